@@ -1,0 +1,62 @@
+# Compiles one flavour of the program and its tests into $(OUT). The top Makefile calls this after set-up.
+
+FLAVOUR ?= release
+OUT := build/$(FLAVOUR)
+
+LIBRARIES := glib-2.0 gsl ncursesw lua5.4 jansson
+WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wundef -Wvla -Wpointer-arith -Wwrite-strings \
+            -Wstrict-prototypes -Wmissing-prototypes -Wimplicit-fallthrough $(if $(WERROR),-Werror)
+
+release_FLAGS := -O2
+asan_FLAGS := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+tsan_FLAGS := -O1 -fsanitize=thread
+
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Isrc -Itests -fopenmp-simd $(WARNINGS) \
+            $(patsubst -I%,-isystem %,$(filter -I%,$(shell pkg-config --cflags $(LIBRARIES))))
+FLAGS := -g -pthread -fno-math-errno -fno-trapping-math $($(FLAVOUR)_FLAGS) $(CFLAGS)
+LINK := -Wl,--as-needed $(LDFLAGS) $(shell pkg-config --libs $(LIBRARIES)) -lreadline -lcsv -lm
+
+SOURCES := $(sort $(shell find src -name '*.c'))
+TEST_SOURCES := $(sort $(shell find tests -name '*.c' -not -path 'tests/bench/*'))
+BUNDLED := $(sort $(shell find datasets lua themes -type f -not -name README.md -not -name ".*"))
+OBJECTS := $(SOURCES:%.c=$(OUT)/%.o) $(OUT)/bundle.o
+TEST_OBJECTS := $(TEST_SOURCES:%.c=$(OUT)/%.o)
+
+.PHONY: program tests tidy always
+program: $(OUT)/ogive
+	@:
+tests: $(OUT)/ogive $(OUT)/run-tests
+	@:
+
+$(OUT)/ogive: $(OBJECTS)
+$(OUT)/run-tests: $(filter-out %/cli/main.o,$(OBJECTS)) $(TEST_OBJECTS)
+$(OUT)/ogive $(OUT)/run-tests:
+	@echo "  link $@"
+	@$(CC) $(FLAGS) $^ $(LINK) -o $@
+
+# Files named *_avx2.c are chosen at run time, so the program still runs on any x86-64.
+ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
+%_avx2.o: FLAGS += -mavx2 -mfma
+endif
+
+$(OUT)/%.o: %.c .make/compile.mk
+	@echo "  cc   $< ($(FLAVOUR))"
+	@mkdir -p $(@D)
+	@$(CC) $(LANGUAGE) $(FLAGS) -MMD -MP -c $< -o $@
+
+$(OUT)/bundle.c: always
+	@mkdir -p $(@D)
+	@.make/bundle $(BUNDLED) >$@.new
+	@cmp -s $@.new $@ || cp $@.new $@
+$(OUT)/bundle.o: $(OUT)/bundle.c $(BUNDLED)
+	@$(CC) $(LANGUAGE) $(FLAGS) -c $< -o $@
+
+# A file is tidied again when its object is remade, which covers the headers it includes.
+tidy: $(patsubst %.c,$(OUT)/%.tidy,$(SOURCES) $(TEST_SOURCES))
+$(OUT)/%.tidy: %.c $(OUT)/%.o .clang-tidy
+	@echo "  tidy $<"
+	@clang-tidy --quiet $< -- $(LANGUAGE) 2>$@.log || { cat $@.log; false; }
+	@touch $@
+
+.SECONDARY:
+-include $(OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d)

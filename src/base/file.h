@@ -1,0 +1,11 @@
+/* Writing files so that a crash or a full disk never leaves half of one. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stddef.h>
+
+bool file_write(const char *path, const char *bytes, size_t size, struct error *error);
+
+/* Whether two paths lead to the same existing file. */
+bool file_same(const char *a, const char *b);

@@ -1,0 +1,107 @@
+#include "base/pool.h"
+
+#include <glib.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+
+struct loop {
+    void (*work)(void *context, size_t i);
+    void *context;
+    size_t count, next, done;
+    size_t seats; /* how many more workers may join */
+    size_t share; /* the threads that each turn may use for loops of its own */
+    struct loop *older;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t posted = PTHREAD_COND_INITIALIZER, finished = PTHREAD_COND_INITIALIZER;
+static struct loop *loops;
+static size_t workers;
+
+static _Thread_local size_t limit;
+
+void pool_limit(size_t threads)
+{
+    limit = threads;
+}
+
+size_t pool_threads(void)
+{
+    if (!limit) {
+        cpu_set_t allowed;
+        limit = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+    }
+    return limit;
+}
+
+/* Takes turns from `loop` until none is left. The lock is held on entry and on return. */
+static void take_turns(struct loop *loop)
+{
+    size_t outer = limit;
+    limit = loop->share;
+    while (loop->next < loop->count) {
+        size_t i = loop->next++;
+        pthread_mutex_unlock(&lock);
+        loop->work(loop->context, i);
+        pthread_mutex_lock(&lock);
+        loop->done++;
+    }
+    limit = outer;
+}
+
+static void *serve(void *unused)
+{
+    pthread_mutex_lock(&lock);
+    for (;;) {
+        struct loop *loop = loops;
+        while (loop && (loop->seats == 0 || loop->next == loop->count))
+            loop = loop->older;
+        if (!loop) {
+            pthread_cond_wait(&posted, &lock);
+            continue;
+        }
+        loop->seats--;
+        take_turns(loop);
+        pthread_cond_broadcast(&finished);
+    }
+    return unused;
+}
+
+/* Workers block every signal, which leaves signals to the thread that runs the terminal. */
+static void hire(size_t wanted)
+{
+    if (workers >= wanted)
+        return;
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    for (pthread_t thread; workers < wanted && pthread_create(&thread, NULL, serve, NULL) == 0; workers++)
+        pthread_detach(thread);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+void parallel_for(size_t count, void (*work)(void *context, size_t i), void *context)
+{
+    size_t threads = pool_threads();
+    if (count < 2 || threads < 2) {
+        for (size_t i = 0; i < count; i++)
+            work(context, i);
+        return;
+    }
+    size_t seated = MIN(count, threads);
+    struct loop loop = {work, context, count, .seats = seated - 1, .share = threads / seated};
+    pthread_mutex_lock(&lock);
+    hire(threads - 1);
+    loop.older = loops;
+    loops = &loop;
+    pthread_cond_broadcast(&posted);
+    take_turns(&loop);
+    while (loop.done < count)
+        pthread_cond_wait(&finished, &lock);
+    struct loop **link = &loops;
+    while (*link != &loop)
+        link = &(*link)->older;
+    *link = loop.older;
+    pthread_mutex_unlock(&lock);
+}

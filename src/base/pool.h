@@ -1,0 +1,14 @@
+/* The worker threads, shared by every job. */
+#pragma once
+
+#include <stddef.h>
+
+/* Calls work(context, i) for each i below `count`, on the caller and any idle workers, and returns when all
+ * are done. It may be nested. The order is not fixed, so each call must write to a place of its own. */
+void parallel_for(size_t count, void (*work)(void *context, size_t i), void *context);
+
+/* Caps the threads that the calling thread's loops use; 0 means one for each processor. */
+void pool_limit(size_t threads);
+
+/* The threads that a loop started here may use. */
+size_t pool_threads(void);

@@ -1,0 +1,16 @@
+/* Random streams. Each chain, start or sample has its own, so threads never change a result. */
+#pragma once
+
+#include <stdint.h>
+
+/* xoshiro256++ (Blackman and Vigna 2021). Plain data: a copy continues with the same numbers.
+ * GSL's generators keep only 32 bits of a seed, too few to give every stream its own. */
+struct random {
+    uint64_t state[4];
+};
+
+struct random random_stream(uint64_t seed, uint64_t stream);
+
+uint64_t random_bits(struct random *random);
+double random_uniform(struct random *random); /* in (0, 1) */
+double random_normal(struct random *random);

@@ -1,0 +1,100 @@
+#include "base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { REPLACEMENT = 0xFFFD, LONGEST_NAME = 64 };
+
+static bool acts_on_terminal(gunichar c)
+{
+    return g_unichar_iscntrl(c) || (c >= 0x2028 && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
+}
+
+static gunichar next_safe(const char **text)
+{
+    gunichar c = g_utf8_get_char_validated(*text, -1);
+    if (c >= (gunichar)-2) {
+        ++*text;
+        return REPLACEMENT;
+    }
+    *text = g_utf8_next_char(*text);
+    if (c == '\t' || c == '\n' || c == '\r')
+        return ' ';
+    return acts_on_terminal(c) ? REPLACEMENT : c;
+}
+
+void text_append_safe(GString *out, const char *text)
+{
+    while (*text)
+        g_string_append_unichar(out, next_safe(&text));
+}
+
+int text_char_width(gunichar c)
+{
+    if (c < 0x300)
+        return 1;
+    return g_unichar_iszerowidth(c) ? 0 : 1 + g_unichar_iswide(c);
+}
+
+size_t text_width(const char *text)
+{
+    size_t width = 0;
+    while (*text)
+        width += text_char_width(next_safe(&text));
+    return width;
+}
+
+/* Edits between two names, where swapping neighbours is one edit and letter case is free. */
+static int edits(const char *a, const char *b)
+{
+    int n = (int)strnlen(a, LONGEST_NAME), m = (int)strnlen(b, LONGEST_NAME);
+    int cost[LONGEST_NAME + 1][LONGEST_NAME + 1];
+    for (int i = 0; i <= n; i++)
+        for (int j = 0; j <= m; j++) {
+            if (i == 0 || j == 0) {
+                cost[i][j] = i + j;
+                continue;
+            }
+            int change = g_ascii_tolower(a[i - 1]) != g_ascii_tolower(b[j - 1]);
+            int best = MIN(cost[i - 1][j - 1] + change, MIN(cost[i - 1][j], cost[i][j - 1]) + 1);
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                best = MIN(best, cost[i - 2][j - 2] + 1);
+            cost[i][j] = best;
+        }
+    return cost[n][m];
+}
+
+const char *text_nearest(const char *word, const char *const *candidates)
+{
+    const char *nearest = NULL;
+    int fewest = 2 + (int)strnlen(word, LONGEST_NAME) / 3;
+    for (; *candidates; candidates++) {
+        bool shortened = strlen(word) >= 3 && g_str_has_prefix(*candidates, word);
+        int count = shortened ? 1 : edits(word, *candidates);
+        if (count < fewest) {
+            fewest = count;
+            nearest = *candidates;
+        }
+    }
+    return nearest;
+}
+
+void text_append_list(GString *out, const char *const *names, size_t count, size_t most)
+{
+    for (size_t i = 0; i < MIN(count, most); i++)
+        g_string_append_printf(out, "%s%s", i == 0 ? "" : i + 1 == count ? " and " : ", ", names[i]);
+    if (count > most)
+        g_string_append_printf(out, " and %zu more", count - most);
+}
+
+bool text_to_number(const char *text, double *number)
+{
+    char *end;
+    *number = g_ascii_strtod(text, &end);
+    return end != text && *end == '\0' && isfinite(*number);
+}
+
+const char *text_plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}

@@ -1,0 +1,25 @@
+/* Small text helpers. Text is UTF-8 throughout. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Appends `text` with control characters, direction overrides and invalid bytes replaced,
+ * so that it cannot act on a terminal. */
+void text_append_safe(GString *out, const char *text);
+
+/* The terminal columns taken by a character, and by `text` once made safe. */
+int text_char_width(gunichar c);
+size_t text_width(const char *text);
+
+/* The candidate that `word` most likely misspells, or NULL. `candidates` ends with NULL. */
+const char *text_nearest(const char *word, const char *const *candidates);
+
+/* Appends "a, b and c", naming at most `most` and counting the rest. */
+void text_append_list(GString *out, const char *const *names, size_t count, size_t most);
+
+/* Reads the whole of `text` as a finite number. */
+bool text_to_number(const char *text, double *number);
+
+/* "" for one and "s" for any other count. */
+const char *text_plural(size_t count);

@@ -1,0 +1,55 @@
+/* An immutable look at a run of Markov chains, whether it is still going or has ended. */
+#pragma once
+
+#include "base/arena.h"
+#include "estimate/mcmc/diagnostics.h"
+
+#include <stdbool.h>
+
+enum verdict {
+    VERDICT_WARMING_UP,
+    VERDICT_NOT_YET,     /* R-hat or ESS falls short */
+    VERDICT_SECOND_MODE, /* chains sit on solutions that no renaming of classes reconciles */
+    VERDICT_EMPTY_CLASS, /* a class has too few members to be estimated */
+    VERDICT_LABEL_SWAP,  /* only the raw draws disagree: converged once relabelled */
+    VERDICT_CONVERGED,
+};
+
+struct chain_status {
+    double step_size;
+    double acceptance;       /* mean acceptance statistic */
+    double steps;            /* likelihood passes for each iteration */
+    size_t divergences;      /* after warm-up */
+    size_t relabelled_draws; /* draws whose classes had to be renamed */
+};
+
+struct chains {
+    struct arena arena;
+    const char *sampler; /* "nuts" or "metropolis" */
+    size_t count, parameters, classes;
+    size_t warmup;     /* iterations that each chain drops */
+    size_t iterations; /* done by each chain so far, warm-up included */
+    size_t planned;    /* where the run is now expected to end */
+    const char **names;
+    struct chain_status *status;
+
+    /* By parameter, from the relabelled draws that are kept; during warm-up, from its later half. */
+    struct diagnostics *diagnostics;
+    double *raw_rhat;
+    double rhat_max, ess_min; /* NAN until there are enough draws */
+
+    /* The worst R-hat as the run went on. */
+    size_t checks;
+    double *check_iteration, *check_rhat;
+
+    enum verdict verdict;
+    const char *headline;    /* two or three words */
+    const char *explanation; /* a sentence or two, with what to do */
+
+    struct draws *draws;
+};
+
+void chains_free(struct chains *chains);
+
+/* Copies one parameter's first `chains->iterations` values in one chain, as sampled or relabelled. */
+void chains_trace(const struct chains *chains, size_t chain, size_t parameter, bool raw, double *trace);

@@ -1,0 +1,80 @@
+#include "ops/operation.h"
+
+#include "base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+static const struct option common_options[] = {
+    {"seed", OPTION_INTEGER, .least = 0, .most = 9007199254740991.0,
+     .help = "Makes a run repeatable. Without it, one is drawn and reported in the result."},
+    {"threads", OPTION_INTEGER, .least = 1, .most = 256, .advanced = true,
+     .help = "How many processors to use; all of them unless given. It never changes a result."},
+    {0},
+};
+
+const struct operation *operation_find(const char *name)
+{
+    for (const struct operation *const *operation = operations; *operation; operation++)
+        if (strcmp((*operation)->name, name) == 0)
+            return *operation;
+    return NULL;
+}
+
+const struct option *operation_option_at(const struct operation *operation, size_t index)
+{
+    for (size_t g = 0; g <= MOST_OPTION_GROUPS; g++) {
+        const struct option *option = g < MOST_OPTION_GROUPS ? operation->options[g] : common_options;
+        for (; option && option->name; option++)
+            if (index-- == 0)
+                return option;
+    }
+    return NULL;
+}
+
+const struct option *operation_option(const struct operation *operation, const char *name,
+                                      struct error *error)
+{
+    g_autofree char *wanted = g_strdelimit(g_strdup(name), "-", '_');
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    const struct option *option;
+    for (size_t i = 0; (option = operation_option_at(operation, i)); i++) {
+        if (strcmp(option->name, wanted) == 0)
+            return option;
+        g_ptr_array_add(names, (void *)option->name);
+    }
+    g_ptr_array_add(names, NULL);
+    const char *nearest = text_nearest(wanted, (const char *const *)names->pdata);
+    g_autofree char *all = g_strjoinv(", ", (char **)names->pdata);
+    if (nearest)
+        fail_usage(error, "%s has no option \"%s\"; did you mean \"%s\"?", operation->name, name, nearest);
+    else
+        fail_usage(error, "%s has no option \"%s\". It has: %s.", operation->name, name, all);
+    return NULL;
+}
+
+void option_append_kind(GString *out, const struct option *option)
+{
+    switch (option->kind) {
+    case OPTION_FLAG: g_string_append(out, "true or false"); break;
+    case OPTION_TEXT: g_string_append(out, "text"); break;
+    case OPTION_LIST: g_string_append(out, "list"); break;
+    case OPTION_SOURCE: g_string_append(out, "result or file"); break;
+    case OPTION_CHOICE:
+        for (const char *const *choice = option->choices; *choice; choice++)
+            g_string_append_printf(out, "%s%s",
+                                   choice == option->choices ? ""
+                                   : choice[1]               ? ", "
+                                                             : " or ",
+                                   *choice);
+        break;
+    case OPTION_INTEGER:
+    case OPTION_NUMBER:
+        g_string_append(out, option->kind == OPTION_INTEGER ? "whole number" : "number");
+        if (option->most < 1e15)
+            g_string_append_printf(out, ", %.10g to %.10g", option->least, option->most);
+        else if (isfinite(option->least))
+            g_string_append_printf(out, ", %.10g or more", option->least);
+        break;
+    }
+}

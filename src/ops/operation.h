@@ -1,0 +1,74 @@
+/* An operation is described once. Its Lua function, subcommand, form and help all come from this. */
+#pragma once
+
+#include "ops/result.h"
+
+enum option_kind {
+    OPTION_FLAG,
+    OPTION_INTEGER,
+    OPTION_NUMBER,
+    OPTION_CHOICE,
+    OPTION_TEXT,
+    OPTION_LIST,   /* a Lua table, or words with commas between; `{ k = v }` is the word "k=v" */
+    OPTION_SOURCE, /* a result, or the name of a file or bundled dataset */
+};
+
+/* Arrays of options end with an empty row. */
+struct option {
+    const char *name; /* as in Lua: max_items */
+    enum option_kind kind;
+    const char *fallback; /* the default, as a user would type it; NULL means none */
+    const char *help;
+    const char *const *choices; /* ends with NULL */
+    double least, most;         /* for numbers */
+    bool advanced;              /* folded away in forms */
+};
+
+struct progress {
+    double fraction; /* NAN when there is no telling */
+    char text[96];
+};
+
+enum step { STEP_MORE, STEP_DONE, STEP_FAILED };
+
+struct request;
+
+/* Long work, in slices. The caller owns the loop, so pausing and stopping need no code in the work itself. */
+struct task {
+    void *(*start)(const struct request *request, struct error *error);
+    enum step (*step)(void *state, struct progress *progress, struct error *error);
+    /* After the last step, or after any step if the user stops the work. */
+    struct result *(*finish)(void *state, struct error *error);
+    /* Optional: the work so far, for a pane that is watching. It may return NULL. */
+    struct result *(*glimpse)(void *state);
+    void (*free)(void *state);
+};
+
+enum { MOST_OPTION_GROUPS = 6 };
+
+struct operation {
+    const char *name, *summary;
+    const char *input;   /* what the first argument is, such as "DATA" */
+    const char *example; /* one line of Lua */
+    const struct option *options[MOST_OPTION_GROUPS];
+    /* Either `run`, for work done in one go, or `task`. */
+    struct result *(*run)(const struct request *request, struct error *error);
+    const struct task *task;
+    /* Optional: checks the request and describes what it would do, without doing it. */
+    struct result *(*plan)(const struct request *request, struct error *error);
+};
+
+/* Ends with NULL. */
+extern const struct operation *const operations[];
+
+const struct operation *operation_find(const char *name);
+
+/* The options of all its groups, then those common to every operation; NULL past the last. */
+const struct option *operation_option_at(const struct operation *operation, size_t index);
+
+/* Takes max_items or max-items. The error suggests the nearest name. */
+const struct option *operation_option(const struct operation *operation, const char *name,
+                                      struct error *error);
+
+/* What the option accepts, in words: "whole number, 1 to 64". */
+void option_append_kind(GString *out, const struct option *option);

@@ -1,0 +1,151 @@
+#include "ops/result.h"
+
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <string.h>
+
+struct facet {
+    const char *name;
+    void *object;
+    void (*release)(void *object);
+};
+
+struct lazy_table {
+    const struct table_maker *maker;
+    const void *facet;
+    _Atomic(struct table *) made;
+};
+
+static const char SOURCE[] = "source";
+
+struct result *result_new(const char *kind, const char *title, ...)
+{
+    struct result *result = g_new0(struct result, 1);
+    va_list arguments;
+    va_start(arguments, title);
+    result->title = g_strdup_vprintf(title, arguments);
+    va_end(arguments);
+    result->kind = kind;
+    result->summary = table_new(1);
+    result->notes = g_ptr_array_new_with_free_func(g_free);
+    result->facets = g_array_new(false, false, sizeof(struct facet));
+    result->tables = g_array_new(false, false, sizeof(struct lazy_table));
+    pthread_mutex_init(&result->lock, NULL);
+    atomic_init(&result->holders, 1);
+    return result;
+}
+
+struct result *result_hold(struct result *result)
+{
+    if (result)
+        result->holders++;
+    return result;
+}
+
+void result_release(struct result *result)
+{
+    if (!result || --result->holders > 0)
+        return;
+    for (size_t t = 0; t < result->tables->len; t++)
+        table_free(g_array_index(result->tables, struct lazy_table, t).made);
+    /* Latest first, since a facet may refer to those attached before it. */
+    for (size_t f = result->facets->len; f-- > 0;) {
+        const struct facet *facet = &g_array_index(result->facets, struct facet, f);
+        if (facet->release)
+            facet->release(facet->object);
+    }
+    g_array_free(result->facets, true);
+    g_array_free(result->tables, true);
+    g_ptr_array_free(result->notes, true);
+    table_free(result->summary);
+    pthread_mutex_destroy(&result->lock);
+    g_free(result->title);
+    g_free(result->caution);
+    g_free(result);
+}
+
+void result_note(struct result *result, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(result->notes, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+void result_attach(struct result *result, const char *name, void *facet, void (*release)(void *facet),
+                   const struct table_maker *makers)
+{
+    g_array_append_vals(result->facets, &(struct facet){name, facet, release}, 1);
+    for (; makers && makers->name; makers++)
+        if (!makers->applies || makers->applies(facet))
+            g_array_append_vals(result->tables, &(struct lazy_table){makers, facet, NULL}, 1);
+}
+
+const void *result_facet(const struct result *result, const char *name)
+{
+    const void *inherited = NULL;
+    for (size_t f = 0; f < result->facets->len; f++) {
+        const struct facet *facet = &g_array_index(result->facets, struct facet, f);
+        if (strcmp(facet->name, name) == 0)
+            return facet->object;
+        if (facet->name == SOURCE && !inherited)
+            inherited = result_facet(facet->object, name);
+    }
+    return inherited;
+}
+
+static void release_source(void *source)
+{
+    result_release(source);
+}
+
+void result_inherit(struct result *result, struct result *source)
+{
+    result_attach(result, SOURCE, result_hold(source), release_source, NULL);
+    for (size_t n = 0; n < source->notes->len; n++)
+        result_note(result, "%s", (const char *)source->notes->pdata[n]);
+}
+
+size_t result_table_count(const struct result *result)
+{
+    return result->tables->len;
+}
+
+const struct table_maker *result_table_at(const struct result *result, size_t index)
+{
+    return g_array_index(result->tables, struct lazy_table, index).maker;
+}
+
+static struct lazy_table *find_table(const struct result *result, const char *name)
+{
+    for (size_t t = 0; t < result->tables->len; t++)
+        if (strcmp(result_table_at(result, t)->name, name) == 0)
+            return &g_array_index(result->tables, struct lazy_table, t);
+    return NULL;
+}
+
+const struct table *result_table(struct result *result, const char *name, struct error *error)
+{
+    struct lazy_table *table = find_table(result, name);
+    if (!table) {
+        g_autoptr(GString) names = g_string_new("");
+        for (size_t t = 0; t < result->tables->len; t++)
+            g_string_append_printf(names, "%s%s", t ? ", " : "", result_table_at(result, t)->name);
+        fail_usage(error, "This result has no table \"%s\". It has: %s.", name,
+                   names->len ? names->str : "none");
+        return NULL;
+    }
+    if (!table->made) {
+        pthread_mutex_lock(&result->lock);
+        if (!table->made)
+            table->made = table->maker->make(table->facet);
+        pthread_mutex_unlock(&result->lock);
+    }
+    return table->made;
+}
+
+const struct table *result_table_if_ready(const struct result *result, const char *name)
+{
+    const struct lazy_table *table = find_table(result, name);
+    return table ? table->made : NULL;
+}

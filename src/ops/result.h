@@ -1,0 +1,51 @@
+/* What every operation returns: a summary, notes and named tables.
+ * The operation builds it; after that it is immutable, shared by count and safe on any thread. */
+#pragma once
+
+#include "base/error.h"
+#include "base/table.h"
+
+#include <pthread.h>
+
+/* How to make one table from a facet. Arrays of these end with an empty row. */
+struct table_maker {
+    const char *name, *help;
+    struct table *(*make)(const void *facet);
+    bool on_request;                    /* large or slow, so printed only when named */
+    bool (*applies)(const void *facet); /* NULL means always */
+};
+
+struct result {
+    const char *kind;      /* "data", "fit", "mcmc" and so on */
+    char *title;           /* one line */
+    struct table *summary; /* one row */
+    GPtrArray *notes;      /* sentences */
+    char *caution;         /* why the numbers cannot be trusted, or NULL; shown wherever they are */
+    GArray *facets, *tables;
+    pthread_mutex_t lock;
+    _Atomic size_t holders;
+};
+
+__attribute__((format(printf, 2, 3))) struct result *result_new(const char *kind, const char *title, ...);
+struct result *result_hold(struct result *result);
+void result_release(struct result *result);
+
+__attribute__((format(printf, 2, 3))) void result_note(struct result *result, const char *format, ...);
+
+/* A facet is the C object behind the tables, such as "dataset" or "chains". Another operation or a pane
+ * asks for the facet it needs, whatever the kind of result. `release` and `makers` may be NULL. */
+void result_attach(struct result *result, const char *name, void *facet, void (*release)(void *facet),
+                   const struct table_maker *makers);
+const void *result_facet(const struct result *result, const char *name);
+
+/* Keeps `source` alive, repeats its notes, and offers its facets where `result` has none of that name. */
+void result_inherit(struct result *result, struct result *source);
+
+size_t result_table_count(const struct result *result);
+const struct table_maker *result_table_at(const struct result *result, size_t index);
+
+/* Made on first use, which may take a while; the result owns it. */
+const struct table *result_table(struct result *result, const char *name, struct error *error);
+
+/* The table if it has been made, else NULL. Never waits. */
+const struct table *result_table_if_ready(const struct result *result, const char *name);

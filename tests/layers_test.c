@@ -1,0 +1,33 @@
+#include "support/test.h"
+
+/* A folder of src/ may include only itself and the folders before it. */
+static const char *const layers[] = {"base",  "data",   "model",  "estimate", "cat",  "plot", "ops",
+                                     "store", "script", "screen", "panes",    "term", "cli"};
+
+static size_t layer_of(const char *folder)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(layers); i++)
+        if (strcmp(layers[i], folder) == 0)
+            return i;
+    FAIL("src/%s is not a known layer", folder);
+}
+
+TEST(a_folder_includes_only_those_above_it)
+{
+    struct outcome found = test_shell(
+        "grep -r '^#include \"' src | sed 's|^src/\\([^/]*\\)/.*\"\\([^/]*\\)/.*|\\1 \\2|' | sort -u");
+    g_auto(GStrv) folders = g_strsplit_set(found.out, " \n", -1);
+    CHECK(g_strv_length(folders) > 2);
+    for (size_t i = 0; folders[i] && folders[i + 1]; i += 2)
+        if (layer_of(folders[i + 1]) > layer_of(folders[i]))
+            FAIL("src/%s includes src/%s", folders[i], folders[i + 1]);
+}
+
+TEST(the_core_never_prints_or_exits_and_needs_neither_lua_nor_curses)
+{
+    CHECK_TEXT(
+        test_shell("grep -rnE '\\b(f?printf|f?puts|exit)\\(|<(lua|lauxlib|n?curses)\\.h>' src/base src/data "
+                   "src/model src/estimate")
+            .out,
+        "");
+}
