@@ -1,0 +1,360 @@
+#include "ops/session.h"
+
+#include "base/arena.h"
+#include "ops/spell.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+enum { MOST_PASSING_ENTRIES = 12 };
+
+struct session {
+    int descriptor;
+    pthread_mutex_t errand_turn;
+
+    pthread_mutex_t lock; /* guards all below */
+    pthread_cond_t thread_ended;
+    size_t threads, entries_made, names_made[128];
+    GPtrArray *entries;
+    size_t kept;       /* entries up to this number stay listed, whoever started them */
+    GPtrArray *orders; /* tables being made */
+    GArray *journal;
+    struct arena texts;
+};
+
+struct held_entry {
+    struct entry entry;
+    bool scripted;
+    _Atomic size_t holders;
+};
+
+struct entry *entry_hold(struct entry *entry)
+{
+    if (entry)
+        ((struct held_entry *)entry)->holders++;
+    return entry;
+}
+
+void entry_release(struct entry *entry)
+{
+    if (!entry || --((struct held_entry *)entry)->holders > 0)
+        return;
+    job_free(entry->job);
+    g_free(entry->origin);
+    g_free(entry);
+}
+
+static void release_listed(void *entry)
+{
+    entry_release(entry);
+}
+
+struct session *session_new(void)
+{
+    struct session *session = g_new0(struct session, 1);
+    session->descriptor = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    pthread_mutex_init(&session->errand_turn, NULL);
+    pthread_mutex_init(&session->lock, NULL);
+    pthread_cond_init(&session->thread_ended, NULL);
+    session->entries = g_ptr_array_new_with_free_func(release_listed);
+    session->orders = g_ptr_array_new();
+    session->journal = g_array_new(false, false, sizeof(struct journal_line));
+    return session;
+}
+
+void session_free(struct session *session)
+{
+    session_stop_all(session);
+    pthread_mutex_lock(&session->lock);
+    while (session->threads > 0)
+        pthread_cond_wait(&session->thread_ended, &session->lock);
+    pthread_mutex_unlock(&session->lock);
+    g_ptr_array_unref(session->entries);
+    g_ptr_array_unref(session->orders);
+    g_array_unref(session->journal);
+    arena_clear(&session->texts);
+    pthread_cond_destroy(&session->thread_ended);
+    pthread_mutex_destroy(&session->lock);
+    pthread_mutex_destroy(&session->errand_turn);
+    close(session->descriptor);
+    g_free(session);
+}
+
+int session_descriptor(const struct session *session)
+{
+    return session->descriptor;
+}
+
+void session_drain(struct session *session)
+{
+    eventfd_read(session->descriptor, &(eventfd_t){0});
+}
+
+void session_wake(struct session *session)
+{
+    eventfd_write(session->descriptor, 1);
+}
+
+struct chore {
+    struct session *session;
+    void (*work)(struct session *session, void *subject);
+    void *subject;
+};
+
+static void *do_chore(void *argument)
+{
+    g_autofree struct chore *chore = argument;
+    struct session *session = chore->session;
+    chore->work(session, chore->subject);
+    session_wake(session);
+    pthread_mutex_lock(&session->lock);
+    session->threads--;
+    pthread_cond_signal(&session->thread_ended);
+    pthread_mutex_unlock(&session->lock);
+    return NULL;
+}
+
+static void in_background(struct session *session, void (*work)(struct session *, void *), void *subject)
+{
+    struct chore *chore = g_memdup2(&(struct chore){session, work, subject}, sizeof *chore);
+    pthread_mutex_lock(&session->lock);
+    session->threads++;
+    pthread_mutex_unlock(&session->lock);
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, do_chore, chore) == 0)
+        pthread_detach(thread);
+    else
+        do_chore(chore);
+}
+
+static void on_news(G_GNUC_UNUSED struct job *job, void *session)
+{
+    session_wake(session);
+}
+
+/* Data are d1, d2, ...; what takes long to estimate is m1, m2, ...; the rest are r1, r2, ... */
+static unsigned char initial_of(const struct operation *operation)
+{
+    return strcmp(operation->name, "read") == 0 ? 'd' : operation->task ? 'm' : 'r';
+}
+
+static void drop_surplus(struct session *session)
+{
+    size_t passing = 0;
+    for (size_t i = session->entries->len; i-- > 0;) {
+        const struct held_entry *held = session->entries->pdata[i];
+        if (held->scripted && held->entry.number > session->kept && ++passing > MOST_PASSING_ENTRIES)
+            g_ptr_array_remove_index(session->entries, i);
+    }
+}
+
+static struct entry *enlist(struct session *session, struct request *request, const char *origin,
+                            bool scripted)
+{
+    struct held_entry *held = g_new(struct held_entry, 1);
+    *held = (struct held_entry){
+        {.origin = g_strdup(origin), .job = job_new(request, on_news, session)}, scripted, .holders = 2};
+    struct entry *entry = &held->entry;
+    job_watch(entry->job);
+    unsigned char initial = initial_of(request->operation);
+    pthread_mutex_lock(&session->lock);
+    entry->number = ++session->entries_made;
+    snprintf(entry->name, sizeof entry->name, "%c%zu", initial, ++session->names_made[initial]);
+    g_ptr_array_add(session->entries, entry);
+    drop_surplus(session);
+    pthread_mutex_unlock(&session->lock);
+    session_wake(session);
+    return entry;
+}
+
+static void run_entry(G_GNUC_UNUSED struct session *session, void *subject)
+{
+    struct entry *entry = subject;
+    job_run(entry->job);
+    entry_release(entry);
+}
+
+struct entry *session_start(struct session *session, struct request *request, const char *origin)
+{
+    if (initial_of(request->operation) == 'm' && !request_given(request, "seed")) {
+        g_autofree char *seed = g_strdup_printf("%" PRIu64, request_seed(request));
+        request_set(request, "seed", seed, &(struct error){0});
+    }
+    struct entry *entry = enlist(session, request, origin, false);
+    g_autoptr(GString) line = g_string_new("");
+    spell_lua(line, request, entry->name);
+    session_record(session, origin, line->str);
+    in_background(session, run_entry, entry_hold(entry));
+    return entry;
+}
+
+struct entry *session_add(struct session *session, struct request *request, const char *origin)
+{
+    return enlist(session, request, origin, true);
+}
+
+void session_keep(struct session *session)
+{
+    pthread_mutex_lock(&session->lock);
+    session->kept = session->entries_made;
+    pthread_mutex_unlock(&session->lock);
+}
+
+GPtrArray *session_entries(struct session *session)
+{
+    GPtrArray *entries = g_ptr_array_new_with_free_func(release_listed);
+    pthread_mutex_lock(&session->lock);
+    for (size_t i = 0; i < session->entries->len; i++)
+        g_ptr_array_add(entries, entry_hold(session->entries->pdata[i]));
+    pthread_mutex_unlock(&session->lock);
+    return entries;
+}
+
+struct entry *session_find(struct session *session, const char *name)
+{
+    g_autoptr(GPtrArray) entries = session_entries(session);
+    for (size_t i = 0; i < entries->len; i++)
+        if (strcmp(((struct entry *)entries->pdata[i])->name, name) == 0)
+            return entry_hold(entries->pdata[i]);
+    return NULL;
+}
+
+void session_remove(struct session *session, struct entry *entry)
+{
+    job_stop(entry->job);
+    pthread_mutex_lock(&session->lock);
+    g_ptr_array_remove(session->entries, entry);
+    pthread_mutex_unlock(&session->lock);
+    session_wake(session);
+}
+
+size_t session_stop_all(struct session *session)
+{
+    g_autoptr(GPtrArray) entries = session_entries(session);
+    size_t stopped = 0;
+    for (size_t i = 0; i < entries->len; i++) {
+        struct job *job = ((struct entry *)entries->pdata[i])->job;
+        stopped += !job_ended(job);
+        job_stop(job);
+    }
+    return stopped;
+}
+
+void session_record(struct session *session, const char *origin, const char *lua)
+{
+    pthread_mutex_lock(&session->lock);
+    struct journal_line line = {arena_printf(&session->texts, "%s", origin),
+                                arena_printf(&session->texts, "%s", lua)};
+    g_array_append_val(session->journal, line);
+    pthread_mutex_unlock(&session->lock);
+    session_wake(session);
+}
+
+size_t session_journal_length(struct session *session)
+{
+    pthread_mutex_lock(&session->lock);
+    size_t length = session->journal->len;
+    pthread_mutex_unlock(&session->lock);
+    return length;
+}
+
+struct journal_line session_journal_at(struct session *session, size_t index)
+{
+    pthread_mutex_lock(&session->lock);
+    struct journal_line line = g_array_index(session->journal, struct journal_line, index);
+    pthread_mutex_unlock(&session->lock);
+    return line;
+}
+
+struct order {
+    struct result *result;
+    const char *name;
+};
+
+static gboolean same_order(const void *a, const void *b)
+{
+    const struct order *first = a, *second = b;
+    return first->result == second->result && first->name == second->name;
+}
+
+static void fill_order(struct session *session, void *subject)
+{
+    g_autofree struct order *order = subject;
+    result_table(order->result, order->name, &(struct error){0});
+    pthread_mutex_lock(&session->lock);
+    g_ptr_array_remove(session->orders, order);
+    pthread_mutex_unlock(&session->lock);
+    result_release(order->result);
+}
+
+static void place_order(struct session *session, struct order wanted)
+{
+    struct order *order = NULL;
+    pthread_mutex_lock(&session->lock);
+    if (!g_ptr_array_find_with_equal_func(session->orders, &wanted, same_order, NULL)) {
+        order = g_memdup2(&wanted, sizeof wanted);
+        result_hold(order->result);
+        g_ptr_array_add(session->orders, order);
+    }
+    pthread_mutex_unlock(&session->lock);
+    if (order)
+        in_background(session, fill_order, order);
+}
+
+const struct table *session_table(struct session *session, struct result *result, const char *name)
+{
+    const struct table *table = result_table_if_ready(result, name);
+    for (size_t t = 0; !table && t < result_table_count(result); t++)
+        if (strcmp(result_table_at(result, t)->name, name) == 0)
+            place_order(session, (struct order){result, result_table_at(result, t)->name});
+    return table;
+}
+
+struct errand {
+    errand_work *work;
+    struct request *request;
+    struct result *result;
+    struct error error;
+    _Atomic bool done;
+    _Atomic int holders; /* the pane and the thread */
+};
+
+static void run_errand(struct session *session, void *subject)
+{
+    struct errand *errand = subject;
+    pthread_mutex_lock(&session->errand_turn);
+    if (errand->holders > 1)
+        errand->result = errand->work(errand->request, &errand->error);
+    pthread_mutex_unlock(&session->errand_turn);
+    errand->done = true;
+    errand_free(errand);
+}
+
+struct errand *errand_start(struct session *session, errand_work *work, const struct request *request)
+{
+    struct errand *errand = g_new(struct errand, 1);
+    *errand = (struct errand){work, request_copy(request), .holders = 2};
+    in_background(session, run_errand, errand);
+    return errand;
+}
+
+bool errand_done(const struct errand *errand, struct result **result, struct error *error)
+{
+    if (!errand->done)
+        return false;
+    *result = errand->result;
+    *error = errand->error;
+    return true;
+}
+
+void errand_free(struct errand *errand)
+{
+    if (!errand || --errand->holders > 0)
+        return;
+    result_release(errand->result);
+    request_free(errand->request);
+    g_free(errand);
+}

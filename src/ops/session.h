@@ -1,0 +1,72 @@
+/* What a user has open in the workbench: named results, the jobs that make them, and a journal in Lua.
+ * Any thread may call any of this. */
+#pragma once
+
+#include "ops/job.h"
+
+/* A job under a name. These fields never change; watch and steer the work through `job`. */
+struct entry {
+    char name[24]; /* "d1", "m1": also a global in the console */
+    size_t number; /* 1 for the session's first */
+    char *origin;  /* "the Data pane", "study.lua:6" */
+    struct job *job;
+};
+
+struct entry *entry_hold(struct entry *entry);
+void entry_release(struct entry *entry);
+
+struct session;
+
+struct session *session_new(void);
+/* Stops every job and waits for the threads. */
+void session_free(struct session *session);
+
+/* Readable once anything has changed. Call `session_drain` before looking, and poll again. */
+int session_descriptor(const struct session *session);
+void session_drain(struct session *session);
+/* Safe in a signal handler. */
+void session_wake(struct session *session);
+
+/* For a pane: takes over `request`, runs it on a thread of its own and writes it in the journal. Long work
+ * without a seed is given one, so that the journal repeats it. The caller releases the entry.
+ * To work on an entry's result, pass both its name and its result to `request_set_input`. */
+struct entry *session_start(struct session *session, struct request *request, const char *origin);
+
+/* For a script: takes over `request`, and leaves it to the caller to run the job and release the entry.
+ * Only the latest few stay listed, so that a loop cannot fill the memory, until `session_keep` keeps those.
+ */
+struct entry *session_add(struct session *session, struct request *request, const char *origin);
+void session_keep(struct session *session);
+
+/* The entries, oldest first. They are held until the caller's `g_ptr_array_unref`. */
+GPtrArray *session_entries(struct session *session);
+/* Held, or NULL. */
+struct entry *session_find(struct session *session, const char *name);
+/* Stops the entry's job and takes it off the list. */
+void session_remove(struct session *session, struct entry *entry);
+
+/* Stops every job, each keeping what it has. Returns how many had not ended. */
+size_t session_stop_all(struct session *session);
+
+struct journal_line {
+    const char *origin, *lua; /* both last as long as the session */
+};
+
+/* Writes down an action that is not a job. */
+void session_record(struct session *session, const char *origin, const char *lua);
+size_t session_journal_length(struct session *session);
+struct journal_line session_journal_at(struct session *session, size_t index);
+
+/* One of the result's tables if it is ready. Otherwise NULL, and the session wakes once it has been made. */
+const struct table *session_table(struct session *session, struct result *result, const char *name);
+
+/* Slow work for a pane that is neither named nor written down. Errands run one at a time. */
+struct errand;
+typedef struct result *errand_work(const struct request *request, struct error *error);
+
+/* `work` is an operation's `plan`, or `request_run`. It gets a copy of `request`. */
+struct errand *errand_start(struct session *session, errand_work *work, const struct request *request);
+/* False until it is done. Then `*result`, which lasts as long as the errand, is NULL if `error` says why. */
+bool errand_done(const struct errand *errand, struct result **result, struct error *error);
+/* Never waits. An errand that has not begun is skipped. Takes NULL. */
+void errand_free(struct errand *errand);
