@@ -1,7 +1,87 @@
-#include <gsl/gsl_errno.h>
+#include "base/text.h"
+#include "cli/command.h"
+#include "store/help.h"
 
-int main(void)
+#include <gsl/gsl_errno.h>
+#include <locale.h>
+#include <stdio.h>
+#include <string.h>
+
+static const char VERSION[] = "0.1.0";
+
+static enum status print_version(G_GNUC_UNUSED char **arguments)
 {
+    printf("ogive %s\n", VERSION);
+    return report_flush(STATUS_DONE);
+}
+
+static enum status print_help(char **arguments)
+{
+    const struct operation *operation = *arguments ? operation_find(*arguments) : NULL;
+    if (operation)
+        return command_run(operation, (char *[]){(char *)"--help", NULL});
+    g_autoptr(GString) list = g_string_new("");
+    help_operations(list);
+    printf("Ogive, an item response theory workbench for the terminal.\n"
+           "\n"
+           "Usage:\n"
+           "  ogive [FILE]                    open the workbench\n"
+           "  ogive OPERATION FILE [--option VALUE ...]\n"
+           "        [--format text|csv|json] [--table NAME] [--output FILE]\n"
+           "  ogive OPERATION --help          list an operation's options\n"
+           "  ogive run SCRIPT [ARG ...]      run a Lua script\n"
+           "  ogive -e CODE                   run a line of Lua\n"
+           "  ogive repl                      the Lua console, without the panes\n"
+           "  ogive --help | --version\n"
+           "\n"
+           "Operations:\n%s"
+           "\n"
+           "Exit status: 0 done, 1 bad input or a failed run, 2 wrong usage,\n"
+           "3 finished without converging, 130 interrupted.\n",
+           list->str);
+    return report_flush(STATUS_DONE);
+}
+
+/* The first words that are not operations. */
+static const struct mode {
+    const char *word;
+    enum status (*run)(char **arguments);
+} modes[] = {
+    {"--help", print_help},
+    {"-h", print_help},
+    {"help", print_help},
+    {"--version", print_version},
+};
+
+static enum status refuse(const char *word)
+{
+    g_autoptr(GPtrArray) words = g_ptr_array_new();
+    for (const struct operation *const *operation = operations; *operation; operation++)
+        g_ptr_array_add(words, (void *)(*operation)->name);
+    for (size_t m = 0; m < G_N_ELEMENTS(modes); m++)
+        g_ptr_array_add(words, (void *)modes[m].word);
+    g_ptr_array_add(words, NULL);
+    const char *nearest = text_nearest(word, (const char *const *)words->pdata);
+    struct error error;
+    if (nearest)
+        fail_usage(&error, "There is no operation \"%s\"; did you mean \"%s\"?", word, nearest);
+    else
+        fail_usage(&error, "There is no operation \"%s\". See ogive --help.", word);
+    return report_error(&error);
+}
+
+int main(int argc, char **argv)
+{
+    /* Only the character set: under another LC_NUMERIC, 1.5 would be read as 1. */
+    setlocale(LC_CTYPE, "");
     gsl_set_error_handler_off();
-    return 0;
+    if (argc < 2)
+        return print_help(argv + argc);
+    const struct operation *operation = operation_find(argv[1]);
+    if (operation)
+        return command_run(operation, argv + 2);
+    for (size_t m = 0; m < G_N_ELEMENTS(modes); m++)
+        if (strcmp(modes[m].word, argv[1]) == 0)
+            return modes[m].run(argv + 2);
+    return refuse(argv[1]);
 }

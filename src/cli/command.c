@@ -1,0 +1,212 @@
+#include "cli/command.h"
+
+#include "base/text.h"
+#include "cli/interrupt.h"
+#include "ops/spell.h"
+#include "store/export.h"
+#include "store/help.h"
+
+#include <string.h>
+
+enum { FORMAT, TABLE, OUTPUT, OUTPUT_OPTIONS };
+
+static const struct option output_options[OUTPUT_OPTIONS] = {
+    [FORMAT] = {"format", OPTION_CHOICE, "text, or the ending of --output",
+                "CSV holds one table: the first, unless --table names another.",
+                (const char *const[]){"text", "csv", "json", NULL}},
+    [TABLE] = {"table", OPTION_TEXT,
+               .help = "Prints this table alone. Large ones, such as persons, are printed only when named."},
+    [OUTPUT] = {"output", OPTION_TEXT, .help = "Writes to this file instead of standard output."},
+};
+
+struct command {
+    struct request *request;
+    const char *output[OUTPUT_OPTIONS];
+    const struct format *format;
+};
+
+static const struct option *option_at(const struct operation *operation, size_t index)
+{
+    return index < OUTPUT_OPTIONS ? &output_options[index]
+                                  : operation_option_at(operation, index - OUTPUT_OPTIONS);
+}
+
+/* Sets `*index` to the place of the option that `flag` spells. */
+static const struct option *find_flag(const struct operation *operation, const char *flag, size_t *index,
+                                      struct error *error)
+{
+    g_autofree char *wanted = g_strdelimit(g_strdup(flag + strspn(flag, "-")), "-", '_');
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    const struct option *option;
+    for (*index = 0; (option = option_at(operation, *index)); ++*index) {
+        if (flag[1] == '-' && strcmp(option->name, wanted) == 0)
+            return option;
+        g_ptr_array_add(names, (void *)option->name);
+    }
+    g_ptr_array_add(names, NULL);
+    const char *nearest = text_nearest(wanted, (const char *const *)names->pdata);
+    g_autoptr(GString) hint = g_string_new(nearest ? "did you mean " : "see --help for those it has.");
+    if (nearest) {
+        spell_flag(hint, &(struct option){.name = nearest});
+        g_string_append_c(hint, '?');
+    }
+    fail_usage(error, "%s has no option %s; %s", operation->name, flag, hint->str);
+    return NULL;
+}
+
+/* A flag stands alone or takes true or false; any other option takes the next word, which may be -9. */
+static const char *take_value(const struct option *option, char ***rest)
+{
+    static const char *const answers[] = {"true", "false", "yes", "no", NULL};
+    const char *next = **rest;
+    if (option->kind == OPTION_FLAG) {
+        g_autofree char *lower = g_ascii_strdown(next ? next : "", -1);
+        if (!g_strv_contains(answers, lower))
+            return "true";
+    }
+    return next && !g_str_has_prefix(next, "--") ? *(*rest)++ : NULL;
+}
+
+/* A list given twice, as in `--missing 9 --missing 99`, grows. For any other option the last value stands. */
+static bool set_option(struct request *request, const struct option *option, const char *value,
+                       struct error *error)
+{
+    g_autoptr(GString) text = g_string_new("");
+    if (option->kind == OPTION_LIST && request_given(request, option->name)) {
+        request_append_value(text, request, option->name);
+        g_string_append_c(text, ',');
+    }
+    return request_set(request, option->name, g_string_append(text, value)->str, error);
+}
+
+static bool parse_option(struct command *command, const char *argument, char ***rest, struct error *error)
+{
+    const char *equals = strchr(argument, '=');
+    g_autofree char *flag = g_strndup(argument, strcspn(argument, "="));
+    size_t index;
+    const struct option *option = find_flag(command->request->operation, flag, &index, error);
+    if (!option)
+        return false;
+    const char *value = equals ? equals + 1 : take_value(option, rest);
+    if (!value)
+        return fail_usage(error, "%s needs a value. %s", flag, option->help);
+    if (index >= OUTPUT_OPTIONS)
+        return set_option(command->request, option, value, error);
+    command->output[index] = value;
+    return true;
+}
+
+static bool parse_arguments(struct command *command, char **rest, struct error *error)
+{
+    struct request *request = command->request;
+    const struct operation *operation = request->operation;
+    for (bool options = true; *rest;) {
+        const char *argument = *rest++;
+        if (options && strcmp(argument, "--") == 0) {
+            options = false;
+        } else if (options && argument[0] == '-' && argument[1]) {
+            if (!parse_option(command, argument, &rest, error))
+                return false;
+        } else if (request->input.name) {
+            return fail_usage(
+                error,
+                "%s takes one %s, but got both \"%s\" and \"%s\". Join a list with commas, and put "
+                "quotes around a pattern.",
+                operation->name, operation->input, request->input.name, argument);
+        } else {
+            request_set_input(request, argument, NULL);
+        }
+    }
+    return request->input.name ||
+           fail_usage(error, "%s needs its %s: ogive %s %s [--option VALUE ...]. See ogive %s --help.",
+                      operation->name, operation->input, operation->name, operation->input, operation->name);
+}
+
+/* Whatever could stop the result from being written is found before the work is done. */
+static bool check_output(struct command *command, struct error *error)
+{
+    if (g_strcmp0(command->output[OUTPUT], "-") == 0)
+        command->output[OUTPUT] = NULL;
+    const char *path = command->output[OUTPUT];
+    command->format = export_format(command->output[FORMAT], path, error);
+    return command->format && (!path || export_check_path(path, command->request, error));
+}
+
+static enum status write_result(const struct command *command, struct result *result)
+{
+    const char *path = command->output[OUTPUT], *table = command->output[TABLE];
+    struct error error = {0};
+    enum status status = STATUS_DONE;
+    if (path) {
+        if (export_to_file(path, result, command->format, table, &error))
+            return STATUS_DONE;
+        if ((status = report_error(&error)) == STATUS_USAGE)
+            return status;
+        report(NULL, "The result goes to standard output instead.");
+    }
+    g_autoptr(GString) text = g_string_new("");
+    if (!export_result(&(struct sink){text, stdout}, result, command->format, table, &error))
+        return report_error(&error);
+    return report_flush(status);
+}
+
+static enum status deliver(const struct command *command, struct result *result)
+{
+    for (size_t n = 0; n < result->notes->len; n++)
+        report("note", result->notes->pdata[n]);
+    enum status status = write_result(command, result);
+    if (result->caution)
+        report("caution", result->caution);
+    return status == STATUS_DONE && result->caution ? STATUS_CAUTION : status;
+}
+
+static void stop_job(void *job)
+{
+    job_stop(job);
+}
+
+static enum status carry_out(const struct command *command)
+{
+    struct job *job = job_new(request_copy(command->request), report_progress, NULL);
+    interrupt_react(command->request->operation->task ? stop_job : NULL, job);
+    job_run(job);
+    struct job_status end = job_status(job);
+    struct result *result = job_result(job);
+    enum status status = result               ? deliver(command, result)
+                         : *end.error.message ? report_error(&end.error)
+                                              : STATUS_FAILED;
+    if (interrupt_seen()) {
+        report(NULL, result ? "Interrupted. The result holds the work done until then." : "Interrupted.");
+        status = STATUS_INTERRUPTED;
+    }
+    interrupt_react(NULL, NULL);
+    result_release(result);
+    job_free(job);
+    return status;
+}
+
+static enum status print_help(const struct operation *operation)
+{
+    g_autoptr(GString) text = g_string_new("");
+    help_operation(text, operation, DOOR_SHELL);
+    g_string_append(text, "\nOutput:\n");
+    for (size_t i = 0; i < OUTPUT_OPTIONS; i++)
+        help_option(text, &output_options[i], DOOR_SHELL);
+    g_string_append(text,
+                    "\nJoin a list with commas, and put quotes around a pattern: --items 'q*,r1:r9'.\n");
+    fputs(text->str, stdout);
+    return report_flush(STATUS_DONE);
+}
+
+enum status command_run(const struct operation *operation, char **arguments)
+{
+    const char *const *words = (const char *const *)arguments;
+    if (g_strv_contains(words, "--help") || g_strv_contains(words, "-h"))
+        return print_help(operation);
+    struct command command = {.request = request_new(operation)};
+    struct error error = {0};
+    bool sound = parse_arguments(&command, arguments, &error) && check_output(&command, &error);
+    enum status status = sound ? carry_out(&command) : report_error(&error);
+    request_free(command.request);
+    return status;
+}

@@ -1,0 +1,11 @@
+/* ^C outside the workbench. */
+#pragma once
+
+#include <stdbool.h>
+
+/* From now on ^C calls `react` on another thread, and a second ^C ends the program. With NULL the first does.
+ * Once this returns, the reaction before is no longer running. */
+void interrupt_react(void (*react)(void *context), void *context);
+
+/* Whether ^C has been pressed since `interrupt_react`. */
+bool interrupt_seen(void);

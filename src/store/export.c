@@ -1,0 +1,114 @@
+#include "store/export.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { SPILL_SIZE = 1 << 16 };
+
+static const struct format *const formats[] = {&text_format, &csv_format, &json_format};
+
+static void pass_on(struct sink *sink)
+{
+    if (sink->stream) {
+        fwrite(sink->text->str, 1, sink->text->len, sink->stream);
+        g_string_truncate(sink->text, 0);
+    }
+}
+
+void sink_spill(struct sink *sink)
+{
+    if (sink->text->len >= SPILL_SIZE)
+        pass_on(sink);
+}
+
+const struct format *export_format(const char *name, const char *path, struct error *error)
+{
+    const char *dot = path ? strrchr(path, '.') : NULL, *wanted = name ? name : dot ? dot + 1 : "";
+    g_autoptr(GString) names = g_string_new("");
+    for (size_t f = 0; f < G_N_ELEMENTS(formats); f++) {
+        if (g_ascii_strcasecmp(formats[f]->name, wanted) == 0)
+            return formats[f];
+        g_string_append_printf(names, "%s%s", f ? ", " : "", formats[f]->name);
+    }
+    if (!name)
+        return &text_format;
+    fail_usage(error, "format cannot be \"%s\" (it takes: %s).", name, names->str);
+    return NULL;
+}
+
+static bool add_table(GArray *tables, struct result *result, const char *name, struct error *error)
+{
+    struct named_table named = {name, strcmp(name, "summary") == 0 ? result->summary
+                                                                   : result_table(result, name, error)};
+    g_array_append_val(tables, named);
+    return named.table != NULL;
+}
+
+static bool add_usual_tables(GArray *tables, struct result *result, bool one, struct error *error)
+{
+    for (size_t t = 0; t < result_table_count(result) && !(one && tables->len); t++) {
+        const struct table_maker *maker = result_table_at(result, t);
+        if (!maker->on_request && !add_table(tables, result, maker->name, error))
+            return false;
+    }
+    return !one || tables->len || add_table(tables, result, "summary", error);
+}
+
+bool export_result(struct sink *sink, struct result *result, const struct format *format, const char *table,
+                   struct error *error)
+{
+    g_autoptr(GArray) tables = g_array_new(false, false, sizeof(struct named_table));
+    if (table ? !add_table(tables, result, table, error)
+              : !add_usual_tables(tables, result, format->one_table, error))
+        return false;
+    format->write(sink, &(struct document){result, (void *)tables->data, tables->len, table != NULL});
+    pass_on(sink);
+    return true;
+}
+
+bool export_to_file(const char *path, struct result *result, const struct format *format, const char *table,
+                    struct error *error)
+{
+    g_autoptr(GString) text = g_string_new("");
+    return export_result(&(struct sink){text, NULL}, result, format, table, error) &&
+           file_write(path, text->str, text->len, error);
+}
+
+static bool request_reads(const struct request *request, const char *path);
+
+static bool source_reads(struct source source, const char *path)
+{
+    if (!source.result)
+        return source.name && file_same(strcmp(source.name, "-") == 0 ? "/dev/stdin" : source.name, path);
+    const struct request *reading = result_facet(source.result, "request");
+    return reading && request_reads(reading, path);
+}
+
+static bool request_reads(const struct request *request, const char *path)
+{
+    const struct option *option;
+    for (size_t i = 0; (option = operation_option_at(request->operation, i)); i++) {
+        /* A key or a list of subtests may be the name of a file. */
+        bool textual =
+            option->kind == OPTION_TEXT || option->kind == OPTION_LIST || option->kind == OPTION_SOURCE;
+        if (textual && source_reads(request_source(request, option->name), path))
+            return true;
+    }
+    return source_reads(request->input, path);
+}
+
+bool export_check_path(const char *path, const struct request *request, struct error *error)
+{
+    if (request_reads(request, path))
+        return fail_usage(
+            error, "%s is an input of this run, and inputs are never changed. Name another file.", path);
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return fail(error, "%s is a folder. Name a file to write to.", path);
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (access(folder, W_OK) != 0 || (access(path, W_OK) != 0 && errno != ENOENT))
+        return fail(error, "%s cannot be written: %s.", path, g_strerror(errno));
+    return true;
+}

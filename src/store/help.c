@@ -1,0 +1,48 @@
+#include "store/help.h"
+
+#include "ops/spell.h"
+#include "store/readable.h"
+
+enum { SUMMARY_COLUMN = 12, OPTION_COLUMN = 18 };
+
+void help_operations(GString *out)
+{
+    for (const struct operation *const *operation = operations; *operation; operation++) {
+        g_string_append_printf(out, "  %s", (*operation)->name);
+        readable_tab(out, SUMMARY_COLUMN);
+        readable_paragraph(out, (*operation)->summary, SUMMARY_COLUMN);
+    }
+}
+
+void help_option(GString *out, const struct option *option, enum door door)
+{
+    g_string_append(out, "  ");
+    if (door == DOOR_SHELL)
+        spell_flag(out, option);
+    else
+        g_string_append(out, option->name);
+    g_autoptr(GString) kind = g_string_new("");
+    option_append_kind(kind, option);
+    if (option->fallback)
+        g_string_append_printf(kind, "; default %s", option->fallback);
+    readable_tab(out, OPTION_COLUMN);
+    readable_paragraph(out, kind->str, OPTION_COLUMN);
+    readable_tab(out, OPTION_COLUMN);
+    readable_paragraph(out, option->help, OPTION_COLUMN);
+}
+
+void help_operation(GString *out, const struct operation *operation, enum door door)
+{
+    g_string_append_printf(out,
+                           door == DOOR_SHELL ? "Usage: ogive %s %s [--option VALUE ...]\n\n"
+                                              : "ogive.%s(%s, { option = value, ... })\n\n",
+                           operation->name, operation->input);
+    readable_paragraph(out, operation->summary, 0);
+    if (operation->example)
+        g_string_append_printf(out, "\n%s\n  %s\n",
+                               door == DOOR_SHELL ? "In Lua:" : "Example:", operation->example);
+    g_string_append(out, "\nOptions:\n");
+    const struct option *option;
+    for (size_t i = 0; (option = operation_option_at(operation, i)); i++)
+        help_option(out, option, door);
+}

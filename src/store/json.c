@@ -1,0 +1,90 @@
+/* A result as one JSON document, written a row at a time, since a tree of a million rows would not be small.
+ */
+#include "store/format.h"
+#include "store/number.h"
+
+#include <math.h>
+
+static void append_string(GString *out, const char *text)
+{
+    g_autofree char *mended = g_utf8_validate(text, -1, NULL) ? NULL : g_utf8_make_valid(text, -1);
+    g_string_append_c(out, '"');
+    for (const char *at = mended ? mended : text; *at; at = g_utf8_next_char(at)) {
+        gunichar c = g_utf8_get_char(at);
+        if (c == '"' || c == '\\')
+            g_string_append_c(out, '\\');
+        if (c >= ' ' && c <= '~')
+            g_string_append_c(out, (char)c);
+        else if (c > 0xFFFF || g_unichar_isprint(c))
+            g_string_append_unichar(out, c);
+        else
+            g_string_append_printf(out, "\\u%04x", c);
+    }
+    g_string_append_c(out, '"');
+}
+
+static void append_cell(GString *out, const struct column *column, size_t row)
+{
+    if (column->kind == COLUMN_TEXT ? !column->texts[row] : !isfinite(column->numbers[row]))
+        g_string_append(out, "null");
+    else if (column->kind == COLUMN_TEXT)
+        append_string(out, column->texts[row]);
+    else if (column->kind == COLUMN_FLAG)
+        g_string_append(out, column->numbers[row] != 0 ? "true" : "false");
+    else
+        number_append_exact(out, column->numbers[row]);
+}
+
+static void append_key(GString *out, const char *before, const char *name)
+{
+    append_string(g_string_append(out, before), name);
+    g_string_append(out, ": ");
+}
+
+/* Each row as an object, after `indent`. */
+static void write_rows(struct sink *sink, const struct table *table, const char *indent)
+{
+    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    for (size_t c = 0; c < table->columns; c++) {
+        GString *key = g_string_new("");
+        append_key(key, c ? ", " : "", table->column[c]->name);
+        g_ptr_array_add(keys, g_string_free(key, false));
+    }
+    GString *out = sink->text;
+    for (size_t row = 0; row < table->rows; row++) {
+        g_string_append(row ? g_string_append_c(out, ',') : out, indent);
+        g_string_append_c(out, '{');
+        for (size_t c = 0; c < table->columns; c++)
+            append_cell(g_string_append(out, keys->pdata[c]), table->column[c], row);
+        g_string_append_c(out, '}');
+        sink_spill(sink);
+    }
+}
+
+static void write_json(struct sink *sink, const struct document *document)
+{
+    const struct result *result = document->result;
+    GString *out = sink->text;
+    g_string_append_c(out, '{');
+    if (result->caution) {
+        append_key(out, "\n  ", "caution");
+        append_string(out, result->caution);
+        g_string_append_c(out, ',');
+    }
+    append_key(out, "\n  ", "summary");
+    write_rows(sink, result->summary, "");
+    g_string_append(out, ",\n  \"notes\": [");
+    for (size_t n = 0; n < result->notes->len; n++)
+        append_string(g_string_append(out, n ? ",\n    " : "\n    "), result->notes->pdata[n]);
+    g_string_append(out, result->notes->len ? "\n  ],\n  \"tables\": {" : "],\n  \"tables\": {");
+    for (size_t t = 0; t < document->count; t++) {
+        const struct table *table = document->tables[t].table;
+        append_key(out, t ? ",\n    " : "\n    ", document->tables[t].name);
+        g_string_append_c(out, '[');
+        write_rows(sink, table, "\n      ");
+        g_string_append(out, table->rows ? "\n    ]" : "]");
+    }
+    g_string_append(out, document->count ? "\n  }\n}\n" : "}\n}\n");
+}
+
+const struct format json_format = {"json", false, write_json};

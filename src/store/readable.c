@@ -1,0 +1,171 @@
+#include "store/readable.h"
+
+#include "base/text.h"
+
+#include <math.h>
+#include <stdint.h>
+#include <string.h>
+
+enum { PAGE_WIDTH = 79, WIDEST_COLUMN = 40, GAP = 2 };
+
+void readable_lines(GString *out, const char *text)
+{
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (char **line = lines; *line; line++)
+        text_append_safe(line == lines ? out : g_string_append_c(out, '\n'), *line);
+}
+
+static void pad(GString *out, size_t width, size_t used)
+{
+    for (; used < width; used++)
+        g_string_append_c(out, ' ');
+}
+
+static size_t last_line_width(const GString *out)
+{
+    const char *line_end = memrchr(out->str, '\n', out->len);
+    return text_width(line_end ? line_end + 1 : out->str);
+}
+
+void readable_paragraph(GString *out, const char *text, size_t indent)
+{
+    g_auto(GStrv) words = g_strsplit(text, " ", -1);
+    for (char **word = words; *word; word++) {
+        if (word != words && last_line_width(out) + 1 + text_width(*word) > PAGE_WIDTH)
+            pad(g_string_append_c(out, '\n'), indent, 0);
+        else if (word != words)
+            g_string_append_c(out, ' ');
+        text_append_safe(out, *word);
+    }
+    g_string_append_c(out, '\n');
+}
+
+void readable_tab(GString *out, size_t column)
+{
+    size_t used = last_line_width(out);
+    pad(out, MAX(column, used + GAP), used);
+}
+
+/* The widest number is the least or the greatest, which saves formatting each one twice. */
+static size_t column_width(const struct column *column, size_t rows)
+{
+    double ends[] = {NAN, NAN};
+    const struct column extremes = {.kind = column->kind, .numbers = ends};
+    for (size_t row = 0; column->numbers && row < rows; row++)
+        if (isfinite(column->numbers[row])) {
+            ends[0] = fmin(ends[0], column->numbers[row]);
+            ends[1] = fmax(ends[1], column->numbers[row]);
+        }
+    size_t width = text_width(column->name);
+    for (size_t row = 0; row < (column->numbers ? G_N_ELEMENTS(ends) : rows); row++) {
+        char buffer[CELL_SIZE];
+        size_t cell = text_width(column_show(column->numbers ? &extremes : column, row, buffer));
+        width = MAX(width, MIN(cell, WIDEST_COLUMN));
+    }
+    return width;
+}
+
+static void append_cell(GString *out, const struct column *column, const char *text, size_t width)
+{
+    bool left = column->kind == COLUMN_TEXT;
+    size_t used = text_width(text);
+    pad(out, GAP + (left ? 0 : MAX(width, used) - used), 0);
+    text_append_safe(out, text);
+    if (left)
+        pad(out, width, used);
+}
+
+static void end_line(GString *out)
+{
+    size_t length = out->len;
+    while (length > 0 && out->str[length - 1] == ' ')
+        length--;
+    g_string_append_c(g_string_truncate(out, length), '\n');
+}
+
+void readable_table(struct sink *sink, const struct table *table, size_t most)
+{
+    GString *out = sink->text;
+    if (table->rows == 0) {
+        g_string_append(out, "  none\n");
+        return;
+    }
+    size_t rows = MIN(table->rows, most);
+    g_autofree size_t *width = g_new(size_t, table->columns);
+    for (size_t c = 0; c < table->columns; c++) {
+        width[c] = column_width(table->column[c], rows);
+        append_cell(out, table->column[c], table->column[c]->name, width[c]);
+    }
+    end_line(out);
+    for (size_t row = 0; row < rows; row++) {
+        char buffer[CELL_SIZE];
+        for (size_t c = 0; c < table->columns; c++)
+            append_cell(out, table->column[c], column_show(table->column[c], row, buffer), width[c]);
+        end_line(out);
+        sink_spill(sink);
+    }
+    if (rows < table->rows)
+        g_string_append_printf(out, "  ... and %zu more\n", table->rows - rows);
+}
+
+void readable_caution(GString *out, const char *caution)
+{
+    if (caution)
+        readable_paragraph(g_string_append(out, "CAUTION: "), caution, 2);
+}
+
+static void append_heading(GString *out, const struct result *result)
+{
+    text_append_safe(out, result->title);
+    g_string_append_c(out, '\n');
+    readable_caution(out, result->caution);
+    const struct table *summary = result->summary;
+    size_t width = 0;
+    for (size_t c = 0; c < summary->columns; c++)
+        width = MAX(width, strlen(summary->column[c]->name));
+    for (size_t c = 0; c < summary->columns; c++) {
+        char buffer[CELL_SIZE];
+        text_append_safe(g_string_append(out, "  "), summary->column[c]->name);
+        readable_tab(out, GAP + width + GAP);
+        text_append_safe(out, column_show(summary->column[c], 0, buffer));
+        end_line(out);
+    }
+}
+
+/* Names the result's tables after `label`: all of them, or only those that must be asked for. */
+static void append_table_names(GString *out, const char *label, const struct result *result, bool all)
+{
+    g_autoptr(GString) names = g_string_new("");
+    for (size_t t = 0; t < result_table_count(result); t++)
+        if (all || result_table_at(result, t)->on_request)
+            g_string_append_printf(names, "%s%s", names->len ? ", " : "", result_table_at(result, t)->name);
+    if (names->len)
+        readable_paragraph(g_string_append(out, label), names->str, 2);
+}
+
+void readable_overview(GString *out, const struct result *result)
+{
+    append_heading(out, result);
+    for (size_t n = 0; n < result->notes->len; n++) {
+        text_append_safe(g_string_append(out, "Note: "), result->notes->pdata[n]);
+        end_line(out);
+    }
+    append_table_names(out, "Tables: ", result, true);
+}
+
+static void write_text(struct sink *sink, const struct document *document)
+{
+    if (document->chosen) {
+        readable_caution(sink->text, document->result->caution);
+        readable_table(sink, document->tables[0].table, SIZE_MAX);
+        return;
+    }
+    append_heading(sink->text, document->result);
+    for (size_t t = 0; t < document->count; t++) {
+        g_string_append_printf(sink->text, "\n%s\n", document->tables[t].name);
+        readable_table(sink, document->tables[t].table, SIZE_MAX);
+    }
+    append_table_names(sink->text, "\nMore tables, printed when named: ", document->result, false);
+}
+
+const struct format text_format = {"text", false, write_text};
