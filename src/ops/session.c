@@ -13,7 +13,6 @@ enum { MOST_PASSING_ENTRIES = 12 };
 
 struct session {
     int descriptor;
-    pthread_mutex_t errand_turn;
 
     pthread_mutex_t lock; /* guards all below */
     pthread_cond_t thread_ended;
@@ -56,7 +55,6 @@ struct session *session_new(void)
 {
     struct session *session = g_new0(struct session, 1);
     session->descriptor = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    pthread_mutex_init(&session->errand_turn, NULL);
     pthread_mutex_init(&session->lock, NULL);
     pthread_cond_init(&session->thread_ended, NULL);
     session->entries = g_ptr_array_new_with_free_func(release_listed);
@@ -78,7 +76,6 @@ void session_free(struct session *session)
     arena_clear(&session->texts);
     pthread_cond_destroy(&session->thread_ended);
     pthread_mutex_destroy(&session->lock);
-    pthread_mutex_destroy(&session->errand_turn);
     close(session->descriptor);
     g_free(session);
 }
@@ -311,50 +308,4 @@ const struct table *session_table(struct session *session, struct result *result
         if (strcmp(result_table_at(result, t)->name, name) == 0)
             place_order(session, (struct order){result, result_table_at(result, t)->name});
     return table;
-}
-
-struct errand {
-    errand_work *work;
-    struct request *request;
-    struct result *result;
-    struct error error;
-    _Atomic bool done;
-    _Atomic int holders; /* the pane and the thread */
-};
-
-static void run_errand(struct session *session, void *subject)
-{
-    struct errand *errand = subject;
-    pthread_mutex_lock(&session->errand_turn);
-    if (errand->holders > 1)
-        errand->result = errand->work(errand->request, &errand->error);
-    pthread_mutex_unlock(&session->errand_turn);
-    errand->done = true;
-    errand_free(errand);
-}
-
-struct errand *errand_start(struct session *session, errand_work *work, const struct request *request)
-{
-    struct errand *errand = g_new(struct errand, 1);
-    *errand = (struct errand){work, request_copy(request), .holders = 2};
-    in_background(session, run_errand, errand);
-    return errand;
-}
-
-bool errand_done(const struct errand *errand, struct result **result, struct error *error)
-{
-    if (!errand->done)
-        return false;
-    *result = errand->result;
-    *error = errand->error;
-    return true;
-}
-
-void errand_free(struct errand *errand)
-{
-    if (!errand || --errand->holders > 0)
-        return;
-    result_release(errand->result);
-    request_free(errand->request);
-    g_free(errand);
 }

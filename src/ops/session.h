@@ -59,14 +59,3 @@ struct journal_line session_journal_at(struct session *session, size_t index);
 
 /* One of the result's tables if it is ready. Otherwise NULL, and the session wakes once it has been made. */
 const struct table *session_table(struct session *session, struct result *result, const char *name);
-
-/* Slow work for a pane that is neither named nor written down. Errands run one at a time. */
-struct errand;
-typedef struct result *errand_work(const struct request *request, struct error *error);
-
-/* `work` is an operation's `plan`, or `request_run`. It gets a copy of `request`. */
-struct errand *errand_start(struct session *session, errand_work *work, const struct request *request);
-/* False until it is done. Then `*result`, which lasts as long as the errand, is NULL if `error` says why. */
-bool errand_done(const struct errand *errand, struct result **result, struct error *error);
-/* Never waits. An errand that has not begun is skipped. Takes NULL. */
-void errand_free(struct errand *errand);
