@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/error.h"
 
 #include <stdint.h>
 
@@ -33,8 +34,22 @@ struct dataset {
     const char **id;      /* by person; NULL where the row number serves */
     const double *weight; /* sampling weights as given, or NULL */
     const double *count;  /* how many people each row stands for, or NULL */
+    const char *
+        *listed; /* every item in order, those left out too, ending with NULL; or NULL for none such */
 };
 
 /* An empty dataset, whose parts the caller allocates from its arena. */
 struct dataset *dataset_new(const char *name, size_t persons);
 void dataset_free(struct dataset *dataset);
+
+/* Sets chosen[item] for the items in a column list (see columns.h). Naming one that was left out is no error.
+ * `option` is cited in the message. */
+bool dataset_match_items(const struct dataset *dataset, const char *option, const char *const *patterns,
+                         bool *chosen, struct error *error);
+
+/* The covariate of that name in any letter case, or NULL. */
+const struct covariate *dataset_covariate(const struct dataset *dataset, const char *name);
+
+/* Items are linked when someone answered both, or through a chain of such items. Numbers the linked sets from
+ * 0 in set[item], and returns how many there are. More than one means forms with no link. */
+size_t dataset_linked_sets(const struct dataset *dataset, size_t *set);

@@ -1,6 +1,8 @@
 /* The operation table. A new operation is a file and a row here. */
-#include "ops/operation.h"
+#include "ops/read.h"
 
 const struct operation *const operations[] = {
+    &read_operation,
+    &describe_operation,
     NULL,
 };

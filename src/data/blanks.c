@@ -1,0 +1,80 @@
+/* Tells the kinds of blank apart. An item was not given if no one with the same booklet answered it;
+ * it was not reached if the person answered nothing after it; otherwise it was omitted. */
+#include "data/steps.h"
+
+enum { MOST_BOOKLETS = 4096 };
+
+enum meaning reading_meaning(const struct reading *reading, const struct coding *item, size_t person)
+{
+    uint32_t value = sheet_cell(item->column, person);
+    if (item->code[value].meaning != MEANS_OMITTED)
+        return item->code[value].meaning;
+    size_t column = item - reading->coding;
+    if (!reading->reached[person] ||
+        (reading->booklet &&
+         !reading->given[sheet_cell(reading->booklet, person) * reading->sheet->columns + column]))
+        return MEANS_NOT_GIVEN;
+    if (reading->sheet->from_long)
+        return value ? MEANS_OMITTED : MEANS_NOT_GIVEN;
+    return column < reading->reached[person] ? MEANS_OMITTED : MEANS_NOT_REACHED;
+}
+
+static bool find_booklet(struct reading *reading, const char *name, struct error *error)
+{
+    struct column_names names = reading_column_names(reading);
+    int found;
+    if (!columns_find(&names, "booklet", name, &found, error))
+        return false;
+    for (int c = 0; !name && found < 0 && names.name[c]; c++)
+        if (reading->coding[c].role == ROLE_COVARIATE && name_suggests_booklet(names.name[c]) &&
+            reading->coding[c].column->values <= MOST_BOOKLETS)
+            found = c;
+    if (found < 0)
+        return true;
+    reading->booklet = reading->coding[found].column;
+    if (reading->booklet->values > MOST_BOOKLETS)
+        return fail(error, "booklet: %s has more than the limit of %d different values.", name,
+                    MOST_BOOKLETS);
+    reading->given = ARENA_NEW(&reading->arena, bool, reading->booklet->values * reading->sheet->columns);
+    return true;
+}
+
+static void trace_answers(struct reading *reading)
+{
+    const struct sheet *sheet = reading->sheet;
+    reading->reached = ARENA_NEW(&reading->arena, uint16_t, sheet->rows);
+    for (size_t i = 0; i < reading->items; i++) {
+        const struct coding *item = reading->item[i];
+        size_t column = item - reading->coding;
+        for (size_t person = 0; person < sheet->rows; person++) {
+            if (item->code[sheet_cell(item->column, person)].meaning == MEANS_OMITTED)
+                continue;
+            reading->reached[person] = column + 1;
+            if (reading->booklet)
+                reading->given[sheet_cell(reading->booklet, person) * sheet->columns + column] = true;
+        }
+    }
+}
+
+bool blanks_classify(struct reading *reading, const struct recipe *recipe, struct error *error)
+{
+    reading->wrong_when[MEANS_WRONG] = true;
+    reading->wrong_when[MEANS_OMITTED] = recipe->omitted_is_wrong;
+    reading->wrong_when[MEANS_NOT_REACHED] = recipe->not_reached_is_wrong;
+    if (!find_booklet(reading, recipe->booklet, error))
+        return false;
+    for (size_t i = 0; i < reading->items; i++) {
+        struct coding *item = reading->item[i];
+        for (uint32_t v = 0; v < item->column->values; v++)
+            item->cells[item->code[v].meaning] += item->code[v].as.count;
+        if (!item->cells[MEANS_OMITTED])
+            continue;
+        if (!reading->reached)
+            trace_answers(reading);
+        item->cells[MEANS_OMITTED] = 0;
+        for (size_t person = 0; person < reading->sheet->rows; person++)
+            if (item->code[sheet_cell(item->column, person)].meaning == MEANS_OMITTED)
+                item->cells[reading_meaning(reading, item, person)]++;
+    }
+    return true;
+}

@@ -1,0 +1,188 @@
+#include "data/classical.h"
+
+#include "base/pool.h"
+
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+#include <string.h>
+
+enum { BLOCK = 2048, SCORES = UINT8_MAX + 1 };
+
+/* An item's part in the sums behind alpha, over the pairs that it forms with a person's other answers. */
+struct share {
+    double products, pairs;
+};
+
+struct work {
+    struct classical *classical;
+    size_t count, *used;
+    bool *complete;    /* by item */
+    double *deviation; /* by person: the answers less their items' means, summed */
+    double mean_total;
+    struct share *share;
+};
+
+double moments_correlation(const struct moments *sums)
+{
+    double xx = sums->n * sums->xx - sums->x * sums->x, yy = sums->n * sums->yy - sums->y * sums->y;
+    bool varies = xx > 1e-12 * sums->n * sums->xx && yy > 1e-12 * sums->n * sums->yy;
+    return varies ? (sums->n * sums->xy - sums->x * sums->y) / sqrt(xx * yy) : NAN;
+}
+
+double median_of(double *numbers, size_t count)
+{
+    return count ? gsl_stats_select(numbers, 1, count, (count - 1) / 2) : NAN;
+}
+
+static void measure_item(void *context, size_t u)
+{
+    struct work *work = context;
+    const struct classical *classical = work->classical;
+    size_t i = work->used[u], persons = classical->dataset->persons;
+    const struct item *item = &classical->dataset->item[i];
+    /* Four tallies, so that a run of equal scores does not wait on one. */
+    double tally[4][SCORES] = {{0}};
+    for (size_t person = 0; person < persons; person++)
+        tally[person % 4][item->score[person]] += classical_weight(classical, person);
+    double count[SCORES];
+    struct moments sums = {0};
+    for (int score = 0; score < SCORES; score++)
+        count[score] = tally[0][score] + tally[1][score] + tally[2][score] + tally[3][score];
+    for (int score = 0; score < item->categories; score++)
+        moments_add(&sums, count[score], score, 0);
+    double mean = sums.x / sums.n;
+    bool counts_as_zero = !sums.n || (item->categories == 2 && sums.n >= count[SCORE_MISSING]);
+    classical->item[i] = (struct item_statistics){sums.n, mean, sums.xx / sums.n - mean * mean,
+                                                  .fill = counts_as_zero ? 0 : mean};
+    work->complete[i] = !memchr(item->score, SCORE_MISSING, persons);
+}
+
+static void total_block(void *context, size_t block)
+{
+    const struct work *work = context;
+    const struct classical *classical = work->classical;
+    size_t first = block * BLOCK, count = MIN(BLOCK, classical->dataset->persons - first);
+    uint32_t sum[BLOCK] = {0};
+    double *total = classical->total + first, *deviation = work->deviation + first;
+    uint16_t *answers = classical->answers + first;
+    for (size_t p = 0; p < count; p++)
+        answers[p] = work->count;
+    for (size_t u = 0; u < work->count; u++) {
+        const uint8_t *score = classical->dataset->item[work->used[u]].score + first;
+        const struct item_statistics *item = &classical->item[work->used[u]];
+#pragma omp simd
+        for (size_t p = 0; p < count; p++)
+            sum[p] += score[p] == SCORE_MISSING ? 0 : score[p];
+        for (size_t p = 0; !work->complete[work->used[u]] && p < count; p++)
+            if (score[p] == SCORE_MISSING) {
+                total[p] += item->fill;
+                deviation[p] += item->n ? item->mean : 0;
+                answers[p]--;
+            }
+    }
+    for (size_t p = 0; p < count; p++) {
+        total[p] += sum[p];
+        deviation[p] += sum[p] - work->mean_total;
+    }
+}
+
+/* Sums over people by their score on the item, from which the sums with the score itself follow. */
+static void relate_item(void *context, size_t u)
+{
+    struct work *work = context;
+    const struct classical *classical = work->classical;
+    size_t i = work->used[u];
+    const struct item *item = &classical->dataset->item[i];
+    struct {
+        double n, total, square, deviation, others;
+    } by_score[SCORES] = {{0}};
+    for (size_t person = 0; person < classical->dataset->persons; person++) {
+        double weight = classical_weight(classical, person), total = classical->total[person];
+        __auto_type sums = &by_score[item->score[person]];
+        sums->n += weight;
+        sums->total += weight * total;
+        sums->square += weight * total * total;
+        sums->deviation += weight * work->deviation[person];
+        sums->others += weight * (classical->answers[person] - 1);
+    }
+    struct moments rest = {0};
+    for (int x = 0; x < item->categories; x++) {
+        double n = by_score[x].n, y = by_score[x].total - n * x, own = x - classical->item[i].mean;
+        rest = (struct moments){rest.n + n,
+                                rest.x + n * x,
+                                rest.y + y,
+                                rest.xx + n * x * x,
+                                rest.yy + by_score[x].square - 2 * x * y - n * x * x,
+                                rest.xy + x * y};
+        work->share[i].products += n ? own * (by_score[x].deviation - n * own) : 0;
+        work->share[i].pairs += by_score[x].others;
+    }
+    classical->item[i].item_rest = moments_correlation(&rest);
+}
+
+static double alpha_of(double length, double mean_variance, struct share all)
+{
+    double covariance = all.products / all.pairs, spread = mean_variance + (length - 1) * covariance;
+    return length > 1 && all.pairs > 0 && spread > 1e-12 ? length * covariance / spread : NAN;
+}
+
+static void find_alphas(const struct work *work)
+{
+    struct classical *classical = work->classical;
+    struct share all = {0};
+    double variances = 0, answers = 0, items = 0;
+    for (size_t u = 0; u < work->count; u++) {
+        size_t i = work->used[u];
+        if (!classical->item[i].n)
+            continue;
+        all = (struct share){all.products + work->share[i].products, all.pairs + work->share[i].pairs};
+        variances += classical->item[i].variance;
+        answers += classical->item[i].n;
+        items++;
+    }
+    double people = 0;
+    for (size_t person = 0; person < classical->dataset->persons; person++)
+        people += classical->answers[person] ? classical_weight(classical, person) : 0;
+    classical->length = answers / people <= items / 2 ? round(answers / people) : items;
+    classical->alpha = alpha_of(classical->length, variances / items, all);
+    for (size_t u = 0; u < work->count; u++) {
+        struct item_statistics *item = &classical->item[work->used[u]];
+        struct share own = work->share[work->used[u]];
+        item->alpha_without =
+            alpha_of(classical->length * (items - 1) / items, (variances - item->variance) / (items - 1),
+                     (struct share){all.products - 2 * own.products, all.pairs - 2 * own.pairs});
+    }
+}
+
+struct classical *classical_new(const struct dataset *dataset, const bool *use, const double *weight)
+{
+    struct classical *classical = g_new0(struct classical, 1);
+    classical->dataset = dataset;
+    classical->weight = weight;
+    classical->item = ARENA_NEW(&classical->arena, struct item_statistics, dataset->items);
+    classical->total = ARENA_NEW(&classical->arena, double, dataset->persons);
+    classical->answers = ARENA_NEW(&classical->arena, uint16_t, dataset->persons);
+    SCRATCH(scratch);
+    struct work work = {classical, .used = ARENA_NEW(&scratch, size_t, dataset->items),
+                        .complete = ARENA_NEW(&scratch, bool, dataset->items),
+                        .deviation = ARENA_NEW(&scratch, double, dataset->persons),
+                        .share = ARENA_NEW(&scratch, struct share, dataset->items)};
+    for (size_t i = 0; i < dataset->items; i++)
+        if (!use || use[i])
+            work.used[work.count++] = i;
+    parallel_for(work.count, measure_item, &work);
+    for (size_t u = 0; u < work.count; u++)
+        work.mean_total += classical->item[work.used[u]].n ? classical->item[work.used[u]].mean : 0;
+    parallel_for((dataset->persons + BLOCK - 1) / BLOCK, total_block, &work);
+    parallel_for(work.count, relate_item, &work);
+    find_alphas(&work);
+    return classical;
+}
+
+void classical_free(struct classical *classical)
+{
+    if (!classical)
+        return;
+    arena_clear(&classical->arena);
+    g_free(classical);
+}

@@ -1,0 +1,29 @@
+/* From a file in any format to a sheet with named columns. */
+#pragma once
+
+#include "base/table.h"
+#include "data/sheet.h"
+
+#include <stdio.h>
+
+/* NULL leaves each to be found from the file. */
+struct file_options {
+    const char *encoding;
+    const char *sheet;     /* of a workbook: a name, or a number from 1 */
+    const char *separator; /* comma, semicolon, tab, bar or space */
+    const char *header;    /* the line of the names, or "none" */
+    const char *answers;   /* for a scanner file: the column of strings, or the position where they start */
+};
+
+/* `name` is a path, "-" for standard input, or a bundled dataset. */
+struct sheet *sheet_open(const char *name, const struct file_options *options, struct error *error);
+struct sheet *sheet_from_table(const struct table *table, const char *name, struct error *error);
+
+/* The readers of each format. */
+struct sheet *csv_read(FILE *file, const char *name, const struct file_options *options, struct error *error);
+
+/* Finds the header among the rows of a text file or worksheet, names the columns and drops the rows that
+ * are not data. `widths` gives the cells of each row where they must be equal, or is NULL.
+ * It takes over `sheet`, which may be NULL after a failure. */
+struct sheet *layout_settle(struct sheet *sheet, const uint16_t *widths, const char *header,
+                            struct error *error);

@@ -1,0 +1,251 @@
+/* Which rows are kept, and each person's id, weight and covariates. */
+#include "base/text.h"
+#include "data/cell.h"
+#include "data/steps.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { BELOW = 1, EQUAL = 2, ABOVE = 4 };
+
+/* Longer signs come before those that they start with. */
+static const struct comparison {
+    const char *sign;
+    int accepts;
+} comparisons[] = {
+    {"!=", BELOW | ABOVE}, {"~=", BELOW | ABOVE}, {"<=", BELOW | EQUAL}, {">=", ABOVE | EQUAL},
+    {"==", EQUAL},         {"=", EQUAL},          {"<", BELOW},          {">", ABOVE},
+};
+
+static const struct comparison *find_comparison(const char *condition, const char **at)
+{
+    for (*at = condition; **at; ++*at)
+        for (size_t c = 0; c < G_N_ELEMENTS(comparisons); c++)
+            if (g_str_has_prefix(*at, comparisons[c].sign))
+                return &comparisons[c];
+    return NULL;
+}
+
+static bool satisfies(const struct value *value, int accepts, const char *const *wanted)
+{
+    struct value bound = cell_parse(wanted[0] ? wanted[0] : "");
+    if (accepts == EQUAL || accepts == (BELOW | ABOVE))
+        return (value_is_absent(value) ? bound.blank : cell_among(value, wanted)) == (accepts == EQUAL);
+    if (value_is_absent(value) || isnan(value->number) != isnan(bound.number))
+        return false;
+    int order = cell_compare(value, &bound);
+    return accepts & (order < 0 ? BELOW : order > 0 ? ABOVE : EQUAL);
+}
+
+static bool apply_condition(struct reading *reading, const char *condition, bool *keep, struct error *error)
+{
+    const char *at;
+    const struct comparison *comparison = find_comparison(condition, &at);
+    if (!comparison)
+        return fail_usage(error, "where cannot be \"%s\". Write it like age>=18, sex=f, form=A|B or id!=17.",
+                          condition);
+    g_autofree char *name = g_strndup(condition, at - condition);
+    struct column_names names = reading_column_names(reading);
+    int c;
+    if (!columns_find(&names, "where", name, &c, error))
+        return false;
+    if (c < 0)
+        return fail_usage(error, "where: \"%s\" names no column.", condition);
+    const struct sheet_column *column = &reading->sheet->column[c];
+    g_auto(GStrv) wanted = cell_alternatives(at + strlen(comparison->sign));
+    g_autofree bool *passes = g_new(bool, column->values);
+    for (uint32_t v = 0; v < column->values; v++)
+        passes[v] = satisfies(&column->value[v], comparison->accepts, (const char *const *)wanted);
+    for (size_t row = 0; row < reading->sheet->rows; row++)
+        keep[row] &= passes[sheet_cell(column, row)];
+    return true;
+}
+
+static void drop_duplicates(const struct sheet *sheet, const struct sheet_column *id, bool from_last,
+                            bool *keep)
+{
+    g_autofree bool *seen = g_new0(bool, id->values);
+    for (size_t n = 0; n < sheet->rows; n++) {
+        size_t row = from_last ? sheet->rows - 1 - n : n;
+        uint32_t v = sheet_cell(id, row);
+        keep[row] &= !seen[v];
+        seen[v] |= keep[row] && !id->value[v].blank;
+    }
+}
+
+static void drop_sparse_rows(const struct reading *reading, const struct recipe *recipe, const bool *excluded,
+                             bool *keep)
+{
+    size_t rows = reading->sheet->rows;
+    g_autofree uint16_t *answers = g_new0(uint16_t, rows);
+    for (size_t i = 0; i < reading->items; i++) {
+        const struct sheet_column *column = reading->item[i]->column;
+        g_autofree bool *counts = g_new(bool, column->values);
+        for (uint32_t v = 0; v < column->values; v++)
+            counts[v] = !excluded[i] && !value_is_absent(&column->value[v]) &&
+                        !cell_among(&column->value[v], recipe->missing);
+        for (size_t row = 0; row < rows; row++)
+            answers[row] += counts[sheet_cell(column, row)];
+    }
+    for (size_t row = 0; row < rows; row++)
+        keep[row] &= answers[row] >= recipe->min_answers;
+}
+
+static size_t count_kept(const bool *keep, size_t rows)
+{
+    size_t kept = 0;
+    for (size_t row = 0; row < rows; row++)
+        kept += keep[row];
+    return kept;
+}
+
+static bool apply_filters(struct reading *reading, const struct recipe *recipe, bool *keep,
+                          struct error *error)
+{
+    const char *const *conditions = recipe->where;
+    for (const char *const *word = recipe->where; *word; word++)
+        if (g_ascii_strcasecmp(*word, "none") == 0)
+            conditions = word + 1;
+    for (; *conditions; conditions++)
+        if (!apply_condition(reading, *conditions, keep, error))
+            return false;
+    const struct coding *id = reading_role(reading, ROLE_ID);
+    if (id && recipe->duplicates != DUPLICATES_REPORT)
+        drop_duplicates(reading->sheet, id->column, recipe->duplicates == DUPLICATES_LAST, keep);
+    struct column_names items = reading_item_names(reading);
+    bool *excluded = reading_flags(reading, NULL);
+    if (!columns_match(&items, "exclude", recipe->exclude, excluded, error))
+        return false;
+    for (size_t i = 0; i < reading->items; i++)
+        reading->item[i]->excluded = excluded[i];
+    if (recipe->min_answers)
+        drop_sparse_rows(reading, recipe, excluded, keep);
+    return true;
+}
+
+bool people_select(struct reading *reading, const struct recipe *recipe, struct error *error)
+{
+    struct sheet *sheet = reading->sheet;
+    g_autofree bool *keep = g_new(bool, sheet->rows);
+    /* Where people have ids, a row with nothing at all in it is no one. */
+    bool has_ids = reading_role(reading, ROLE_ID);
+    for (size_t row = 0; row < sheet->rows; row++)
+        keep[row] = !has_ids || !sheet_row_is_empty(sheet, row);
+    bool key_row = key_is_in_first_row(reading, recipe);
+    keep[0] &= !key_row;
+    size_t people = count_kept(keep, sheet->rows);
+    if (!apply_filters(reading, recipe, keep, error))
+        return false;
+    size_t kept = count_kept(keep, sheet->rows);
+    if (!kept)
+        return fail(error, people ? "No one in %s passes the filter." : "%s has a key but no people.",
+                    sheet->name);
+    if (kept == sheet->rows)
+        return true;
+    reading->sheet = sheet_select(sheet, keep);
+    sheet_release(sheet);
+    for (size_t c = 0; c < reading->sheet->columns; c++)
+        reading->coding[c].column = &reading->sheet->column[c];
+    if (key_row)
+        sheet_remark(reading->sheet, "The first row is the key.");
+    if (kept < people)
+        sheet_remark(reading->sheet, "Filters keep %zu of the %zu rows.", kept, people);
+    return true;
+}
+
+static void set_ids(struct reading *reading, const struct sheet *whole)
+{
+    struct dataset *dataset = reading->dataset;
+    const struct coding *id = reading_role(reading, ROLE_ID);
+    if (!id && whole == reading->sheet)
+        return;
+    dataset->id = ARENA_NEW(&dataset->arena, const char *, dataset->persons);
+    for (size_t person = 0, row = 0; person < dataset->persons; person++) {
+        if (id) {
+            dataset->id[person] = sheet_value(id->column, person)->text;
+            continue;
+        }
+        /* After a filter, people keep the row numbers that they had. */
+        while (whole->line[row] != reading->sheet->line[person])
+            row++;
+        dataset->id[person] = sheet_printf(reading->sheet, "%zu", row + 1);
+    }
+}
+
+/* In a file with commas between its cells, "1,250" may be a decimal or a thousand and more. */
+static bool is_ambiguous(const struct sheet *sheet, const struct value *value)
+{
+    const char *comma = strchr(value->text, ',');
+    return comma && strlen(comma) == 4 && value->text[0] != '0' && g_str_has_prefix(sheet->format, "commas");
+}
+
+static bool read_multiplier(struct reading *reading, enum role role, const double **numbers,
+                            struct error *error)
+{
+    const struct coding *coding = reading_role(reading, role);
+    if (!coding)
+        return true;
+    const struct sheet *sheet = reading->sheet;
+    double *number = ARENA_NEW(&reading->dataset->arena, double, sheet->rows), sum = 0;
+    for (size_t row = 0; row < sheet->rows; row++) {
+        const struct value *value = sheet_value(coding->column, row);
+        sum += number[row] = sheet_row_is_empty(sheet, row) ? 0 : value->number;
+        if (is_ambiguous(sheet, value))
+            return sheet_fail(
+                sheet, row, coding->column, error,
+                "the comma in \"%s\" could mark decimals or thousands. Write it with a point or without.",
+                value->text);
+        if (value->missing || !(number[row] >= 0) ||
+            (role == ROLE_COUNT && number[row] != floor(number[row])))
+            return sheet_fail(sheet, row, coding->column, error,
+                              "a %s must be a %snumber, 0 or more, not \"%s\". Mend it, or add --%s none.",
+                              role_names[role], role == ROLE_COUNT ? "whole " : "", value->text,
+                              role_names[role]);
+    }
+    *numbers = number;
+    return (sum > 0 && isfinite(sum)) || fail(error, "%s, column %s: the %ss add up to %g.", sheet->name,
+                                              coding->column->name, role_names[role], sum);
+}
+
+static int compare_values(const void *a, const void *b)
+{
+    return cell_compare(*(const struct value *const *)a, *(const struct value *const *)b);
+}
+
+static struct covariate make_covariate(struct dataset *dataset, const struct sheet_column *column)
+{
+    g_autoptr(GPtrArray) present = g_ptr_array_new();
+    g_autofree int32_t *level_of = g_new(int32_t, column->values);
+    for (uint32_t v = 0; v < column->values; v++) {
+        level_of[v] = -1;
+        if (column->value[v].count && !value_is_absent(&column->value[v]))
+            g_ptr_array_add(present, &column->value[v]);
+    }
+    g_ptr_array_sort(present, compare_values);
+    struct covariate covariate = {column->name,
+                                  .labels = ARENA_NEW(&dataset->arena, const char *, present->len)};
+    for (size_t p = 0; p < present->len; p++) {
+        const struct value *value = present->pdata[p];
+        if (p == 0 || !cell_same(value, present->pdata[p - 1]))
+            covariate.labels[covariate.levels++] = value->label ? value->label : value->text;
+        level_of[value - column->value] = (int32_t)covariate.levels - 1;
+    }
+    int32_t *level = ARENA_NEW(&dataset->arena, int32_t, dataset->persons);
+    for (size_t person = 0; person < dataset->persons; person++)
+        level[person] = level_of[sheet_cell(column, person)];
+    covariate.level = level;
+    return covariate;
+}
+
+bool people_describe(struct reading *reading, const struct sheet *whole, struct error *error)
+{
+    struct dataset *dataset = reading->dataset;
+    set_ids(reading, whole);
+    dataset->covariate =
+        ARENA_NEW(&dataset->arena, struct covariate, reading->sheet->columns - reading->items);
+    for (size_t c = 0; c < reading->sheet->columns; c++)
+        if (reading->coding[c].role == ROLE_COVARIATE)
+            dataset->covariate[dataset->covariates++] = make_covariate(dataset, reading->coding[c].column);
+    return read_multiplier(reading, ROLE_WEIGHT, &dataset->weight, error) &&
+           read_multiplier(reading, ROLE_COUNT, &dataset->count, error);
+}

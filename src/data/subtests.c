@@ -1,0 +1,107 @@
+#include "data/subtests.h"
+
+#include "data/cell.h"
+
+#include <string.h>
+
+static size_t before_separator(const char *name)
+{
+    size_t length = strcspn(name, "_.- ");
+    return name[length] ? length : 0;
+}
+
+static size_t before_digits(const char *name)
+{
+    size_t length = strcspn(name, G_CSET_DIGITS);
+    return name[length] ? length : 0;
+}
+
+static size_t through_digits(const char *name)
+{
+    size_t length = before_digits(name);
+    length += strspn(name + length, G_CSET_DIGITS);
+    return name[length] ? length : 0;
+}
+
+static struct subtests subtests_none(const struct dataset *dataset, size_t room, struct arena *arena)
+{
+    struct subtests subtests = {0, ARENA_NEW(arena, const char *, room),
+                                ARENA_NEW(arena, int, dataset->items)};
+    for (size_t i = 0; i < dataset->items; i++)
+        subtests.of[i] = -1;
+    return subtests;
+}
+
+static int subtest_named(struct subtests *subtests, const char *name, size_t length, struct arena *arena)
+{
+    size_t s = 0;
+    while (s < subtests->count &&
+           (strncmp(subtests->name[s], name, length) != 0 || subtests->name[s][length]))
+        s++;
+    if (s == subtests->count)
+        subtests->name[subtests->count++] = arena_printf(arena, "%.*s", (int)length, name);
+    return (int)s;
+}
+
+static struct subtests group_by(const struct dataset *dataset, size_t (*prefix)(const char *name),
+                                struct arena *arena)
+{
+    g_autoptr(GHashTable) shared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < dataset->items; i++) {
+        char *start = g_strndup(dataset->item[i].name, prefix(dataset->item[i].name));
+        g_hash_table_replace(shared, start, GINT_TO_POINTER(*start && g_hash_table_contains(shared, start)));
+    }
+    struct subtests subtests = subtests_none(dataset, dataset->items, arena);
+    size_t placed = 0;
+    for (size_t i = 0; i < dataset->items; i++) {
+        g_autofree char *start = g_strndup(dataset->item[i].name, prefix(dataset->item[i].name));
+        if (g_hash_table_lookup(shared, start)) {
+            subtests.of[i] = subtest_named(&subtests, start, strlen(start), arena);
+            placed++;
+        }
+    }
+    return subtests.count > 1 && 4 * placed >= 3 * dataset->items ? subtests
+                                                                  : subtests_none(dataset, 0, arena);
+}
+
+struct subtests subtests_by_prefix(const struct dataset *dataset, struct arena *arena)
+{
+    struct subtests subtests = group_by(dataset, before_separator, arena);
+    if (!subtests.count)
+        subtests = group_by(dataset, before_digits, arena);
+    return subtests.count ? subtests : group_by(dataset, through_digits, arena);
+}
+
+bool subtests_from_words(const struct dataset *dataset, const char *const *words, struct arena *arena,
+                         struct subtests *subtests, struct error *error)
+{
+    *subtests = subtests_none(dataset, g_strv_length((char **)words), arena);
+    for (; *words; words++) {
+        const char *equals = strchr(*words, '=');
+        if (!equals)
+            return fail_usage(
+                error, "subtests cannot be \"%s\". Give auto, none, or a list like verbal=v*,number=q1:q9.",
+                *words);
+        g_auto(GStrv) patterns = cell_alternatives(equals + 1);
+        g_autofree bool *chosen = g_new0(bool, dataset->items + 1);
+        if (!dataset_match_items(dataset, "subtests", (const char *const *)patterns, chosen, error))
+            return false;
+        int subtest = subtest_named(subtests, *words, equals - *words, arena);
+        for (size_t i = 0; i < dataset->items; i++) {
+            if (chosen[i] && subtests->of[i] >= 0 && subtests->of[i] != subtest)
+                return fail(error, "subtests: %s is in both %s and %s. An item can be in only one.",
+                            dataset->item[i].name, subtests->name[subtests->of[i]], subtests->name[subtest]);
+            if (chosen[i])
+                subtests->of[i] = subtest;
+        }
+    }
+    return true;
+}
+
+bool *subtests_members(const struct subtests *subtests, size_t subtest, size_t items, struct arena *arena)
+{
+    bool *members = ARENA_NEW(arena, bool, items);
+    for (size_t i = 0; i < items; i++)
+        members[i] = subtests->of[i] == (int)subtest;
+    return members;
+}

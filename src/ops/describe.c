@@ -1,0 +1,189 @@
+#include "ops/describe.h"
+
+#include "data/correlations.h"
+#include "ops/read.h"
+#include "ops/read_tables.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_GROUPS = 100 };
+/* Each group keeps about 20 bytes for every row. */
+static const size_t MOST_ROWS_BY_GROUPS = 50000000;
+
+void part_add_row(const struct part *part, struct table *table)
+{
+    table_add_row(table);
+    if (part->label)
+        table_put_text(table, "group", part->label);
+}
+
+static struct table *table_of(const struct description *description, part_rows *add_rows)
+{
+    struct table *table = table_new(0);
+    for (size_t p = 0; p < description->parts; p++)
+        add_rows(description, &description->part[p], table);
+    return table;
+}
+
+#define MAKER(name)                                                                                          \
+    static struct table *make_##name(const void *description)                                                \
+    {                                                                                                        \
+        return table_of(description, describe_##name);                                                       \
+    }
+
+MAKER(items)
+MAKER(groups)
+MAKER(subtests)
+MAKER(categories)
+MAKER(curves)
+MAKER(missing)
+MAKER(scores)
+MAKER(correlations)
+MAKER(scree)
+
+static struct table *make_problems(const void *description)
+{
+    const struct reading *reading = ((const struct description *)description)->reading;
+    struct table *table = table_new(0);
+    table_column(table, "where", COLUMN_TEXT);
+    table_column(table, "message", COLUMN_TEXT);
+    for (size_t p = 0; p < reading->problems->len; p++) {
+        table_add_row(table);
+        table_put_text(table, "where", reading_problem(reading, p)->where);
+        table_put_text(table, "message", reading_problem(reading, p)->message);
+    }
+    return table;
+}
+
+static bool has_groups(const void *description)
+{
+    return ((const struct description *)description)->part->label;
+}
+
+static bool has_subtests(const void *description)
+{
+    size_t count = ((const struct description *)description)->subtests.count;
+    return count > 0 && count <= MOST_GROUPS;
+}
+
+static bool can_correlate(const void *description)
+{
+    size_t items = ((const struct description *)description)->reading->dataset->items;
+    return items > 1 && items <= MOST_CORRELATED;
+}
+
+static const struct table_maker tables[] = {
+    {"items", "classical statistics of each item", .make = make_items},
+    {"problems", "what looks wrong, and the remedy", .make = make_problems},
+    {"groups", "total scores and alpha in each group", make_groups, .applies = has_groups},
+    {"subtests", "subtest scores and their correlations", make_subtests, .applies = has_subtests},
+    {"categories", "who gave each answer to each item", make_categories, .on_request = true},
+    {"curves", "the share giving each answer, by rest score", make_curves, .on_request = true},
+    {"missing", "the kinds of missing answer in each item", make_missing, .on_request = true},
+    {"scores", "the distribution of total scores", make_scores, .on_request = true},
+    {"correlations", "correlations between items", make_correlations, true, can_correlate},
+    {"scree", "eigenvalues, with parallel analysis", make_scree, true, can_correlate},
+    {0},
+};
+
+static void description_free(void *facet)
+{
+    struct description *description = facet;
+    for (size_t p = 0; p < description->parts && description->part[p].label; p++)
+        classical_free((struct classical *)description->part[p].classical);
+    arena_clear(&description->arena);
+    g_free(description);
+}
+
+static bool split(struct description *description, const char *group, struct error *error)
+{
+    const struct dataset *dataset = description->reading->dataset;
+    const struct covariate *covariate = group ? dataset_covariate(dataset, group) : NULL;
+    if (!covariate) {
+        description->part = ARENA_NEW(&description->arena, struct part, description->parts = 1);
+        description->part->classical = description->reading->classical;
+        return !group || g_ascii_strcasecmp(group, "none") == 0 ||
+               fail(error, "group takes the full name of one column, not \"%s\".", group);
+    }
+    size_t most = MIN(MOST_GROUPS, MOST_ROWS_BY_GROUPS / dataset->persons);
+    if (!covariate->levels || covariate->levels > most)
+        return fail(error,
+                    "%s has %zu different values, and these data can be split into 1 to %zu groups. Filter "
+                    "with --where instead.",
+                    covariate->name, covariate->levels, most);
+    description->part = ARENA_NEW(&description->arena, struct part, description->parts = covariate->levels);
+    for (size_t level = 0; level < covariate->levels; level++) {
+        double *weight = ARENA_NEW(&description->arena, double, dataset->persons);
+        for (size_t person = 0; person < dataset->persons; person++)
+            weight[person] = covariate->level[person] != (int32_t)level ? 0
+                             : dataset->count                           ? dataset->count[person]
+                                                                        : 1;
+        description->part[level] =
+            (struct part){covariate->labels[level], classical_new(dataset, NULL, weight)};
+    }
+    return true;
+}
+
+static bool find_subtests(struct description *description, const char *const *words, struct error *error)
+{
+    const struct dataset *dataset = description->reading->dataset;
+    if (words[0] && !words[1] && g_ascii_strcasecmp(words[0], "auto") == 0)
+        description->subtests = subtests_by_prefix(dataset, &description->arena);
+    else if (words[0] && (words[1] || g_ascii_strcasecmp(words[0], "none") != 0))
+        return subtests_from_words(dataset, words, &description->arena, &description->subtests, error);
+    return true;
+}
+
+static struct result *describe_data(const struct request *request, struct result *data, struct error *error)
+{
+    const struct reading *reading = result_facet(data, "reading");
+    struct description *description = g_new0(struct description, 1);
+    description->reading = reading;
+    /* The shuffles only set a benchmark, so the same data get the same one unless a seed is given. */
+    description->seed = request_given(request, "seed") ? request_seed(request) : 1;
+    if (!split(description, request_text(request, "group"), error) ||
+        !find_subtests(description, request_words(request, "subtests"), error)) {
+        description_free(description);
+        return NULL;
+    }
+    struct result *result = data_result_new("description", reading);
+    result_inherit(result, data);
+    /* The last notes repeat the problems, which have a table here. */
+    g_ptr_array_set_size(result->notes,
+                         (int)(result->notes->len - (reading->notes->len - reading->plain_notes)));
+    if (reading->classical->length < (double)reading->dataset->items)
+        result_note(result,
+                    "People took different items, so alpha is for a test of %.0f, as many as each answered "
+                    "on average.",
+                    reading->classical->length);
+    if (reading->dataset->weight)
+        result_note(result, "These statistics do not use the sampling weights; models do.");
+    result_attach(result, "description", description, description_free, tables);
+    result_attach(result, "reading", (void *)reading, NULL, reading_tables);
+    return result;
+}
+
+static struct result *run(const struct request *request, struct error *error)
+{
+    struct result *data = request_read(request, error);
+    struct result *result = data ? describe_data(request, data, error) : NULL;
+    result_release(data);
+    return result;
+}
+
+static const struct option options[] = {
+    {"group", OPTION_TEXT, .help = "A covariate by which to split every table."},
+    {"subtests", OPTION_LIST, "auto",
+     .help = "Groups of items: auto for name prefixes, none, or a list of NAME=PATTERN."},
+    {0},
+};
+
+const struct operation describe_operation = {
+    "describe",
+    "classical item statistics, and the problems in the data",
+    "DATA",
+    "print(ogive.describe(\"sat12_raw\"))",
+    {options, reading_options},
+    .run = run,
+};

@@ -1,0 +1,29 @@
+/* The facet "description" of a `describe` result, from which its tables are made. */
+#pragma once
+
+#include "data/reading.h"
+#include "data/subtests.h"
+#include "ops/result.h"
+
+/* Everyone, or the people at one level of the covariate that the tables are split by. */
+struct part {
+    const char *label; /* NULL for everyone */
+    const struct classical *classical;
+};
+
+struct description {
+    struct arena arena;
+    const struct reading *reading;
+    struct subtests subtests;
+    uint64_t seed;
+    size_t parts;
+    struct part *part;
+};
+
+/* Starts a row of a table, with its group where there are groups. */
+void part_add_row(const struct part *part, struct table *table);
+
+/* Each adds one part's rows to the table of that name. */
+typedef void part_rows(const struct description *description, const struct part *part, struct table *table);
+part_rows describe_items, describe_categories, describe_curves, describe_missing;
+part_rows describe_groups, describe_scores, describe_subtests, describe_correlations, describe_scree;

@@ -1,0 +1,274 @@
+#include "ops/read.h"
+
+#include "data/catalog.h"
+#include "data/columns.h"
+#include "data/formats.h"
+#include "data/reshape.h"
+#include "ops/read_tables.h"
+
+#include <string.h>
+
+/* An edit adds to these lists. It replaces any other option. */
+static const char *const growing[] = {"covariates", "roles",  "missing", "wrong", "valid", "rekey",
+                                      "reverse",    "recode", "exclude", "where", NULL};
+/* A change in one of these means reading the file again. */
+static const char *const of_the_file[] = {"encoding", "sheet", "separator", "header", "answers", NULL};
+
+/* What later edits start from. */
+struct origin {
+    struct result *result; /* which owns this */
+    const struct catalog_entry *bundled;
+    struct sheet *sheet, *key;
+};
+
+static void origin_free(void *facet)
+{
+    struct origin *origin = facet;
+    sheet_release(origin->sheet);
+    sheet_release(origin->key);
+    g_free(origin);
+}
+
+/* Two keys for an item in one list are both right, so a later key must remove the earlier. */
+static bool is_superseded(const struct option *option, const char *old, const char *const *words)
+{
+    for (; strcmp(option->name, "rekey") == 0 && *words; words++)
+        if (strncmp(old, *words, strcspn(old, "=") + 1) == 0)
+            return true;
+    return false;
+}
+
+static void merge_option(struct request *into, const struct request *from, const struct option *option)
+{
+    struct error ignored; /* both requests took these values before */
+    const char *const *words = request_words(from, option->name);
+    if (option->kind == OPTION_SOURCE) {
+        struct source source = request_source(from, option->name);
+        request_set_source(into, option->name, source.name, source.result, &ignored);
+        return;
+    }
+    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+    for (const char *const *old = request_words(into, option->name); *old; old++)
+        if (g_strv_contains(growing, option->name) && !is_superseded(option, *old, words))
+            g_strv_builder_add(all, *old);
+    g_strv_builder_addv(all, (const char **)words);
+    g_auto(GStrv) merged = g_strv_builder_end(all);
+    request_set_words(into, option->name, (const char *const *)merged, &ignored);
+}
+
+/* Returns whether `from` gave any reading option. */
+static bool merge(struct request *into, const struct request *from)
+{
+    bool any = false;
+    for (const struct option *option = reading_options; option->name; option++)
+        if (request_given(from, option->name)) {
+            merge_option(into, from, option);
+            any = true;
+        }
+    return any;
+}
+
+/* The user's options on top of those that a bundled dataset brings. */
+static struct request *in_force(const struct request *asked, const struct catalog_entry *bundled)
+{
+    struct request *request = request_new(&read_operation);
+    struct error ignored;
+    for (size_t o = 0; bundled && bundled->options[o]; o += 2)
+        request_set(request, bundled->options[o], bundled->options[o + 1], &ignored);
+    merge(request, asked);
+    return request;
+}
+
+static struct sheet *open_source(struct source source, const struct file_options *options,
+                                 struct error *error)
+{
+    if (!source.result)
+        return sheet_open(source.name, options, error);
+    const struct table *table = result_facet(source.result, "table");
+    if (table)
+        return sheet_from_table(table, source.name ? source.name : "the table", error);
+    fail_usage(error, "This %s result holds no responses. Give a file, a table or data.",
+               source.result->kind);
+    return NULL;
+}
+
+static bool open_sheet(struct origin *origin, const struct request *request, struct source input,
+                       struct error *error)
+{
+    struct file_options options = {request_text(request, "encoding"), request_text(request, "sheet"),
+                                   request_text(request, "separator"), request_text(request, "header"),
+                                   request_text(request, "answers")};
+    struct sheet *sheet = open_source(input, &options, error);
+    origin->sheet = sheet ? reshape_strings(sheet, options.answers, error) : NULL;
+    sheet_release(sheet);
+    return origin->sheet;
+}
+
+static bool open_key(struct origin *origin, const struct request *request, struct error *error)
+{
+    struct source key = request_source(request, "key");
+    bool file = key.name && (strpbrk(key.name, "./") || strcmp(key.name, "-") == 0 ||
+                             g_file_test(key.name, G_FILE_TEST_IS_REGULAR));
+    if (!key.result && !file)
+        return true;
+    origin->key = open_source(
+        key, &(struct file_options){request_text(request, "encoding"), .header = "none", .answers = "none"},
+        error);
+    return origin->key;
+}
+
+static struct reading *interpret(const struct origin *origin, const struct request *request,
+                                 struct error *error)
+{
+    struct recipe recipe = {
+        .id = request_text(request, "id"),
+        .weight = request_text(request, "weight"),
+        .count = request_text(request, "count"),
+        .booklet = request_text(request, "booklet"),
+        .items = request_words(request, "items"),
+        .covariates = request_words(request, "covariates"),
+        .roles = request_words(request, "roles"),
+        .missing = request_words(request, "missing"),
+        .wrong = request_words(request, "wrong"),
+        .valid = request_words(request, "valid"),
+        .exclude = request_words(request, "exclude"),
+        .reverse = request_words(request, "reverse"),
+        .rekey = request_words(request, "rekey"),
+        .recode = request_words(request, "recode"),
+        .where = request_words(request, "where"),
+        .key_sheet = origin->key,
+        .key_text = origin->key ? NULL : request_text(request, "key"),
+        .omitted_is_wrong = strcmp(request_text(request, "omitted"), "wrong") == 0,
+        .not_reached_is_wrong = strcmp(request_text(request, "not_reached"), "wrong") == 0,
+        .duplicates = request_choice(request, "duplicates"),
+        .min_answers = (size_t)request_number(request, "min_answers"),
+    };
+    struct sheet *sheet =
+        reshape_long(origin->sheet, request_words(request, "long"), recipe.duplicates, error);
+    struct reading *reading = sheet ? reading_new(sheet, &recipe, error) : NULL;
+    sheet_release(sheet);
+    return reading;
+}
+
+static void release_reading(void *reading)
+{
+    reading_free(reading);
+}
+
+static void release_request(void *request)
+{
+    request_free(request);
+}
+
+static struct result *data_result(struct reading *reading, struct origin *origin, const struct request *asked)
+{
+    const struct dataset *dataset = reading->dataset;
+    struct result *result = origin->result = data_result_new("data", reading);
+    if (origin->bundled)
+        result_note(result, "Source: %s.", origin->bundled->credit);
+    for (size_t n = 0; n < reading->notes->len; n++)
+        result_note(result, "%s", (const char *)reading->notes->pdata[n]);
+    result_attach(result, "origin", origin, origin_free, NULL);
+    result_attach(result, "request", request_copy(asked), release_request, NULL);
+    result_attach(result, "reading", reading, release_reading, reading_tables);
+    result_attach(result, "dataset", (void *)dataset, NULL, NULL);
+    return result;
+}
+
+static bool gives_any(const struct request *request, const char *const *options)
+{
+    for (; *options; options++)
+        if (request_given(request, *options))
+            return true;
+    return false;
+}
+
+/* `asked` holds all the user's options, and `edit` those that are new since `earlier`, which may be NULL. */
+static struct result *read_as_asked(const struct request *asked, const struct request *edit,
+                                    const struct origin *earlier, struct error *error)
+{
+    struct origin *origin = g_new0(struct origin, 1);
+    origin->bundled = earlier               ? earlier->bundled
+                      : asked->input.result ? NULL
+                                            : catalog_find(asked->input.name);
+    if (earlier && !gives_any(edit, of_the_file))
+        origin->sheet = sheet_hold(earlier->sheet);
+    if (earlier && earlier->key && !request_given(edit, "key"))
+        origin->key = sheet_hold(earlier->key);
+    struct request *request = in_force(asked, origin->bundled);
+    bool opened = (origin->sheet || open_sheet(origin, request, asked->input, error)) &&
+                  (origin->key || open_key(origin, request, error));
+    struct reading *reading = opened ? interpret(origin, request, error) : NULL;
+    request_free(request);
+    if (reading)
+        return data_result(reading, origin, asked);
+    origin_free(origin);
+    return NULL;
+}
+
+static struct result *read_or_edit(const struct request *request, struct error *error)
+{
+    struct result *input = request->input.result;
+    const struct origin *earlier = input ? result_facet(input, "origin") : NULL;
+    struct request *asked =
+        earlier ? request_copy(result_facet(earlier->result, "request")) : request_new(&read_operation);
+    if (!earlier)
+        request_set_input(asked, request->input.name, input);
+    bool edited = merge(asked, request);
+    struct result *result =
+        earlier && !edited ? result_hold(earlier->result) : read_as_asked(asked, request, earlier, error);
+    request_free(asked);
+    return result;
+}
+
+static struct result *with_covariate(struct result *data, const char *name, struct error *error)
+{
+    const struct reading *reading = result_facet(data, "reading");
+    g_autofree const char **names = sheet_names(reading->sheet);
+    int column;
+    if (!columns_find(&(struct column_names){names, "column", reading->sheet->name}, "group", name, &column,
+                      error))
+        return NULL;
+    if (column < 0 || reading->coding[column].role == ROLE_COVARIATE)
+        return result_hold(data);
+    struct request *edit = request_new(&read_operation);
+    request_set_input(edit, NULL, data);
+    g_autofree char *role = g_strconcat(names[column], "=covariate", NULL);
+    request_set_words(edit, "roles", (const char *[]){role, NULL}, error);
+    struct result *result = read_or_edit(edit, error);
+    request_free(edit);
+    return result;
+}
+
+struct result *request_read(const struct request *request, struct error *error)
+{
+    if (!request->input.result && !request->input.name) {
+        fail_usage(error, "%s needs data: a file, or a bundled dataset such as icar16.",
+                   request->operation->name);
+        return NULL;
+    }
+    struct result *data = read_or_edit(request, error);
+    struct error absent;
+    if (!data || !operation_option(request->operation, "group", &absent) || !request_text(request, "group"))
+        return data;
+    struct result *grouped = with_covariate(data, request_text(request, "group"), error);
+    result_release(data);
+    return grouped;
+}
+
+struct result *request_data(const struct request *request, struct error *error)
+{
+    struct result *result = request_read(request, error);
+    if (result && !reading_can_be_fitted(result_facet(result, "reading"), error))
+        g_clear_pointer(&result, result_release);
+    return result;
+}
+
+const struct operation read_operation = {
+    "read",
+    "read responses from a file, or edit data already read",
+    "DATA",
+    "d = ogive.read(\"bfi\", { items = \"N*\", where = \"age>=18\" })",
+    {reading_options},
+    .run = request_read,
+};

@@ -1,0 +1,16 @@
+/* Reading responses: the `read` operation, and the data of every operation that takes them.
+ * A data result has the facets "dataset" (struct dataset), "reading" (struct reading) and "request":
+ * the one `read` request that gives the same data from the file, with all the edits made since. */
+#pragma once
+
+#include "ops/request.h"
+
+extern const struct option reading_options[];
+extern const struct operation read_operation, describe_operation;
+
+/* The data for a request whose operation has the reading options: its input, read or edited as they say.
+ * A column named by its `group` option becomes a covariate. The caller releases the result. */
+struct result *request_read(const struct request *request, struct error *error);
+
+/* The same, for fitting: it refuses data with undeclared stray codes or no items, and names the cause. */
+struct result *request_data(const struct request *request, struct error *error);
