@@ -1,5 +1,6 @@
 #include "data/builder.h"
 
+#include "base/pool.h"
 #include "data/cell.h"
 
 #include <stdarg.h>
@@ -47,7 +48,7 @@ static void add_columns(struct builder *builder, size_t columns)
         *column = (struct sheet_column){"", .values = 1, .value = g_new(struct value, 4),
                                         .narrow = g_malloc0(builder->room)};
         column->value[0] = cell_parse("");
-        column->value[0].count = sheet->rows - builder->waiting;
+
         builder->column[sheet->columns] =
             (struct column_builder){.by_text = g_hash_table_new(g_str_hash, g_str_equal), .room = 4};
     }
@@ -142,9 +143,7 @@ static void flush(struct builder *builder)
         uint32_t *waiting = builder->column[c].waiting;
         if (column->narrow && column->values > UINT8_MAX + 1)
             widen(column, first, builder->room);
-        struct value *value = column->value;
-        for (size_t i = 0; i < count; i++)
-            value[waiting[i]].count++;
+
         uint8_t *narrow = column->narrow;
         if (narrow) {
 #pragma omp simd
@@ -186,9 +185,16 @@ void builder_end_row(struct builder *builder)
         flush(builder);
 }
 
+static void count_values(void *context, size_t c)
+{
+    const struct sheet *sheet = context;
+    sheet_count_values(&sheet->column[c], sheet->rows);
+}
+
 struct sheet *builder_finish(struct builder *builder, uint16_t **widths)
 {
     flush(builder);
+    parallel_for(builder->sheet->columns, count_values, builder->sheet);
     for (size_t c = 0; c < builder->sheet->columns; c++)
         g_hash_table_destroy(builder->column[c].by_text);
     g_free(builder->column);

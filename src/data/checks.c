@@ -1,5 +1,4 @@
-/* The checks that need no statistics: items left out, empty rows, repeated ids, unlinked forms, unused codes.
- */
+/* The checks that need no correlations. */
 #include "base/text.h"
 #include "data/steps.h"
 
@@ -101,9 +100,8 @@ static void check_links(struct reading *reading)
         reading,
         (struct problem){"unlinked", .columns = others,
                          .fix = {"keep only the first form", "exclude", reading_words(reading, others)}},
-        "The items fall into %zu unlinked forms: no one answered both any of %s and any other item. "
-        "Comparing "
-        "the forms assumes that their groups are equal in ability.",
+        "The items fall into %zu unlinked forms: those who answered %s answered no other item. "
+        "Comparing the forms assumes that their groups are equal in ability.",
         sets, reading_list(reading, first));
 }
 

@@ -13,12 +13,19 @@ struct share {
     double products, pairs;
 };
 
+/* Weighted sums over people: of the total, its square, the deviation, and the number of other answers. */
+struct people {
+    double total, square, deviation, others;
+};
+
 struct work {
     struct classical *classical;
     size_t count, *used;
     bool *complete;    /* by item */
     double *deviation; /* by person: the answers less their items' means, summed */
+    double *weighted_total, *weighted_deviation;
     double mean_total;
+    struct people everyone;
     struct share *share;
 };
 
@@ -86,38 +93,52 @@ static void total_block(void *context, size_t block)
     }
 }
 
-/* Sums over people by their score on the item, from which the sums with the score itself follow. */
+static void add_person(struct people *sums, const struct work *work, size_t person, double sign)
+{
+    const struct classical *classical = work->classical;
+    double weight = sign * classical_weight(classical, person), total = classical->total[person];
+    sums->total += weight * total;
+    sums->square += weight * total * total;
+    sums->deviation += weight * work->deviation[person];
+    sums->others += weight * (classical->answers[person] - 1);
+}
+
 static void relate_item(void *context, size_t u)
 {
     struct work *work = context;
     const struct classical *classical = work->classical;
-    size_t i = work->used[u];
-    const struct item *item = &classical->dataset->item[i];
-    struct {
-        double n, total, square, deviation, others;
-    } by_score[SCORES] = {{0}};
-    for (size_t person = 0; person < classical->dataset->persons; person++) {
-        double weight = classical_weight(classical, person), total = classical->total[person];
-        __auto_type sums = &by_score[item->score[person]];
-        sums->n += weight;
-        sums->total += weight * total;
-        sums->square += weight * total * total;
-        sums->deviation += weight * work->deviation[person];
-        sums->others += weight * (classical->answers[person] - 1);
+    size_t i = work->used[u], persons = classical->dataset->persons;
+    const uint8_t *score = classical->dataset->item[i].score;
+    struct people answered = work->everyone;
+    for (size_t person = 0; !work->complete[i] && person < persons; person++)
+        if (score[person] == SCORE_MISSING)
+            add_person(&answered, work, person, -1);
+    double with_total = 0, with_deviation = 0;
+#pragma omp simd reduction(+ : with_total, with_deviation)
+    for (size_t person = 0; person < persons; person++) {
+        double own = score[person] == SCORE_MISSING ? 0 : score[person];
+        with_total += own * work->weighted_total[person];
+        with_deviation += own * work->weighted_deviation[person];
     }
-    struct moments rest = {0};
-    for (int x = 0; x < item->categories; x++) {
-        double n = by_score[x].n, y = by_score[x].total - n * x, own = x - classical->item[i].mean;
-        rest = (struct moments){rest.n + n,
-                                rest.x + n * x,
-                                rest.y + y,
-                                rest.xx + n * x * x,
-                                rest.yy + by_score[x].square - 2 * x * y - n * x * x,
-                                rest.xy + x * y};
-        work->share[i].products += n ? own * (by_score[x].deviation - n * own) : 0;
-        work->share[i].pairs += by_score[x].others;
+    struct item_statistics *item = &classical->item[i];
+    double x = item->n * item->mean, xx = item->n * (item->variance + item->mean * item->mean);
+    item->item_rest = moments_correlation(&(struct moments){
+        item->n, x, answered.total - x, xx, answered.square - 2 * with_total + xx, with_total - xx});
+    work->share[i] = (struct share){
+        with_deviation - item->mean * answered.deviation - item->n * item->variance, answered.others};
+}
+
+static void sum_people(struct work *work, struct arena *scratch)
+{
+    const struct classical *classical = work->classical;
+    size_t persons = classical->dataset->persons;
+    work->weighted_total = classical->weight ? ARENA_NEW(scratch, double, persons) : classical->total;
+    work->weighted_deviation = classical->weight ? ARENA_NEW(scratch, double, persons) : work->deviation;
+    for (size_t person = 0; person < persons; person++) {
+        add_person(&work->everyone, work, person, 1);
+        work->weighted_total[person] = classical_weight(classical, person) * classical->total[person];
+        work->weighted_deviation[person] = classical_weight(classical, person) * work->deviation[person];
     }
-    classical->item[i].item_rest = moments_correlation(&rest);
 }
 
 static double alpha_of(double length, double mean_variance, struct share all)
@@ -174,6 +195,7 @@ struct classical *classical_new(const struct dataset *dataset, const bool *use, 
     for (size_t u = 0; u < work.count; u++)
         work.mean_total += classical->item[work.used[u]].n ? classical->item[work.used[u]].mean : 0;
     parallel_for((dataset->persons + BLOCK - 1) / BLOCK, total_block, &work);
+    sum_people(&work, &scratch);
     parallel_for(work.count, relate_item, &work);
     find_alphas(&work);
     return classical;

@@ -7,8 +7,42 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static const off_t LARGEST_FILE = (off_t)4 << 30;
+
+static struct sheet *refuse_old_workbook(const char *path, const struct file_options *options,
+                                         struct error *error)
+{
+    (void)options;
+    fail(error, "%s is an xls workbook, or one with a password. Save it as plain xlsx or as CSV.", path);
+    return NULL;
+}
+
+/* Known by how they start or, where that varies, by how their names end. Anything else is text. */
+static const struct format {
+    const char *start, *ending;
+    format_reader *read;
+} formats[] = {
+    {"PK\3\4", NULL, xlsx_read},       {"\xD0\xCF\x11\xE0", NULL, refuse_old_workbook},
+    {"$FL2", NULL, sav_read},          {"$FL3", NULL, sav_read},
+    {"<stata_dta>", ".dta", dta_read}, {"HEADER RECORD***", ".xpt", xpt_read},
+    {NULL, ".sas7bdat", sas_read},     {NULL, ".por", por_read},
+};
+
+static const struct format *format_of(FILE *file, const char *name)
+{
+    /* Leaves the stream where it is. It fails on a pipe or a bundled file, which are text. */
+    char start[24] = "";
+    if (pread(fileno(file), start, sizeof start - 1, 0) <= 0)
+        return NULL;
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    for (const struct format *format = formats; format < formats + G_N_ELEMENTS(formats); format++)
+        if ((format->start && g_str_has_prefix(start, format->start)) ||
+            (format->ending && g_str_has_suffix(lower, format->ending)))
+            return format;
+    return NULL;
+}
 
 static bool fail_to_open(const char *name, int cause, struct error *error)
 {
@@ -44,7 +78,10 @@ struct sheet *sheet_open(const char *name, const struct file_options *options, s
         fail_to_open(name, errno, error);
         return NULL;
     }
-    struct sheet *sheet = is_readable(file, name, error) ? csv_read(file, name, options, error) : NULL;
+    const struct format *format = format_of(file, name);
+    struct sheet *sheet = NULL;
+    if (is_readable(file, name, error))
+        sheet = format ? format->read(name, options, error) : csv_read(file, name, options, error);
     fclose(file);
     return sheet;
 }

@@ -22,6 +22,10 @@ struct sheet *sheet_from_table(const struct table *table, const char *name, stru
 /* The readers of each format. */
 struct sheet *csv_read(FILE *file, const char *name, const struct file_options *options, struct error *error);
 
+typedef struct sheet *format_reader(const char *path, const struct file_options *options,
+                                    struct error *error);
+format_reader xlsx_read, sav_read, por_read, dta_read, sas_read, xpt_read;
+
 /* Finds the header among the rows of a text file or worksheet, names the columns and drops the rows that
  * are not data. `widths` gives the cells of each row where they must be equal, or is NULL.
  * It takes over `sheet`, which may be NULL after a failure. */

@@ -63,18 +63,27 @@ struct sheet_column *sheet_add_column(struct sheet *sheet, const struct sheet_co
     *column =
         (struct sheet_column){like->name, like->label, like->unnamed, like->origin, .values = like->values};
     column->value = g_memdup2(like->value, like->values * sizeof *like->value);
-    for (uint32_t v = 0; v < column->values; v++)
-        column->value[v].count = 0;
-    for (size_t row = 0; row < sheet->rows; row++)
-        column->value[cells[row]].count++;
-    if (column->values > UINT8_MAX + 1) {
+    if (column->values > UINT8_MAX + 1)
         column->wide = g_memdup2(cells, sheet->rows * sizeof *cells);
-        return column;
-    }
-    column->narrow = g_malloc(sheet->rows + 1);
-    for (size_t row = 0; row < sheet->rows; row++)
+    else
+        column->narrow = g_malloc(sheet->rows + 1);
+    for (size_t row = 0; column->narrow && row < sheet->rows; row++)
         column->narrow[row] = cells[row];
+    sheet_count_values(column, sheet->rows);
     return column;
+}
+
+void sheet_count_values(struct sheet_column *column, size_t rows)
+{
+    /* Four tallies, so that a run of equal cells does not wait on one. */
+    uint32_t tally[4][UINT8_MAX + 1] = {{0}};
+    const uint8_t *narrow = column->narrow;
+    for (size_t row = 0; narrow && row < rows; row++)
+        tally[row % 4][narrow[row]]++;
+    for (uint32_t v = 0; v < column->values; v++)
+        column->value[v].count = narrow ? tally[0][v] + tally[1][v] + tally[2][v] + tally[3][v] : 0;
+    for (size_t row = 0; !narrow && row < rows; row++)
+        column->value[column->wide[row]].count++;
 }
 
 struct sheet *sheet_select(struct sheet *sheet, const bool *keep)

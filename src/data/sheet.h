@@ -66,6 +66,7 @@ struct sheet_column *sheet_add_column(struct sheet *sheet, const struct sheet_co
 struct sheet *sheet_select(struct sheet *sheet, const bool *keep);
 
 /* These change a sheet that is not yet shared. */
+void sheet_count_values(struct sheet_column *column, size_t rows);
 void sheet_keep_rows(struct sheet *sheet, const bool *keep);
 void sheet_drop_column(struct sheet *sheet, size_t column);
 __attribute__((format(printf, 2, 3))) void sheet_remark(struct sheet *sheet, const char *format, ...);
