@@ -1,5 +1,6 @@
-#include "base/text.h"
 #include "cli/command.h"
+#include "cli/scripting.h"
+#include "script/definitions.h"
 #include "store/help.h"
 
 #include <gsl/gsl_errno.h>
@@ -12,6 +13,14 @@ static const char VERSION[] = "0.1.0";
 static enum status print_version(G_GNUC_UNUSED char **arguments)
 {
     printf("ogive %s\n", VERSION);
+    return report_flush(STATUS_DONE);
+}
+
+static enum status print_definitions(G_GNUC_UNUSED char **arguments)
+{
+    g_autoptr(GString) text = g_string_new("");
+    definitions_append(text);
+    fputs(text->str, stdout);
     return report_flush(STATUS_DONE);
 }
 
@@ -32,6 +41,7 @@ static enum status print_help(char **arguments)
            "  ogive run SCRIPT [ARG ...]      run a Lua script\n"
            "  ogive -e CODE                   run a line of Lua\n"
            "  ogive repl                      the Lua console, without the panes\n"
+           "  ogive --lua-definitions         annotations for the Lua language server\n"
            "  ogive --help | --version\n"
            "\n"
            "Operations:\n%s"
@@ -51,17 +61,18 @@ static const struct mode {
     {"-h", print_help},
     {"help", print_help},
     {"--version", print_version},
+    {"--lua-definitions", print_definitions},
+    {"run", scripting_run_file},
+    {"-e", scripting_run_code},
+    {"repl", scripting_repl},
 };
 
 static enum status refuse(const char *word)
 {
-    g_autoptr(GPtrArray) words = g_ptr_array_new();
-    for (const struct operation *const *operation = operations; *operation; operation++)
-        g_ptr_array_add(words, (void *)(*operation)->name);
+    const char *others[G_N_ELEMENTS(modes) + 1] = {0};
     for (size_t m = 0; m < G_N_ELEMENTS(modes); m++)
-        g_ptr_array_add(words, (void *)modes[m].word);
-    g_ptr_array_add(words, NULL);
-    const char *nearest = text_nearest(word, (const char *const *)words->pdata);
+        others[m] = modes[m].word;
+    const char *nearest = operation_nearest(word, others);
     struct error error;
     if (nearest)
         fail_usage(&error, "There is no operation \"%s\"; did you mean \"%s\"?", word, nearest);

@@ -21,6 +21,17 @@ const struct operation *operation_find(const char *name)
     return NULL;
 }
 
+const char *operation_nearest(const char *word, const char *const *others)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (const struct operation *const *operation = operations; *operation; operation++)
+        g_ptr_array_add(names, (void *)(*operation)->name);
+    do
+        g_ptr_array_add(names, (void *)*others);
+    while (*others++);
+    return text_nearest(word, (const char *const *)names->pdata);
+}
+
 const struct option *operation_option_at(const struct operation *operation, size_t index)
 {
     for (size_t g = 0; g <= MOST_OPTION_GROUPS; g++) {

@@ -63,6 +63,9 @@ extern const struct operation *const operations[];
 
 const struct operation *operation_find(const char *name);
 
+/* The operation, or one of the `others` (which end with NULL), that `word` most likely misspells; or NULL. */
+const char *operation_nearest(const char *word, const char *const *others);
+
 /* The options of all its groups, then those common to every operation; NULL past the last. */
 const struct option *operation_option_at(const struct operation *operation, size_t index);
 

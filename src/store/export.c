@@ -39,10 +39,14 @@ const struct format *export_format(const char *name, const char *path, struct er
     return NULL;
 }
 
+const struct table *export_table(struct result *result, const char *name, struct error *error)
+{
+    return strcmp(name, "summary") == 0 ? result->summary : result_table(result, name, error);
+}
+
 static bool add_table(GArray *tables, struct result *result, const char *name, struct error *error)
 {
-    struct named_table named = {name, strcmp(name, "summary") == 0 ? result->summary
-                                                                   : result_table(result, name, error)};
+    struct named_table named = {name, export_table(result, name, error)};
     g_array_append_val(tables, named);
     return named.table != NULL;
 }

@@ -7,7 +7,10 @@
 /* The format of that name or, where `name` is NULL, the one that suits `path`, which may be NULL too. */
 const struct format *export_format(const char *name, const char *path, struct error *error);
 
-/* Writes the table of that name, where "summary" is one too, or with NULL all that need not be asked for.
+/* As `result_table`, where "summary" is a table too. */
+const struct table *export_table(struct result *result, const char *name, struct error *error);
+
+/* Writes the table of that name, or with NULL all that need not be asked for.
  * Without a stream the text stays in the sink. */
 bool export_result(struct sink *sink, struct result *result, const struct format *format, const char *table,
                    struct error *error);

@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { PAGE_WIDTH = 79, WIDEST_COLUMN = 40, GAP = 2 };
+enum { PAGE_WIDTH = 76, WIDEST_COLUMN = 40, GAP = 2 };
 
 void readable_lines(GString *out, const char *text)
 {

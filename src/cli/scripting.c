@@ -1,0 +1,128 @@
+#include "cli/scripting.h"
+
+#include "cli/interrupt.h"
+#include "term/lua_line.h"
+
+#include <readline/readline.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static const enum status statuses[] = {
+    [SCRIPT_DONE] = STATUS_DONE,
+    [SCRIPT_FAILED] = STATUS_FAILED,
+    [SCRIPT_INTERRUPTED] = STATUS_INTERRUPTED,
+};
+
+static void report_for_script(G_GNUC_UNUSED void *context, const char *label, const char *text)
+{
+    report(strcmp(label, "error") == 0 ? NULL : label, text);
+}
+
+static struct script *open_script(void)
+{
+    return script_new(&(struct script_host){stdout, report_for_script, .listener = report_progress});
+}
+
+static void interrupt_script(void *script)
+{
+    script_interrupt(script);
+}
+
+static enum status finish(struct script *script, enum status status)
+{
+    interrupt_react(NULL, NULL);
+    script_free(script);
+    return report_flush(status);
+}
+
+static enum status run(enum script_end (*start)(struct script *, const char *, char **), char **arguments)
+{
+    struct script *script = open_script();
+    interrupt_react(interrupt_script, script);
+    enum script_end end = start(script, arguments[0], arguments + 1);
+    if (end == SCRIPT_INTERRUPTED)
+        report(NULL, "Interrupted.");
+    return finish(script, statuses[end]);
+}
+
+static enum status refuse(const char *usage)
+{
+    report("usage", usage);
+    return STATUS_USAGE;
+}
+
+enum status scripting_run_file(char **arguments)
+{
+    bool named = *arguments && !g_str_has_prefix(*arguments, "--");
+    return named ? run(script_run_file, arguments) : refuse("ogive run SCRIPT [ARG ...]");
+}
+
+enum status scripting_run_code(char **arguments)
+{
+    return *arguments ? run(script_run_code, arguments) : refuse("ogive -e CODE [ARG ...]");
+}
+
+/* Readline passes ^C on once it has tidied the terminal, and then calls this, which starts a fresh line. */
+static int abandon_line(void)
+{
+    rl_crlf();
+    rl_replace_line("", true);
+    rl_on_new_line();
+    rl_redisplay();
+    return 0;
+}
+
+static void ignore_signal(G_GNUC_UNUSED int number)
+{
+}
+
+/* The next whole statement, or NULL at the end. The caller frees it. */
+static char *read_typed(void)
+{
+    struct sigaction running;
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = ignore_signal}, &running);
+    char *code = readline("> ");
+    sigaction(SIGINT, &running, NULL);
+    if (code && *code)
+        lua_line_remember(code);
+    return code;
+}
+
+static char *read_piped(void)
+{
+    GString *code = g_string_new("");
+    g_autofree char *line = NULL;
+    for (size_t size = 0; getline(&line, &size, stdin) > 0;)
+        if (!script_is_unfinished(g_string_append(code, line)->str))
+            break;
+    return g_string_free(code, code->len == 0);
+}
+
+enum status scripting_repl(char **arguments)
+{
+    if (*arguments)
+        return refuse("ogive repl");
+    struct script *script = open_script();
+    bool typed = isatty(STDIN_FILENO);
+    if (typed) {
+        rl_outstream = isatty(STDOUT_FILENO) ? stdout : stderr;
+        rl_signal_event_hook = abandon_line;
+        lua_line_open(script, true);
+        fputs("Ogive's Lua console. Type help to begin; Tab completes and ^D leaves.\n", rl_outstream);
+    }
+    /* Mistakes at a prompt are part of the work, but piped code is a script. */
+    enum status status = STATUS_DONE;
+    for (char *code; status != STATUS_INTERRUPTED && (code = typed ? read_typed() : read_piped());
+         free(code)) {
+        script_resume(script);
+        interrupt_react(interrupt_script, script);
+        enum script_end end = script_enter(script, code);
+        interrupt_react(NULL, NULL);
+        if (end == SCRIPT_INTERRUPTED)
+            report(NULL, "Interrupted. The latest result is ogive.last.");
+        if (!typed && end != SCRIPT_DONE)
+            status = statuses[end];
+    }
+    return finish(script, status);
+}

@@ -1,0 +1,237 @@
+#include "script/binding.h"
+
+#include "script/results.h"
+#include "script/tables.h"
+
+#include <string.h>
+
+enum { MOST_WORDS = 1000000, WAIT_MICROSECONDS = 20000 };
+
+/* The `ogive` table and the operation, as upvalues of each function. */
+enum { MODULE = 1, OPERATION };
+
+static void free_request(void *request)
+{
+    request_free(request);
+}
+
+static void free_words(void *words)
+{
+    g_ptr_array_unref(words);
+}
+
+static void free_job(void *job)
+{
+    job_free(job);
+}
+
+static void release_entry(void *entry)
+{
+    entry_release(entry);
+}
+
+/* A result, a Lua table of data, or a file name. Both parts are NULL for anything else. */
+static struct source read_source(lua_State *lua, int index)
+{
+    if (lua_type(lua, index) == LUA_TSTRING)
+        return (struct source){(char *)lua_tostring(lua, index), NULL};
+    return lua_istable(lua, index) ? (struct source){NULL, tables_read(lua, index)} : results_at(lua, index);
+}
+
+struct list {
+    const char *option;
+    GPtrArray *words;
+    GString *word;
+};
+
+/* Adds the value on top of the stack, as "key=value" where there is a key. */
+static void add_word(lua_State *lua, const struct list *list, const char *key)
+{
+    g_string_printf(list->word, "%s%s", key ? key : "", key ? "=" : "");
+    if (!tables_append_word(list->word, lua, -1))
+        luaL_error(lua, "%s cannot hold a %s value.", list->option, luaL_typename(lua, -1));
+    g_ptr_array_add(list->words, g_strdup(list->word->str));
+}
+
+static void add_array(lua_State *lua, const struct list *list, const char *key)
+{
+    lua_Integer length = tables_length(lua, -1);
+    if (length > MOST_WORDS)
+        luaL_error(lua, "%s may hold at most %d values.", list->option, MOST_WORDS);
+    for (lua_Integer i = 1; i <= length; i++, lua_pop(lua, 1)) {
+        lua_rawgeti(lua, -1, i);
+        add_word(lua, list, key);
+    }
+}
+
+/* { "a", k = 1, m = { 2, 3 } } is a, k=1, m=2, m=3. */
+static void add_table(lua_State *lua, const struct list *list, int index)
+{
+    lua_pushvalue(lua, index);
+    add_array(lua, list, NULL);
+    tables_push_keys(lua, index);
+    for (lua_Integer k = 1; lua_rawgeti(lua, -1, k) != LUA_TNIL; k++, lua_pop(lua, 2)) {
+        const char *key = lua_tostring(lua, -1);
+        if (lua_getfield(lua, index, key) != LUA_TTABLE)
+            add_word(lua, list, key);
+        else if (tables_length(lua, -1) > 0)
+            add_array(lua, list, key);
+        else
+            luaL_error(lua, "%s: %s needs a value or a list of values.", list->option, key);
+    }
+}
+
+/* From the value on top of the stack, above which it leaves things. */
+static bool set_option(lua_State *lua, struct request *request, const char *name, struct error *error)
+{
+    const struct option *option = operation_option(request->operation, name, error);
+    if (!option)
+        return false;
+    int index = lua_gettop(lua);
+    if (results_at(lua, index).result || (option->kind == OPTION_SOURCE && lua_istable(lua, index))) {
+        struct source source = read_source(lua, index);
+        return request_set_source(request, name, source.name, source.result, error);
+    }
+    GString *word = state_text(lua);
+    if (!lua_istable(lua, index))
+        return tables_append_word(word, lua, index)
+                   ? request_set(request, name, word->str, error)
+                   : fail_usage(error, "%s cannot be a %s value.", name, luaL_typename(lua, index));
+    void **owned = state_own(lua, free_words);
+    struct list list = {name, *owned = g_ptr_array_new_with_free_func(g_free), word};
+    add_table(lua, &list, index);
+    g_ptr_array_add(list.words, NULL);
+    return request_set_words(request, name, (const char *const *)list.words->pdata, error);
+}
+
+static void set_options(lua_State *lua, struct request *request, int index)
+{
+    if (!lua_istable(lua, index) || tables_length(lua, index) > 0)
+        luaL_error(lua, "%s takes its options by name in one table, as in %s", request->operation->name,
+                   request->operation->example);
+    tables_push_keys(lua, index);
+    int keys = lua_gettop(lua);
+    for (lua_Integer k = 1; lua_rawgeti(lua, keys, k) != LUA_TNIL; k++, lua_settop(lua, keys)) {
+        const char *name = lua_tostring(lua, -1);
+        struct error error;
+        lua_getfield(lua, index, name);
+        if (!set_option(lua, request, name, &error))
+            state_raise(lua, error.message);
+    }
+}
+
+/* Pushes the owner of the request. */
+static struct request *read_request(lua_State *lua, const struct operation *operation)
+{
+    if (lua_gettop(lua) > 2)
+        luaL_error(lua, "%s takes its %s and one table of options.", operation->name, operation->input);
+    lua_settop(lua, 2);
+    void **owned = state_own(lua, free_request);
+    struct request *request = *owned = request_new(operation);
+    if (lua_rawequal(lua, 1, lua_upvalueindex(MODULE)))
+        luaL_error(lua, "Write ogive.%s with a dot, not a colon.", operation->name);
+    struct source input = read_source(lua, 1);
+    if (!input.name && !input.result)
+        luaL_error(lua, "%s needs its %s first (a result, a file name or a table), but got %s.",
+                   operation->name, operation->input, luaL_typename(lua, 1));
+    if (!input.result && state_script(lua)->host.session && strcmp(input.name, "-") == 0)
+        state_raise(lua, "The workbench has no standard input to read. Name a file.");
+    request_set_input(request, input.name, input.result);
+    if (!lua_isnil(lua, 2))
+        set_options(lua, request, 2);
+    return request;
+}
+
+static void set_running(struct script *script, struct job *job)
+{
+    pthread_mutex_lock(&script->lock);
+    script->job = job;
+    if (job && script->interrupted)
+        job_stop(job);
+    pthread_mutex_unlock(&script->lock);
+}
+
+/* Pushes "study.lua:6": the nearest line of Lua, which under pcall is not the caller. */
+static const char *push_place(lua_State *lua)
+{
+    lua_Debug frame;
+    for (int level = 1; lua_getstack(lua, level, &frame); level++)
+        if (lua_getinfo(lua, "Sl", &frame) && frame.currentline > 0 &&
+            strcmp(frame.source, CONSOLE_CHUNK) != 0 && strcmp(frame.source, PRELUDE_CHUNK) != 0)
+            return lua_pushfstring(lua, "%s:%d", frame.short_src, frame.currentline);
+    return lua_pushstring(lua, CONSOLE_ORIGIN);
+}
+
+/* Pushes the result of a job that has ended, or raises its error. */
+static void push_outcome(lua_State *lua, struct job *job, const char *name)
+{
+    struct result *result = job_result(job);
+    bool failed = !result;
+    result_release(result);
+    if (failed) {
+        state_check_interrupt(lua);
+        struct job_status status = job_status(job);
+        state_raise(lua, *status.error.message ? status.error.message
+                                               : "The run was stopped before it had a result.");
+    }
+    results_push(lua, job, name);
+}
+
+static int call_operation(lua_State *lua)
+{
+    struct script *script = state_script(lua);
+    const struct script_host *host = &script->host;
+    state_check_interrupt(lua);
+    const struct request *request = read_request(lua, lua_touserdata(lua, lua_upvalueindex(OPERATION)));
+    const char *place = push_place(lua);
+    void **owned = state_own(lua, host->session ? release_entry : free_job);
+    struct entry *entry =
+        host->session ? *owned = session_add(host->session, request_copy(request), place) : NULL;
+    struct job *job =
+        entry ? entry->job : (*owned = job_new(request_copy(request), host->listener, host->context));
+    fflush(host->out);
+    set_running(script, job);
+    job_run(job);
+    set_running(script, NULL);
+
+    push_outcome(lua, job, entry ? entry->name : NULL);
+    lua_pushvalue(lua, -1);
+    lua_setfield(lua, lua_upvalueindex(MODULE), "last");
+    const struct result *result = results_at(lua, -1).result;
+    notes_collect(script, result);
+    if (result->caution) {
+        bool typed = strcmp(place, CONSOLE_ORIGIN) == 0;
+        host->report(host->context, "caution",
+                     lua_pushfstring(lua, "%s%s%s", typed ? "" : place, typed ? "" : ": ", result->caution));
+        lua_pop(lua, 1);
+    }
+    state_check_interrupt(lua);
+    return 1;
+}
+
+int binding_find_entry(lua_State *lua)
+{
+    struct session *session = state_script(lua)->host.session;
+    state_check_interrupt(lua);
+    const char *name = luaL_checkstring(lua, 1);
+    void **owned = state_own(lua, release_entry);
+    struct entry *entry = *owned = session ? session_find(session, name) : NULL;
+    if (!entry)
+        return 0;
+    for (; !job_ended(entry->job); g_usleep(WAIT_MICROSECONDS))
+        state_check_interrupt(lua);
+    push_outcome(lua, entry->job, entry->name);
+    return 1;
+}
+
+void binding_open(lua_State *lua)
+{
+    lua_newtable(lua);
+    for (const struct operation *const *operation = operations; *operation; operation++) {
+        lua_pushvalue(lua, -1);
+        lua_pushlightuserdata(lua, (void *)*operation);
+        lua_pushcclosure(lua, call_operation, OPERATION);
+        lua_setfield(lua, -2, (*operation)->name);
+    }
+    results_open(lua);
+}

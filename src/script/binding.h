@@ -1,0 +1,10 @@
+/* Lua's door: one function that serves as every operation. */
+#pragma once
+
+#include "script/state.h"
+
+/* Pushes the `ogive` table. */
+void binding_open(lua_State *lua);
+
+/* For Lua: the result that the session has under a name, once its job has ended, or nil. */
+int binding_find_entry(lua_State *lua);

@@ -1,0 +1,202 @@
+#include "script/completion.h"
+
+#include "data/catalog.h"
+
+#include <string.h>
+
+enum { DEEPEST = 64, MOST_FILES = 20000 };
+
+/* What is still open at the end of some code. */
+struct openings {
+    size_t bracket[DEEPEST], depth;
+    size_t string; /* just after its quote, or 0 */
+    bool comment;
+};
+
+static struct openings scan(const char *code)
+{
+    struct openings open = {0};
+    for (size_t at = 0; code[at]; at++) {
+        char c = code[at];
+        if (open.comment)
+            open.comment = c != '\n';
+        else if (open.string && c == '\\' && code[at + 1])
+            at++;
+        else if (open.string)
+            open.string = c == code[open.string - 1] || c == '\n' ? 0 : open.string;
+        else if (c == '"' || c == '\'')
+            open.string = at + 1;
+        else if (c == '-' && code[at + 1] == '-')
+            open.comment = true;
+        else if (strchr("({[", c) && open.depth < DEEPEST)
+            open.bracket[open.depth++] = at;
+        else if (strchr(")}]", c) && open.depth > 0)
+            open.depth--;
+    }
+    return open;
+}
+
+/* The first group of `pattern`, which must reach to `end`; or NULL. The caller frees it. */
+static char *ending(const char *code, size_t end, const char *pattern)
+{
+    enum { REACH = 200 };
+    g_autofree char *tail = g_strndup(code + end - MIN(end, REACH), MIN(end, REACH));
+    g_autofree char *anchored = g_strconcat(pattern, "\\z", NULL);
+    g_autoptr(GRegex) regex = g_regex_new(anchored, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(regex, tail, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+}
+
+/* Finds the innermost call of an operation. Returns whether the innermost bracket opens its options. */
+static bool find_call(struct completion *completion, const char *code, const struct openings *open)
+{
+    for (size_t d = open->depth; d-- > 0;) {
+        g_autofree char *name = ending(code, open->bracket[d], "(?:ogive\\.|:)(\\w+)\\s*");
+        if (name && (completion->operation = operation_find(name))) {
+            size_t options = d + (code[open->bracket[d]] == '(');
+            return options == open->depth - 1 && code[open->bracket[options]] == '{';
+        }
+    }
+    return false;
+}
+
+struct search {
+    struct completion *completion;
+    const char *typed;
+};
+
+/* Offers the three parts as one word. */
+static void offer(const struct search *search, const char *before, const char *word, const char *after)
+{
+    g_autofree char *whole = g_strconcat(before, word, after, NULL);
+    if (*word && g_str_has_prefix(whole, search->typed))
+        g_ptr_array_add(search->completion->words, g_steal_pointer(&whole));
+}
+
+/* The names that follow `owner` and go no further: "loglik" after "fit.". */
+static void offer_names(const struct search *search, struct script *script, const char *owner,
+                        const char *after)
+{
+    g_auto(GStrv) names = script_names(script);
+    for (char **name = names; *name; name++)
+        if (g_str_has_prefix(*name, owner) && !strpbrk(*name + strlen(owner), ".:\""))
+            offer(search, "", *name + strlen(owner), after);
+}
+
+static void offer_paths(const struct search *search, const char *quote)
+{
+    const char *slash = strrchr(search->typed, '/'), *stem = slash ? slash + 1 : search->typed, *name;
+    g_autofree char *folder = g_strndup(search->typed, stem - search->typed);
+    g_autoptr(GDir) listing = g_dir_open(*folder ? folder : ".", 0, NULL);
+    for (size_t seen = 0; listing && seen < MOST_FILES && (name = g_dir_read_name(listing)); seen++) {
+        /* A name that would need escapes could otherwise put code on the line. */
+        if (!g_str_has_prefix(name, stem) || (*name == '.' && !*stem) || strpbrk(name, "\\\n\r") ||
+            strchr(name, *quote))
+            continue;
+        g_autofree char *path = g_strconcat(folder, name, NULL);
+        offer(search, "", path, g_file_test(path, G_FILE_TEST_IS_DIR) ? "/" : quote);
+    }
+}
+
+static void offer_choices(const struct search *search, const char *before, const char *after)
+{
+    for (const char *const *choice = search->completion->option->choices; *choice; choice++)
+        offer(search, before, *choice, after);
+}
+
+static bool is_choosing(const struct completion *completion)
+{
+    return completion->option && completion->option->kind == OPTION_CHOICE;
+}
+
+static void complete_string(const struct search *search, struct script *script, const char *code)
+{
+    const struct completion *completion = search->completion;
+    const char quote[] = {code[completion->start - 1], 0};
+    g_autofree char *result = ending(code, completion->start - 1, "([\\w.]+):(?:table|columns)\\s*\\(?\\s*");
+    if (result) {
+        g_autofree char *owner = g_strconcat(result, "\"", NULL);
+        offer_names(search, script, owner, quote);
+    } else if (is_choosing(completion)) {
+        offer_choices(search, "", quote);
+    } else {
+        offer_paths(search, quote);
+        for (const struct catalog_entry *example = catalog;
+             completion->operation && !completion->option && example->name; example++)
+            offer(search, "", example->name, quote);
+    }
+}
+
+static void complete_word(const struct search *search, struct script *script, const char *code,
+                          bool in_options)
+{
+    struct completion *completion = search->completion;
+    g_autofree char *separator = ending(code, completion->start, "([{,;])\\s*");
+    g_autofree char *owner = ending(code, completion->start, "((?:\\w+[.:])+)");
+    completion->names_option = in_options && separator;
+    const struct option *option;
+    if (completion->names_option)
+        for (size_t i = 0; (option = operation_option_at(completion->operation, i)); i++)
+            offer(search, "", option->name, " = ");
+    else if (is_choosing(completion) && !*search->typed && !owner)
+        offer_choices(search, "\"", "\"");
+    else if (owner || *search->typed)
+        offer_names(search, script, owner ? owner : "", "");
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void sort_and_thin(GPtrArray *words)
+{
+    g_ptr_array_sort(words, by_text);
+    for (size_t w = words->len; w-- > 1;)
+        if (strcmp(words->pdata[w], words->pdata[w - 1]) == 0)
+            g_ptr_array_remove_index(words, w);
+}
+
+struct completion completion_find(struct script *script, const char *code, size_t point)
+{
+    g_autofree char *before = g_strndup(code, point);
+    struct openings open = scan(before);
+    struct completion completion = {open.string ? open.string : point,
+                                    .words = g_ptr_array_new_with_free_func(g_free)};
+    if (open.comment)
+        return completion;
+    while (!open.string && completion.start > 0 &&
+           (g_ascii_isalnum(before[completion.start - 1]) || before[completion.start - 1] == '_'))
+        completion.start--;
+    bool in_options = find_call(&completion, before, &open);
+    g_autofree char *key = ending(before, completion.start, "(\\w+)\\s*=\\s*(?:\\{[^{}]*|[\"']?)");
+    if (completion.operation && key)
+        completion.option = operation_option(completion.operation, key, &(struct error){0});
+    struct search search = {&completion, before + completion.start};
+    if (open.string)
+        complete_string(&search, script, before);
+    else
+        complete_word(&search, script, before, in_options);
+    if (!completion.names_option)
+        sort_and_thin(completion.words);
+    return completion;
+}
+
+void completion_clear(struct completion *completion)
+{
+    g_clear_pointer(&completion->words, g_ptr_array_unref);
+}
+
+char *completion_shared(const struct completion *completion)
+{
+    if (completion->words->len == 0)
+        return NULL;
+    const char *first = completion->words->pdata[0];
+    size_t length = strlen(first);
+    for (size_t w = 1; w < completion->words->len; w++)
+        while (strncmp(first, completion->words->pdata[w], length) != 0)
+            length--;
+    while (length > 0 && (first[length] & 0xC0) == 0x80)
+        length--;
+    return g_strndup(first, length);
+}

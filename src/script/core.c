@@ -1,0 +1,124 @@
+#include "script/core.h"
+
+#include "base/bundle.h"
+#include "base/text.h"
+#include "ops/spell.h"
+#include "script/binding.h"
+#include "script/results.h"
+#include "script/tables.h"
+#include "store/help.h"
+
+#include <unistd.h>
+
+static int push_text(lua_State *lua, const GString *text)
+{
+    lua_pushlstring(lua, text->str, text->len);
+    return 1;
+}
+
+static int quote(lua_State *lua)
+{
+    size_t size;
+    const char *string = luaL_checklstring(lua, 1, &size);
+    GString *text = state_text(lua);
+    spell_lua_string(text, string, size);
+    return push_text(lua, text);
+}
+
+static int make_safe(lua_State *lua)
+{
+    const char *string = luaL_checkstring(lua, 1);
+    GString *text = state_text(lua);
+    text_append_safe(text, string);
+    return push_text(lua, text);
+}
+
+static int is_name(lua_State *lua)
+{
+    lua_pushboolean(lua, spell_is_lua_name(luaL_checkstring(lua, 1)));
+    return 1;
+}
+
+static int sorted_keys(lua_State *lua)
+{
+    luaL_checktype(lua, 1, LUA_TTABLE);
+    tables_push_keys(lua, 1);
+    return 1;
+}
+
+static int list_members(lua_State *lua)
+{
+    const char *name = luaL_checkstring(lua, 1);
+    GString *text = state_text(lua);
+    results_append_members(text, name, results_at(lua, 2).result);
+    return push_text(lua, text);
+}
+
+/* The help of one operation, or with no name the list of them. */
+static int describe(lua_State *lua)
+{
+    const struct operation *operation = operation_find(luaL_optstring(lua, 1, ""));
+    GString *text = state_text(lua);
+    if (operation)
+        help_operation(text, operation, DOOR_LUA);
+    else
+        help_operations(text);
+    return push_text(lua, text);
+}
+
+static int report_notes(lua_State *lua)
+{
+    notes_report(state_script(lua));
+    return 0;
+}
+
+static int load_bundled(lua_State *lua)
+{
+    const struct bundled *file = bundle_find(lua_pushfstring(lua, "lua/%s.lua", luaL_checkstring(lua, 1)));
+    if (luaL_loadbufferx(lua, file->bytes, file->size, PRELUDE_CHUNK, "t") != LUA_OK)
+        lua_error(lua);
+    return 1;
+}
+
+/* Points io.stdout and io.stderr at the host's stream. */
+static void redirect_output(lua_State *lua, FILE *out)
+{
+    static const char *const names[] = {"stdout", "stderr"};
+    lua_getglobal(lua, "io");
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        lua_getfield(lua, -1, names[i]);
+        ((luaL_Stream *)lua_touserdata(lua, -1))->f = out;
+        lua_pop(lua, 1);
+    }
+    lua_pop(lua, 1);
+}
+
+void core_open(lua_State *lua)
+{
+    static const luaL_Reg functions[] = {
+        {"quote", quote},
+        {"safe", make_safe},
+        {"is_name", is_name},
+        {"keys", sorted_keys},
+        {"rows", tables_show},
+        {"members", list_members},
+        {"describe", describe},
+        {"entry", binding_find_entry},
+        {"report_notes", report_notes},
+        {"load", load_bundled},
+        {0},
+    };
+    const struct script_host *host = &state_script(lua)->host;
+    if (host->out != stdout)
+        redirect_output(lua, host->out);
+    lua_pushcfunction(lua, load_bundled);
+    lua_pushliteral(lua, "prelude");
+    lua_call(lua, 1, 1);
+    binding_open(lua);
+    luaL_newlib(lua, functions);
+    lua_pushboolean(lua, host->session != NULL);
+    lua_setfield(lua, -2, "in_workbench");
+    lua_pushboolean(lua, host->out == stdout && isatty(STDOUT_FILENO));
+    lua_setfield(lua, -2, "on_terminal");
+    lua_call(lua, 2, 1);
+}

@@ -1,0 +1,44 @@
+#include "script/definitions.h"
+
+#include "base/bundle.h"
+#include "ops/operation.h"
+
+static const char *const types[] = {
+    [OPTION_FLAG] = "boolean",        [OPTION_INTEGER] = "integer",
+    [OPTION_NUMBER] = "number",       [OPTION_CHOICE] = "",
+    [OPTION_TEXT] = "string",         [OPTION_LIST] = "ogive.List",
+    [OPTION_SOURCE] = "ogive.Source",
+};
+
+static void append_option(GString *out, const struct option *option)
+{
+    g_string_append_printf(out, "---@field %s? %s", option->name, types[option->kind]);
+    for (size_t c = 0; option->kind == OPTION_CHOICE && option->choices[c]; c++)
+        g_string_append_printf(out, "%s\"%s\"", c ? "|" : "", option->choices[c]);
+    g_string_append_printf(out, " # %s", option->help);
+    if (option->fallback)
+        g_string_append_printf(out, " Default: %s.", option->fallback);
+    g_string_append_c(out, '\n');
+}
+
+static void append_operation(GString *out, const struct operation *operation)
+{
+    const char *name = operation->name;
+    g_string_append_printf(out, "\n---@class ogive.%s_options\n", name);
+    const struct option *option;
+    for (size_t i = 0; (option = operation_option_at(operation, i)); i++)
+        append_option(out, option);
+    g_autofree char *rest =
+        g_strdup_printf("---@param options? ogive.%s_options\n---@return ogive.Result\nfunction", name);
+    g_string_append_printf(out, "\n---%s\n---\n---`%s`\n---@param input ogive.Source %s\n",
+                           operation->summary, operation->example, operation->input);
+    g_string_append_printf(out, "%s ogive.%s(input, options) end\n", rest, name);
+    g_string_append_printf(out, "\n---%s\n%s Result:%s(options) end\n", operation->summary, rest, name);
+}
+
+void definitions_append(GString *out)
+{
+    g_string_append(out, bundle_find("lua/definitions.lua")->bytes);
+    for (const struct operation *const *operation = operations; *operation; operation++)
+        append_operation(out, *operation);
+}

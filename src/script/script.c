@@ -1,0 +1,229 @@
+#include "script/core.h"
+#include "script/results.h"
+
+#include <lualib.h>
+#include <string.h>
+
+enum { HOOK_INTERVAL = 1000, MOST_CALLERS = 6 };
+
+/* The registry's key for what the prelude returns. */
+static const char CONSOLE[] = "ogive.console";
+
+/* The hook is always set, since coroutines take it from their maker. Once interrupted it fails at every
+ * instruction, so a loop around pcall cannot swallow the error. */
+static void watch_interrupt(lua_State *lua, G_GNUC_UNUSED lua_Debug *frame)
+{
+    int interval = state_script(lua)->interrupted ? 1 : HOOK_INTERVAL;
+    if (lua_gethookcount(lua) != interval)
+        lua_sethook(lua, watch_interrupt, LUA_MASKCOUNT, interval);
+    state_check_interrupt(lua);
+}
+
+static int open_libraries(lua_State *lua)
+{
+    luaL_openlibs(lua);
+    core_open(lua);
+    lua_setfield(lua, LUA_REGISTRYINDEX, CONSOLE);
+    return 0;
+}
+
+/* Pushes `message` with a suggestion, if it is Lua's complaint about a call to a misspelt operation. */
+static const char *push_suggestion(lua_State *lua, const char *message)
+{
+    const char *complaint = strstr(message, "attempt to call a nil value (");
+    char name[64];
+    bool named = complaint && sscanf(complaint, "%*[^']'%63[^']", name) == 1;
+    const char *nearest = named ? operation_nearest(name, (const char *[]){NULL}) : NULL;
+    return lua_pushfstring(lua, nearest ? "%s; did you mean ogive.%s?" : "%s", message, nearest);
+}
+
+/* Turns any error value into text, followed by the lines of files that led to it. */
+static int explain(lua_State *lua)
+{
+    const char *message = push_suggestion(lua, luaL_tolstring(lua, 1, NULL));
+    lua_replace(lua, 2);
+    lua_Debug frame;
+    for (int level = 1, callers = 0;
+         callers < MOST_CALLERS && level < 100 && lua_getstack(lua, level, &frame); level++) {
+        if (!lua_getinfo(lua, "Sl", &frame) || frame.currentline <= 0 || *frame.source != '@')
+            continue;
+        if (!strstr(message, lua_pushfstring(lua, "%s:%d", frame.short_src, frame.currentline))) {
+            message = lua_pushfstring(lua, "%s\n  from %s", message, lua_tostring(lua, -1));
+            lua_replace(lua, 2);
+            callers++;
+        }
+        lua_settop(lua, 2);
+    }
+    return 1;
+}
+
+/* Calls `body` with `argument` as light userdata, and reports what goes wrong. */
+static enum script_end protect(struct script *script, lua_CFunction body, void *argument)
+{
+    lua_State *lua = script->lua;
+    lua_sethook(lua, watch_interrupt, LUA_MASKCOUNT, HOOK_INTERVAL);
+    lua_pushcfunction(lua, explain);
+    lua_pushcfunction(lua, body);
+    lua_pushlightuserdata(lua, argument);
+    bool failed = lua_pcall(lua, 1, 0, 1) != LUA_OK, interrupted = script->interrupted;
+    fflush(script->host.out);
+    notes_report(script);
+    if (failed && !interrupted) {
+        static const char FIRST_LINE[] = "console:1: ";
+        const char *message = lua_isstring(lua, -1) ? lua_tostring(lua, -1) : "unknown error";
+        script->host.report(script->host.context, "error",
+                            message + (g_str_has_prefix(message, FIRST_LINE) ? strlen(FIRST_LINE) : 0));
+    }
+    lua_settop(lua, 0);
+    return interrupted ? SCRIPT_INTERRUPTED : failed ? SCRIPT_FAILED : SCRIPT_DONE;
+}
+
+static void push_console_function(lua_State *lua, const char *name)
+{
+    lua_getfield(lua, LUA_REGISTRYINDEX, CONSOLE);
+    lua_getfield(lua, -1, name);
+}
+
+static int list_names(lua_State *lua)
+{
+    push_console_function(lua, "names");
+    lua_call(lua, 0, 1);
+    struct script *script = state_script(lua);
+    pthread_mutex_lock(&script->lock);
+    g_free(script->names);
+    script->names = g_strdup(lua_tostring(lua, -1));
+    pthread_mutex_unlock(&script->lock);
+    return 0;
+}
+
+struct script *script_new(const struct script_host *host)
+{
+    struct script *script = g_new(struct script, 1);
+    *script = (struct script){*host, luaL_newstate(), .notes = g_ptr_array_new_with_free_func(g_free),
+                              .shown_notes = g_hash_table_new(NULL, NULL)};
+    pthread_mutex_init(&script->lock, NULL);
+    *(struct script **)lua_getextraspace(script->lua) = script;
+    if (protect(script, open_libraries, NULL) == SCRIPT_DONE)
+        protect(script, list_names, NULL);
+    return script;
+}
+
+void script_close(struct script *script)
+{
+    g_clear_pointer(&script->lua, lua_close);
+}
+
+void script_free(struct script *script)
+{
+    script_close(script);
+    g_hash_table_unref(script->shown_notes);
+    g_ptr_array_unref(script->notes);
+    g_free(script->names);
+    pthread_mutex_destroy(&script->lock);
+    g_free(script);
+}
+
+struct program {
+    const char *path, *code;
+    char **arguments;
+};
+
+static int run_program(lua_State *lua)
+{
+    const struct program *program = lua_touserdata(lua, 1);
+    int loaded = program->code ? luaL_loadbufferx(lua, program->code, strlen(program->code), "=-e", "t")
+                               : luaL_loadfilex(lua, strcmp(program->path, "-") ? program->path : NULL, "t");
+    if (loaded != LUA_OK)
+        lua_error(lua);
+    int count = (int)g_strv_length(program->arguments);
+    luaL_checkstack(lua, count + 3, "too many arguments");
+    for (int i = 0; i < count; i++)
+        lua_pushstring(lua, program->arguments[i]);
+    lua_createtable(lua, count, 1);
+    for (int i = 0; i <= count; i++) {
+        lua_pushstring(lua, i ? program->arguments[i - 1] : program->path);
+        lua_rawseti(lua, -2, i);
+    }
+    lua_setglobal(lua, "arg");
+    lua_call(lua, count, 0);
+    return 0;
+}
+
+enum script_end script_run_file(struct script *script, const char *path, char **arguments)
+{
+    return protect(script, run_program, &(struct program){path, NULL, arguments});
+}
+
+enum script_end script_run_code(struct script *script, const char *code, char **arguments)
+{
+    return protect(script, run_program, &(struct program){"-e", code, arguments});
+}
+
+static int enter(lua_State *lua)
+{
+    push_console_function(lua, "enter");
+    lua_pushstring(lua, lua_touserdata(lua, 1));
+    lua_call(lua, 1, 0);
+    return 0;
+}
+
+enum script_end script_enter(struct script *script, const char *code)
+{
+    enum script_end end = protect(script, enter, (void *)code);
+    if (end == SCRIPT_DONE || end == SCRIPT_FAILED)
+        protect(script, list_names, NULL);
+    return end;
+}
+
+bool script_is_unfinished(const char *code)
+{
+    g_autofree char *expression = g_strconcat("return ", code, NULL);
+    const char *readings[] = {expression, code};
+    lua_State *lua = luaL_newstate();
+    bool unfinished = false, sound = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(readings) && !sound; i++) {
+        sound = luaL_loadbufferx(lua, readings[i], strlen(readings[i]), CONSOLE_CHUNK, "t") == LUA_OK;
+        unfinished = !sound && (unfinished || g_str_has_suffix(lua_tostring(lua, -1), "<eof>"));
+    }
+    lua_close(lua);
+    return unfinished;
+}
+
+void script_interrupt(struct script *script)
+{
+    pthread_mutex_lock(&script->lock);
+    script->interrupted = true;
+    if (script->job)
+        job_stop(script->job);
+    pthread_mutex_unlock(&script->lock);
+}
+
+void script_resume(struct script *script)
+{
+    script->interrupted = false;
+}
+
+bool script_in_operation(struct script *script)
+{
+    pthread_mutex_lock(&script->lock);
+    bool running = script->job != NULL;
+    pthread_mutex_unlock(&script->lock);
+    return running;
+}
+
+char **script_names(struct script *script)
+{
+    pthread_mutex_lock(&script->lock);
+    g_autoptr(GString) names = g_string_new(script->names);
+    pthread_mutex_unlock(&script->lock);
+    g_autoptr(GPtrArray) entries = script->host.session ? session_entries(script->host.session) : NULL;
+    for (size_t e = 0; entries && e < entries->len; e++) {
+        const struct entry *entry = entries->pdata[e];
+        struct result *result = job_result(entry->job);
+        g_string_append_printf(names, "\n%s", entry->name);
+        if (result)
+            results_append_members(names, entry->name, result);
+        result_release(result);
+    }
+    return g_strsplit(names->str, "\n", -1);
+}

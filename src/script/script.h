@@ -1,0 +1,47 @@
+/* A Lua state with the `ogive` module. One thread uses it; any may interrupt it or list its names. */
+#pragma once
+
+#include "ops/session.h"
+
+#include <stdio.h>
+
+struct script_host {
+    FILE *out;
+    /* Takes errors, cautions and notes, under those labels. */
+    void (*report)(void *context, const char *label, const char *text);
+    void *context;
+    /* With a session, operations run as its entries, its names are globals, and Lua is kept from the
+     * terminal and from ending the program. Without one, `listener` follows the jobs. */
+    struct session *session;
+    job_listener *listener;
+};
+
+enum script_end { SCRIPT_DONE, SCRIPT_FAILED, SCRIPT_INTERRUPTED };
+
+struct script;
+
+struct script *script_new(const struct script_host *host);
+/* Ends the Lua state, which runs its finalizers. `script_free` does this if it has not been done. */
+void script_close(struct script *script);
+void script_free(struct script *script);
+
+/* `arguments` ends with NULL. A `path` of "-" is standard input. */
+enum script_end script_run_file(struct script *script, const char *path, char **arguments);
+enum script_end script_run_code(struct script *script, const char *code, char **arguments);
+
+/* As typed in a console: values are shown, and outermost locals become globals so that they last. */
+enum script_end script_enter(struct script *script, const char *code);
+
+/* Whether more lines could complete the code. */
+bool script_is_unfinished(const char *code);
+
+/* Stops the running operation and then the Lua code, and any later code until `script_resume`. */
+void script_interrupt(struct script *script);
+void script_resume(struct script *script);
+
+/* Whether an operation is running. */
+bool script_in_operation(struct script *script);
+
+/* What could be typed, as of the last `script_enter` and with the session's names: "fit", "fit.loglik",
+ * "fit:table", and `fit"items` for a table of a result. Free it with `g_strfreev`. */
+char **script_names(struct script *script);

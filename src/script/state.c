@@ -1,0 +1,87 @@
+#include "script/state.h"
+
+enum { MOST_NOTES = 40 };
+
+struct script *state_script(lua_State *lua)
+{
+    return *(struct script **)lua_getextraspace(lua);
+}
+
+struct owner {
+    void *object;
+    void (*release)(void *object);
+};
+
+static int close_owner(lua_State *lua)
+{
+    struct owner *owner = lua_touserdata(lua, 1);
+    if (owner->object)
+        owner->release(g_steal_pointer(&owner->object));
+    return 0;
+}
+
+void **state_own(lua_State *lua, void (*release)(void *object))
+{
+    /* A coroutine that fails closes nothing, which leaves it to the collector. */
+    static const luaL_Reg endings[] = {{"__close", close_owner}, {"__gc", close_owner}, {0}};
+    /* Room for the call that closes it: Lua 5.4.4 loses its place if the stack moves during lua_settop. */
+    luaL_checkstack(lua, 3 * LUA_MINSTACK, NULL);
+    struct owner *owner = lua_newuserdatauv(lua, sizeof *owner, 0);
+    *owner = (struct owner){NULL, release};
+    if (luaL_newmetatable(lua, "ogive.owner"))
+        luaL_setfuncs(lua, endings, 0);
+    lua_setmetatable(lua, -2);
+    lua_toclose(lua, -1);
+    return &owner->object;
+}
+
+static void free_text(void *text)
+{
+    g_string_free(text, true);
+}
+
+GString *state_text(lua_State *lua)
+{
+    void **text = state_own(lua, free_text);
+    return *text = g_string_new("");
+}
+
+void state_raise(lua_State *lua, const char *message)
+{
+    luaL_error(lua, "%s", message);
+    __builtin_unreachable();
+}
+
+void state_check_interrupt(lua_State *lua)
+{
+    if (state_script(lua)->interrupted)
+        state_raise(lua, "interrupted");
+}
+
+void notes_collect(struct script *script, const struct result *result)
+{
+    for (size_t n = 0; n < result->notes->len && script->notes->len < MOST_NOTES; n++)
+        if (!g_ptr_array_find_with_equal_func(script->notes, result->notes->pdata[n], g_str_equal, NULL))
+            g_ptr_array_add(script->notes, g_strdup(result->notes->pdata[n]));
+}
+
+void notes_mark_shown(struct script *script, const struct result *result)
+{
+    for (size_t n = 0; n < result->notes->len; n++) {
+        unsigned at;
+        if (g_ptr_array_find_with_equal_func(script->notes, result->notes->pdata[n], g_str_equal, &at))
+            g_hash_table_add(script->shown_notes, script->notes->pdata[at]);
+    }
+}
+
+void notes_report(struct script *script)
+{
+    for (size_t n = 0; n < script->notes->len; n++)
+        if (!g_hash_table_contains(script->shown_notes, script->notes->pdata[n]))
+            script->host.report(script->host.context, "note", script->notes->pdata[n]);
+    if (script->notes->len == MOST_NOTES)
+        script->host.report(script->host.context, "note",
+                            "There may be more notes; each result has its own.");
+    g_hash_table_remove_all(script->shown_notes);
+    g_ptr_array_set_size(script->notes, 0);
+}

@@ -1,0 +1,44 @@
+/* What the files of this folder share. A Lua error skips C clean-up, so a function that Lua calls gives
+ * whatever it allocates to `state_own` before it does anything that may raise one. */
+#pragma once
+
+#include "script/script.h"
+
+#include <lauxlib.h>
+#include <lua.h>
+
+/* The names of chunks, as Lua marks them, and of the place that typed code runs from. */
+#define CONSOLE_CHUNK "=console"
+#define PRELUDE_CHUNK "=ogive"
+#define CONSOLE_ORIGIN "the console"
+
+struct script {
+    struct script_host host;
+    lua_State *lua;
+    _Atomic bool interrupted;
+    GPtrArray *notes; /* of the results so far, each once */
+    GHashTable *shown_notes;
+
+    pthread_mutex_t lock; /* guards all below */
+    struct job *job;
+    char *names; /* a line each */
+};
+
+struct script *state_script(lua_State *lua);
+
+/* Pushes a value that calls `release` when the calling function returns or fails.
+ * Store the object through the pointer that this returns. */
+void **state_own(lua_State *lua, void (*release)(void *object));
+
+/* Pushes the owner of a new, empty string. */
+GString *state_text(lua_State *lua);
+
+/* Raises a Lua error at the caller's line. */
+__attribute__((noreturn)) void state_raise(lua_State *lua, const char *message);
+
+void state_check_interrupt(lua_State *lua);
+
+/* A result's notes are reported when the code ends, unless it has shown or read them by then. */
+void notes_collect(struct script *script, const struct result *result);
+void notes_mark_shown(struct script *script, const struct result *result);
+void notes_report(struct script *script);

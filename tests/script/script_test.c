@@ -1,0 +1,58 @@
+#include "support/test.h"
+
+TEST(the_lua_interface_does_what_its_script_expects)
+{
+    struct outcome run = test_shell("ogive run tests/script/interface.lua");
+    if (run.status != 0)
+        FAIL("%s", run.err);
+    CHECK_TEXT(run.out, "all passed\n");
+}
+
+TEST(a_script_gets_its_arguments_and_chooses_its_status)
+{
+    struct outcome run =
+        test_shell("ogive run %s --help 'b c'", test_file("s.lua", "print(#arg, ...) os.exit(7)"));
+    CHECK_TEXT(run.out, "2\t--help\tb c\n");
+    CHECK(run.status == 7);
+}
+
+TEST(an_error_names_its_line_and_the_lines_that_led_there)
+{
+    test_file("s.lua", "local function f()\n  ogive.raed('x')\nend\nf()\n");
+    struct outcome run = test_shell("cd && ogive run s.lua");
+    CHECK_TEXT(run.err,
+               "ogive: s.lua:2: attempt to call a nil value (field 'raed'); did you mean ogive.read?\n"
+               "  from s.lua:4\n");
+    CHECK(run.status == 1);
+}
+
+TEST(notes_that_a_script_never_looks_at_are_reported_once)
+{
+    const char *err = test_shell("ogive -e 'for i = 1, 3 do ogive.read(\"lsat7\") end os.exit(0)'").err;
+    const char *first = strstr(err, "Bock");
+    CHECK(first && !strstr(first + 1, "Bock"));
+    struct outcome shown = test_shell("ogive -e 'print(ogive.read(\"lsat7\"))'");
+    CHECK_CONTAINS(shown.out, "Bock");
+    CHECK_TEXT(shown.err, "");
+}
+
+TEST(an_interrupt_ends_a_loop_that_catches_every_error)
+{
+    const char *loops[] = {"while true do pcall(spin) end", "while true do pcall(coroutine.wrap(spin)) end",
+                           "table.sort({ 1, 2 }, spin)"};
+    for (size_t i = 0; i < G_N_ELEMENTS(loops); i++)
+        CHECK(test_shell(
+                  "exec ogive -e 'function spin() io.popen(\"kill -INT $PPID\") while true do end end %s'",
+                  loops[i])
+                  .status == 130);
+}
+
+TEST(the_plain_console_shows_values_keeps_locals_and_goes_on_after_an_error)
+{
+    const char *lines =
+        test_file("lines", "local n = 2\nfor i = 1, n do\nlocal n = 9\nend\nn +\n1\nerror('oh')\n{ n }\n");
+    struct outcome run = test_shell("ogive repl <%s", lines);
+    CHECK_TEXT(run.out, "3\n{ 2 }\n");
+    CHECK_TEXT(run.err, "ogive: oh\n");
+    CHECK(run.status == 1);
+}
