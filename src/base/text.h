@@ -23,3 +23,13 @@ bool text_to_number(const char *text, double *number);
 
 /* "" for one and "s" for any other count. */
 const char *text_plural(size_t count);
+
+/* Inside a function that takes `format, ...`: the formatted text, which the caller frees. */
+#define TEXT_FORMATTED(format)                                                                               \
+    ({                                                                                                       \
+        va_list arguments_;                                                                                  \
+        va_start(arguments_, format);                                                                        \
+        char *text_ = g_strdup_vprintf(format, arguments_);                                                  \
+        va_end(arguments_);                                                                                  \
+        text_;                                                                                               \
+    })

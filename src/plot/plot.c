@@ -1,0 +1,140 @@
+#include "plot/plot.h"
+
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+
+enum { DENSITY_POINTS = 160 };
+
+struct plot *plot_new(void)
+{
+    struct plot *plot = g_new0(struct plot, 1);
+    plot->axis[ALONG_X].range = plot->axis[ALONG_Y].range = (struct range){NAN, NAN};
+    plot->series = g_array_new(false, false, sizeof(struct series));
+    plot->marks = g_array_new(false, false, sizeof(struct mark));
+    return plot;
+}
+
+void plot_free(struct plot *plot)
+{
+    if (!plot)
+        return;
+    g_array_free(plot->series, true);
+    g_array_free(plot->marks, true);
+    arena_clear(&plot->arena);
+    g_free(plot);
+}
+
+struct series plot_add(struct plot *plot, enum series_kind kind, const char *label, size_t count)
+{
+    struct series series = {kind, label, count, ARENA_NEW(&plot->arena, double, count),
+                            ARENA_NEW(&plot->arena, double, count)};
+    g_array_append_val(plot->series, series);
+    return series;
+}
+
+void plot_mark(struct plot *plot, struct mark mark)
+{
+    g_array_append_val(plot->marks, mark);
+}
+
+static void count_into(struct series bins, const double *values, size_t count, struct range range)
+{
+    for (size_t b = 0; b < bins.count; b++)
+        bins.x[b] = range.low + (b + 0.5) * (range.high - range.low) / bins.count;
+    for (size_t i = 0; i < count; i++) {
+        double share = range_share(range, values[i]);
+        if (share >= 0 && share <= 1)
+            bins.y[MIN((size_t)(share * bins.count), bins.count - 1)]++;
+    }
+}
+
+void plot_add_histogram(struct plot *plot, const char *label, const double *values, size_t count,
+                        struct range range, size_t bins)
+{
+    count_into(plot_add(plot, SERIES_BARS, label, bins), values, count, range);
+}
+
+/* A normal kernel with Silverman's bandwidth, run over counts so that the values are read only once. */
+void plot_add_density(struct plot *plot, const char *label, const double *values, size_t count)
+{
+    double bandwidth = count > 1 ? 1.06 * gsl_stats_sd(values, 1, count) * pow(count, -0.2) : 0;
+    struct series curve = plot_add(plot, SERIES_LINE, label, bandwidth > 0 ? DENSITY_POINTS : 0);
+    if (curve.count == 0)
+        return;
+    struct range range = range_of(values, count);
+    range = (struct range){range.low - 3 * bandwidth, range.high + 3 * bandwidth};
+    double counts[DENSITY_POINTS] = {0}, kernel[DENSITY_POINTS];
+    count_into((struct series){.count = DENSITY_POINTS, .x = curve.x, .y = counts}, values, count, range);
+    for (int i = 0; i < DENSITY_POINTS; i++)
+        kernel[i] = exp(-pow((curve.x[i] - curve.x[0]) / bandwidth, 2) / 2) / (sqrt(2 * M_PI) * bandwidth);
+    for (int i = 0; i < DENSITY_POINTS; i++)
+        for (int j = 0; j < DENSITY_POINTS; j++)
+            curve.y[i] += counts[j] * kernel[abs(i - j)] / count;
+}
+
+double series_bar_width(const struct series *series)
+{
+    return series->count > 1 ? series->x[1] - series->x[0] : 1;
+}
+
+struct range range_of(const double *values, size_t count)
+{
+    struct range range = {INFINITY, -INFINITY};
+    for (size_t i = 0; i < count; i++)
+        if (isfinite(values[i]))
+            range = (struct range){MIN(range.low, values[i]), MAX(range.high, values[i])};
+    return range;
+}
+
+static struct range series_range(const struct series *series, enum direction along)
+{
+    struct range range = range_of(along == ALONG_X ? series->x : series->y, series->count);
+    if (series->kind != SERIES_BARS)
+        return range;
+    if (along == ALONG_Y)
+        return (struct range){fmin(range.low, 0), fmax(range.high, 0)};
+    return (struct range){range.low - series_bar_width(series) / 2, range.high + series_bar_width(series) / 2};
+}
+
+struct range plot_range(const struct plot *plot, enum direction along)
+{
+    struct range data = range_of(NULL, 0), given = plot->axis[along].range;
+    for (size_t s = 0; s < plot->series->len; s++) {
+        struct range range = series_range(&g_array_index(plot->series, struct series, s), along);
+        data = (struct range){fmin(data.low, range.low), fmax(data.high, range.high)};
+    }
+    double low = isnan(given.low) ? data.low : given.low, high = isnan(given.high) ? data.high : given.high;
+    if (!isfinite(low))
+        low = isfinite(high) ? high - 1 : 0;
+    if (high > low)
+        return (struct range){low, high};
+    double room = fmax(1, fabs(low) / 100);
+    return isnan(given.low) ? (struct range){low - room, low + room} : (struct range){low, low + room};
+}
+
+double range_share(struct range range, double value)
+{
+    return (value - range.low) / (range.high - range.low);
+}
+
+struct ticks range_ticks(struct range range, int most)
+{
+    static const double multiples[] = {1, 2, 5};
+    const double slack = 1e-9;
+    double span = range.high - range.low;
+    if (most < 1 || !isnormal(span) || span < 0)
+        return (struct ticks){0};
+    for (int power = (int)floor(log10(span / most));; power++)
+        for (size_t m = 0; m < G_N_ELEMENTS(multiples); m++) {
+            double step = multiples[m] * pow(10, power), first = ceil(range.low / step - slack);
+            double count = floor(range.high / step + slack) - first + 1;
+            if (count <= most)
+                return (struct ticks){first * step, step, (int)count, MAX(0, -power)};
+        }
+}
+
+double ticks_at(struct ticks ticks, int index)
+{
+    double value = ticks.first + index * ticks.step;
+    return fabs(value) < ticks.step / 2 ? 0 : value;
+}

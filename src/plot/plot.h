@@ -1,0 +1,77 @@
+/* What a plot is: two axes, series and marks. It says nothing of how it is drawn. */
+#pragma once
+
+#include "base/arena.h"
+
+#include <stdbool.h>
+
+enum direction { ALONG_X, ALONG_Y };
+
+struct range {
+    double low, high;
+};
+
+struct axis {
+    const char *label;
+    struct range range;             /* an end that is NAN follows the data */
+    const char *low_end, *high_end; /* words that stand in for the numbers, or NULL */
+};
+
+enum series_kind { SERIES_LINE, SERIES_POINTS, SERIES_BARS };
+
+/* A NAN breaks a line. Bars rise from zero, and are evenly spaced along x. */
+struct series {
+    enum series_kind kind;
+    const char *label; /* may be NULL */
+    size_t count;
+    double *x, *y;
+};
+
+/* A line across the plot at one value of an axis. */
+struct mark {
+    enum direction along;
+    double at;
+    const char *before, *after; /* what lies on either side; each may be NULL */
+};
+
+struct plot {
+    struct arena arena;
+    struct axis axis[2];
+    bool lanes; /* each series has a strip of its own, all on the same scales */
+    GArray *series, *marks;
+};
+
+/* Labels are not copied: they outlast the plot or come from its arena. */
+struct plot *plot_new(void);
+void plot_free(struct plot *plot);
+
+/* Adds a series of zeros, whose arrays the caller fills. */
+struct series plot_add(struct plot *plot, enum series_kind kind, const char *label, size_t count);
+void plot_mark(struct plot *plot, struct mark mark);
+
+/* Bars that count the values in each of `bins` equal parts of `range`. */
+void plot_add_histogram(struct plot *plot, const char *label, const double *values, size_t count,
+                        struct range range, size_t bins);
+/* A smooth curve of where the values lie, with an area of 1. */
+void plot_add_density(struct plot *plot, const char *label, const double *values, size_t count);
+
+/* What an axis spans, which is never empty. */
+struct range plot_range(const struct plot *plot, enum direction along);
+
+/* The distance between the centres of neighbouring bars. */
+double series_bar_width(const struct series *series);
+
+/* From the least to the greatest finite value; `low` exceeds `high` if there is none. */
+struct range range_of(const double *values, size_t count);
+
+/* Where `value` lies: 0 at the low end and 1 at the high end. */
+double range_share(struct range range, double value);
+
+/* Round values inside a range. */
+struct ticks {
+    double first, step;
+    int count, decimals;
+};
+
+struct ticks range_ticks(struct range range, int most);
+double ticks_at(struct ticks ticks, int index);

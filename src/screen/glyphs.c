@@ -1,0 +1,32 @@
+#include "screen/glyphs.h"
+
+#include <math.h>
+#include <uchar.h>
+
+const char *const glyph_set_names[] = {"braille", "block", "ascii", NULL};
+
+static const struct {
+    const char32_t *glyphs;
+    char ascii;
+} stand_ins[] = {
+    {U"─–—−", '-'}, {U"━", '='},  {U"│┃", '|'},   {U"┌┐└┘├┤┬┴┼┏┓┗┛", '+'},
+    {U"┊▃▄", ':'},  {U"┈·░▁▂", '.'}, {U"…", '~'}, {U"█▉▊▋▌▅▆▇▀", '#'},
+    {U"▍▎▏", ' '},  {U"‹←≤", '<'}, {U"›→≥▸", '>'}, {U"↑▲", '^'},
+    {U"↓▼▾", 'v'},  {U"×", 'x'},  {U"●•", '*'},   {U"\uFFFD", '?'},
+};
+
+gunichar glyph_in_ascii(gunichar c)
+{
+    for (size_t i = 0; c > 0x7F && i < G_N_ELEMENTS(stand_ins); i++)
+        for (const char32_t *glyph = stand_ins[i].glyphs; *glyph; glyph++)
+            if (*glyph == c)
+                return stand_ins[i].ascii;
+    return c;
+}
+
+void glyphs_append_bar(GString *out, double share, int width, gunichar rest)
+{
+    int eighths = (int)lround(8 * width * fmin(fmax(share, 0), 1));
+    for (int x = 0; x < width; x++, eighths -= 8)
+        g_string_append_unichar(out, eighths > 0 ? U"▏▎▍▌▋▊▉█"[MIN(eighths, 8) - 1] : rest);
+}

@@ -1,0 +1,65 @@
+/* The screen as a grid of cells, and the rectangles of it that things are drawn in.
+ * Drawing is clipped to its area and text is made safe, so no size or name can disturb the screen. */
+#pragma once
+
+#include "screen/glyphs.h"
+#include "screen/theme.h"
+
+struct cell {
+    gunichar glyph;  /* 0 in the right half of a wide character */
+    gunichar accent; /* a combining mark, or 0 */
+    enum role role;
+};
+
+struct grid {
+    int width, height;
+    struct cell *cells;
+    enum glyphs glyphs;
+    int caret_x, caret_y; /* where typing goes; negative when nothing is being typed */
+};
+
+/* Positions given with an area count from its own top left corner. */
+struct area {
+    struct grid *grid;
+    int x, y, width, height;
+    bool focused; /* it is in the box that has the keys */
+};
+
+/* Blanks the grid at a new size and returns all of it. A grid starts as {0}. */
+struct area grid_reset(struct grid *grid, int width, int height);
+void grid_clear(struct grid *grid);
+struct cell *grid_cell(const struct grid *grid, int x, int y);
+
+/* One line for each row, without trailing spaces. The caller frees it. */
+char *grid_text(const struct grid *grid);
+
+struct area area_part(struct area area, int x, int y, int width, int height);
+bool area_is_empty(struct area area);
+/* Whether it holds that cell of the grid. */
+bool area_holds(struct area area, int x, int y);
+
+/* Each cuts a strip off one side of `area` and returns it. */
+struct area area_take_top(struct area *area, int height);
+struct area area_take_bottom(struct area *area, int height);
+struct area area_take_left(struct area *area, int width);
+struct area area_take_right(struct area *area, int width);
+
+void area_put(struct area area, int x, int y, enum role role, gunichar glyph);
+void area_fill(struct area area, enum role role, gunichar glyph);
+/* Gives a new role to what is already there. */
+void area_paint(struct area area, enum role role);
+void area_place_caret(struct area area, int x, int y);
+
+/* Each returns the column after the text. Text that is cut short ends in an ellipsis. */
+int area_print(struct area area, int x, int y, enum role role, const char *text);
+__attribute__((format(printf, 5, 6))) int area_printf(struct area area, int x, int y, enum role role,
+                                                      const char *format, ...);
+/* Against the right edge. Returns the column where the text starts. */
+int area_print_right(struct area area, int y, enum role role, const char *text);
+
+/* Blanks the area, draws a frame (a heavy one if it is focused) and returns what is inside the margins. */
+struct area area_frame(struct area area);
+/* These write on the frame around `inside`: at the top left, and at the bottom right. */
+__attribute__((format(printf, 3, 4))) void frame_title(struct area inside, enum role role, const char *format,
+                                                       ...);
+__attribute__((format(printf, 2, 3))) void frame_footer(struct area inside, const char *format, ...);

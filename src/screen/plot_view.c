@@ -1,0 +1,194 @@
+#include "screen/plot_view.h"
+
+#include "base/text.h"
+#include "screen/canvas.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum { LABEL_SIZE = 24, COLUMNS_PER_TICK = 9, ROOMY_HEIGHT = 10 };
+
+struct scales {
+    const struct plot *plot;
+    struct range x, y;
+};
+
+static const struct series *series_at(const struct plot *plot, size_t index)
+{
+    return &g_array_index(plot->series, struct series, index);
+}
+
+static const char *tick_label(struct ticks ticks, int index, char label[LABEL_SIZE])
+{
+    double value = ticks_at(ticks, index);
+    if (fabs(value) >= 1e7 || ticks.decimals > 6)
+        snprintf(label, LABEL_SIZE, "%.3g", value);
+    else
+        snprintf(label, LABEL_SIZE, "%.*f", ticks.decimals, value);
+    return label;
+}
+
+static struct point point_of(const struct scales *scales, const struct series *series, size_t i)
+{
+    return (struct point){range_share(scales->x, series->x[i]), range_share(scales->y, series->y[i])};
+}
+
+/* Each column shows the bar under its centre. */
+static void draw_bars(const struct scales *scales, const struct series *series, struct canvas *canvas,
+                      enum role role)
+{
+    for (int column = 0; series->count > 0 && column < canvas->area.width; column++) {
+        double x = scales->x.low + (column + 0.5) / canvas->area.width * (scales->x.high - scales->x.low);
+        double bar = round((x - series->x[0]) / series_bar_width(series));
+        if (bar >= 0 && bar < series->count && isfinite(series->y[(size_t)bar]))
+            canvas_bar(canvas, column, range_share(scales->y, 0), point_of(scales, series, (size_t)bar).y, role);
+    }
+}
+
+/* Draws the series from `first` up to `end` on top of one another. */
+static void draw_series(const struct scales *scales, size_t first, size_t end, struct area area)
+{
+    struct canvas canvas = canvas_new(area);
+    for (size_t s = first; s < end; s++) {
+        const struct series *series = series_at(scales->plot, s);
+        if (series->kind == SERIES_BARS) {
+            draw_bars(scales, series, &canvas, role_of_series(s));
+            continue;
+        }
+        for (size_t i = 0; i < series->count; i++) {
+            bool joined = series->kind == SERIES_LINE && i > 0 && isfinite(series->y[i - 1]);
+            canvas_line(&canvas, point_of(scales, series, i - joined), point_of(scales, series, i),
+                        role_of_series(s));
+        }
+    }
+    canvas_clear(&canvas);
+}
+
+static void draw_marks(const struct scales *scales, enum direction along, struct area area)
+{
+    for (size_t m = 0; m < scales->plot->marks->len; m++) {
+        const struct mark *mark = &g_array_index(scales->plot->marks, struct mark, m);
+        double share = range_share(along == ALONG_X ? scales->x : scales->y, mark->at);
+        if (mark->along != along || !(share >= 0 && share <= 1))
+            continue;
+        if (along == ALONG_X)
+            area_fill(area_part(area, canvas_column(area, share), 0, 1, area.height), ROLE_FAINT, U'┊');
+        else
+            area_fill(area_part(area, 0, canvas_row(area, share), area.width, 1), ROLE_FAINT, U'┈');
+    }
+}
+
+/* Draws the numbers at the left, and leaves `area` with what is beside them. */
+static void draw_y_axis(const struct scales *scales, struct area *area)
+{
+    const struct axis *axis = &scales->plot->axis[ALONG_Y];
+    if (axis->low_end && axis->high_end) {
+        struct area margin = area_take_left(area, (int)MAX(text_width(axis->low_end), text_width(axis->high_end)) + 1);
+        area_print(margin, 0, 0, ROLE_FAINT, axis->high_end);
+        area_print(margin, 0, margin.height - 1, ROLE_FAINT, axis->low_end);
+        return;
+    }
+    struct ticks ticks = range_ticks(scales->y, MIN(area->height, 2 + area->height / 3));
+    char label[LABEL_SIZE];
+    int width = 0;
+    for (int i = 0; i < ticks.count; i++)
+        width = MAX(width, (int)text_width(tick_label(ticks, i, label)));
+    struct area margin = area_take_left(area, width);
+    area_take_left(area, 1);
+    for (int i = 0; i < ticks.count; i++)
+        area_print_right(margin, canvas_row(margin, range_share(scales->y, ticks_at(ticks, i))), ROLE_FAINT,
+                         tick_label(ticks, i, label));
+}
+
+static void draw_overlaid(const struct scales *scales, struct area *area)
+{
+    draw_y_axis(scales, area);
+    draw_marks(scales, ALONG_Y, *area);
+    draw_series(scales, 0, scales->plot->series->len, *area);
+    draw_marks(scales, ALONG_X, *area);
+}
+
+static void draw_lanes(const struct scales *scales, struct area *area)
+{
+    int lanes = (int)scales->plot->series->len, height = area->height / lanes, width = 0;
+    for (int s = 0; s < lanes; s++)
+        if (series_at(scales->plot, s)->label)
+            width = MAX(width, (int)text_width(series_at(scales->plot, s)->label) + 1);
+    area_take_top(area, area->height - lanes * height);
+    struct area margin = area_take_left(area, width);
+    for (int s = 0; s < lanes; s++) {
+        struct area lane = area_part(*area, 0, s * height, area->width, height);
+        if (series_at(scales->plot, s)->label)
+            area_print(margin, 0, s * height + height / 2, role_of_series(s), series_at(scales->plot, s)->label);
+        draw_marks(scales, ALONG_Y, lane);
+        draw_series(scales, s, s + 1, lane);
+    }
+    draw_marks(scales, ALONG_X, *area);
+}
+
+static void draw_x_axis(const struct scales *scales, struct area line)
+{
+    const struct axis *axis = &scales->plot->axis[ALONG_X];
+    area_fill(line, ROLE_BORDER, U'─');
+    if (axis->low_end && axis->high_end) {
+        area_print(line, 0, 0, ROLE_FAINT, axis->low_end);
+        area_print_right(line, 0, ROLE_FAINT, axis->high_end);
+        return;
+    }
+    struct ticks ticks = range_ticks(scales->x, 1 + line.width / COLUMNS_PER_TICK);
+    for (int i = 0, free_from = 0; i < ticks.count; i++) {
+        char label[LABEL_SIZE];
+        int width = (int)text_width(tick_label(ticks, i, label));
+        int x = canvas_column(line, range_share(scales->x, ticks_at(ticks, i))) - width / 2;
+        x = MIN(MAX(x, 0), line.width - width);
+        if (x >= free_from)
+            free_from = area_print(line, x, 0, ROLE_FAINT, label) + 1;
+    }
+}
+
+/* Under the axis: its name, and the words on either side of a mark wherever they fit. */
+static void draw_caption(const struct scales *scales, struct area line)
+{
+    const struct plot *plot = scales->plot;
+    int end = plot->axis[ALONG_X].label ? area_print_right(line, 0, ROLE_FAINT, plot->axis[ALONG_X].label) - 1
+                                        : line.width;
+    for (size_t m = 0; m < plot->marks->len; m++) {
+        const struct mark *mark = &g_array_index(plot->marks, struct mark, m);
+        if (mark->along != ALONG_X || mark->at < scales->x.low || mark->at > scales->x.high)
+            continue;
+        int x = canvas_column(line, range_share(scales->x, mark->at));
+        if (mark->before && x > (int)text_width(mark->before) && x <= end)
+            area_print_right(area_part(line, 0, 0, x - 1, 1), 0, ROLE_FAINT, mark->before);
+        if (mark->after && x + 2 + (int)text_width(mark->after) <= end)
+            area_print(line, x + 2, 0, ROLE_FAINT, mark->after);
+    }
+}
+
+/* Above the plot: the name of the y axis, and which colour is which. */
+static void draw_legend(const struct plot *plot, bool lanes, struct area *area)
+{
+    struct area line = area_part(*area, 0, 0, area->width, 1);
+    int x = plot->axis[ALONG_Y].label ? area_printf(line, 0, 0, ROLE_FAINT, "%s  ", plot->axis[ALONG_Y].label) : 0;
+    for (size_t s = 0; !lanes && s < plot->series->len; s++)
+        if (series_at(plot, s)->label)
+            x = area_printf(line, x, 0, role_of_series(s), "━ %s  ", series_at(plot, s)->label);
+    area_take_top(area, x > 0);
+}
+
+void plot_view_draw(const struct plot *plot, struct area area)
+{
+    struct scales scales = {plot, plot_range(plot, ALONG_X), plot_range(plot, ALONG_Y)};
+    bool roomy = area.height >= ROOMY_HEIGHT;
+    struct area caption = area_take_bottom(&area, roomy && plot->axis[ALONG_X].label);
+    /* Lanes need a row each more than they need an axis. */
+    struct area axis = area_take_bottom(&area, !plot->lanes || area.height != (int)plot->series->len);
+    bool lanes = plot->lanes && plot->series->len > 0 && (int)plot->series->len <= area.height;
+    if (roomy)
+        draw_legend(plot, lanes, &area);
+    if (lanes)
+        draw_lanes(&scales, &area);
+    else
+        draw_overlaid(&scales, &area);
+    draw_x_axis(&scales, area_take_right(&axis, area.width));
+    draw_caption(&scales, area_take_right(&caption, area.width));
+}

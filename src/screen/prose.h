@@ -1,0 +1,34 @@
+/* Paragraphs, wrapped to whatever width they are drawn at. */
+#pragma once
+
+#include "screen/cursor.h"
+
+struct prose {
+    GArray *paragraphs;
+    /* Whoever writes the prose may also name its box. */
+    char *title;
+    enum role title_role;
+};
+
+void prose_clear(struct prose *prose);
+
+/* Declares empty prose that is cleared when its scope ends. */
+#define PROSE(name) __attribute__((cleanup(prose_clear))) struct prose name = {0}
+
+__attribute__((format(printf, 3, 4))) void prose_title(struct prose *prose, enum role role, const char *format,
+                                                       ...);
+/* Each line of the text is a paragraph. */
+__attribute__((format(printf, 3, 4))) void prose_add(struct prose *prose, enum role role, const char *format,
+                                                     ...);
+/* A paragraph that hangs to the right of a label. */
+void prose_add_labelled(struct prose *prose, enum role label_role, const char *label, enum role role,
+                        const char *text);
+/* An empty line, except at the start. */
+void prose_add_gap(struct prose *prose);
+
+/* The lines that it takes at that width. */
+int prose_height(const struct prose *prose, int width);
+/* Leaves out the first `skipped` lines. */
+void prose_draw(const struct prose *prose, struct area area, int skipped);
+/* Fills a frame: with its title, and from where `scroll` says. */
+void prose_draw_framed(const struct prose *prose, struct area inside, struct cursor *scroll);
