@@ -14,8 +14,6 @@ static const struct grain {
     [GLYPHS_ASCII] = {1, 3, {{1}, {2}, {4}}, U" '-!.:;|"},
 };
 
-enum { BRAILLE_BLANK = 0x2800 };
-
 struct canvas canvas_new(struct area area)
 {
     return (struct canvas){area, g_new0(guint8, (size_t)area.width * area.height)};
@@ -47,7 +45,7 @@ static void put_dot(struct canvas *canvas, const struct grain *grain, int x, int
     int column = x / grain->across, row = y / grain->down;
     guint8 *dots = &canvas->dots[row * canvas->area.width + column];
     *dots |= grain->bit[y % grain->down][x % grain->across];
-    area_put(canvas->area, column, row, role, grain->glyph ? grain->glyph[*dots] : BRAILLE_BLANK + *dots);
+    area_put(canvas->area, column, row, role, grain->glyph ? grain->glyph[*dots] : U'\u2800' + *dots);
 }
 
 /* Narrows [*enter, *leave] to the part of a step that stays between 0 and 1 (Liang and Barsky 1984). */

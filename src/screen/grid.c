@@ -151,7 +151,7 @@ int area_print(struct area area, int x, int y, enum role role, const char *text)
         if ((last = cell_in(area, x, y))) {
             if (width == 2)
                 area_put(area, x + 1, y, role, ' ');
-            area_put(area, x, y, role, c);
+            area_put(area, x, y, role, c == U'\u00A0' ? ' ' : c);
             if (width == 2)
                 last[1].glyph = 0;
         }

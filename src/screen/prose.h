@@ -3,6 +3,9 @@
 
 #include "screen/cursor.h"
 
+/* A space at which no line ends. */
+#define NO_BREAK "\u00A0"
+
 struct prose {
     GArray *paragraphs;
     /* Whoever writes the prose may also name its box. */

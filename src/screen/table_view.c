@@ -8,7 +8,7 @@ enum {
     GAP = 2,
     WIDEST_TEXT = 32,    /* for any column but the last */
     SAMPLED_ROWS = 200,  /* enough that columns seldom widen while scrolling */
-    QUICK_CELLS = 20000, /* larger tables are ordered by an errand */
+    QUICK_CELLS = 20000, /* larger tables are ordered by a chore */
 };
 
 struct ordering {
@@ -42,9 +42,9 @@ static void set_rows(struct table_view *view, GArray *rows)
 
 static void reorder(struct table_view *view)
 {
-    static const struct errand_kind kind = {order_rows, free_ordering};
+    static const struct chore_kind kind = {order_rows, free_ordering};
     if (!view->table || (!view->order.direction && !view->order.filter)) {
-        errand_cancel(&view->ordering);
+        chore_cancel(&view->ordering);
         set_rows(view, NULL);
     } else if (view->table->rows * view->table->columns <= QUICK_CELLS) {
         set_rows(view, row_order_apply(&view->order, view->table));
@@ -52,13 +52,13 @@ static void reorder(struct table_view *view)
         struct ordering *ordering = g_new(struct ordering, 1);
         *ordering = (struct ordering){result_hold(view->owner), view->table, .order = view->order};
         ordering->order.filter = g_strdup(view->order.filter);
-        errand_send(&view->ordering, &kind, ordering);
+        chore_send(&view->ordering, &kind, ordering);
     }
 }
 
 void table_view_clear(struct table_view *view)
 {
-    errand_cancel(&view->ordering);
+    chore_cancel(&view->ordering);
     g_clear_pointer(&view->rows, g_array_unref);
     g_free(view->order.filter);
     g_free(view->widths);
@@ -85,7 +85,7 @@ void table_view_show(struct table_view *view, const struct table *table, struct 
         table_view_clear(view);
         view->widths = table ? g_new0(int, table->columns) : NULL;
     }
-    errand_cancel(&view->ordering);
+    chore_cancel(&view->ordering);
     result_release(view->owner);
     view->owner = owner;
     view->table = table;
@@ -199,7 +199,8 @@ static bool draw_column(struct table_view *view, size_t c, struct area *rest, si
     if (rest->width < (column->kind == COLUMN_TEXT ? MIN(width, 4) : width))
         return false;
     struct area strip = area_take_left(rest, width), gap = area_take_left(rest, GAP);
-    draw_cell(strip, 0, column, strip.focused && c == view->column ? ROLE_SELECTED : ROLE_HEADING, column->name);
+    bool chosen = strip.focused && !view->plain && c == view->column;
+    draw_cell(strip, 0, column, chosen ? ROLE_SELECTED : ROLE_HEADING, column->name);
     if (view->order.direction && view->order.column == c)
         area_print(gap, 0, 0, ROLE_KEY, view->order.direction > 0 ? "▲" : "▼");
     for (size_t at = view->cursor.top; at < end; at++) {
@@ -215,7 +216,7 @@ static void draw_footer(const struct table_view *view, struct area area, size_t 
 {
     const struct cursor *cursor = &view->cursor;
     g_autoptr(GString) text = g_string_new("");
-    if (errand_is_out(&view->ordering))
+    if (chore_is_pending(&view->ordering))
         g_string_append(text, " · working…");
     if (view->order.filter)
         g_string_append_printf(text, " · /%s keeps %zu of %zu", view->order.filter, cursor->count,
@@ -232,7 +233,7 @@ static void draw_footer(const struct table_view *view, struct area area, size_t 
 
 void table_view_draw(struct table_view *view, struct area area)
 {
-    struct ordering *ordered = errand_collect(&view->ordering);
+    struct ordering *ordered = chore_collect(&view->ordering);
     if (ordered) {
         set_rows(view, g_steal_pointer(&ordered->rows));
         free_ordering(ordered);

@@ -3,7 +3,7 @@
 
 #include "ops/result.h"
 #include "screen/cursor.h"
-#include "screen/errand.h"
+#include "screen/chore.h"
 #include "screen/row_order.h"
 
 /* It starts as {0}. */
@@ -12,12 +12,13 @@ struct table_view {
     struct cursor cursor;
     size_t column; /* the chosen one */
     struct row_order order;
+    bool plain; /* no column is marked as chosen */
     /* Optional: the role of a cell, by its row in the table. */
     enum role (*role)(const struct table *table, const struct column *column, size_t row);
 
     struct result *owner;
     GArray *rows; /* NULL while they are in the table's own order */
-    struct errand ordering;
+    struct chore ordering;
     size_t left; /* the first column shown after the frozen one */
     int *widths;
 };

@@ -3,29 +3,29 @@
 
 #include <stdbool.h>
 
-struct errand_kind {
+struct chore_kind {
     void (*work)(void *parcel); /* on another thread, so the parcel holds whatever it reads */
     void (*free)(void *parcel);
 };
 
 /* A place for one piece of work, where only the latest request matters. It starts as {0}. */
-struct errand {
-    struct trip *running, *waiting;
+struct chore {
+    struct shift *running, *waiting;
 };
 
 /* Takes over the parcel. Any earlier one is dropped. */
-void errand_send(struct errand *errand, const struct errand_kind *kind, void *parcel);
+void chore_send(struct chore *chore, const struct chore_kind *kind, void *parcel);
 
 /* The latest parcel if its work is done, which the caller then frees; else NULL. */
-void *errand_collect(struct errand *errand);
+void *chore_collect(struct chore *chore);
 
 /* Whether there is a parcel still to collect. */
-bool errand_is_out(const struct errand *errand);
+bool chore_is_pending(const struct chore *chore);
 
 /* Drops the work without waiting for it. */
-void errand_cancel(struct errand *errand);
+void chore_cancel(struct chore *chore);
 
-/* Becomes readable when any work is done, until `errands_acknowledge`. */
-int errands_descriptor(void);
-void errands_acknowledge(void);
-bool errands_are_running(void);
+/* Becomes readable when any work is done, until `chores_acknowledge`. */
+int chores_descriptor(void);
+void chores_acknowledge(void);
+bool chores_are_running(void);

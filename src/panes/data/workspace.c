@@ -1,0 +1,107 @@
+#include "panes/data/workspace.h"
+
+#include "panes/entries.h"
+
+static struct workspace_row row_at(const struct workspace *workspace, size_t index)
+{
+    return g_array_index(workspace->rows, struct workspace_row, index);
+}
+
+struct workspace_row workspace_chosen(const struct workspace *workspace)
+{
+    return workspace->rows ? row_at(workspace, workspace->cursor.at) : (struct workspace_row){0};
+}
+
+static void add_heading(GArray *rows, const char *heading)
+{
+    if (rows->len > 0)
+        g_array_append_vals(rows, &(struct workspace_row){.heading = ""}, 1);
+    g_array_append_vals(rows, &(struct workspace_row){.heading = heading}, 1);
+}
+
+static void add_entries(GArray *rows, const char *heading, const GPtrArray *entries, bool data)
+{
+    for (size_t i = 0, added = 0; i < entries->len; i++) {
+        if (entry_is_data(entries->pdata[i]) != data)
+            continue;
+        if (added++ == 0)
+            add_heading(rows, heading);
+        g_array_append_vals(rows, &(struct workspace_row){.entry = entries->pdata[i]}, 1);
+    }
+}
+
+/* Moves off a heading in the direction of travel. The first row is a heading and the last is not. */
+static void settle(struct workspace *workspace)
+{
+    struct cursor *cursor = &workspace->cursor;
+    bool rising = cursor->at < workspace->settled;
+    while (rising && cursor->at > 0 && workspace_chosen(workspace).heading)
+        cursor->at--;
+    while (workspace_chosen(workspace).heading)
+        cursor->at++;
+    cursor->top = MIN(cursor->top, cursor->at - 1);
+    workspace->settled = cursor->at;
+}
+
+void workspace_update(struct workspace *workspace, struct session *session)
+{
+    if (workspace->rows)
+        settle(workspace);
+    struct workspace_row wanted = workspace_chosen(workspace);
+    GPtrArray *entries = session_entries(session);
+    GArray *rows = g_array_new(false, false, sizeof(struct workspace_row));
+    add_entries(rows, "DATA", entries, true);
+    add_entries(rows, "RESULTS", entries, false);
+    add_heading(rows, "EXAMPLES");
+    for (const struct catalog_entry *example = catalog; example->name; example++)
+        g_array_append_vals(rows, &(struct workspace_row){.example = example}, 1);
+    for (size_t i = 0; i < rows->len; i++) {
+        struct workspace_row row = g_array_index(rows, struct workspace_row, i);
+        if (row.entry && entry_is_data(row.entry) && row.entry->number > workspace->newest) {
+            workspace->newest = row.entry->number;
+            wanted = row;
+        }
+        if (!row.heading && row.entry == wanted.entry && row.example == wanted.example)
+            workspace->settled = workspace->cursor.at = i;
+    }
+    workspace_clear(workspace);
+    workspace->rows = rows;
+    workspace->entries = entries;
+    cursor_set_count(&workspace->cursor, rows->len);
+    settle(workspace);
+}
+
+void workspace_clear(struct workspace *workspace)
+{
+    g_clear_pointer(&workspace->rows, g_array_unref);
+    g_clear_pointer(&workspace->entries, g_ptr_array_unref);
+}
+
+static void draw_entry(const struct entry *entry, bool in_use, struct area line)
+{
+    enum role role;
+    const char *state = entry_state(entry, &role);
+    if (!entry_is_data(entry) || job_status(entry->job).state != JOB_DONE)
+        line.width = area_print_right(line, 0, role, state) - 1;
+    else if (in_use)
+        line.width = area_print_right(line, 0, ROLE_GOOD, "●") - 1;
+    area_printf(line, 0, 0, ROLE_TEXT, "%s %s", entry->name, entry_label(entry));
+}
+
+void workspace_draw(struct workspace *workspace, const struct entry *data_in_use, struct area inside)
+{
+    size_t end = cursor_fit(&workspace->cursor, inside);
+    for (size_t i = workspace->cursor.top; i < end; i++) {
+        struct workspace_row row = row_at(workspace, i);
+        struct area line = cursor_row(&workspace->cursor, i);
+        if (row.heading)
+            area_print(inside, 0, line.y - inside.y, ROLE_FAINT, row.heading);
+        else if (row.example)
+            area_print(line, 0, 0, ROLE_TEXT, row.example->name);
+        else
+            draw_entry(row.entry, row.entry == data_in_use, line);
+    }
+    cursor_draw(&workspace->cursor);
+    if (end < workspace->rows->len)
+        frame_footer(inside, "%zu more ↓", workspace->rows->len - end);
+}

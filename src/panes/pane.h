@@ -1,0 +1,111 @@
+/* A pane is a table of boxes and actions. The workbench frames the boxes, moves between them, zooms them, and
+ * makes the bottom line, the help and the palette from the actions. Every `state` is what `open` returned. */
+#pragma once
+
+#include "ops/session.h"
+#include "screen/key.h"
+#include "screen/prose.h"
+#include "screen/table_view.h"
+
+struct workbench;
+
+/* Arrays of actions end with an empty row. */
+struct action {
+    const char *name; /* as the palette finds it */
+    const char *keys; /* with spaces between; may be empty */
+    const char *hint; /* for the bottom line, or NULL; neighbours with the same hint share it */
+    const char *help;
+    void (*run)(void *state);     /* NULL for a key that the box's `type` handles */
+    bool (*applies)(void *state); /* NULL means always */
+};
+
+struct box {
+    const char *title; /* until `frame_title` or `prose_title` gives another */
+    /* Either `draw`, or `write` for text that the workbench wraps and scrolls. */
+    void (*draw)(void *state, struct area inside);
+    void (*write)(void *state, struct prose *prose);
+    /* Either of these brings the keys that move, and a table those that sort and filter.
+     * A box with nothing to move in passes those keys to the pane's first box. */
+    struct cursor *(*cursor)(void *state);
+    struct table_view *(*table)(void *state);
+    const struct action *actions;
+    /* While a box that has this is focused, it is offered every key first. It returns false to pass one on. */
+    bool (*type)(void *state, const struct key *key);
+};
+
+enum { MOST_BOXES = 10 };
+
+enum pane_number { PANE_DATA = 1, PANE_MODEL, PANE_RESULTS, PANE_CHAINS, PANE_LUA = 7 };
+
+struct pane {
+    enum pane_number number;
+    const char *name, *help;
+    void *(*open)(struct workbench *workbench);
+    void (*close)(void *state);
+    /* After every key and every change in the session, whether or not the pane is `showing`. */
+    void (*update)(void *state, bool showing);
+    /* Gives each box its place, frame included. A box that is given none is absent for now. */
+    void (*arrange)(void *state, struct area area, struct area *places);
+    struct box boxes[MOST_BOXES];
+    const struct action *actions;
+    /* Optional: ^C in any pane. Returns whether there was something to interrupt. */
+    bool (*interrupt)(void *state);
+};
+
+/* In order; ends with NULL. */
+extern const struct pane *const panes[];
+
+/* What the workbench does for a pane. */
+
+struct session *workbench_session(const struct workbench *workbench);
+/* The session's entries as of the last update, oldest first. */
+const GPtrArray *workbench_entries(const struct workbench *workbench);
+
+/* The data that models are fitted to, and the result that is being looked at. Each may be NULL.
+ * A new entry, from a pane or from Lua, becomes one or the other. */
+struct entry *workbench_data(const struct workbench *workbench);
+struct entry *workbench_subject(const struct workbench *workbench);
+void workbench_set_data(struct workbench *workbench, struct entry *entry);
+void workbench_set_subject(struct workbench *workbench, struct entry *entry);
+
+/* Takes over `request` and runs it as a new entry, showing its Lua. The session holds the entry. */
+struct entry *workbench_start(struct workbench *workbench, struct request *request);
+/* Starts to read a file or a bundled dataset. */
+struct entry *workbench_read(struct workbench *workbench, const char *name);
+
+void workbench_go(struct workbench *workbench, enum pane_number number);
+/* Focuses a box of the pane that is showing. */
+void workbench_focus(struct workbench *workbench, size_t box);
+
+/* A message, which stays until the next key. */
+__attribute__((format(printf, 3, 4))) void workbench_say(struct workbench *workbench, enum role role,
+                                                         const char *format, ...);
+/* Shows the Lua for an action that only looks. Lines written in the journal show by themselves. */
+__attribute__((format(printf, 2, 3))) void workbench_show_lua(struct workbench *workbench, const char *format,
+                                                              ...);
+
+/* Dialogs. One is open at a time, Esc closes it, and its texts are copied. */
+
+struct question {
+    const char *label, *offer;
+    /* A failure is shown, and the question stays open. */
+    bool (*answer)(void *state, const char *text, struct error *error);
+    bool live; /* answered at every key, and with the offer again on Esc */
+    void *state;
+};
+
+void workbench_ask(struct workbench *workbench, struct question question);
+
+void workbench_confirm(struct workbench *workbench, const char *question, void (*yes)(void *state), void *state);
+
+/* A table to pick a row of. Typing filters it. */
+struct menu {
+    const char *title;
+    struct table *table; /* taken over */
+    size_t row;          /* where the cursor starts */
+    void (*pick)(void *state, const struct table *table, size_t row);
+    void (*other)(void *state, const char *typed); /* optional: Enter when no row matches */
+    void *state;
+};
+
+void workbench_offer(struct workbench *workbench, struct menu menu);

@@ -1,0 +1,6 @@
+#include "panes/data/data.h"
+
+const struct pane *const panes[] = {
+    &data_pane,
+    NULL,
+};

@@ -1,0 +1,30 @@
+/* The whole workbench, with no terminal: keys go in and a grid of cells comes out. */
+#pragma once
+
+#include "ops/session.h"
+#include "screen/grid.h"
+#include "screen/key.h"
+
+/* What the workbench wants of its terminal, which clears `repaint` and `suspend` once it has obeyed. */
+struct display {
+    struct theme theme;
+    enum glyphs glyphs;
+    bool unicode; /* the locale can show more than ASCII */
+    bool mouse, repaint, suspend, quit;
+};
+
+struct workbench;
+
+/* `file` is data to open, or NULL. The session outlasts the workbench. */
+struct workbench *workbench_new(struct session *session, const char *file);
+void workbench_free(struct workbench *workbench);
+
+struct display *workbench_display(struct workbench *workbench);
+/* Each says so on the screen if there is none of that name. */
+void workbench_use_theme(struct workbench *workbench, const char *name);
+void workbench_use_glyphs(struct workbench *workbench, const char *name);
+
+void workbench_press(struct workbench *workbench, const struct key *key);
+
+/* Catches up with the session and draws. The grid lasts until the next call. */
+const struct grid *workbench_draw(struct workbench *workbench, int width, int height);

@@ -1,0 +1,133 @@
+/* The actions that work in every pane. */
+#include "panes/workbench/parts.h"
+
+#include "base/text.h"
+#include "panes/entries.h"
+
+static void step_focus(struct open_pane *open, size_t step)
+{
+    for (size_t tried = 0; tried < MOST_BOXES; tried++) {
+        open->focus = (open->focus + step) % MOST_BOXES;
+        if (open->present[open->focus])
+            return;
+    }
+}
+
+static void next_box(void *state)
+{
+    step_focus(((struct workbench *)state)->showing, 1);
+}
+
+static void previous_box(void *state)
+{
+    step_focus(((struct workbench *)state)->showing, MOST_BOXES - 1);
+}
+
+static void zoom(void *state)
+{
+    ((struct workbench *)state)->showing->zoomed ^= true;
+}
+
+static void back(void *state)
+{
+    struct open_pane *showing = ((struct workbench *)state)->showing;
+    if (showing->zoomed)
+        showing->zoomed = false;
+    else
+        showing->focus = 0;
+}
+
+static void stop(void *state)
+{
+    struct workbench *workbench = state;
+    bool stopped = false;
+    for (const struct open_pane *open = workbench->open; open < workbench->open + workbench->open_count; open++)
+        stopped |= open->pane->interrupt && open->pane->interrupt(open->state);
+    /* The job on show goes first, so that others in the background survive one ^C. */
+    if (!stopped && entry_is_working(workbench->subject))
+        job_stop(workbench->subject->job);
+    else if (!stopped && session_stop_all(workbench->session) == 0)
+        workbench_say(workbench, ROLE_TEXT, "Nothing is running. q quits.");
+}
+
+static void quit_now(void *state)
+{
+    ((struct workbench *)state)->display.quit = true;
+}
+
+/* Data can be read again, so only results count as work. */
+static void quit(void *state)
+{
+    struct workbench *workbench = state;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (size_t i = 0; i < workbench->entries->len; i++) {
+        struct entry *entry = workbench->entries->pdata[i];
+        if (!entry_is_data(entry) && job_status(entry->job).state != JOB_FAILED)
+            g_ptr_array_add(names, entry->name);
+    }
+    g_autoptr(GString) question = g_string_new("Quit and lose ");
+    text_append_list(question, (const char *const *)names->pdata, names->len, 3);
+    g_string_append(question, workbench->working->len ? ", with work still running?" : "?");
+    if (names->len > 0)
+        workbench_confirm(workbench, question->str, quit_now, workbench);
+    else
+        quit_now(workbench);
+}
+
+static void suspend(void *state)
+{
+    ((struct workbench *)state)->display.suspend = true;
+}
+
+static void repaint(void *state)
+{
+    ((struct workbench *)state)->display.repaint = true;
+}
+
+static void switch_mouse(void *state)
+{
+    bool on = ((struct workbench *)state)->display.mouse ^= true;
+    workbench_say(state, ROLE_TEXT, "%s",
+                  on ? "The mouse now picks panes, boxes and rows." : "The mouse now selects text to copy.");
+}
+
+static void pick_theme(void *state, const struct table *table, size_t row)
+{
+    workbench_use_theme(state, table_text(table, "theme", row));
+}
+
+static void choose_theme(void *state)
+{
+    g_autoptr(GPtrArray) names = theme_names();
+    struct table *table = table_new(0);
+    for (size_t i = 0; i < names->len; i++) {
+        table_add_row(table);
+        table_put_text(table, "theme", names->pdata[i]);
+    }
+    workbench_offer(state, (struct menu){"Themes", table, .pick = pick_theme, .state = state});
+}
+
+static void next_glyphs(void *state)
+{
+    enum glyphs next = ((struct workbench *)state)->display.glyphs + 1;
+    const char *name = glyph_set_names[next] ? glyph_set_names[next] : glyph_set_names[0];
+    workbench_say(state, ROLE_TEXT, "Plots are drawn in %s glyphs.", name);
+    workbench_use_glyphs(state, name);
+}
+
+const struct action general_actions[] = {
+    {"next box", "Tab", "box", "Move to the next box", .run = next_box},
+    {"previous box", "Shift+Tab", NULL, "Move to the previous box", .run = previous_box},
+    {"zoom", "z", "zoom", "Let this box fill the screen, or put it back", .run = zoom},
+    {"back", "Esc", NULL, "Go back: out of the zoom, then to the first box", .run = back},
+    {"commands", ":", "commands", "Find any command by name", .run = help_find_command},
+    {"help", "? F1", NULL, "List the keys that work here", .run = help_show},
+    {"stop", "^C", NULL, "Stop the running job and keep what it has", .run = stop},
+    {"theme", "T", NULL, "Choose the colours", .run = choose_theme},
+    {"glyphs", "B", NULL, "Draw plots in braille, block or ASCII glyphs", .run = next_glyphs},
+    {"mouse", "M", NULL, "Switch the mouse on or off", .run = switch_mouse},
+    {"repaint", "^L", NULL, "Draw the whole screen again", .run = repaint},
+    {"suspend", "^Z", NULL, "Go to the shell, until fg", .run = suspend},
+    {"quit", "q", "quit", "Leave Ogive, asking first if work would be lost", .run = quit},
+    {0},
+};

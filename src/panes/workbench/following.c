@@ -1,0 +1,98 @@
+/* Keeps the workbench's data and subject in step with the session. */
+#include "panes/workbench/parts.h"
+
+#include "panes/entries.h"
+
+const GPtrArray *workbench_entries(const struct workbench *workbench)
+{
+    return workbench->entries;
+}
+
+struct entry *workbench_data(const struct workbench *workbench)
+{
+    return workbench->data;
+}
+
+struct entry *workbench_subject(const struct workbench *workbench)
+{
+    return workbench->subject;
+}
+
+void workbench_set_data(struct workbench *workbench, struct entry *entry)
+{
+    entry_replace(&workbench->data, entry);
+}
+
+void workbench_set_subject(struct workbench *workbench, struct entry *entry)
+{
+    entry_replace(&workbench->subject, entry);
+}
+
+struct entry *workbench_start(struct workbench *workbench, struct request *request)
+{
+    g_autofree char *origin = g_strdup_printf("the %s pane", workbench->showing->pane->name);
+    struct entry *entry = session_start(workbench->session, request, origin);
+    workbench_follow_entries(workbench);
+    entry_release(entry);
+    return entry;
+}
+
+struct entry *workbench_read(struct workbench *workbench, const char *name)
+{
+    struct request *request = request_new(operation_find("read"));
+    request_set_input(request, name, NULL);
+    return workbench_start(workbench, request);
+}
+
+static void announce(struct workbench *workbench, const struct entry *entry)
+{
+    struct job_status status = job_status(entry->job);
+    HELD_RESULT(result) = entry_result(entry);
+    const char *ending = status.state == JOB_STOPPED ? "stopped after" : "finished in";
+    if (status.state == JOB_FAILED)
+        workbench_say(workbench, ROLE_ERROR, "%s", status.error.message);
+    else if (!result)
+        workbench_say(workbench, ROLE_WARNING, "%s was stopped before it had anything to keep.", entry->name);
+    else if (job_request(entry->job)->operation->task)
+        workbench_say(workbench, result->caution ? ROLE_WARNING : ROLE_GOOD, "%s %s %.1f s%s.%s", entry->name,
+                      ending, status.seconds, result->caution ? ", with a caution" : "",
+                      workbench->showing->pane->number == PANE_RESULTS ? "" : " Its estimates are in 3 Results.");
+}
+
+static bool has_failed(const struct entry *entry)
+{
+    return job_status(entry->job).state == JOB_FAILED;
+}
+
+/* `chosen` while it is listed, else the latest entry of its sort. Data that failed to read give way too. */
+static struct entry *chosen_or_latest(GPtrArray *entries, struct entry *chosen, bool data)
+{
+    if (chosen && g_ptr_array_find(entries, chosen, NULL) && !(data && has_failed(chosen)))
+        return chosen;
+    for (size_t i = entries->len; i-- > 0;)
+        if (entry_is_data(entries->pdata[i]) == data && !has_failed(entries->pdata[i]))
+            return entries->pdata[i];
+    return NULL;
+}
+
+void workbench_follow_entries(struct workbench *workbench)
+{
+    g_autoptr(GPtrArray) before = workbench->entries;
+    g_autoptr(GPtrArray) was_working = workbench->working;
+    workbench->entries = session_entries(workbench->session);
+    workbench->working = g_ptr_array_new();
+    for (size_t i = 0; i < workbench->entries->len; i++) {
+        struct entry *entry = workbench->entries->pdata[i];
+        bool fresh = entry->number > workbench->entries_seen;
+        if (fresh) {
+            workbench->entries_seen = entry->number;
+            entry_replace(entry_is_data(entry) ? &workbench->data : &workbench->subject, entry);
+        }
+        if (entry_is_working(entry))
+            g_ptr_array_add(workbench->working, entry);
+        else if (fresh || g_ptr_array_find(was_working, entry, NULL))
+            announce(workbench, entry);
+    }
+    workbench_set_data(workbench, chosen_or_latest(workbench->entries, workbench->data, true));
+    workbench_set_subject(workbench, chosen_or_latest(workbench->entries, workbench->subject, false));
+}

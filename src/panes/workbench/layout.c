@@ -1,0 +1,152 @@
+/* Draws the whole screen: tabs and status, the pane's boxes, a line of message or Lua, and the keys. */
+#include "panes/workbench/parts.h"
+
+#include "base/text.h"
+#include "data/dataset.h"
+#include "panes/entries.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { COMPLETE_WIDTH = 80, COMPLETE_HEIGHT = 24, MOST_MESSAGE_LINES = 4 };
+
+bool layout_shows_one_box(const struct workbench *workbench)
+{
+    return workbench->showing->zoomed || workbench->width < COMPLETE_WIDTH || workbench->height < COMPLETE_HEIGHT;
+}
+
+void layout_find_boxes(struct workbench *workbench)
+{
+    struct open_pane *open = workbench->showing;
+    struct area places[MOST_BOXES] = {0};
+    struct area room = {.width = MAX(workbench->width, COMPLETE_WIDTH),
+                        .height = MAX(workbench->height, COMPLETE_HEIGHT) - 3};
+    open->pane->arrange(open->state, room, places);
+    for (size_t b = 0; b < MOST_BOXES; b++)
+        open->present[b] = !area_is_empty(places[b]);
+    for (size_t b = 0; b < MOST_BOXES && !open->present[open->focus]; b++)
+        if (open->present[b])
+            open->focus = b;
+}
+
+static void draw_box(struct open_pane *open, size_t b)
+{
+    const struct box *box = &open->pane->boxes[b];
+    open->places[b].focused = b == open->focus && !open->workbench->dialog;
+    struct area inside = area_frame(open->places[b]);
+    frame_title(inside, ROLE_HEADING, "%s", box->title);
+    if (box->draw) {
+        box->draw(open->state, inside);
+        return;
+    }
+    PROSE(prose);
+    box->write(open->state, &prose);
+    prose_draw_framed(&prose, inside, &open->scroll[b]);
+}
+
+/* With one box showing, its frame says that there are others. */
+static void draw_box_count(const struct open_pane *open, struct area body)
+{
+    size_t position = 0, count = 0;
+    for (size_t b = 0; b < MOST_BOXES; b++) {
+        count += open->present[b];
+        position += open->present[b] && b <= open->focus;
+    }
+    if (count > 1)
+        area_printf(body, 2, body.height - 1, ROLE_FAINT, " box %zu of %zu: Tab%s ", position, count,
+                    open->zoomed ? ", z" : "");
+}
+
+static void draw_pane(struct open_pane *open, struct area body)
+{
+    bool alone = layout_shows_one_box(open->workbench);
+    memset(open->places, 0, sizeof open->places);
+    if (alone)
+        open->places[open->focus] = body;
+    else
+        open->pane->arrange(open->state, body, open->places);
+    for (size_t b = 0; b < MOST_BOXES; b++)
+        if (!area_is_empty(open->places[b]))
+            draw_box(open, b);
+    if (alone)
+        draw_box_count(open, body);
+}
+
+static void draw_tabs(struct workbench *workbench, struct area *line)
+{
+    for (size_t p = 0; p < workbench->open_count; p++) {
+        struct open_pane *open = &workbench->open[p];
+        bool showing = open == workbench->showing;
+        int end = area_printf(*line, 0, 0, showing ? ROLE_SELECTED : ROLE_TEXT, showing ? "[%d %s]" : " %d %s ",
+                              (int)open->pane->number, open->pane->name);
+        open->tab = area_take_left(line, end);
+    }
+}
+
+/* Adds a part to the left of those already there, if it fits whole. */
+static void add_status(struct area *line, enum role role, const char *text)
+{
+    int width = (int)text_width(text);
+    if (width < line->width)
+        area_print_right(area_take_right(line, width + 2), 0, role, text);
+}
+
+static void draw_status(const struct workbench *workbench, struct area line)
+{
+    area_take_right(&line, 1);
+    const GPtrArray *working = workbench->working;
+    const struct entry *entry = working->len ? working->pdata[working->len - 1] : workbench->subject;
+    if (entry) {
+        enum role role;
+        g_autoptr(GString) text = g_string_new("");
+        g_string_printf(text, "%s %s", entry->name, entry_state(entry, &role));
+        double fraction = job_status(entry->job).progress.fraction;
+        if (working->len && isfinite(fraction))
+            g_string_append_printf(text, " %.0f%%", 100 * fraction);
+        if (working->len > 1)
+            g_string_append_printf(text, " +%u", working->len - 1);
+        add_status(&line, role, text->str);
+    }
+    HELD_RESULT(data) = entry_result(workbench->data);
+    const struct dataset *dataset = data ? result_facet(data, "dataset") : NULL;
+    if (dataset) {
+        g_autofree char *text =
+            g_strdup_printf("%s · %zu × %zu", entry_label(workbench->data), dataset->persons, dataset->items);
+        add_status(&line, ROLE_FAINT, text);
+    }
+}
+
+/* A long message covers the foot of the pane, so that the boxes stay where they are. */
+static void draw_message(const struct workbench *workbench, struct area above)
+{
+    PROSE(prose);
+    prose_add_labelled(&prose, workbench->message_role, workbench->message_role == ROLE_ERROR ? " ! " : " ",
+                       workbench->message_role, workbench->message);
+    struct area lines = area_take_bottom(&above, MIN(prose_height(&prose, above.width), MOST_MESSAGE_LINES));
+    area_fill(lines, ROLE_TEXT, ' ');
+    prose_draw(&prose, lines, 0);
+}
+
+const struct grid *workbench_draw(struct workbench *workbench, int width, int height)
+{
+    workbench->width = width;
+    workbench->height = height;
+    workbench_update(workbench);
+    workbench->grid.glyphs = workbench->display.glyphs;
+    struct area body = grid_reset(&workbench->grid, width, height);
+    struct area top = area_take_top(&body, 1), keys = area_take_bottom(&body, 1), above_keys = body;
+    struct area line = area_take_bottom(&body, 1);
+    draw_tabs(workbench, &top);
+    draw_status(workbench, top);
+    draw_pane(workbench->showing, body);
+    if (workbench->dialog) {
+        workbench->grid.caret_x = workbench->grid.caret_y = -1;
+        workbench->dialog->draw(workbench->dialog, body, line);
+    } else if (workbench->lua) {
+        area_print(line, area_print(line, 1, 0, ROLE_FAINT, "lua> "), 0, ROLE_CODE, workbench->lua);
+    }
+    if (workbench->message)
+        draw_message(workbench, workbench->dialog ? body : above_keys);
+    bindings_draw_hints(workbench, keys);
+    return &workbench->grid;
+}

@@ -1,0 +1,84 @@
+/* What the files of this folder share. Panes see none of it. */
+#pragma once
+
+#include "panes/pane.h"
+#include "panes/workbench.h"
+
+struct open_pane {
+    const struct pane *pane;
+    void *state;
+    struct workbench *workbench;
+    size_t focus;
+    bool zoomed;
+    bool present[MOST_BOXES];
+    struct area places[MOST_BOXES], tab; /* as last drawn */
+    struct cursor scroll[MOST_BOXES];    /* for the boxes that write */
+    char keys[16];
+    struct action visit[2];
+};
+
+/* Each kind of dialog has this as its first member. */
+struct dialog {
+    /* Over the pane's `body`, or in the `line` under it. */
+    void (*draw)(struct dialog *dialog, struct area body, struct area line);
+    /* Returns whether the dialog stays open. */
+    bool (*press)(struct dialog *dialog, const struct key *key);
+    void (*clear)(struct dialog *dialog);
+    const char *const *hints; /* for the bottom line: a key, what it does, and so on until NULL */
+};
+
+struct workbench {
+    struct session *session;
+    struct display display;
+    struct grid grid;
+
+    struct open_pane *open, *showing;
+    size_t open_count;
+    struct dialog *dialog;
+
+    GPtrArray *entries, *working;
+    size_t entries_seen, journal_seen;
+    struct entry *data, *subject;
+
+    char *message, *lua;
+    enum role message_role;
+    int width, height;
+};
+
+/* workbench.c */
+void workbench_update(struct workbench *workbench);
+void workbench_open_dialog(struct workbench *workbench, struct dialog *dialog);
+
+/* following.c: follows new entries, and announces those that end. */
+void workbench_follow_entries(struct workbench *workbench);
+
+/* layout.c: finds which boxes the showing pane has, and keeps the focus on one of them. */
+void layout_find_boxes(struct workbench *workbench);
+bool layout_shows_one_box(const struct workbench *workbench);
+
+/* bindings.c */
+struct binding {
+    const struct action *action;
+    void *state;
+    const char *group;
+    struct open_pane *pane; /* where it belongs, or NULL for anywhere */
+    size_t box;             /* MOST_BOXES for any */
+};
+
+/* The actions that apply now, nearest to the focus first; with `everywhere`, those of other boxes and panes too. */
+GArray *bindings_collect(struct workbench *workbench, bool everywhere);
+void bindings_press(struct workbench *workbench, const struct key *key);
+/* The first of an action's keys or all of them, as people read them. */
+void bindings_append_keys(GString *out, const struct action *action, bool all);
+void bindings_draw_hints(struct workbench *workbench, struct area line);
+
+/* actions.c, movement.c and help.c: their state is the workbench. */
+extern const struct action general_actions[], cursor_actions[], table_actions[];
+/* Moves a dialog's cursor for the keys that type nothing. Returns false for any other. */
+bool movement_press(struct cursor *cursor, const struct key *key);
+void movement_click(struct workbench *workbench, int x, int y);
+void help_show(void *state);
+void help_find_command(void *state);
+
+/* dialogs.c: a frame in the middle of `body`. Returns its inside. */
+struct area dialog_frame(struct area body, int width, int height);

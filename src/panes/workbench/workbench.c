@@ -1,0 +1,166 @@
+#include "panes/workbench/parts.h"
+
+#include "base/text.h"
+#include "panes/entries.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void visit(void *state)
+{
+    struct open_pane *open = state;
+    workbench_go(open->workbench, open->pane->number);
+}
+
+static void open_pane(struct open_pane *open, const struct pane *pane, struct workbench *workbench)
+{
+    *open = (struct open_pane){pane, pane->open(workbench), .workbench = workbench};
+    snprintf(open->keys, sizeof open->keys, "%d Alt+%d", (int)pane->number, (int)pane->number);
+    open->visit[0] = (struct action){pane->name, open->keys, .help = pane->help, .run = visit};
+}
+
+struct workbench *workbench_new(struct session *session, const char *file)
+{
+    struct workbench *workbench = g_new0(struct workbench, 1);
+    workbench->session = session;
+    workbench->display.unicode = true;
+    workbench->entries = session_entries(session);
+    workbench->working = g_ptr_array_new();
+    while (panes[workbench->open_count])
+        workbench->open_count++;
+    workbench->showing = workbench->open = g_new0(struct open_pane, workbench->open_count);
+    for (size_t p = 0; p < workbench->open_count; p++)
+        open_pane(&workbench->open[p], panes[p], workbench);
+    workbench_use_theme(workbench, "default");
+    if (file)
+        workbench_read(workbench, file);
+    workbench_update(workbench);
+    return workbench;
+}
+
+static void free_dialog(struct dialog *dialog)
+{
+    if (dialog)
+        dialog->clear(dialog);
+    g_free(dialog);
+}
+
+void workbench_free(struct workbench *workbench)
+{
+    free_dialog(workbench->dialog);
+    for (size_t p = 0; p < workbench->open_count; p++)
+        workbench->open[p].pane->close(workbench->open[p].state);
+    entry_release(workbench->data);
+    entry_release(workbench->subject);
+    g_ptr_array_unref(workbench->entries);
+    g_ptr_array_unref(workbench->working);
+    grid_clear(&workbench->grid);
+    g_free(workbench->open);
+    g_free(workbench->message);
+    g_free(workbench->lua);
+    g_free(workbench);
+}
+
+struct display *workbench_display(struct workbench *workbench)
+{
+    return &workbench->display;
+}
+
+struct session *workbench_session(const struct workbench *workbench)
+{
+    return workbench->session;
+}
+
+void workbench_use_theme(struct workbench *workbench, const char *name)
+{
+    struct error error;
+    if (theme_load(&workbench->display.theme, name, &error))
+        workbench->display.repaint = true;
+    else
+        workbench_say(workbench, ROLE_ERROR, "%s", error.message);
+}
+
+void workbench_use_glyphs(struct workbench *workbench, const char *name)
+{
+    enum glyphs glyphs = 0;
+    while (glyph_set_names[glyphs] && strcmp(glyph_set_names[glyphs], name) != 0)
+        glyphs++;
+    if (!glyph_set_names[glyphs])
+        workbench_say(workbench, ROLE_ERROR, "There are no glyphs \"%s\". Use braille, block or ascii.", name);
+    else if (glyphs != GLYPHS_ASCII && !workbench->display.unicode)
+        workbench_say(workbench, ROLE_ERROR, "The %s glyphs need a UTF-8 locale, such as LANG=C.UTF-8.", name);
+    else
+        workbench->display.glyphs = glyphs;
+}
+
+void workbench_go(struct workbench *workbench, enum pane_number number)
+{
+    for (size_t p = 0; p < workbench->open_count; p++)
+        if (workbench->open[p].pane->number == number)
+            workbench->showing = &workbench->open[p];
+}
+
+void workbench_focus(struct workbench *workbench, size_t box)
+{
+    workbench->showing->focus = box;
+}
+
+void workbench_say(struct workbench *workbench, enum role role, const char *format, ...)
+{
+    g_free(workbench->message);
+    workbench->message = TEXT_FORMATTED(format);
+    workbench->message_role = role;
+}
+
+void workbench_show_lua(struct workbench *workbench, const char *format, ...)
+{
+    g_free(workbench->lua);
+    workbench->lua = TEXT_FORMATTED(format);
+}
+
+void workbench_open_dialog(struct workbench *workbench, struct dialog *dialog)
+{
+    free_dialog(workbench->dialog);
+    workbench->dialog = dialog;
+}
+
+void workbench_update(struct workbench *workbench)
+{
+    workbench_follow_entries(workbench);
+    for (size_t p = 0; p < workbench->open_count; p++) {
+        struct open_pane *open = &workbench->open[p];
+        open->pane->update(open->state, open == workbench->showing);
+    }
+    size_t lines = session_journal_length(workbench->session);
+    if (lines > workbench->journal_seen)
+        workbench_show_lua(workbench, "%s", session_journal_at(workbench->session, lines - 1).lua);
+    workbench->journal_seen = lines;
+    layout_find_boxes(workbench);
+}
+
+/* The dialog is set aside while it acts, since what it calls may open another. */
+static void press_in_dialog(struct workbench *workbench, const struct key *key)
+{
+    struct dialog *dialog = g_steal_pointer(&workbench->dialog);
+    if (dialog->press(dialog, key) && !workbench->dialog)
+        workbench->dialog = dialog;
+    else
+        free_dialog(dialog);
+}
+
+void workbench_press(struct workbench *workbench, const struct key *key)
+{
+    struct open_pane *showing = workbench->showing;
+    const struct box *box = &showing->pane->boxes[showing->focus];
+    bool leaves_dialog = g_str_has_prefix(key->name, "Alt+") && g_ascii_isdigit(key->name[strlen("Alt+")]);
+    g_clear_pointer(&workbench->message, g_free);
+    if (leaves_dialog)
+        workbench_open_dialog(workbench, NULL);
+    if (workbench->dialog && !key_is(key, "^L ^Z"))
+        press_in_dialog(workbench, key);
+    else if (key_is(key, "Click"))
+        movement_click(workbench, key->x, key->y);
+    else if (!box->type || !box->type(showing->state, key))
+        bindings_press(workbench, key);
+    workbench_update(workbench);
+}

@@ -1,0 +1,101 @@
+#include "screen/chore.h"
+
+#include <glib.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <sys/eventfd.h>
+
+/* Held by its chore and by its thread; the last to let go frees it. */
+struct shift {
+    const struct chore_kind *kind;
+    void *parcel;
+    atomic_int holders;
+    atomic_bool done;
+};
+
+static atomic_int shifts_running;
+
+int chores_descriptor(void)
+{
+    static int descriptor = -1;
+    if (descriptor < 0)
+        descriptor = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    return descriptor;
+}
+
+void chores_acknowledge(void)
+{
+    eventfd_read(chores_descriptor(), &(eventfd_t){0});
+}
+
+bool chores_are_running(void)
+{
+    return shifts_running > 0;
+}
+
+static void release(struct shift *shift)
+{
+    if (!shift || --shift->holders > 0)
+        return;
+    if (shift->parcel)
+        shift->kind->free(shift->parcel);
+    g_free(shift);
+}
+
+static void *work_shift(void *argument)
+{
+    struct shift *shift = argument;
+    shift->kind->work(shift->parcel);
+    shift->done = true;
+    release(shift);
+    eventfd_write(chores_descriptor(), 1);
+    shifts_running--;
+    return NULL;
+}
+
+/* One shift runs at a time, so that a held key cannot pile up threads. */
+static void start_waiting(struct chore *chore)
+{
+    if (!chore->waiting || (chore->running && !chore->running->done))
+        return;
+    release(chore->running);
+    chore->running = g_steal_pointer(&chore->waiting);
+    chore->running->holders++;
+    shifts_running++;
+    chores_descriptor();
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, work_shift, chore->running) == 0)
+        pthread_detach(thread);
+    else
+        work_shift(chore->running);
+}
+
+void chore_send(struct chore *chore, const struct chore_kind *kind, void *parcel)
+{
+    release(chore->waiting);
+    chore->waiting = g_new(struct shift, 1);
+    *chore->waiting = (struct shift){kind, parcel, .holders = 1};
+    start_waiting(chore);
+}
+
+void *chore_collect(struct chore *chore)
+{
+    start_waiting(chore);
+    if (chore->waiting || !chore->running || !chore->running->done)
+        return NULL;
+    void *parcel = g_steal_pointer(&chore->running->parcel);
+    chore_cancel(chore);
+    return parcel;
+}
+
+bool chore_is_pending(const struct chore *chore)
+{
+    return chore->running;
+}
+
+void chore_cancel(struct chore *chore)
+{
+    release(chore->running);
+    release(chore->waiting);
+    *chore = (struct chore){0};
+}

@@ -1,0 +1,122 @@
+#include "term/input.h"
+
+#include <curses.h>
+
+enum {
+    PASTE_START = KEY_MAX + 1000,
+    PASTE_END,
+    FIRST_SPARE,
+    ESCAPE_WAIT = 25, /* milliseconds */
+    PASTE_WAIT = 500,
+    ESCAPE = 27,
+};
+
+static const struct {
+    int code;
+    const char *name;
+} special_keys[] = {
+    {KEY_UP, "Up"},       {KEY_DOWN, "Down"},   {KEY_LEFT, "Left"},      {KEY_RIGHT, "Right"},
+    {KEY_HOME, "Home"},   {KEY_END, "End"},     {KEY_PPAGE, "PgUp"},     {KEY_NPAGE, "PgDn"},
+    {KEY_DC, "Delete"},   {KEY_ENTER, "Enter"}, {KEY_BTAB, "Shift+Tab"}, {KEY_BACKSPACE, "Backspace"},
+    {KEY_F(1), "F1"},     {FIRST_SPARE, "Ctrl+Left"}, {FIRST_SPARE + 1, "Ctrl+Right"},
+};
+
+static void define(const char *sequence, int code)
+{
+    define_key(sequence, 0);
+    define_key(sequence, code);
+}
+
+void input_start(void)
+{
+    raw();
+    noecho();
+    nonl();
+    keypad(stdscr, true);
+    timeout(0);
+    set_escdelay(ESCAPE_WAIT);
+    mouseinterval(0);
+    define("\033[200~", PASTE_START);
+    define("\033[201~", PASTE_END);
+    /* Whatever TERM claims, an xterm's sequences are understood too. */
+    for (size_t i = 0; i < G_N_ELEMENTS(special_keys); i++) {
+        const char *sequence = key_named(special_keys[i].name).text;
+        if (sequence[0] == ESCAPE)
+            define(sequence, special_keys[i].code);
+    }
+}
+
+static struct key read_paste(GString *buffer)
+{
+    wint_t c;
+    timeout(PASTE_WAIT);
+    for (int kind, last = 0; (kind = get_wch(&c)) != ERR && !(kind == KEY_CODE_YES && c == PASTE_END); last = (int)c)
+        if (kind == OK && c != 0 && !(c == '\n' && last == '\r'))
+            g_string_append_unichar(buffer, c == '\r' ? '\n' : c);
+    timeout(0);
+    return (struct key){"Paste", .text = buffer->str};
+}
+
+static const char *mouse_name(mmask_t buttons)
+{
+    return buttons & BUTTON1_PRESSED   ? "Click"
+           : buttons & BUTTON4_PRESSED ? "WheelUp"
+           : buttons & BUTTON5_PRESSED ? "WheelDown"
+                                       : NULL;
+}
+
+/* A key with no name is one that we have no use for. */
+static struct key decode(int kind, wint_t c, GString *buffer)
+{
+    g_string_truncate(buffer, 0);
+    MEVENT event;
+    if (kind == OK && c != 0)
+        return key_typed(g_string_append_unichar(buffer, c)->str);
+    if (c == PASTE_START)
+        return read_paste(buffer);
+    if (c == KEY_MOUSE && getmouse(&event) == OK)
+        return (struct key){mouse_name(event.bstate), "", event.x, event.y};
+    for (size_t i = 0; i < G_N_ELEMENTS(special_keys); i++)
+        if (special_keys[i].code == (int)c)
+            return key_named(special_keys[i].name);
+    return (struct key){0};
+}
+
+/* Skips the rest of a control sequence that curses does not know, which would otherwise be typed. */
+static void skip_sequence(void)
+{
+    for (wint_t c; get_wch(&c) == OK && c < '@';)
+        ;
+}
+
+/* Alt+x arrives as Esc with x at its heels. */
+static struct key read_after_escape(GString *buffer)
+{
+    wint_t c;
+    int kind = get_wch(&c);
+    if (kind == OK && c == '[') {
+        skip_sequence();
+        return (struct key){0};
+    }
+    if (kind == KEY_CODE_YES && c != KEY_BACKSPACE)
+        ungetch((int)c);
+    else if (kind == OK && c <= ' ' && c != '\r')
+        unget_wch((wchar_t)c);
+    else if (kind != ERR) {
+        g_autofree char *name = g_strconcat("Alt+", decode(kind, c, buffer).name, NULL);
+        return key_named(g_intern_string(name));
+    }
+    return key_named("Esc");
+}
+
+bool input_read(struct key *key, GString *buffer)
+{
+    do {
+        wint_t c;
+        int kind = get_wch(&c);
+        if (kind == ERR)
+            return false;
+        *key = kind == OK && c == ESCAPE ? read_after_escape(buffer) : decode(kind, c, buffer);
+    } while (!key->name);
+    return true;
+}

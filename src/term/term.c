@@ -1,0 +1,181 @@
+/* The event loop: draw, sleep in poll, read the keys. */
+#include "term/term.h"
+
+#include "panes/workbench.h"
+#include "screen/chore.h"
+#include "term/input.h"
+#include "term/output.h"
+#include "term/signals.h"
+
+#include <curses.h>
+#include <langinfo.h>
+#include <locale.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { FRAME_MILLISECONDS = 30 };
+
+static const char PASTE_ON[] = "\033[?2004h", PASTE_OFF[] = "\033[?2004l", MOUSE_OFF[] = "\033[?1000l\033[?1006l";
+
+struct terminal {
+    struct session *session;
+    struct workbench *workbench;
+    struct display *display;
+    bool mouse, gone;
+};
+
+/* Without the delays that some terminals ask for. */
+static void append_capability(GString *out, const char *name)
+{
+    const char *sequence = tigetstr(name);
+    if (sequence)
+        g_string_append_len(out, sequence, (gssize)strcspn(sequence, "$"));
+}
+
+static void prepare_farewell(void)
+{
+    static const char *const capabilities[] = {"sgr0", "cnorm", "rmkx", "rmcup"};
+    g_autoptr(GString) farewell = g_string_new(PASTE_OFF);
+    g_string_append(farewell, MOUSE_OFF);
+    for (size_t i = 0; i < G_N_ELEMENTS(capabilities); i++)
+        append_capability(farewell, capabilities[i]);
+    signals_set_farewell(farewell->str);
+}
+
+static void send_now(const char *sequence)
+{
+    fputs(sequence, stdout);
+    fflush(stdout);
+}
+
+static void leave_screen(void)
+{
+    send_now(PASTE_OFF);
+    endwin();
+}
+
+static void fit_window(void)
+{
+    struct winsize size;
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row > 0 && size.ws_col > 0)
+        resize_term(size.ws_row, size.ws_col);
+}
+
+/* Does what the workbench and the signals have asked for since the last frame. */
+static void obey(struct terminal *terminal)
+{
+    struct display *display = terminal->display;
+    if (signals_take(SIGTSTP) || display->suspend) {
+        leave_screen();
+        signals_suspend();
+        display->repaint = true;
+    }
+    bool resized = signals_take(SIGWINCH), continued = signals_take(SIGCONT);
+    if (resized || continued || display->repaint) {
+        reset_prog_mode();
+        send_now(PASTE_ON);
+        fit_window();
+        output_use_theme(&display->theme);
+        clearok(curscr, true);
+    }
+    if (terminal->mouse != display->mouse)
+        mousemask(display->mouse ? BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED : 0, NULL);
+    terminal->mouse = display->mouse;
+    display->suspend = display->repaint = false;
+}
+
+/* A key ends the wait at once. News from other threads waits out the frame, however often it comes. */
+static void wait_for_news(struct terminal *terminal)
+{
+    struct pollfd sources[] = {
+        {STDIN_FILENO, POLLIN, 0},
+        {session_descriptor(terminal->session), POLLIN, 0},
+        {chores_descriptor(), POLLIN, 0},
+    };
+    if (poll(sources, 1, FRAME_MILLISECONDS) == 0)
+        poll(sources, G_N_ELEMENTS(sources), -1);
+    terminal->gone = sources[0].revents & (POLLHUP | POLLERR | POLLNVAL);
+    session_drain(terminal->session);
+    chores_acknowledge();
+}
+
+static void run_loop(struct terminal *terminal)
+{
+    g_autoptr(GString) buffer = g_string_new("");
+    while (!terminal->display->quit && !terminal->gone && !signals_ending()) {
+        obey(terminal);
+        output_show(workbench_draw(terminal->workbench, COLS, LINES));
+        wait_for_news(terminal);
+        for (struct key key; !terminal->gone && !terminal->display->quit && input_read(&key, buffer);)
+            workbench_press(terminal->workbench, &key);
+    }
+}
+
+static void suit_terminal(struct workbench *workbench)
+{
+    const char *theme = g_getenv("OGIVE_THEME"), *glyphs = g_getenv("OGIVE_GLYPHS");
+    struct display *display = workbench_display(workbench);
+    display->unicode = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
+    display->glyphs = display->unicode ? GLYPHS_BRAILLE : GLYPHS_ASCII;
+    display->repaint = true;
+    if (output_has_colour()) {
+        start_color();
+        use_default_colors();
+    } else {
+        workbench_use_theme(workbench, "mono");
+    }
+    if (theme && *theme)
+        workbench_use_theme(workbench, theme);
+    if (glyphs && *glyphs)
+        workbench_use_glyphs(workbench, glyphs);
+}
+
+static SCREEN *open_screen(void)
+{
+    if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO)) {
+        fputs("ogive: the workbench needs a terminal. For scripts and pipes, see ogive --help.\n", stderr);
+        return NULL;
+    }
+    /* Only the character set: numbers keep their decimal point in every locale. */
+    setlocale(LC_CTYPE, "");
+    SCREEN *screen = newterm(NULL, stdout, stdin);
+    if (screen && tigetstr("cup"))
+        return screen;
+    if (screen) {
+        endwin();
+        delscreen(screen);
+    }
+    fputs("ogive: TERM names no terminal that can show the workbench. Try TERM=xterm-256color, or ogive repl.\n",
+          stderr);
+    return NULL;
+}
+
+int workbench_run(const char *file)
+{
+    struct terminal terminal = {.session = session_new()};
+    signals_catch(terminal.session);
+    SCREEN *screen = open_screen();
+    if (screen) {
+        prepare_farewell();
+        input_start();
+        def_prog_mode();
+        terminal.workbench = workbench_new(terminal.session, file);
+        terminal.display = workbench_display(terminal.workbench);
+        suit_terminal(terminal.workbench);
+        run_loop(&terminal);
+        leave_screen();
+        delscreen(screen);
+    }
+    /* The terminal is back before any wait for the threads, so a signal can still end a job that is stuck. */
+    signals_release();
+    session_stop_all(terminal.session);
+    if (terminal.workbench)
+        workbench_free(terminal.workbench);
+    session_free(terminal.session);
+    if (signals_ending())
+        raise(signals_ending());
+    return screen && !terminal.gone ? 0 : 1;
+}

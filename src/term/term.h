@@ -1,0 +1,5 @@
+/* The workbench on a terminal. */
+#pragma once
+
+/* Runs until the user quits, and returns the exit status. `file` is data to open, or NULL. */
+int workbench_run(const char *file);
