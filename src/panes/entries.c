@@ -48,7 +48,8 @@ const char *entry_label(const struct entry *entry)
     if (!entry_is_data(entry))
         return operation_of(entry);
     const struct request *request = job_request(entry->job);
-    const struct request *first = request->input.result ? result_facet(request->input.result, "request") : NULL;
+    const struct request *first =
+        request->input.result ? result_facet(request->input.result, "request") : NULL;
     const char *path = (first ? first : request)->input.name;
     const char *slash = path ? strrchr(path, '/') : NULL;
     return slash ? slash + 1 : path ? path : "data";
@@ -75,7 +76,8 @@ void entry_write_progress(const struct entry *entry, struct prose *prose)
 {
     struct job_status status = job_status(entry->job);
     if (status.state >= JOB_DONE) {
-        const char *reason = *status.error.message ? status.error.message : "It was stopped before it had anything.";
+        const char *reason =
+            *status.error.message ? status.error.message : "It was stopped before it had anything.";
         prose_title(prose, ROLE_ERROR, "%s has no result", entry->name);
         prose_add(prose, ROLE_ERROR, "%s", reason);
         return;
@@ -85,7 +87,8 @@ void entry_write_progress(const struct entry *entry, struct prose *prose)
         glyphs_append_bar(bar, status.progress.fraction, BAR_WIDTH, U'░');
         g_string_append_printf(bar, " %.0f%%  ", 100 * status.progress.fraction);
     }
-    prose_title(prose, ROLE_HEADING, "%s is %s", entry->name, status.state == JOB_PAUSED ? "paused" : "running");
+    prose_title(prose, ROLE_HEADING, "%s is %s", entry->name,
+                status.state == JOB_PAUSED ? "paused" : "running");
     prose_add_labelled(prose, ROLE_SERIES, bar->str, ROLE_TEXT,
                        *status.progress.text ? status.progress.text : "Starting…");
     prose_add(prose, ROLE_FAINT, "%.1f s so far. ^C stops it and keeps what it has.", status.seconds);

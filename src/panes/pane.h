@@ -29,7 +29,8 @@ struct box {
     struct cursor *(*cursor)(void *state);
     struct table_view *(*table)(void *state);
     const struct action *actions;
-    /* While a box that has this is focused, it is offered every key first. It returns false to pass one on. */
+    /* While a box that has this is focused, it is offered every key first. It returns false to pass one on.
+     */
     bool (*type)(void *state, const struct key *key);
 };
 
@@ -52,8 +53,8 @@ struct pane {
     bool (*interrupt)(void *state);
 };
 
-/* In order; ends with NULL. */
-extern const struct pane *const panes[];
+/* The height of a box that would show all that `write` has to say at that width, frames included. */
+int box_height(void (*write)(void *state, struct prose *prose), void *state, int width);
 
 /* What the workbench does for a pane. */
 
@@ -96,7 +97,8 @@ struct question {
 
 void workbench_ask(struct workbench *workbench, struct question question);
 
-void workbench_confirm(struct workbench *workbench, const char *question, void (*yes)(void *state), void *state);
+void workbench_confirm(struct workbench *workbench, const char *question, void (*yes)(void *state),
+                       void *state);
 
 /* A table to pick a row of. Typing filters it. */
 struct menu {
@@ -109,3 +111,7 @@ struct menu {
 };
 
 void workbench_offer(struct workbench *workbench, struct menu menu);
+
+/* A menu of the entries that `listed` accepts. The one picked becomes the data or the subject. */
+void workbench_offer_entries(struct workbench *workbench, const char *title,
+                             bool (*listed)(const struct entry *entry));

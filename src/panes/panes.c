@@ -1,6 +1,8 @@
-#include "panes/data/data.h"
+#include "panes/panes.h"
 
 const struct pane *const panes[] = {
     &data_pane,
+    &results_pane,
+
     NULL,
 };

@@ -93,7 +93,8 @@ static struct range series_range(const struct series *series, enum direction alo
         return range;
     if (along == ALONG_Y)
         return (struct range){fmin(range.low, 0), fmax(range.high, 0)};
-    return (struct range){range.low - series_bar_width(series) / 2, range.high + series_bar_width(series) / 2};
+    return (struct range){range.low - series_bar_width(series) / 2,
+                          range.high + series_bar_width(series) / 2};
 }
 
 struct range plot_range(const struct plot *plot, enum direction along)

@@ -71,7 +71,8 @@ void canvas_line(struct canvas *canvas, struct point from, struct point to, enum
     int steps = MAX(abs(x1 - x0), abs(y1 - y0));
     for (int i = 0; i <= steps; i++) {
         double share = steps ? (double)i / steps : 0;
-        put_dot(canvas, grain, x0 + (int)lround(share * (x1 - x0)), y0 + (int)lround(share * (y1 - y0)), role);
+        put_dot(canvas, grain, x0 + (int)lround(share * (x1 - x0)), y0 + (int)lround(share * (y1 - y0)),
+                role);
     }
 }
 
@@ -83,7 +84,6 @@ void canvas_bar(struct canvas *canvas, int column, double from, double to, enum 
     for (int row = foot / 8; row < height; row++) {
         int low = MAX(foot - 8 * row, 0), high = MIN(head - 8 * row, 8);
         if (high > low)
-            area_put(canvas->area, column, height - 1 - row, role,
-                     low >= 4 ? U'▀' : U"▁▂▃▄▅▆▇█"[high - 1]);
+            area_put(canvas->area, column, height - 1 - row, role, low >= 4 ? U'▀' : U"▁▂▃▄▅▆▇█"[high - 1]);
     }
 }

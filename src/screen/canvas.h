@@ -1,4 +1,5 @@
-/* Lines, points and bars at a finer grain than the cells. Positions run from 0 to 1, rightwards and upwards. */
+/* Lines, points and bars at a finer grain than the cells. Positions run from 0 to 1, rightwards and upwards.
+ */
 #pragma once
 
 #include "screen/grid.h"

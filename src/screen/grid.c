@@ -188,7 +188,7 @@ struct area area_frame(struct area area)
     draw_edge(area_take_bottom(&area, 1), piece[4], piece[1], piece[5]);
     for (int y = 0; y < area.height; y++)
         draw_edge(area_part(area, 0, y, area.width, 1), piece[3], ' ', piece[3]);
-    return area_part(area, 2, 0, area.width - 4, area.height);
+    return area_part(area, FRAME_COLUMNS / 2, 0, area.width - FRAME_COLUMNS, area.height);
 }
 
 /* The row `y` of an area that may lie just outside it. */

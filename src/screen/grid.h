@@ -57,6 +57,8 @@ __attribute__((format(printf, 5, 6))) int area_printf(struct area area, int x, i
 /* Against the right edge. Returns the column where the text starts. */
 int area_print_right(struct area area, int y, enum role role, const char *text);
 
+enum { FRAME_COLUMNS = 4, FRAME_ROWS = 2 };
+
 /* Blanks the area, draws a frame (a heavy one if it is focused) and returns what is inside the margins. */
 struct area area_frame(struct area area);
 /* These write on the frame around `inside`: at the top left, and at the bottom right. */

@@ -7,11 +7,26 @@
 static const struct {
     const char *name, *text;
 } spellings[] = {
-    {"Space", " "},      {"Enter", "\r"},     {"Enter", "\n"},          {"Tab", "\t"},
-    {"Esc", "\033"},     {"Backspace", "\177"}, {"Backspace", "\b"},    {"Shift+Tab", "\033[Z"},
-    {"Up", "\033[A"},    {"Down", "\033[B"},  {"Right", "\033[C"},      {"Left", "\033[D"},
-    {"Home", "\033[H"},  {"End", "\033[F"},   {"Delete", "\033[3~"},    {"PgUp", "\033[5~"},
-    {"PgDn", "\033[6~"}, {"F1", "\033OP"},    {"Ctrl+Left", "\033[1;5D"}, {"Ctrl+Right", "\033[1;5C"},
+    {"Space", " "},
+    {"Enter", "\r"},
+    {"Enter", "\n"},
+    {"Tab", "\t"},
+    {"Esc", "\033"},
+    {"Backspace", "\177"},
+    {"Backspace", "\b"},
+    {"Shift+Tab", "\033[Z"},
+    {"Up", "\033[A"},
+    {"Down", "\033[B"},
+    {"Right", "\033[C"},
+    {"Left", "\033[D"},
+    {"Home", "\033[H"},
+    {"End", "\033[F"},
+    {"Delete", "\033[3~"},
+    {"PgUp", "\033[5~"},
+    {"PgDn", "\033[6~"},
+    {"F1", "\033OP"},
+    {"Ctrl+Left", "\033[1;5D"},
+    {"Ctrl+Right", "\033[1;5C"},
 };
 
 enum { CONTROL = 0x40 }; /* the bit that Ctrl clears */

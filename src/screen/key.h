@@ -4,8 +4,8 @@
 #include <stdbool.h>
 
 struct key {
-    /* As bindings spell it: "q", "G", "Space", "Enter", "Esc", "Tab", "Shift+Tab", "Backspace", "Delete", "Up",
-     * "Home", "PgDn", "^C", "Ctrl+Left", "Alt+1", "F1"; or "Paste", "Click", "WheelUp", "WheelDown". */
+    /* As bindings spell it: "q", "G", "Space", "Enter", "Esc", "Tab", "Shift+Tab", "Backspace", "Delete",
+     * "Up", "Home", "PgDn", "^C", "Ctrl+Left", "Alt+1", "F1"; or "Paste", "Click", "WheelUp", "WheelDown". */
     const char *name;
     const char *text; /* what was typed or pasted, else the bytes that an xterm sends for the key */
     int x, y;         /* where the mouse is */

@@ -41,7 +41,8 @@ static void draw_bars(const struct scales *scales, const struct series *series, 
         double x = scales->x.low + (column + 0.5) / canvas->area.width * (scales->x.high - scales->x.low);
         double bar = round((x - series->x[0]) / series_bar_width(series));
         if (bar >= 0 && bar < series->count && isfinite(series->y[(size_t)bar]))
-            canvas_bar(canvas, column, range_share(scales->y, 0), point_of(scales, series, (size_t)bar).y, role);
+            canvas_bar(canvas, column, range_share(scales->y, 0), point_of(scales, series, (size_t)bar).y,
+                       role);
     }
 }
 
@@ -83,7 +84,8 @@ static void draw_y_axis(const struct scales *scales, struct area *area)
 {
     const struct axis *axis = &scales->plot->axis[ALONG_Y];
     if (axis->low_end && axis->high_end) {
-        struct area margin = area_take_left(area, (int)MAX(text_width(axis->low_end), text_width(axis->high_end)) + 1);
+        struct area margin =
+            area_take_left(area, (int)MAX(text_width(axis->low_end), text_width(axis->high_end)) + 1);
         area_print(margin, 0, 0, ROLE_FAINT, axis->high_end);
         area_print(margin, 0, margin.height - 1, ROLE_FAINT, axis->low_end);
         return;
@@ -119,7 +121,8 @@ static void draw_lanes(const struct scales *scales, struct area *area)
     for (int s = 0; s < lanes; s++) {
         struct area lane = area_part(*area, 0, s * height, area->width, height);
         if (series_at(scales->plot, s)->label)
-            area_print(margin, 0, s * height + height / 2, role_of_series(s), series_at(scales->plot, s)->label);
+            area_print(margin, 0, s * height + height / 2, role_of_series(s),
+                       series_at(scales->plot, s)->label);
         draw_marks(scales, ALONG_Y, lane);
         draw_series(scales, s, s + 1, lane);
     }
@@ -168,7 +171,8 @@ static void draw_caption(const struct scales *scales, struct area line)
 static void draw_legend(const struct plot *plot, bool lanes, struct area *area)
 {
     struct area line = area_part(*area, 0, 0, area->width, 1);
-    int x = plot->axis[ALONG_Y].label ? area_printf(line, 0, 0, ROLE_FAINT, "%s  ", plot->axis[ALONG_Y].label) : 0;
+    int x = plot->axis[ALONG_Y].label ? area_printf(line, 0, 0, ROLE_FAINT, "%s  ", plot->axis[ALONG_Y].label)
+                                      : 0;
     for (size_t s = 0; !lanes && s < plot->series->len; s++)
         if (series_at(plot, s)->label)
             x = area_printf(line, x, 0, role_of_series(s), "━ %s  ", series_at(plot, s)->label);

@@ -18,8 +18,8 @@ void prose_clear(struct prose *prose);
 /* Declares empty prose that is cleared when its scope ends. */
 #define PROSE(name) __attribute__((cleanup(prose_clear))) struct prose name = {0}
 
-__attribute__((format(printf, 3, 4))) void prose_title(struct prose *prose, enum role role, const char *format,
-                                                       ...);
+__attribute__((format(printf, 3, 4))) void prose_title(struct prose *prose, enum role role,
+                                                       const char *format, ...);
 /* Each line of the text is a paragraph. */
 __attribute__((format(printf, 3, 4))) void prose_add(struct prose *prose, enum role role, const char *format,
                                                      ...);

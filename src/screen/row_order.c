@@ -53,7 +53,8 @@ static bool passes(const struct test *test, const struct table *table, size_t ro
     double difference = test->column->numbers && !isnan(test->number)
                             ? test->column->numbers[row] - test->number
                             : g_ascii_strcasecmp(column_show(test->column, row, buffer), test->text);
-    return (test->less && difference < 0) || (test->equal && difference == 0) || (test->greater && difference > 0);
+    return (test->less && difference < 0) || (test->equal && difference == 0) ||
+           (test->greater && difference > 0);
 }
 
 static void keep_passing(GArray *rows, const struct test *test, const struct table *table)
@@ -80,7 +81,8 @@ static int compare_rows(const void *first, const void *second, void *context)
     if (a_missing || b_missing)
         return a_missing - b_missing;
     /* strverscmp puts item2 before item10. */
-    int order = texts ? strverscmp(texts[a], texts[b]) : (numbers[a] > numbers[b]) - (numbers[a] < numbers[b]);
+    int order =
+        texts ? strverscmp(texts[a], texts[b]) : (numbers[a] > numbers[b]) - (numbers[a] < numbers[b]);
     return sorting->direction * order;
 }
 

@@ -6,7 +6,7 @@
 
 enum {
     GAP = 2,
-    WIDEST_TEXT = 32,    /* for any column but the last */
+    WIDEST_TEXT = 32,
     SAMPLED_ROWS = 200,  /* enough that columns seldom widen while scrolling */
     QUICK_CELLS = 20000, /* larger tables are ordered by a chore */
 };
@@ -63,7 +63,7 @@ void table_view_clear(struct table_view *view)
     g_free(view->order.filter);
     g_free(view->widths);
     result_release(view->owner);
-    *view = (struct table_view){.role = view->role};
+    *view = (struct table_view){.widest = view->widest, .plain = view->plain, .role = view->role};
 }
 
 static bool same_columns(const struct table *a, const struct table *b)
@@ -153,21 +153,22 @@ static void widen(struct table_view *view, size_t c, size_t row)
 {
     char buffer[CELL_SIZE];
     int width = (int)text_width(column_show(view->table->column[c], row, buffer));
-    view->widths[c] = MAX(view->widths[c], c + 1 < view->table->columns ? MIN(width, WIDEST_TEXT) : width);
+    view->widths[c] = MAX(view->widths[c], width);
 }
 
 /* Columns grow to fit what has been in sight and never shrink, so they do not jitter. */
 static int column_width(struct table_view *view, size_t c)
 {
     if (view->widths[c] == 0) {
-        view->widths[c] = CLAMP((int)text_width(view->table->column[c]->name), 1, WIDEST_TEXT);
+        view->widths[c] = MAX((int)text_width(view->table->column[c]->name), 1);
         for (size_t row = 0; row < MIN(view->table->rows, SAMPLED_ROWS); row++)
             widen(view, c, row);
     }
     const struct cursor *cursor = &view->cursor;
     for (size_t at = cursor->top; at < MIN(cursor->top + cursor->area.height, cursor->count); at++)
         widen(view, c, table_view_row(view, at));
-    return view->widths[c];
+    bool limited = view->table->column[c]->kind == COLUMN_TEXT && c + 1 < view->table->columns;
+    return limited ? MIN(view->widths[c], view->widest > 0 ? view->widest : WIDEST_TEXT) : view->widths[c];
 }
 
 /* Scrolls sideways until the chosen column shows in the `room` beside the frozen one. */
@@ -207,7 +208,8 @@ static bool draw_column(struct table_view *view, size_t c, struct area *rest, si
         char buffer[CELL_SIZE];
         size_t row = table_view_row(view, at);
         draw_cell(strip, 1 + (int)(at - view->cursor.top), column,
-                  view->role ? view->role(view->table, column, row) : ROLE_TEXT, column_show(column, row, buffer));
+                  view->role ? view->role(view->table, column, row) : ROLE_TEXT,
+                  column_show(column, row, buffer));
     }
     return true;
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "ops/result.h"
-#include "screen/cursor.h"
 #include "screen/chore.h"
+#include "screen/cursor.h"
 #include "screen/row_order.h"
 
 /* It starts as {0}. */
@@ -12,6 +12,7 @@ struct table_view {
     struct cursor cursor;
     size_t column; /* the chosen one */
     struct row_order order;
+    int widest; /* for a column of text other than the last; 0 for the usual limit */
     bool plain; /* no column is marked as chosen */
     /* Optional: the role of a cell, by its row in the table. */
     enum role (*role)(const struct table *table, const struct column *column, size_t row);

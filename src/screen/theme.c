@@ -67,10 +67,11 @@ static bool read_theme(GKeyFile *file, const char *path, struct theme *theme, st
         int role = position(role_names, *name);
         g_autofree char *text = g_key_file_get_value(file, GROUP, *name, NULL);
         if (role < 0)
-            return fail(error, "%s: there is no role \"%s\". See ogive-workbench(7) for the list.", path, *name);
+            return fail(error, "%s: there is no role \"%s\". See ogive-workbench(7) for the list.", path,
+                        *name);
         if (!read_style(text, &read.style[role]))
-            return fail(error, "%s, %s: \"%s\" is not a style. Write one such as \"bold white on blue\".", path,
-                        *name, text);
+            return fail(error, "%s, %s: \"%s\" is not a style. Write one such as \"bold white on blue\".",
+                        path, *name, text);
     }
     *theme = read;
     return true;

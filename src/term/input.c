@@ -15,9 +15,10 @@ static const struct {
     int code;
     const char *name;
 } special_keys[] = {
-    {KEY_UP, "Up"},       {KEY_DOWN, "Down"},   {KEY_LEFT, "Left"},      {KEY_RIGHT, "Right"},
-    {KEY_HOME, "Home"},   {KEY_END, "End"},     {KEY_PPAGE, "PgUp"},     {KEY_NPAGE, "PgDn"},
-    {KEY_DC, "Delete"},   {KEY_ENTER, "Enter"}, {KEY_BTAB, "Shift+Tab"}, {KEY_BACKSPACE, "Backspace"},
+    {KEY_UP, "Up"},       {KEY_DOWN, "Down"},         {KEY_LEFT, "Left"},
+    {KEY_RIGHT, "Right"}, {KEY_HOME, "Home"},         {KEY_END, "End"},
+    {KEY_PPAGE, "PgUp"},  {KEY_NPAGE, "PgDn"},        {KEY_DC, "Delete"},
+    {KEY_ENTER, "Enter"}, {KEY_BTAB, "Shift+Tab"},    {KEY_BACKSPACE, "Backspace"},
     {KEY_F(1), "F1"},     {FIRST_SPARE, "Ctrl+Left"}, {FIRST_SPARE + 1, "Ctrl+Right"},
 };
 
@@ -50,7 +51,8 @@ static struct key read_paste(GString *buffer)
 {
     wint_t c;
     timeout(PASTE_WAIT);
-    for (int kind, last = 0; (kind = get_wch(&c)) != ERR && !(kind == KEY_CODE_YES && c == PASTE_END); last = (int)c)
+    for (int kind, last = 0; (kind = get_wch(&c)) != ERR && !(kind == KEY_CODE_YES && c == PASTE_END);
+         last = (int)c)
         if (kind == OK && c != 0 && !(c == '\n' && last == '\r'))
             g_string_append_unichar(buffer, c == '\r' ? '\n' : c);
     timeout(0);

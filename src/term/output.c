@@ -37,7 +37,8 @@ static void put(const struct cell *cell, int x, int y)
 {
     int width = text_char_width(cell->glyph);
     bool showable = wcwidth((wchar_t)cell->glyph) == width;
-    wchar_t text[] = {showable ? (wchar_t)cell->glyph : L'?', wcwidth((wchar_t)cell->accent) == 0 ? (wchar_t)cell->accent : 0, 0};
+    wchar_t text[] = {showable ? (wchar_t)cell->glyph : L'?',
+                      wcwidth((wchar_t)cell->accent) == 0 ? (wchar_t)cell->accent : 0, 0};
     cchar_t character;
     setcchar(&character, text, attributes[cell->role], (short)(COLORS > 0 ? cell->role + 1 : 0), NULL);
     for (int i = 0; i < (showable ? 1 : width); i++)

@@ -18,7 +18,8 @@
 
 enum { FRAME_MILLISECONDS = 30 };
 
-static const char PASTE_ON[] = "\033[?2004h", PASTE_OFF[] = "\033[?2004l", MOUSE_OFF[] = "\033[?1000l\033[?1006l";
+static const char PASTE_ON[] = "\033[?2004h", PASTE_OFF[] = "\033[?2004l",
+                  MOUSE_OFF[] = "\033[?1000l\033[?1006l";
 
 struct terminal {
     struct session *session;
@@ -148,7 +149,8 @@ static SCREEN *open_screen(void)
         endwin();
         delscreen(screen);
     }
-    fputs("ogive: TERM names no terminal that can show the workbench. Try TERM=xterm-256color, or ogive repl.\n",
+    fputs("ogive: TERM names no terminal that can show the workbench. Try TERM=xterm-256color, or ogive "
+          "repl.\n",
           stderr);
     return NULL;
 }

@@ -6,6 +6,10 @@
 
 #include <stdbool.h>
 
+/* What every parameter of a converged run reaches. */
+#define RHAT_TARGET 1.01
+#define ESS_TARGET 400
+
 enum verdict {
     VERDICT_WARMING_UP,
     VERDICT_NOT_YET,     /* R-hat or ESS falls short */

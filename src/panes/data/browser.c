@@ -101,8 +101,8 @@ void browser_update(struct browser *browser)
         g_free(browser->folder);
         browser->folder = g_steal_pointer(&listing->path);
         g_autofree char *title = g_strdup_printf("Open a file in %s, or type a path", browser->folder);
-        workbench_offer(browser->workbench, (struct menu){title, g_steal_pointer(&listing->files), .pick = pick,
-                                                          .other = visit, .state = browser});
+        workbench_offer(browser->workbench, (struct menu){title, g_steal_pointer(&listing->files),
+                                                          .pick = pick, .other = visit, .state = browser});
     }
     free_listing(listing);
 }

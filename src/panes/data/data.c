@@ -1,5 +1,5 @@
 /* The Data pane: what is open, what can be opened, and the items of whichever is under the cursor. */
-#include "panes/data/data.h"
+#include "panes/panes.h"
 
 #include "panes/data/browser.h"
 #include "panes/data/workspace.h"
@@ -64,7 +64,8 @@ static void update(void *state, bool showing)
         describe_chosen(data);
     inquiry_update(&data->description);
     struct result *description = data->description.result;
-    table_view_show(&data->items, description ? result_table_if_ready(description, "items") : NULL, description);
+    table_view_show(&data->items, description ? result_table_if_ready(description, "items") : NULL,
+                    description);
 }
 
 static void write_about(void *state, struct prose *prose)
@@ -148,7 +149,8 @@ static void open_chosen(void *state)
         use_chosen(data);
     } else {
         workbench_set_subject(data->workbench, entry);
-        workbench_go(data->workbench, entry_has_chains(entry) && entry_is_working(entry) ? PANE_CHAINS : PANE_RESULTS);
+        workbench_go(data->workbench,
+                     entry_has_chains(entry) && entry_is_working(entry) ? PANE_CHAINS : PANE_RESULTS);
     }
 }
 
@@ -180,7 +182,8 @@ static void ask_to_remove(void *state)
 
 static const struct action workspace_actions[] = {
     {"open", "Enter", "open", "Work with these data, or look at this result", .run = open_chosen},
-    {"remove", "D Delete", NULL, "Take this off the workspace; no file is touched", ask_to_remove, is_on_entry},
+    {"remove", "D Delete", NULL, "Take this off the workspace; no file is touched", ask_to_remove,
+     is_on_entry},
     {0},
 };
 
@@ -200,7 +203,8 @@ const struct pane data_pane = {
     arrange,
     .boxes =
         {
-            [WORKSPACE] = {"Workspace", draw_workspace, .cursor = workspace_cursor, .actions = workspace_actions},
+            [WORKSPACE] = {"Workspace", draw_workspace, .cursor = workspace_cursor,
+                           .actions = workspace_actions},
             [ITEMS] = {"Items", draw_items, .table = items_table},
             [ABOUT] = {"About", .write = write_about},
         },

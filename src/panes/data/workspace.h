@@ -14,9 +14,9 @@ struct workspace_row {
 struct workspace {
     GArray *rows;
     struct cursor cursor;
-    size_t settled;       /* where the cursor was after the last update */
-    size_t newest;        /* the number of the latest data that the cursor has gone to */
-    GPtrArray *entries;   /* holds those in `rows` */
+    size_t settled;     /* where the cursor was after the last update */
+    size_t newest;      /* the number of the latest data that the cursor has gone to */
+    GPtrArray *entries; /* holds those in `rows` */
 };
 
 /* Lists the session afresh. The cursor stays on its row, but goes to any data that are new. */

@@ -41,7 +41,8 @@ static void stop(void *state)
 {
     struct workbench *workbench = state;
     bool stopped = false;
-    for (const struct open_pane *open = workbench->open; open < workbench->open + workbench->open_count; open++)
+    for (const struct open_pane *open = workbench->open; open < workbench->open + workbench->open_count;
+         open++)
         stopped |= open->pane->interrupt && open->pane->interrupt(open->state);
     /* The job on show goes first, so that others in the background survive one ^C. */
     if (!stopped && entry_is_working(workbench->subject))

@@ -16,12 +16,14 @@ static void add(GArray *bindings, const struct action *actions, struct binding b
 
 static void add_box(GArray *bindings, struct open_pane *open, size_t box)
 {
-    add(bindings, open->pane->boxes[box].actions, (struct binding){NULL, open->state, open->pane->name, open, box});
+    add(bindings, open->pane->boxes[box].actions,
+        (struct binding){NULL, open->state, open->pane->name, open, box});
 }
 
 static void add_pane(GArray *bindings, struct open_pane *open)
 {
-    add(bindings, open->pane->actions, (struct binding){NULL, open->state, open->pane->name, open, MOST_BOXES});
+    add(bindings, open->pane->actions,
+        (struct binding){NULL, open->state, open->pane->name, open, MOST_BOXES});
 }
 
 GArray *bindings_collect(struct workbench *workbench, bool everywhere)
@@ -33,10 +35,11 @@ GArray *bindings_collect(struct workbench *workbench, bool everywhere)
     add(bindings, table_actions, (struct binding){.state = workbench, .group = "Tables"});
     add(bindings, cursor_actions, (struct binding){.state = workbench, .group = "Moving"});
     for (size_t p = 0; p < workbench->open_count; p++)
-        add(bindings, workbench->open[p].visit, (struct binding){.state = &workbench->open[p], .group = "Panes"});
+        add(bindings, workbench->open[p].visit,
+            (struct binding){.state = &workbench->open[p], .group = "Panes"});
     add(bindings, general_actions, (struct binding){.state = workbench, .group = "Anywhere"});
-    for (struct open_pane *open = workbench->open; everywhere && open < workbench->open + workbench->open_count;
-         open++) {
+    for (struct open_pane *open = workbench->open;
+         everywhere && open < workbench->open + workbench->open_count; open++) {
         for (size_t box = 0; box < MOST_BOXES; box++)
             if (open != showing || box != showing->focus)
                 add_box(bindings, open, box);

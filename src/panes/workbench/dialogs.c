@@ -1,6 +1,7 @@
 /* Questions, confirmations and menus. */
 #include "panes/workbench/parts.h"
 
+#include "base/arena.h"
 #include "screen/field.h"
 
 #include <string.h>
@@ -64,9 +65,11 @@ static void clear_question(struct dialog *dialog)
 
 void workbench_ask(struct workbench *workbench, struct question question)
 {
-    static const char *const hints[] = {"Enter", "accept", "Esc", "cancel", "←→", "edit", "^U", "clear", NULL};
+    static const char *const hints[] = {"Enter", "accept", "Esc",   "cancel", "←→",
+                                        "edit",  "^U",     "clear", NULL};
     struct asking *asking = g_new(struct asking, 1);
-    *asking = (struct asking){{draw_question, press_in_question, clear_question, hints}, workbench, .question = question};
+    *asking = (struct asking){
+        {draw_question, press_in_question, clear_question, hints}, workbench, .question = question};
     asking->question.label = arena_printf(&asking->texts, "%s", question.label);
     asking->question.offer = arena_printf(&asking->texts, "%s", question.offer ? question.offer : "");
     asking->field = field_new(asking->question.offer);
@@ -82,7 +85,8 @@ struct confirming {
 
 static void draw_confirmation(struct dialog *dialog, struct area body G_GNUC_UNUSED, struct area line)
 {
-    area_place_caret(line, area_printf(line, 1, 0, ROLE_WARNING, "%s ", ((struct confirming *)dialog)->question), 0);
+    area_place_caret(
+        line, area_printf(line, 1, 0, ROLE_WARNING, "%s ", ((struct confirming *)dialog)->question), 0);
 }
 
 static bool press_in_confirmation(struct dialog *dialog, const struct key *key)
@@ -98,12 +102,15 @@ static void clear_confirmation(struct dialog *dialog)
     g_free(((struct confirming *)dialog)->question);
 }
 
-void workbench_confirm(struct workbench *workbench, const char *question, void (*yes)(void *state), void *state)
+void workbench_confirm(struct workbench *workbench, const char *question, void (*yes)(void *state),
+                       void *state)
 {
     static const char *const hints[] = {"y", "yes", "n", "no", NULL};
     struct confirming *confirming = g_new(struct confirming, 1);
-    *confirming = (struct confirming){
-        {draw_confirmation, press_in_confirmation, clear_confirmation, hints}, g_strdup(question), yes, state};
+    *confirming = (struct confirming){{draw_confirmation, press_in_confirmation, clear_confirmation, hints},
+                                      g_strdup(question),
+                                      yes,
+                                      state};
     workbench_open_dialog(workbench, &confirming->dialog);
 }
 
@@ -119,7 +126,7 @@ static void draw_menu(struct dialog *dialog, struct area body, struct area line 
 {
     struct offering *offering = (struct offering *)dialog;
     const struct table *table = offering->view.table;
-    int trimmings = 4; /* the frame, the field and the header */
+    int trimmings = FRAME_ROWS + 2; /* with the field and the header */
     struct area inside = dialog_frame(body, table->columns > 1 ? WIDE_MENU : NARROW_MENU,
                                       (int)MIN(table->rows + trimmings, (size_t)body.height));
     frame_title(inside, ROLE_HEADING, "%s", offering->title);
@@ -175,7 +182,8 @@ static void clear_menu(struct dialog *dialog)
 
 void workbench_offer(struct workbench *workbench, struct menu menu)
 {
-    static const char *const hints[] = {"type", "to search", "↑↓", "move", "Enter", "choose", "Esc", "cancel", NULL};
+    static const char *const hints[] = {"type",   "to search", "↑↓",     "move", "Enter",
+                                        "choose", "Esc",       "cancel", NULL};
     struct offering *offering = g_new(struct offering, 1);
     *offering = (struct offering){
         {draw_menu, press_in_menu, clear_menu, hints}, menu, g_strdup(menu.title), .field = field_new("")};

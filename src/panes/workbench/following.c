@@ -28,6 +28,11 @@ void workbench_set_subject(struct workbench *workbench, struct entry *entry)
     entry_replace(&workbench->subject, entry);
 }
 
+static void adopt(struct workbench *workbench, struct entry *entry)
+{
+    entry_replace(entry_is_data(entry) ? &workbench->data : &workbench->subject, entry);
+}
+
 struct entry *workbench_start(struct workbench *workbench, struct request *request)
 {
     g_autofree char *origin = g_strdup_printf("the %s pane", workbench->showing->pane->name);
@@ -44,6 +49,34 @@ struct entry *workbench_read(struct workbench *workbench, const char *name)
     return workbench_start(workbench, request);
 }
 
+static void pick_entry(void *state, const struct table *table, size_t row)
+{
+    struct workbench *workbench = state;
+    struct entry *entry = session_find(workbench->session, table_text(table, "name", row));
+    if (entry)
+        adopt(workbench, entry);
+    entry_release(entry);
+}
+
+void workbench_offer_entries(struct workbench *workbench, const char *title,
+                             bool (*listed)(const struct entry *entry))
+{
+    struct menu menu = {title, table_new(0), .pick = pick_entry, .state = workbench};
+    for (size_t i = 0; i < workbench->entries->len; i++) {
+        const struct entry *entry = workbench->entries->pdata[i];
+        if (!listed(entry))
+            continue;
+        if (entry == workbench->data || entry == workbench->subject)
+            menu.row = menu.table->rows;
+        HELD_RESULT(result) = entry_result(entry);
+        table_add_row(menu.table);
+        table_put_text(menu.table, "name", entry->name);
+        table_put_text(menu.table, "state", entry_state(entry, &(enum role){0}));
+        table_put_text(menu.table, "what it is", result ? result->title : entry_label(entry));
+    }
+    workbench_offer(workbench, menu);
+}
+
 static void announce(struct workbench *workbench, const struct entry *entry)
 {
     struct job_status status = job_status(entry->job);
@@ -56,7 +89,8 @@ static void announce(struct workbench *workbench, const struct entry *entry)
     else if (job_request(entry->job)->operation->task)
         workbench_say(workbench, result->caution ? ROLE_WARNING : ROLE_GOOD, "%s %s %.1f s%s.%s", entry->name,
                       ending, status.seconds, result->caution ? ", with a caution" : "",
-                      workbench->showing->pane->number == PANE_RESULTS ? "" : " Its estimates are in 3 Results.");
+                      workbench->showing->pane->number == PANE_RESULTS ? ""
+                                                                       : " Its estimates are in 3 Results.");
 }
 
 static bool has_failed(const struct entry *entry)
@@ -86,7 +120,7 @@ void workbench_follow_entries(struct workbench *workbench)
         bool fresh = entry->number > workbench->entries_seen;
         if (fresh) {
             workbench->entries_seen = entry->number;
-            entry_replace(entry_is_data(entry) ? &workbench->data : &workbench->subject, entry);
+            adopt(workbench, entry);
         }
         if (entry_is_working(entry))
             g_ptr_array_add(workbench->working, entry);

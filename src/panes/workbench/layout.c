@@ -12,7 +12,8 @@ enum { COMPLETE_WIDTH = 80, COMPLETE_HEIGHT = 24, MOST_MESSAGE_LINES = 4 };
 
 bool layout_shows_one_box(const struct workbench *workbench)
 {
-    return workbench->showing->zoomed || workbench->width < COMPLETE_WIDTH || workbench->height < COMPLETE_HEIGHT;
+    return workbench->showing->zoomed || workbench->width < COMPLETE_WIDTH ||
+           workbench->height < COMPLETE_HEIGHT;
 }
 
 void layout_find_boxes(struct workbench *workbench)
@@ -27,6 +28,13 @@ void layout_find_boxes(struct workbench *workbench)
     for (size_t b = 0; b < MOST_BOXES && !open->present[open->focus]; b++)
         if (open->present[b])
             open->focus = b;
+}
+
+int box_height(void (*write)(void *state, struct prose *prose), void *state, int width)
+{
+    PROSE(prose);
+    write(state, &prose);
+    return prose_height(&prose, width - FRAME_COLUMNS) + FRAME_ROWS;
 }
 
 static void draw_box(struct open_pane *open, size_t b)
@@ -77,8 +85,8 @@ static void draw_tabs(struct workbench *workbench, struct area *line)
     for (size_t p = 0; p < workbench->open_count; p++) {
         struct open_pane *open = &workbench->open[p];
         bool showing = open == workbench->showing;
-        int end = area_printf(*line, 0, 0, showing ? ROLE_SELECTED : ROLE_TEXT, showing ? "[%d %s]" : " %d %s ",
-                              (int)open->pane->number, open->pane->name);
+        int end = area_printf(*line, 0, 0, showing ? ROLE_SELECTED : ROLE_TEXT,
+                              showing ? "[%d %s]" : " %d %s ", (int)open->pane->number, open->pane->name);
         open->tab = area_take_left(line, end);
     }
 }

@@ -133,8 +133,8 @@ static bool set_filter(void *view, const char *text, struct error *error G_GNUC_
 static void filter(void *state)
 {
     struct table_view *view = table_of(state);
-    workbench_ask(state, (struct question){"Filter by words, or like mean>0.5", view->order.filter, set_filter,
-                                           .live = true, .state = view});
+    workbench_ask(state, (struct question){"Filter by words, or like mean>0.5", view->order.filter,
+                                           set_filter, .live = true, .state = view});
 }
 
 static void clear_filter(void *state)
@@ -147,6 +147,7 @@ const struct action table_actions[] = {
     {"column left", "Left h", "column", "Choose the column to the left", left, has_table},
     {"column right", "Right l", "column", "Choose the column to the right", right, has_table},
     {"sort", "s", "sort", "Sort by the chosen column: rising, falling, then not at all", sort, has_table},
-    {"filter", "/", "filter", "Keep the rows that have some words, or pass a test like mean>0.5", filter, has_table},
+    {"filter", "/", "filter", "Keep the rows that have some words, or pass a test like mean>0.5", filter,
+     has_table},
     {0},
 };

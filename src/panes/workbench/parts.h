@@ -65,7 +65,8 @@ struct binding {
     size_t box;             /* MOST_BOXES for any */
 };
 
-/* The actions that apply now, nearest to the focus first; with `everywhere`, those of other boxes and panes too. */
+/* The actions that apply now, nearest to the focus first; with `everywhere`, those of other boxes and panes
+ * too. */
 GArray *bindings_collect(struct workbench *workbench, bool everywhere);
 void bindings_press(struct workbench *workbench, const struct key *key);
 /* The first of an action's keys or all of them, as people read them. */

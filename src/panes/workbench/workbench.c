@@ -1,7 +1,7 @@
 #include "panes/workbench/parts.h"
 
 #include "base/text.h"
-#include "panes/entries.h"
+#include "panes/panes.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -86,9 +86,11 @@ void workbench_use_glyphs(struct workbench *workbench, const char *name)
     while (glyph_set_names[glyphs] && strcmp(glyph_set_names[glyphs], name) != 0)
         glyphs++;
     if (!glyph_set_names[glyphs])
-        workbench_say(workbench, ROLE_ERROR, "There are no glyphs \"%s\". Use braille, block or ascii.", name);
+        workbench_say(workbench, ROLE_ERROR, "There are no glyphs \"%s\". Use braille, block or ascii.",
+                      name);
     else if (glyphs != GLYPHS_ASCII && !workbench->display.unicode)
-        workbench_say(workbench, ROLE_ERROR, "The %s glyphs need a UTF-8 locale, such as LANG=C.UTF-8.", name);
+        workbench_say(workbench, ROLE_ERROR, "The %s glyphs need a UTF-8 locale, such as LANG=C.UTF-8.",
+                      name);
     else
         workbench->display.glyphs = glyphs;
 }

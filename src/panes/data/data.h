@@ -1,5 +1,0 @@
-#pragma once
-
-#include "panes/pane.h"
-
-extern const struct pane data_pane;

@@ -1,0 +1,153 @@
+/* The keys of the Model pane. */
+#include "panes/model/parts.h"
+
+#include "panes/entries.h"
+
+#include <string.h>
+
+static const char SUBTESTS[] = "subtests";
+
+static bool is_usable_data(const struct entry *entry)
+{
+    return entry_is_data(entry) && job_status(entry->job).state != JOB_FAILED;
+}
+
+static bool set_chosen(void *state, const char *text, struct error *error)
+{
+    struct setup *setup = state;
+    const char *name = form_chosen(&setup->form).option->name;
+    if (!form_set(&setup->form, name, text, error))
+        return false;
+    if (strcmp(name, SUBTESTS) == 0)
+        subtests_reset(&setup->subtests, setup_dataset(setup));
+    return true;
+}
+
+static void ask_for_value(struct setup *setup)
+{
+    const struct option *option = form_chosen(&setup->form).option;
+    if (option) {
+        g_autoptr(GString) value = g_string_new("");
+        request_append_value(value, form_request(&setup->form), option->name);
+        workbench_ask(setup->workbench,
+                      (struct question){option->name, value->str, set_chosen, .state = setup});
+    } else if (workbench_data(setup->workbench)) {
+        workbench_offer_entries(setup->workbench, "Data", is_usable_data);
+    } else {
+        workbench_go(setup->workbench, PANE_DATA);
+    }
+}
+
+static void previous_value(void *state)
+{
+    if (!form_step(&((struct setup *)state)->form, -1))
+        ask_for_value(state);
+}
+
+static void next_value(void *state)
+{
+    if (!form_step(&((struct setup *)state)->form, 1))
+        ask_for_value(state);
+}
+
+static bool is_on_option(void *state)
+{
+    return form_chosen(&((struct setup *)state)->form).option;
+}
+
+static void edit(void *state)
+{
+    const struct option *option = form_chosen(&((struct setup *)state)->form).option;
+    if (option && option->kind != OPTION_FLAG && option->kind != OPTION_CHOICE)
+        ask_for_value(state);
+    else
+        next_value(state);
+}
+
+static void use_default(void *state)
+{
+    set_chosen(state, "", &(struct error){0});
+}
+
+const struct action form_actions[] = {
+    {"previous value", "Left h", "change", "Change the field to its previous value", .run = previous_value},
+    {"next value", "Right l Space", "change", "Change the field to its next value", .run = next_value},
+    {"edit", "Enter", "type", "Type the field's value", .run = edit},
+    {"default", "d Delete", "default", "Put the field back to its default", use_default, is_on_option},
+    {0},
+};
+
+static bool has_items(void *state)
+{
+    return ((struct setup *)state)->subtests.view.cursor.count > 0;
+}
+
+/* Subtests mean nothing to a single trait, so assigning one asks for the usual structure that has them. */
+static bool assign(struct setup *setup, const char *name, bool all_shown, struct error *error)
+{
+    if (strpbrk(name, "=,"))
+        return fail(error, "A subtest's name cannot hold = or a comma.");
+    subtests_assign(&setup->subtests, name, all_shown);
+    g_auto(GStrv) words = subtests_words(&setup->subtests);
+    form_set_words(&setup->form, SUBTESTS, (const char *const *)words);
+    if (words[0] && !request_given(form_request(&setup->form), "structure"))
+        form_set(&setup->form, "structure", "higher-order", error);
+    g_free(setup->last_subtest);
+    setup->last_subtest = g_strdup(name);
+    cursor_move(&setup->subtests.view.cursor, !all_shown);
+    return true;
+}
+
+static bool assign_chosen(void *state, const char *name, struct error *error)
+{
+    return assign(state, name, false, error);
+}
+
+static bool assign_shown(void *state, const char *name, struct error *error)
+{
+    return assign(state, name, true, error);
+}
+
+static void ask_for_chosen(void *state)
+{
+    struct setup *setup = state;
+    const char *offer = setup->last_subtest ? setup->last_subtest : subtests_chosen(&setup->subtests);
+    workbench_ask(setup->workbench,
+                  (struct question){"Subtest of this item", offer, assign_chosen, .state = setup});
+}
+
+static void ask_for_shown(void *state)
+{
+    struct setup *setup = state;
+    g_autofree char *label =
+        g_strdup_printf("Subtest of the items shown (%zu)", setup->subtests.view.cursor.count);
+    workbench_ask(setup->workbench, (struct question){label, .answer = assign_shown, .state = setup});
+}
+
+const struct action subtest_actions[] = {
+    {"assign item", "Enter a", "assign", "Put this item in a subtest", ask_for_chosen, has_items},
+    {"assign shown items", "A", "assign all shown", "Put all the items that the filter shows in a subtest",
+     ask_for_shown, has_items},
+    {0},
+};
+
+static void run(void *state)
+{
+    struct setup *setup = state;
+    bool refused =
+        setup->planned == setup->form.changes && !chore_is_pending(&setup->plan.chore) && !setup->plan.result;
+    if (!setup_dataset(setup)) {
+        workbench_say(setup->workbench, ROLE_ERROR, "There are no data to model yet. Choose some in 1 Data.");
+    } else if (refused) {
+        workbench_say(setup->workbench, ROLE_ERROR, "%s", setup->plan.error.message);
+    } else {
+        const struct entry *entry =
+            workbench_start(setup->workbench, request_copy(form_request(&setup->form)));
+        workbench_go(setup->workbench, entry_has_chains(entry) ? PANE_CHAINS : PANE_RESULTS);
+    }
+}
+
+const struct action setup_actions[] = {
+    {"run", "R", "run", "Run the model as the form has it", .run = run},
+    {0},
+};

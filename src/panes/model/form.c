@@ -1,0 +1,234 @@
+#include "panes/model/form.h"
+
+#include "base/text.h"
+#include "ops/read.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { LABEL_WIDTH = 11, SMALL_COUNT = 20 };
+
+static const char *const methods[METHOD_COUNT] = {"mcmc", "fit"};
+
+const struct request *form_request(const struct form *form)
+{
+    return form->requests[form->method];
+}
+
+struct form_row form_chosen(const struct form *form)
+{
+    return g_array_index(form->rows, struct form_row, form->cursor.at);
+}
+
+/* The data have been read already, so the options for that have no place here. */
+static bool is_for_reading(const struct option *option)
+{
+    for (const struct option *reading = reading_options; reading->name; reading++)
+        if (reading == option)
+            return true;
+    return false;
+}
+
+static void add_options(struct form *form, bool advanced)
+{
+    const struct option *option;
+    for (size_t i = 0; (option = operation_option_at(form_request(form)->operation, i)); i++)
+        if (option->advanced == advanced && !is_for_reading(option))
+            g_array_append_vals(form->rows, &(struct form_row){ROW_OPTION, option}, 1);
+}
+
+static void list_rows(struct form *form)
+{
+    g_array_set_size(form->rows, 0);
+    g_array_append_vals(form->rows, (struct form_row[]){{.kind = ROW_DATA}, {.kind = ROW_METHOD}}, 2);
+    add_options(form, false);
+    g_array_append_vals(form->rows, &(struct form_row){.kind = ROW_FOLD}, 1);
+    if (form->unfolded)
+        add_options(form, true);
+    cursor_set_count(&form->cursor, form->rows->len);
+}
+
+struct form form_new(void)
+{
+    struct form form = {.rows = g_array_new(false, false, sizeof(struct form_row))};
+    for (size_t m = 0; m < METHOD_COUNT; m++)
+        form.requests[m] = request_new(operation_find(methods[m]));
+    list_rows(&form);
+    return form;
+}
+
+void form_clear(struct form *form)
+{
+    for (size_t m = 0; m < METHOD_COUNT; m++)
+        request_free(form->requests[m]);
+    g_array_unref(form->rows);
+}
+
+void form_set_input(struct form *form, const char *name, struct result *result)
+{
+    for (size_t m = 0; m < METHOD_COUNT; m++)
+        request_set_input(form->requests[m], name, result);
+    form->changes++;
+}
+
+void form_set_words(struct form *form, const char *name, const char *const *words)
+{
+    struct error ignored;
+    for (size_t m = 0; m < METHOD_COUNT; m++) {
+        const struct option *option = operation_option(form->requests[m]->operation, name, &ignored);
+        bool usual = option && (!words[0] || (!words[1] && g_strcmp0(words[0], option->fallback) == 0));
+        if (usual)
+            request_unset(form->requests[m], name);
+        else if (option)
+            request_set_words(form->requests[m], name, words, &ignored);
+    }
+    form->changes++;
+}
+
+bool form_set(struct form *form, const char *name, const char *text, struct error *error)
+{
+    struct request *trial = request_new(form_request(form)->operation);
+    bool taken = !*text || request_set(trial, name, text, error);
+    if (taken)
+        form_set_words(form, name, *text ? request_words(trial, name) : (const char *[]){NULL});
+    request_free(trial);
+    return taken;
+}
+
+/* Small counts go by ones, and larger by their leading digit: 900, 1000, 2000. */
+static double stepped(const struct option *option, double value, int direction)
+{
+    double from = direction < 0 ? value - 1 : value;
+    double step = from < SMALL_COUNT ? 1 : pow(10, floor(log10(from)));
+    return CLAMP((floor(from / step) + (direction > 0)) * step, option->least, option->most);
+}
+
+static bool is_stepped(const struct form *form, const struct option *option)
+{
+    return option->kind == OPTION_FLAG || option->kind == OPTION_CHOICE ||
+           (option->kind == OPTION_INTEGER && request_text(form_request(form), option->name));
+}
+
+static void step_option(struct form *form, const struct option *option, int direction)
+{
+    const struct request *request = form_request(form);
+    char number[G_ASCII_DTOSTR_BUF_SIZE];
+    const char *value;
+    if (option->kind == OPTION_FLAG) {
+        value = request_flag(request, option->name) ? "false" : "true";
+    } else if (option->kind == OPTION_CHOICE) {
+        /* Where there is no default, having no value is one of the stops. */
+        int stops = (int)g_strv_length((char **)option->choices) + !option->fallback;
+        value = option->choices[(request_choice(request, option->name) + direction + 2 * stops) % stops];
+    } else {
+        value = g_ascii_formatd(number, sizeof number, "%.0f",
+                                stepped(option, request_number(request, option->name), direction));
+    }
+    form_set_words(form, option->name, (const char *[]){value, NULL});
+}
+
+bool form_step(struct form *form, int direction)
+{
+    struct form_row row = form_chosen(form);
+    if (row.kind == ROW_METHOD) {
+        form->method = (form->method + METHOD_COUNT + direction) % METHOD_COUNT;
+        form->changes++;
+    } else if (row.kind == ROW_FOLD) {
+        form->unfolded = !form->unfolded;
+    } else if (row.kind == ROW_OPTION && is_stepped(form, row.option)) {
+        step_option(form, row.option, direction);
+    } else {
+        return false;
+    }
+    list_rows(form);
+    return true;
+}
+
+static void draw_option(const struct form *form, const struct option *option, struct area line)
+{
+    const struct request *request = form_request(form);
+    bool given = request_given(request, option->name);
+    area_print_right(area_take_right(&line, 2), 0, ROLE_KEY, given ? "*" : "");
+    area_take_left(&line, MAX(area_printf(line, 0, 0, ROLE_TEXT, "%s ", option->name), LABEL_WIDTH));
+    g_autoptr(GString) value = g_string_new("");
+    request_append_value(value, request, option->name);
+    enum role role = given ? ROLE_HEADING : ROLE_TEXT;
+    if (option->kind == OPTION_FLAG)
+        area_print(line, 0, 0, role, request_flag(request, option->name) ? "[x]" : "[ ]");
+    else if (value->len == 0)
+        area_print(line, 2, 0, ROLE_FAINT, "not set");
+    else
+        area_printf(line, 0, 0, role, is_stepped(form, option) ? "‹ %s ›" : "  %s", value->str);
+}
+
+static void draw_methods(const struct form *form, struct area line)
+{
+    area_print(line, 0, 0, ROLE_TEXT, "method");
+    for (size_t m = 0, x = LABEL_WIDTH + 1; m < METHOD_COUNT; m++)
+        x = m == form->method ? area_printf(line, (int)x, 0, ROLE_HEADING, "(%s)", methods[m])
+                              : area_printf(line, (int)x, 0, ROLE_FAINT, " %s ", methods[m]);
+}
+
+static void draw_fold(const struct form *form, struct area line)
+{
+    const struct option *option;
+    for (size_t i = 0; !form->unfolded && (option = operation_option_at(form_request(form)->operation, i));
+         i++)
+        if (option->advanced && request_given(form_request(form), option->name))
+            area_print_right(line, 0, ROLE_KEY, "*");
+    area_print(line, 0, 0, ROLE_FAINT, form->unfolded ? "▾ advanced" : "▸ advanced");
+}
+
+void form_draw(struct form *form, const char *data_label, struct area inside)
+{
+    size_t end = cursor_fit(&form->cursor, inside);
+    for (size_t i = form->cursor.top; i < end; i++) {
+        struct form_row row = g_array_index(form->rows, struct form_row, i);
+        struct area line = cursor_row(&form->cursor, i);
+        switch (row.kind) {
+        case ROW_DATA: area_printf(line, 0, 0, ROLE_TEXT, "%-*s  %s", LABEL_WIDTH, "data", data_label); break;
+        case ROW_METHOD: draw_methods(form, line); break;
+        case ROW_OPTION: draw_option(form, row.option, line); break;
+        case ROW_FOLD: draw_fold(form, line); break;
+        }
+    }
+    cursor_draw(&form->cursor);
+    if (end < form->rows->len)
+        frame_footer(inside, "%zu more ↓", form->rows->len - end);
+    else
+        frame_footer(inside, "* = not default");
+}
+
+static void write_option_help(const struct option *option, struct prose *prose)
+{
+    g_autoptr(GString) kind = g_string_new("Takes: ");
+    option_append_kind(kind, option);
+    if (option->fallback)
+        g_string_append_printf(kind, ". Default %s", option->fallback);
+    prose_title(prose, ROLE_HEADING, "%s", option->name);
+    prose_add(prose, ROLE_TEXT, "%s", option->help);
+    prose_add(prose, ROLE_FAINT, "%s.", kind->str);
+}
+
+void form_write_help(const struct form *form, struct prose *prose)
+{
+    struct form_row row = form_chosen(form);
+    switch (row.kind) {
+    case ROW_OPTION: write_option_help(row.option, prose); break;
+    case ROW_DATA:
+        prose_title(prose, ROLE_HEADING, "data");
+        prose_add(prose, ROLE_TEXT,
+                  "The responses to model. Enter picks among those that are open in 1 Data.");
+        break;
+    case ROW_METHOD:
+        prose_title(prose, ROLE_HEADING, "method");
+        for (size_t m = 0; m < METHOD_COUNT; m++)
+            prose_add(prose, m == form->method ? ROLE_TEXT : ROLE_FAINT, "%s: %s", methods[m],
+                      form->requests[m]->operation->summary);
+        break;
+    case ROW_FOLD:
+        prose_title(prose, ROLE_HEADING, "advanced");
+        prose_add(prose, ROLE_TEXT, "Options that seldom need changing. Enter shows or hides them.");
+        break;
+    }
+}

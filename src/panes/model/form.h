@@ -1,0 +1,42 @@
+/* A form made from the options of one of several operations. A value set for one carries over to the others.
+ */
+#pragma once
+
+#include "ops/request.h"
+#include "screen/prose.h"
+
+enum { METHOD_COUNT = 2 };
+
+enum row_kind { ROW_DATA, ROW_METHOD, ROW_OPTION, ROW_FOLD };
+
+struct form_row {
+    enum row_kind kind;
+    const struct option *option;
+};
+
+struct form {
+    struct request *requests[METHOD_COUNT];
+    size_t method;
+    bool unfolded;
+    GArray *rows;
+    struct cursor cursor;
+    size_t changes; /* counts them, so that a plan can tell that it is out of date */
+};
+
+struct form form_new(void);
+void form_clear(struct form *form);
+
+const struct request *form_request(const struct form *form);
+struct form_row form_chosen(const struct form *form);
+
+void form_set_input(struct form *form, const char *name, struct result *result);
+/* Empty text, like no words, brings back the default. */
+bool form_set(struct form *form, const char *name, const char *text, struct error *error);
+void form_set_words(struct form *form, const char *name, const char *const *words);
+
+/* Moves the chosen row to its next or previous value. Returns false if the value has to be typed or picked.
+ */
+bool form_step(struct form *form, int direction);
+
+void form_draw(struct form *form, const char *data_label, struct area inside);
+void form_write_help(const struct form *form, struct prose *prose);

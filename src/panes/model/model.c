@@ -1,0 +1,182 @@
+/* The Model pane: a form, what the model that it describes would be, and the same run written down. */
+#include "panes/panes.h"
+
+#include "ops/spell.h"
+#include "panes/entries.h"
+#include "panes/model/parts.h"
+
+#include <string.h>
+
+enum { FORM, ITEMS, TRAITS, EQUATION, CHECKS, HELP, WRITTEN };
+
+static void *open_setup(struct workbench *workbench)
+{
+    struct setup *setup = g_new(struct setup, 1);
+    *setup = (struct setup){workbench, .form = form_new()};
+    return setup;
+}
+
+static void close_setup(void *state)
+{
+    struct setup *setup = state;
+    form_clear(&setup->form);
+    table_view_clear(&setup->subtests.view);
+    inquiry_clear(&setup->plan);
+    g_free(setup->last_subtest);
+    g_free(setup);
+}
+
+const struct dataset *setup_dataset(const struct setup *setup)
+{
+    const struct result *data = form_request(&setup->form)->input.result;
+    return data ? result_facet(data, "dataset") : NULL;
+}
+
+static void follow_data(struct setup *setup)
+{
+    const struct entry *entry = workbench_data(setup->workbench);
+    HELD_RESULT(data) = entry_result(entry);
+    if (data == form_request(&setup->form)->input.result)
+        return;
+    form_set_input(&setup->form, data ? entry->name : NULL, data);
+    inquiry_clear(&setup->plan);
+    subtests_reset(&setup->subtests, setup_dataset(setup));
+}
+
+static void update(void *state, bool showing)
+{
+    struct setup *setup = state;
+    follow_data(setup);
+    const struct request *request = form_request(&setup->form);
+    if (showing && setup_dataset(setup) && setup->planned != setup->form.changes) {
+        setup->planned = setup->form.changes;
+        inquiry_send(&setup->plan, request->operation->plan, request);
+    }
+    if (inquiry_update(&setup->plan) && setup->plan.result)
+        subtests_follow_plan(&setup->subtests, setup->plan.result);
+}
+
+/* NULL where there is no plan. */
+static const struct table *planned(const struct setup *setup, const char *name)
+{
+    return setup->plan.result ? result_table_if_ready(setup->plan.result, name) : NULL;
+}
+
+static void write_traits(void *state, struct prose *prose)
+{
+    if (planned(state, "traits"))
+        traits_write(planned(state, "traits"), prose);
+}
+
+static void write_equation(void *state, struct prose *prose)
+{
+    const struct table *lines = planned(state, "equation");
+    for (size_t row = 0; lines && row < lines->rows; row++)
+        prose_add(prose, ROLE_TEXT, "%s", table_text(lines, "line", row));
+}
+
+static void write_checks(void *state, struct prose *prose)
+{
+    const struct setup *setup = state;
+    const struct entry *data = workbench_data(setup->workbench);
+    const struct table *checks = planned(setup, "checks");
+    if (!data) {
+        prose_add(prose, ROLE_TEXT, "There are no data to model yet. Choose some in 1 Data.");
+    } else if (!setup_dataset(setup)) {
+        entry_write_progress(data, prose);
+    } else if (checks) {
+        prose_title(prose, ROLE_GOOD, "Ready: %.0f free parameters. R runs it",
+                    table_number(setup->plan.result->summary, "parameters", 0));
+    } else if (*setup->plan.error.message) {
+        prose_title(prose, ROLE_ERROR, "This model cannot run");
+        prose_add(prose, ROLE_WARNING, "%s", setup->plan.error.message);
+    }
+    for (size_t row = 0; checks && row < checks->rows; row++) {
+        bool sound = strcmp(table_text(checks, "status", row), "ok") == 0;
+        prose_add_labelled(prose, sound ? ROLE_GOOD : ROLE_ERROR, sound ? "ok " : "!  ",
+                           sound ? ROLE_TEXT : ROLE_WARNING, table_text(checks, "text", row));
+    }
+}
+
+static void write_help(void *state, struct prose *prose)
+{
+    form_write_help(&((struct setup *)state)->form, prose);
+}
+
+static void write_lines(void *state, struct prose *prose)
+{
+    const struct request *request = form_request(&((struct setup *)state)->form);
+    g_autoptr(GString) lua = g_string_new(""), shell = g_string_new("");
+    spell_lua(lua, request, NULL);
+    prose_add_labelled(prose, ROLE_FAINT, "Lua    ", ROLE_CODE, lua->str);
+    if (spell_shell(shell, request))
+        prose_add_labelled(prose, ROLE_FAINT, "Shell  ", ROLE_CODE, shell->str);
+}
+
+static void arrange(void *state, struct area area, struct area *places)
+{
+    const struct setup *setup = state;
+    if (setup_dataset(setup))
+        places[WRITTEN] =
+            area_take_bottom(&area, MIN(box_height(write_lines, state, area.width), area.height / 4));
+    struct area left = area_take_left(&area, CLAMP(area.width * 38 / 100, 35, 50));
+    places[HELP] = area_take_bottom(&left, MAX(left.height * 2 / 5, left.height - 16));
+    places[FORM] = left;
+    if (!setup_dataset(setup)) {
+        places[CHECKS] = area;
+        return;
+    }
+    int third = area.height / 3;
+    places[CHECKS] = area_take_bottom(
+        &area, MIN(box_height(write_checks, state, area.width), third * (2 - !!setup->plan.result)));
+    if (setup->plan.result) {
+        places[EQUATION] = area_take_bottom(&area, MIN(box_height(write_equation, state, area.width), third));
+        places[TRAITS] = area_take_right(&area, area.width * 42 / 100);
+    }
+    places[ITEMS] = area;
+}
+
+static void draw_form(void *state, struct area inside)
+{
+    struct setup *setup = state;
+    const struct entry *data = workbench_data(setup->workbench);
+    g_autofree char *label =
+        data ? g_strdup_printf("%s %s", data->name, entry_label(data)) : g_strdup("none yet");
+    form_draw(&setup->form, label, inside);
+}
+
+static struct cursor *form_cursor(void *state)
+{
+    return &((struct setup *)state)->form.cursor;
+}
+
+static struct table_view *items_table(void *state)
+{
+    return &((struct setup *)state)->subtests.view;
+}
+
+static void draw_items(void *state, struct area inside)
+{
+    table_view_draw(items_table(state), inside);
+}
+
+const struct pane model_pane = {
+    PANE_MODEL,
+    "Model",
+    "Set up a model and run it",
+    open_setup,
+    close_setup,
+    update,
+    arrange,
+    .boxes =
+        {
+            [FORM] = {"Model", draw_form, .cursor = form_cursor, .actions = form_actions},
+            [ITEMS] = {"Items", draw_items, .table = items_table, .actions = subtest_actions},
+            [TRAITS] = {"Traits (items)", .write = write_traits},
+            [EQUATION] = {"Equation", .write = write_equation},
+            [CHECKS] = {"Checks", .write = write_checks},
+            [HELP] = {"Help", .write = write_help},
+            [WRITTEN] = {"The same run, written down", .write = write_lines},
+        },
+    .actions = setup_actions,
+};
