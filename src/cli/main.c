@@ -1,7 +1,9 @@
 #include "cli/command.h"
 #include "cli/scripting.h"
+#include "data/catalog.h"
 #include "script/definitions.h"
 #include "store/help.h"
+#include "term/term.h"
 
 #include <gsl/gsl_errno.h>
 #include <locale.h>
@@ -30,7 +32,7 @@ static enum status print_help(char **arguments)
     if (operation)
         return command_run(operation, (char *[]){(char *)"--help", NULL});
     g_autoptr(GString) list = g_string_new("");
-    help_operations(list);
+    help_overview(list);
     printf("Ogive, an item response theory workbench for the terminal.\n"
            "\n"
            "Usage:\n"
@@ -67,17 +69,24 @@ static const struct mode {
     {"repl", scripting_repl},
 };
 
-static enum status refuse(const char *word)
+static enum status refuse(const char *word, bool openable)
 {
     const char *others[G_N_ELEMENTS(modes) + 1] = {0};
     for (size_t m = 0; m < G_N_ELEMENTS(modes); m++)
         others[m] = modes[m].word;
     const char *nearest = operation_nearest(word, others);
     struct error error;
-    if (nearest)
+    if (openable)
+        fail_usage(
+            &error,
+            "The workbench takes a file alone. Options go with an operation, as in ogive describe %s ...",
+            word);
+    else if (strpbrk(word, "./"))
+        fail(&error, "There is no file %s.", word);
+    else if (nearest)
         fail_usage(&error, "There is no operation \"%s\"; did you mean \"%s\"?", word, nearest);
     else
-        fail_usage(&error, "There is no operation \"%s\". See ogive --help.", word);
+        fail_usage(&error, "There is no operation, file or bundled dataset \"%s\". See ogive --help.", word);
     return report_error(&error);
 }
 
@@ -87,12 +96,13 @@ int main(int argc, char **argv)
     setlocale(LC_CTYPE, "");
     gsl_set_error_handler_off();
     if (argc < 2)
-        return print_help(argv + argc);
+        return workbench_run(NULL);
     const struct operation *operation = operation_find(argv[1]);
     if (operation)
         return command_run(operation, argv + 2);
     for (size_t m = 0; m < G_N_ELEMENTS(modes); m++)
         if (strcmp(modes[m].word, argv[1]) == 0)
             return modes[m].run(argv + 2);
-    return refuse(argv[1]);
+    bool openable = catalog_find(argv[1]) || g_file_test(argv[1], G_FILE_TEST_EXISTS);
+    return openable && argc == 2 ? workbench_run(argv[1]) : (int)refuse(argv[1], openable);
 }

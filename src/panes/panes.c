@@ -4,5 +4,6 @@ const struct pane *const panes[] = {
     &data_pane,
     &results_pane,
 
+    &lua_pane,
     NULL,
 };

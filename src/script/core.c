@@ -62,7 +62,7 @@ static int describe(lua_State *lua)
     if (operation)
         help_operation(text, operation, DOOR_LUA);
     else
-        help_operations(text);
+        help_overview(text);
     return push_text(lua, text);
 }
 

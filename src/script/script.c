@@ -100,7 +100,7 @@ struct script *script_new(const struct script_host *host)
 {
     struct script *script = g_new(struct script, 1);
     *script = (struct script){*host, luaL_newstate(), .notes = g_ptr_array_new_with_free_func(g_free),
-                              .shown_notes = g_hash_table_new(NULL, NULL)};
+                              .shown_notes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     pthread_mutex_init(&script->lock, NULL);
     *(struct script **)lua_getextraspace(script->lua) = script;
     if (protect(script, open_libraries, NULL) == SCRIPT_DONE)

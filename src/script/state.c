@@ -1,6 +1,6 @@
 #include "script/state.h"
 
-enum { MOST_NOTES = 40 };
+enum { MOST_NOTES = 40, MOST_REMEMBERED = 10000 };
 
 struct script *state_script(lua_State *lua)
 {
@@ -60,28 +60,35 @@ void state_check_interrupt(lua_State *lua)
 
 void notes_collect(struct script *script, const struct result *result)
 {
-    for (size_t n = 0; n < result->notes->len && script->notes->len < MOST_NOTES; n++)
-        if (!g_ptr_array_find_with_equal_func(script->notes, result->notes->pdata[n], g_str_equal, NULL))
-            g_ptr_array_add(script->notes, g_strdup(result->notes->pdata[n]));
+    for (size_t n = 0; n < result->notes->len && script->notes->len < MOST_NOTES; n++) {
+        const char *note = result->notes->pdata[n];
+        if (!g_hash_table_contains(script->shown_notes, note) &&
+            !g_ptr_array_find_with_equal_func(script->notes, note, g_str_equal, NULL))
+            g_ptr_array_add(script->notes, g_strdup(note));
+    }
+}
+
+/* Returns whether it is new. */
+static bool mark_shown(struct script *script, const char *note)
+{
+    if (g_hash_table_size(script->shown_notes) == MOST_REMEMBERED)
+        g_hash_table_remove_all(script->shown_notes);
+    return g_hash_table_add(script->shown_notes, g_strdup(note));
 }
 
 void notes_mark_shown(struct script *script, const struct result *result)
 {
-    for (size_t n = 0; n < result->notes->len; n++) {
-        unsigned at;
-        if (g_ptr_array_find_with_equal_func(script->notes, result->notes->pdata[n], g_str_equal, &at))
-            g_hash_table_add(script->shown_notes, script->notes->pdata[at]);
-    }
+    for (size_t n = 0; n < result->notes->len; n++)
+        mark_shown(script, result->notes->pdata[n]);
 }
 
 void notes_report(struct script *script)
 {
     for (size_t n = 0; n < script->notes->len; n++)
-        if (!g_hash_table_contains(script->shown_notes, script->notes->pdata[n]))
+        if (mark_shown(script, script->notes->pdata[n]))
             script->host.report(script->host.context, "note", script->notes->pdata[n]);
     if (script->notes->len == MOST_NOTES)
         script->host.report(script->host.context, "note",
                             "There may be more notes; each result has its own.");
-    g_hash_table_remove_all(script->shown_notes);
     g_ptr_array_set_size(script->notes, 0);
 }

@@ -16,7 +16,7 @@ struct script {
     struct script_host host;
     lua_State *lua;
     _Atomic bool interrupted;
-    GPtrArray *notes; /* of the results so far, each once */
+    GPtrArray *notes; /* waiting to be reported */
     GHashTable *shown_notes;
 
     pthread_mutex_t lock; /* guards all below */
@@ -38,7 +38,7 @@ __attribute__((noreturn)) void state_raise(lua_State *lua, const char *message);
 
 void state_check_interrupt(lua_State *lua);
 
-/* A result's notes are reported when the code ends, unless it has shown or read them by then. */
+/* A result's notes are reported when the code ends, but for those that have been shown, read or reported. */
 void notes_collect(struct script *script, const struct result *result);
 void notes_mark_shown(struct script *script, const struct result *result);
 void notes_report(struct script *script);

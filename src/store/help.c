@@ -1,17 +1,23 @@
 #include "store/help.h"
 
+#include "data/catalog.h"
 #include "ops/spell.h"
 #include "store/readable.h"
 
 enum { SUMMARY_COLUMN = 12, OPTION_COLUMN = 18 };
 
-void help_operations(GString *out)
+void help_overview(GString *out)
 {
     for (const struct operation *const *operation = operations; *operation; operation++) {
         g_string_append_printf(out, "  %s", (*operation)->name);
         readable_tab(out, SUMMARY_COLUMN);
         readable_paragraph(out, (*operation)->summary, SUMMARY_COLUMN);
     }
+    g_autoptr(GString) names = g_string_new("");
+    for (const struct catalog_entry *entry = catalog; entry->name; entry++)
+        g_string_append_printf(names, "%s%s", entry == catalog ? "" : ", ", entry->name);
+    readable_paragraph(g_string_append(out, "\nBundled datasets, which serve wherever a file does:\n  "),
+                       names->str, 2);
 }
 
 void help_option(GString *out, const struct option *option, enum door door)

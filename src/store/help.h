@@ -5,8 +5,8 @@
 
 enum door { DOOR_SHELL, DOOR_LUA };
 
-/* A line for each operation. */
-void help_operations(GString *out);
+/* A line for each operation, and then the names of the bundled datasets. */
+void help_overview(GString *out);
 
 /* How to call it, and every option. */
 void help_operation(GString *out, const struct operation *operation, enum door door);
