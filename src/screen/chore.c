@@ -99,3 +99,10 @@ void chore_cancel(struct chore *chore)
     release(chore->waiting);
     *chore = (struct chore){0};
 }
+
+void chore_finish(struct chore *chore)
+{
+    for (; chore->running && (chore->waiting || !chore->running->done); start_waiting(chore))
+        g_usleep(G_USEC_PER_SEC / 100);
+    chore_cancel(chore);
+}

@@ -25,6 +25,9 @@ bool chore_is_pending(const struct chore *chore);
 /* Drops the work without waiting for it. */
 void chore_cancel(struct chore *chore);
 
+/* Drops it once it is done, for work that must not be cut short by the end of the program. */
+void chore_finish(struct chore *chore);
+
 /* Becomes readable when any work is done, until `chores_acknowledge`. */
 int chores_descriptor(void);
 void chores_acknowledge(void);

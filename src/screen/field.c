@@ -63,7 +63,7 @@ static const struct {
 } edits[] = {
     {"Left ^B", "Backspace", previous_character},
     {"Right ^F", "Delete ^D", next_character},
-    {"Ctrl+Left Alt+b", "^W Alt+Backspace", previous_word},
+    {"Ctrl+Left", "^W", previous_word},
     {"Home ^A", "^U", line_start},
     {"End ^E", "^K", line_end},
 };

@@ -67,6 +67,11 @@ bool key_is(const struct key *key, const char *names)
     return false;
 }
 
+const char *key_without_alt(const struct key *key)
+{
+    return g_str_has_prefix(key->name, ALT) ? key->name + strlen(ALT) : NULL;
+}
+
 bool key_is_text(const struct key *key)
 {
     return key_is(key, "Space Paste") || strcmp(key->name, key->text) == 0;

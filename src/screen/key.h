@@ -19,5 +19,8 @@ struct key key_typed(const char *text);
 /* Whether the key is one of `names`, which have spaces between. */
 bool key_is(const struct key *key, const char *names);
 
+/* "x" for Alt+x, and NULL for a key without Alt. */
+const char *key_without_alt(const struct key *key);
+
 /* Whether its text belongs in a text field. */
 bool key_is_text(const struct key *key);

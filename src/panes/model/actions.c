@@ -133,18 +133,7 @@ const struct action subtest_actions[] = {
 
 static void run(void *state)
 {
-    struct setup *setup = state;
-    bool refused =
-        setup->planned == setup->form.changes && !chore_is_pending(&setup->plan.chore) && !setup->plan.result;
-    if (!setup_dataset(setup)) {
-        workbench_say(setup->workbench, ROLE_ERROR, "There are no data to model yet. Choose some in 1 Data.");
-    } else if (refused) {
-        workbench_say(setup->workbench, ROLE_ERROR, "%s", setup->plan.error.message);
-    } else {
-        const struct entry *entry =
-            workbench_start(setup->workbench, request_copy(form_request(&setup->form)));
-        workbench_go(setup->workbench, entry_has_chains(entry) ? PANE_CHAINS : PANE_RESULTS);
-    }
+    ((struct setup *)state)->run_wanted = true;
 }
 
 const struct action setup_actions[] = {

@@ -9,6 +9,8 @@
 
 enum { FORM, ITEMS, TRAITS, EQUATION, CHECKS, HELP, WRITTEN };
 
+static const char NO_DATA[] = "There are no data to model yet. Choose some in 1 Data.";
+
 static void *open_setup(struct workbench *workbench)
 {
     struct setup *setup = g_new(struct setup, 1);
@@ -43,17 +45,35 @@ static void follow_data(struct setup *setup)
     subtests_reset(&setup->subtests, setup_dataset(setup));
 }
 
+static void run_when_ready(struct setup *setup)
+{
+    const struct entry *data = workbench_data(setup->workbench);
+    if (chore_is_pending(&setup->plan.chore) ||
+        (!setup_dataset(setup) && data && job_status(data->job).state <= JOB_DONE))
+        return;
+    setup->run_wanted = false;
+    if (!setup->plan.result) {
+        workbench_say(setup->workbench, ROLE_ERROR, "%s",
+                      setup_dataset(setup) ? setup->plan.error.message : NO_DATA);
+        return;
+    }
+    const struct entry *entry = workbench_start(setup->workbench, request_copy(form_request(&setup->form)));
+    workbench_go(setup->workbench, entry_has_chains(entry) ? PANE_CHAINS : PANE_RESULTS);
+}
+
 static void update(void *state, bool showing)
 {
     struct setup *setup = state;
     follow_data(setup);
     const struct request *request = form_request(&setup->form);
-    if (showing && setup_dataset(setup) && setup->planned != setup->form.changes) {
+    if ((showing || setup->run_wanted) && setup_dataset(setup) && setup->planned != setup->form.changes) {
         setup->planned = setup->form.changes;
         inquiry_send(&setup->plan, request->operation->plan, request);
     }
     if (inquiry_update(&setup->plan) && setup->plan.result)
         subtests_follow_plan(&setup->subtests, setup->plan.result);
+    if (setup->run_wanted)
+        run_when_ready(setup);
 }
 
 /* NULL where there is no plan. */
@@ -81,7 +101,7 @@ static void write_checks(void *state, struct prose *prose)
     const struct entry *data = workbench_data(setup->workbench);
     const struct table *checks = planned(setup, "checks");
     if (!data) {
-        prose_add(prose, ROLE_TEXT, "There are no data to model yet. Choose some in 1 Data.");
+        prose_add(prose, ROLE_TEXT, "%s", NO_DATA);
     } else if (!setup_dataset(setup)) {
         entry_write_progress(data, prose);
     } else if (checks) {

@@ -12,7 +12,8 @@ struct setup {
     struct subtests subtests;
     char *last_subtest; /* the latest name typed, to offer again */
     struct inquiry plan;
-    size_t planned; /* the form's count of changes when the plan was asked for */
+    bool run_wanted; /* as soon as the data and the plan are in */
+    size_t planned;  /* the form's count of changes when the plan was asked for */
 };
 
 /* The form's data, or NULL. */

@@ -7,7 +7,7 @@
 static void step_focus(struct open_pane *open, size_t step)
 {
     for (size_t tried = 0; tried < MOST_BOXES; tried++) {
-        open->focus = (open->focus + step) % MOST_BOXES;
+        workbench_focus(open->workbench, (open->focus + step) % MOST_BOXES);
         if (open->present[open->focus])
             return;
     }
@@ -34,7 +34,7 @@ static void back(void *state)
     if (showing->zoomed)
         showing->zoomed = false;
     else
-        showing->focus = 0;
+        workbench_focus(state, 0);
 }
 
 static void stop(void *state)

@@ -25,6 +25,7 @@ void layout_find_boxes(struct workbench *workbench)
     open->pane->arrange(open->state, room, places);
     for (size_t b = 0; b < MOST_BOXES; b++)
         open->present[b] = !area_is_empty(places[b]);
+    open->focus = open->wanted;
     for (size_t b = 0; b < MOST_BOXES && !open->present[open->focus]; b++)
         if (open->present[b])
             open->focus = b;

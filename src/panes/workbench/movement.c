@@ -90,7 +90,7 @@ void movement_click(struct workbench *workbench, int x, int y)
     struct open_pane *showing = workbench->showing;
     for (size_t b = 0; b < MOST_BOXES; b++)
         if (area_holds(showing->places[b], x, y)) {
-            showing->focus = b;
+            workbench_focus(workbench, b);
             if (moves_itself(showing))
                 cursor_point(cursor_of(workbench), x, y);
         }

@@ -8,7 +8,7 @@ struct open_pane {
     const struct pane *pane;
     void *state;
     struct workbench *workbench;
-    size_t focus;
+    size_t focus, wanted; /* they differ while the box that is wanted is absent */
     bool zoomed;
     bool present[MOST_BOXES];
     struct area places[MOST_BOXES], tab; /* as last drawn */

@@ -104,7 +104,7 @@ void workbench_go(struct workbench *workbench, enum pane_number number)
 
 void workbench_focus(struct workbench *workbench, size_t box)
 {
-    workbench->showing->focus = box;
+    workbench->showing->focus = workbench->showing->wanted = box;
 }
 
 void workbench_say(struct workbench *workbench, enum role role, const char *format, ...)
@@ -150,14 +150,13 @@ static void press_in_dialog(struct workbench *workbench, const struct key *key)
         free_dialog(dialog);
 }
 
-void workbench_press(struct workbench *workbench, const struct key *key)
+static void press(struct workbench *workbench, const struct key *key)
 {
     struct open_pane *showing = workbench->showing;
     const struct box *box = &showing->pane->boxes[showing->focus];
-    bool leaves_dialog = g_str_has_prefix(key->name, "Alt+") && g_ascii_isdigit(key->name[strlen("Alt+")]);
+
     g_clear_pointer(&workbench->message, g_free);
-    if (leaves_dialog)
-        workbench_open_dialog(workbench, NULL);
+
     if (workbench->dialog && !key_is(key, "^L ^Z"))
         press_in_dialog(workbench, key);
     else if (key_is(key, "Click"))
@@ -165,4 +164,20 @@ void workbench_press(struct workbench *workbench, const struct key *key)
     else if (!box->type || !box->type(showing->state, key))
         bindings_press(workbench, key);
     workbench_update(workbench);
+}
+
+void workbench_press(struct workbench *workbench, const struct key *key)
+{
+    const char *with_alt = key_without_alt(key);
+    bool typing = !workbench->dialog && workbench->showing->pane->boxes[workbench->showing->focus].type;
+    if (with_alt && g_ascii_isdigit(*with_alt)) {
+        workbench_open_dialog(workbench, NULL);
+    } else if (with_alt && !typing) {
+        /* Nothing here wants Alt, so this was Esc with another key at its heels. */
+        struct key escape = key_named("Esc"), next = key_named(with_alt);
+        press(workbench, &escape);
+        press(workbench, &next);
+        return;
+    }
+    press(workbench, key);
 }

@@ -3,8 +3,7 @@
 
 #include "base/text.h"
 #include "panes/entries.h"
-
-#include <string.h>
+#include "panes/results/saving.h"
 
 enum { TABLE, SUMMARY };
 
@@ -12,19 +11,22 @@ struct results {
     struct workbench *workbench;
     struct result *result; /* the subject's, once it has ended */
     size_t chosen;         /* among its tables */
+    const char *wanted;    /* the name of the table last asked for */
     struct table_view view;
+    struct saving saving;
 };
 
 static void *open_results(struct workbench *workbench)
 {
     struct results *results = g_new0(struct results, 1);
-    results->workbench = workbench;
+    results->workbench = results->saving.workbench = workbench;
     return results;
 }
 
 static void close_results(void *state)
 {
     struct results *results = state;
+    saving_clear(&results->saving);
     table_view_clear(&results->view);
     result_release(results->result);
     g_free(results);
@@ -47,30 +49,32 @@ static void show_lua(const struct results *results)
                            workbench_subject(results->workbench)->name, table_name(results, results->chosen));
 }
 
-/* A new result opens at the table of the same name, so that two can be compared. */
-static void follow_subject(struct results *results)
+/* A new result opens at the table of the same name, so that two can be compared.
+ * Returns whether there is one. */
+static bool follow_subject(struct results *results)
 {
     struct entry *subject = workbench_subject(results->workbench);
     HELD_RESULT(result) = entry_is_working(subject) ? NULL : entry_result(subject);
     if (result == results->result)
-        return;
-    HELD_RESULT(previous) = results->result;
-    const char *name = table_name(results, results->chosen);
+        return false;
+    result_release(results->result);
     results->result = g_steal_pointer(&result);
     results->chosen = 0;
     for (size_t t = 0; t < table_count(results); t++)
-        if (g_strcmp0(table_name(results, t), name) == 0)
+        if (g_strcmp0(table_name(results, t), results->wanted) == 0)
             results->chosen = t;
-    show_lua(results);
+    return true;
 }
 
 static void update(void *state, bool showing)
 {
     struct results *results = state;
-    if (!showing)
+    saving_update(&results->saving);
+    if (follow_subject(results) && showing)
+        show_lua(results);
+    const char *name = showing ? table_name(results, results->chosen) : NULL;
+    if (!name && results->view.owner == results->result)
         return;
-    follow_subject(results);
-    const char *name = table_name(results, results->chosen);
     const struct table *table =
         name ? session_table(workbench_session(results->workbench), results->result, name) : NULL;
     table_view_show(&results->view, table, table ? results->result : NULL);
@@ -141,6 +145,7 @@ static bool has_tables(void *state)
 static void step_table(struct results *results, size_t step)
 {
     results->chosen = (results->chosen + step) % table_count(results);
+    results->wanted = g_intern_string(table_name(results, results->chosen));
     show_lua(results);
 }
 
@@ -152,6 +157,18 @@ static void next_table(void *state)
 static void previous_table(void *state)
 {
     step_table(state, table_count(state) - 1);
+}
+
+static bool has_table(void *state)
+{
+    return table_count(state) > 0;
+}
+
+static void write_table(void *state)
+{
+    struct results *results = state;
+    saving_begin(&results->saving, workbench_subject(results->workbench),
+                 table_name(results, results->chosen));
 }
 
 static bool is_result(const struct entry *entry)
@@ -172,6 +189,7 @@ static void choose_result(void *state)
 static const struct action actions[] = {
     {"previous table", "[", "table", "Show the table before this one", previous_table, has_tables},
     {"next table", "] t", "table", "Show the next table", next_table, has_tables},
+    {"write table", "w", "write", "Write this table to a file", write_table, has_table},
     {"choose result", "r", "result", "Look at another result", choose_result, has_subject},
     {0},
 };

@@ -1,0 +1,78 @@
+#include "support/drive.h"
+
+#include "screen/chore.h"
+
+enum { PATIENCE = 120 * G_USEC_PER_SEC, GLANCE = 5000 };
+
+static struct {
+    struct session *session;
+    struct workbench *workbench;
+    int width, height;
+    char *screen;
+} driven;
+
+struct workbench *drive_open(int width, int height, const char *file)
+{
+    driven.session = session_new();
+    driven.workbench = workbench_new(driven.session, file);
+    drive_resize(width, height);
+    return driven.workbench;
+}
+
+void drive_close(void)
+{
+    workbench_free(driven.workbench);
+    session_free(driven.session);
+    while (chores_are_running())
+        g_usleep(GLANCE);
+    g_clear_pointer(&driven.screen, g_free);
+}
+
+struct session *drive_session(void)
+{
+    return driven.session;
+}
+
+void drive_resize(int width, int height)
+{
+    driven.width = width;
+    driven.height = height;
+    drive_screen();
+}
+
+static void press(struct key key)
+{
+    workbench_press(driven.workbench, &key);
+    drive_screen();
+}
+
+void drive_press(const char *names)
+{
+    g_auto(GStrv) words = g_strsplit(names, " ", -1);
+    for (char **name = words; *name; name++)
+        press(key_named(*name));
+}
+
+void drive_type(const char *text)
+{
+    for (; *text; text = g_utf8_next_char(text)) {
+        g_autofree char *character = g_utf8_substring(text, 0, 1);
+        press(key_typed(character));
+    }
+}
+
+const char *drive_screen(void)
+{
+    g_free(driven.screen);
+    return driven.screen = grid_text(workbench_draw(driven.workbench, driven.width, driven.height));
+}
+
+const char *drive_await(const char *text)
+{
+    for (gint64 end = g_get_monotonic_time() + PATIENCE; g_get_monotonic_time() < end; g_usleep(GLANCE)) {
+        bool quiet = !chores_are_running();
+        if (strstr(drive_screen(), text) && quiet)
+            return driven.screen;
+    }
+    FAIL("the screen never showed \"%s\":\n%s", text, driven.screen);
+}
