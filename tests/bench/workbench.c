@@ -1,0 +1,125 @@
+/* Times the workbench through a pseudo-terminal: the first screen, and keys while chains run. */
+#include <poll.h>
+#include <pty.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { STARTS = 20, PRESSES = 200, PATIENCE = 30000 };
+
+static int terminal;
+static pid_t program;
+
+static double milliseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1e3 + now.tv_nsec / 1e6;
+}
+
+static void start(const char *path, const char *data)
+{
+    program = forkpty(&terminal, NULL, NULL, &(struct winsize){.ws_row = 30, .ws_col = 100});
+    if (program == 0) {
+        setenv("TERM", "xterm-256color", 1);
+        setenv("LC_ALL", "C.UTF-8", 1);
+        execl(path, path, data, (char *)NULL);
+        _exit(127);
+    }
+}
+
+static void stop(void)
+{
+    kill(program, SIGKILL);
+    waitpid(program, NULL, 0);
+    close(terminal);
+}
+
+/* Reads for at most `limit` milliseconds, or until `text` has been written. */
+static int watch_for(const char *text, double limit)
+{
+    char seen[1 << 16];
+    size_t kept = 0;
+    for (double end = milliseconds() + limit; milliseconds() < end;) {
+        if (poll(&(struct pollfd){terminal, POLLIN, 0}, 1, 1) <= 0)
+            continue;
+        ssize_t got = read(terminal, seen + kept, sizeof seen - kept);
+        if (got <= 0)
+            return 0;
+        size_t size = kept + got;
+        if (text && memmem(seen, size, text, strlen(text)))
+            return 1;
+        kept = size < 64 ? size : 64;
+        memmove(seen, seen + size - kept, kept);
+    }
+    return 0;
+}
+
+static void press(const char *keys, const char *awaited)
+{
+    if (write(terminal, keys, strlen(keys)) >= 0 && (!awaited || watch_for(awaited, PATIENCE)))
+        return;
+    fprintf(stderr, "The screen never showed \"%s\".\n", awaited);
+    stop();
+    exit(1);
+}
+
+static int compare(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static void report(const char *what, double *times, size_t count, int target)
+{
+    qsort(times, count, sizeof *times, compare);
+    printf("%-24s median %5.1f ms, 95%% within %5.1f, worst %5.1f (target %d; %zu tries)\n", what,
+           times[count / 2], times[count * 95 / 100], times[count - 1], target, count);
+}
+
+static void time_first_screen(const char *path)
+{
+    double times[STARTS];
+    for (int i = 0; i < STARTS; i++) {
+        double began = milliseconds();
+        start(path, NULL);
+        press("", "help");
+        times[i] = milliseconds() - began;
+        stop();
+    }
+    report("first screen", times, STARTS, 100);
+}
+
+/* The help is asked for behind each key, since its title cannot be mistaken for the chains moving. */
+static void time_keys(const char *path)
+{
+    static const char *const keys[] = {"j?", "v?", "\t?", "k?", "z?", "o?", "z?"};
+    double times[PRESSES];
+    start(path, "timss2011_math");
+    press("", "help");
+    press("\0337ogive.mcmc(d1, { structure = 'higher-order', subtests = 'auto', classes = 2, draws = 100000 "
+          "})\r"
+          "\0334",
+          "Worst first");
+    for (int i = 0; i < PRESSES; i++) {
+        watch_for(NULL, 20 + i % 23);
+        double began = milliseconds();
+        press(keys[i % (sizeof keys / sizeof *keys)], "that work here");
+        times[i] = milliseconds() - began;
+        press("n", NULL);
+    }
+    press("q", "running?");
+    stop();
+    report("a key while chains run", times, PRESSES, 50);
+}
+
+int main(int argc, char **argv)
+{
+    const char *path = argc > 1 ? argv[1] : "build/ogive";
+    time_first_screen(path);
+    time_keys(path);
+    return 0;
+}
