@@ -145,7 +145,7 @@ static bool key_by_position(struct reading *reading, const struct recipe *recipe
         add_cells(keys, sheet);
     else
         return fail(error,
-                    "%s names none of the columns of %s. A key has the columns item and key, or the items' "
+                    "%s gives no key for any column of %s. A key has the columns item and key, or the items' "
                     "names over one row of keys.",
                     sheet->name, reading->sheet->name);
     if (keys->len != reading->items)

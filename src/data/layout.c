@@ -9,6 +9,7 @@
 
 enum { HEADER_SEARCH = 60, FEW_VALUES = 16 };
 static const size_t NO_HEADER = SIZE_MAX;
+static const char RULING[] = "-=_+:`~ ";
 
 struct layout {
     struct sheet *sheet;
@@ -42,7 +43,8 @@ static struct row_view view_row(const struct layout *layout, size_t row)
             continue;
         bool text = isnan(value->number), among_numbers = 3 * profile->numbers >= profile->filled;
         bool few = profile->distinct <= FEW_VALUES && profile->filled >= 4 * profile->distinct;
-        bool odd = text && !alike(value->text, sheet_value(&sheet->column[c], sheet->rows - 1)->text);
+        const char *last = sheet_value(&sheet->column[c], sheet->rows - 1)->text;
+        bool odd = text && (sheet->rows == 1 ? value->text[1] : !alike(value->text, last));
         view.filled++;
         view.words += text && among_numbers;
         view.names += (text && among_numbers) || (value->count == 1 && (few || odd));
@@ -158,10 +160,10 @@ static bool is_furniture(const struct layout *layout, size_t row)
         return true;
     if (text[0] == '#')
         return text[1] == ' ' || (layout->widths && 2 * (size_t)layout->widths[row] <= layout->used);
-    bool rule = text[0] && text[1] && !text[strspn(text, "-=_+: ")];
+    bool rule = text[0] && text[1] && !text[strspn(text, RULING)];
     for (size_t c = 0; rule && c < sheet->columns; c++) {
         text = sheet_value(&sheet->column[c], row)->text;
-        rule = !text[strspn(text, "-=_+: ")];
+        rule = !text[strspn(text, RULING)];
     }
     return rule;
 }
@@ -180,7 +182,7 @@ static bool is_footer(const struct layout *layout, size_t row)
 static bool is_second_header(const struct layout *layout, size_t row)
 {
     struct row_view view = view_row(layout, row);
-    return layout->header != NO_HEADER && row <= layout->header + 2 && view.filled > 1 &&
+    return layout->header != NO_HEADER && row <= layout->header + 2 && (view.filled > 1 || !sheet_cell(layout->sheet->column, row)) &&
            view.names == view.filled && 2 * view.words > view.filled;
 }
 
@@ -214,7 +216,7 @@ static void mark_data_rows(const struct layout *layout, bool *keep)
     size_t first = 0, end = sheet->rows;
     while (first < end && is_title(layout, first))
         first++;
-    while (end > first && (sheet_row_is_empty(sheet, end - 1) || is_footer(layout, end - 1)))
+    while (end > first && (sheet_row_is_empty(sheet, end - 1) || is_furniture(layout, end - 1) || is_footer(layout, end - 1)))
         end--;
     for (size_t row = first; row < end; row++) {
         bool spaces = layout->widths && layout->widths[row] < layout->used && sheet_row_is_empty(sheet, row);

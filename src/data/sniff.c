@@ -60,18 +60,25 @@ static size_t count_separators(const char *line, const char *end, char separator
     return count;
 }
 
+static bool beats(struct vote vote, struct vote best, char separator)
+{
+    if ((vote.lines < 2 && vote.of > 2) || 10 * vote.lines < vote.of || !vote.lines)
+        return false;
+    /* Titles and names are full of spaces, so spaces must win by far. */
+    if (separator == ' ')
+        return vote.lines > 2 * best.lines;
+    /* Decimal commas can outnumber the true separators by one. */
+    return vote.lines > best.lines || (vote.lines == best.lines && vote.value > best.value + 1);
+}
+
 const struct separator *sniff_separator(const char *text, size_t size)
 {
     const struct separator *best = NULL;
-    size_t most = 0;
+    struct vote most = {0};
     for (const struct separator *separator = separators; separator->name; separator++) {
-        if (separator->character == ' ' && most >= SAMPLE_LINES / 2)
-            break;
         struct vote vote = take_vote(text, size, count_separators, separator->character);
-        /* Titles and names are full of spaces, so spaces must win by far. */
-        size_t needed = separator->character == ' ' ? 2 * most : most;
-        if (vote.lines > needed && (vote.lines > 1 || vote.of <= 2) && 10 * vote.lines >= vote.of) {
-            most = vote.lines;
+        if (beats(vote, most, separator->character)) {
+            most = vote;
             best = separator;
         }
     }
