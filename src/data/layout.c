@@ -182,8 +182,9 @@ static bool is_footer(const struct layout *layout, size_t row)
 static bool is_second_header(const struct layout *layout, size_t row)
 {
     struct row_view view = view_row(layout, row);
-    return layout->header != NO_HEADER && row <= layout->header + 2 && (view.filled > 1 || !sheet_cell(layout->sheet->column, row)) &&
-           view.names == view.filled && 2 * view.words > view.filled;
+    return layout->header != NO_HEADER && row <= layout->header + 2 &&
+           (view.filled > 1 || !sheet_cell(layout->sheet->column, row)) && view.names == view.filled &&
+           2 * view.words > view.filled;
 }
 
 static void remark_on_skipped(const struct layout *layout, const bool *keep)
@@ -216,7 +217,8 @@ static void mark_data_rows(const struct layout *layout, bool *keep)
     size_t first = 0, end = sheet->rows;
     while (first < end && is_title(layout, first))
         first++;
-    while (end > first && (sheet_row_is_empty(sheet, end - 1) || is_furniture(layout, end - 1) || is_footer(layout, end - 1)))
+    while (end > first && (sheet_row_is_empty(sheet, end - 1) || is_furniture(layout, end - 1) ||
+                           is_footer(layout, end - 1)))
         end--;
     for (size_t row = first; row < end; row++) {
         bool spaces = layout->widths && layout->widths[row] < layout->used && sheet_row_is_empty(sheet, row);

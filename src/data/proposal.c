@@ -65,8 +65,10 @@ static bool looks_like_id(const struct proposal *proposal, const struct candidat
     if (named(candidate, ROLE_ID))
         return 4 * profile->distinct > profile->filled;
     bool whole = profile->integers == profile->numbers;
-    bool telling = rows >= ENOUGH_ROWS || (candidate == proposal->candidate && !candidate->in_family &&
-                                           (!is_numeric(candidate) || profile->most > MOST_CODES));
+    bool no_code = !is_numeric(candidate) || profile->most > MOST_CODES ||
+                   candidate->coding->column->origin == COLUMN_ABOUT_PEOPLE;
+    bool telling =
+        rows >= ENOUGH_ROWS || (candidate == proposal->candidate && !candidate->in_family && no_code);
     return whole && telling && 10 * profile->distinct >= 9 * rows && !named(candidate, ROLE_TOTAL) &&
            !named(candidate, ROLE_COVARIATE) && !named(candidate, ROLE_COUNT);
 }
@@ -102,8 +104,8 @@ static void propose_multiplier(struct proposal *proposal, enum role role)
 
 static bool is_plain_item(const struct candidate *candidate)
 {
-    return (candidate->open || candidate->coding->role == ROLE_ITEM) && candidate->profile.numbers > 0 &&
-           is_numeric(candidate);
+    return (candidate->open || candidate->coding->role == ROLE_ITEM) &&
+           2 * candidate->profile.integers > candidate->profile.filled;
 }
 
 /* The code that most cells of the column stay at or under, which a stray 99 does not move. */

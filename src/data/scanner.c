@@ -6,6 +6,7 @@
 #include <string.h>
 
 enum { MOST_COLUMNS_BESIDE = 8, SHORTEST = 5, MOST_SYMBOLS = 12, SYMBOLS = 128 };
+static const char USUAL_SYMBOLS[] = "0123456789ABCDEFTYNX*";
 
 static bool is_blank_symbol(char symbol)
 {
@@ -33,7 +34,7 @@ static bool looks_like_strings(const struct sheet *sheet, const struct sheet_col
     size_t symbols = 0, cells;
     for (const struct value *value = column->value; value < column->value + column->values; value++)
         for (const char *at = value->text; value->count && *at; at++) {
-            if (!g_ascii_isalnum(*at) && !is_blank_symbol(*at) && *at != '*')
+            if (!strchr(USUAL_SYMBOLS, g_ascii_toupper(*at)) && !is_blank_symbol(*at))
                 return false;
             symbols += !seen[(int)g_ascii_toupper(*at)];
             seen[(int)g_ascii_toupper(*at)] = true;
