@@ -46,6 +46,8 @@ static struct row_view view_row(const struct layout *layout, size_t row)
         const char *last = sheet_value(&sheet->column[c], sheet->rows - 1)->text;
         bool odd = text && (sheet->rows == 1 ? value->text[1] : !alike(value->text, last));
         view.filled++;
+        if (c == 0 && g_ascii_strcasecmp(value->text, "key") == 0)
+            continue; /* the row of right answers in a file with no header */
         view.words += text && among_numbers;
         view.names += (text && among_numbers) || (value->count == 1 && (few || odd));
     }
