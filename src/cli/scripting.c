@@ -119,6 +119,8 @@ enum status scripting_repl(char **arguments)
         interrupt_react(interrupt_script, script);
         enum script_end end = script_enter(script, code);
         interrupt_react(NULL, NULL);
+        if (end == SCRIPT_INTERRUPTED && typed)
+            rl_crlf();
         if (end == SCRIPT_INTERRUPTED)
             report(NULL, "Interrupted. The latest result is ogive.last.");
         if (!typed && end != SCRIPT_DONE)

@@ -15,7 +15,7 @@ struct console {
     struct session *session; /* NULL once the thread has been left behind */
     GQueue waiting, lines;
     size_t line_count, journal_seen;
-    bool running, closing;
+    bool running, stopping, closing;
     bool line_open; /* the last line of output has no end yet */
     bool unseen;    /* the session has been woken since the last visit */
 };
@@ -128,7 +128,7 @@ static void *serve(void *argument)
             report(console, "stopped",
                    "^C interrupted the code. Its results are kept, and the latest is ogive.last.");
         lock(console);
-        console->running = false;
+        console->running = console->stopping = false;
         if (console->session)
             session_wake(console->session);
         pthread_mutex_unlock(&console->lock);
@@ -212,9 +212,18 @@ void console_interrupt(struct console *console)
 {
     pthread_mutex_lock(&console->lock);
     g_queue_clear_full(&console->waiting, g_free);
+    console->stopping = console->running;
     if (console->running)
         script_interrupt(console->script);
     pthread_mutex_unlock(&console->lock);
+}
+
+bool console_is_stopping(struct console *console)
+{
+    pthread_mutex_lock(&console->lock);
+    bool stopping = console->stopping;
+    pthread_mutex_unlock(&console->lock);
+    return stopping;
 }
 
 void console_visit(struct console *console, bool (*visit)(const struct console_line *line, void *context),

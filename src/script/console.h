@@ -30,6 +30,9 @@ size_t console_backlog(struct console *console);
 /* Stops the running code and drops what waits. */
 void console_interrupt(struct console *console);
 
+/* Whether interrupted code has yet to stop. */
+bool console_is_stopping(struct console *console);
+
 /* Calls `visit` for each line from the latest back, until it returns false. It may not use the console. */
 void console_visit(struct console *console, bool (*visit)(const struct console_line *line, void *context),
                    void *context);

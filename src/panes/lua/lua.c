@@ -97,7 +97,9 @@ static void draw_console(void *state, struct area inside)
 {
     struct lua_view *view = state;
     size_t backlog = console_backlog(view->console);
-    if (backlog == 1)
+    if (console_is_stopping(view->console))
+        frame_title(inside, ROLE_WARNING, "Console: stopping once this call returns. The other panes still work");
+    else if (backlog == 1)
         frame_title(inside, ROLE_KEY, "Console: running. ^C stops it; what you enter now waits its turn");
     else if (backlog > 1)
         frame_title(inside, ROLE_KEY, "Console: running, with %zu more waiting. ^C stops them all",
@@ -139,8 +141,8 @@ static void draw_jobs(void *state, struct area inside)
 static bool interrupt(void *state)
 {
     struct lua_view *view = state;
-    if (console_backlog(view->console) == 0 ||
-        (!view->showing && script_in_operation(console_script(view->console))))
+    bool elsewhere = script_in_operation(console_script(view->console)) || console_is_stopping(view->console);
+    if (console_backlog(view->console) == 0 || (elsewhere && !view->showing))
         return false;
     console_interrupt(view->console);
     return true;
