@@ -134,7 +134,7 @@ static struct request *read_request(lua_State *lua, const struct operation *oper
     if (!input.name && !input.result)
         luaL_error(lua, "%s needs its %s first (a result, a file name or a table), but got %s.",
                    operation->name, operation->input, luaL_typename(lua, 1));
-    if (!input.result && state_script(lua)->host.session && strcmp(input.name, "-") == 0)
+    if (!input.result && state_script(lua)->host.session && g_strcmp0(input.name, "-") == 0)
         state_raise(lua, "The workbench has no standard input to read. Name a file.");
     request_set_input(request, input.name, input.result);
     if (!lua_isnil(lua, 2))

@@ -6,6 +6,8 @@
 
 enum { HOOK_INTERVAL = 1000, MOST_CALLERS = 6 };
 
+static const size_t MOST_CONSOLE_BYTES = (size_t)2 << 30;
+
 /* The registry's key for what the prelude returns. */
 static const char CONSOLE[] = "ogive.console";
 
@@ -17,6 +19,17 @@ static void watch_interrupt(lua_State *lua, G_GNUC_UNUSED lua_Debug *frame)
     if (lua_gethookcount(lua) != interval)
         lua_sethook(lua, watch_interrupt, LUA_MASKCOUNT, interval);
     state_check_interrupt(lua);
+}
+
+/* In the workbench, a loop that fills the memory must end in a Lua error and not take the results with it. */
+static void *allocate_within_limit(void *context, void *block, size_t old_size, size_t size)
+{
+    struct script *script = context;
+    size_t others = script->bytes - (block ? old_size : 0);
+    void *moved = size <= MOST_CONSOLE_BYTES - others ? g_try_realloc(block, size) : NULL;
+    if (moved || size == 0)
+        script->bytes = others + size;
+    return moved;
 }
 
 static int open_libraries(lua_State *lua)
@@ -103,6 +116,10 @@ struct script *script_new(const struct script_host *host)
                               .shown_notes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     pthread_mutex_init(&script->lock, NULL);
     *(struct script **)lua_getextraspace(script->lua) = script;
+    if (host->session) {
+        script->bytes = (size_t)lua_gc(script->lua, LUA_GCCOUNT) * 1024 + lua_gc(script->lua, LUA_GCCOUNTB);
+        lua_setallocf(script->lua, allocate_within_limit, script);
+    }
     if (protect(script, open_libraries, NULL) == SCRIPT_DONE)
         protect(script, list_names, NULL);
     return script;

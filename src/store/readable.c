@@ -1,5 +1,6 @@
 #include "store/readable.h"
 
+#include "base/arena.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -91,7 +92,8 @@ void readable_table(struct sink *sink, const struct table *table, size_t most)
         return;
     }
     size_t rows = MIN(table->rows, most);
-    g_autofree size_t *width = g_new(size_t, table->columns);
+    SCRATCH(scratch);
+    size_t *width = ARENA_NEW(&scratch, size_t, table->columns);
     for (size_t c = 0; c < table->columns; c++) {
         width[c] = column_width(table->column[c], rows);
         append_cell(out, table->column[c], table->column[c]->name, width[c]);

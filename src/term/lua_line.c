@@ -1,5 +1,6 @@
 #include "term/lua_line.h"
 
+#include "base/arena.h"
 #include "script/completion.h"
 
 #include <fcntl.h>
@@ -31,7 +32,8 @@ static int enter(int count, int key)
 static void list_candidates(const GPtrArray *words)
 {
     /* Readline skips the first, and wants a NULL after the last. */
-    g_autofree char **list = g_new0(char *, words->len + 2);
+    SCRATCH(scratch);
+    char **list = ARENA_NEW(&scratch, char *, words->len + 2);
     size_t longest = 0;
     for (size_t w = 0; w < words->len; w++) {
         list[w + 1] = words->pdata[w];

@@ -74,6 +74,7 @@ THREADED_TEST(nothing_typed_by_accident_reaches_the_terminal_or_ends_the_program
         {"os.execute('echo out; echo err >&2; cat')", "\nout\nerr\ntrue"},
         {"error(setmetatable({}, { __tostring = function() return 'odd' end }))", "\nerror: odd\n"},
         {"local function f() return 1 + f() end f()", "stack overflow"},
+        {"('x'):rep((1 << 31) - 1)", "not enough memory"},
         {"print, ipairs, type = nil", "> print"},
         {"kept", "\n42\n"},
     };

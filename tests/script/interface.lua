@@ -1,4 +1,4 @@
--- The Lua interface, as a script meets it. Under the sanitizers, each error here also shows that nothing leaks.
+-- The Lua interface, as a script meets it. Under the sanitizers its errors also show that nothing leaks.
 local function same(actual, expected)
     if actual ~= expected then
         error(("got %s, not %s"):format(ogive.show(actual), ogive.show(expected)), 2)
@@ -75,7 +75,8 @@ do -- showing values
     local loop = {}
     loop.again = loop
     same(ogive.show(loop), "{ again = { ... } }")
-    same(ogive.show({ 1, "a\27", [5] = true, z = {}, ["end"] = 2 }), '{ 1, "a\\027", [5] = true, ["end"] = 2, z = {} }')
+    same(ogive.show({ 1, "a\27", [5] = true, z = {}, ["end"] = 2 }),
+        '{ 1, "a\\027", [5] = true, ["end"] = 2, z = {} }')
     same(ogive.show({ { a = 1, b = "x" }, { a = 20 } }), "   a  b\n   1  x\n  20")
     same(ogive.show({ { a = {} } }), "{ { a = {} } }")
     assert(ogive.show(described:table("items")):find("^  item +n +missing"))

@@ -7,7 +7,7 @@
 extern const struct operation counting_operation;
 
 /* From a name, its value, and so on until NULL. */
-struct request *counting_request(const char *input, const char *const *options);
+struct request *counting_request(const char *input, const char *const *settings);
 
 /* Sleeps until the session has news, and fails the test if none comes. */
 void await_news(struct session *session);
