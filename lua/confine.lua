@@ -1,6 +1,6 @@
 -- In the workbench the terminal belongs to the panes, so Lua may neither use it nor end the program.
 -- This guards against accidents. It is not a sandbox: a script can still do whatever its user can.
--- luacheck: globals os io debug dofile loadfile warn
+-- luacheck: globals os io debug
 local core = ...
 
 local function refuse(reason)
@@ -26,7 +26,7 @@ local function needing_path(open)
         return (path and open or no_input)(path, ...)
     end
 end
-dofile, loadfile = needing_path(dofile), needing_path(loadfile)
+_G.dofile, _G.loadfile = needing_path(dofile), needing_path(loadfile)
 
 local popen = io.popen
 function io.popen(command, mode)
@@ -44,7 +44,7 @@ function os.execute(command)
     return pipe:close()
 end
 
-function warn(first, ...)
+function _G.warn(first, ...)
     if first:sub(1, 1) ~= "@" then
         io.stderr:write("warning: ", table.concat({ first, ... }), "\n")
     end

@@ -3,8 +3,7 @@ local ogive, core = ...
 
 local MOST_FIELDS = 500
 local concat, find, pack, unpack = table.concat, string.find, table.pack, table.unpack
-local error, getmetatable, ipairs, load, rawget, type = error, getmetatable, ipairs, load, rawget, type
-local globals, print = _G, print
+local globals, print = _G, _G.print
 
 local function compile(code)
     return load(code, "=console", "t")

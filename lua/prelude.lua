@@ -3,20 +3,19 @@ local ogive, core = ...
 
 local operations = core.keys(ogive)
 local show = core.load("show")(core)
-local stdout, exit, pack, concat = io.stdout, os.exit, table.pack, table.concat
-local find, gsub = string.find, string.gsub
+local stdout, exit = io.stdout, os.exit
 
 ---Prints its values. Tables are written out, and text cannot act on a terminal.
 ---@param ... any
 function _G.print(...)
-    local words, parts = pack(...), {}
+    local words, parts = table.pack(...), {}
     for i = 1, words.n do
         local text = type(words[i]) == "string" and words[i] or show(words[i])
-        local tall = type(words[i]) ~= "string" and find(text, "\n")
+        local tall = type(words[i]) ~= "string" and text:find("\n")
         parts[i] = i == words.n and text or text .. (tall and "\n" or "\t")
     end
-    local line = concat(parts)
-    stdout:write(core.on_terminal and gsub(line, "[^\t\n]+", core.safe) or line, "\n")
+    local line = table.concat(parts)
+    stdout:write(core.on_terminal and line:gsub("[^\t\n]+", core.safe) or line, "\n")
 end
 
 local GUIDE = [[

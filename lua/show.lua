@@ -2,7 +2,7 @@
 local core = ...
 
 local WIDTH, DEEPEST, MOST_FIELDS, MOST_ROWS = 76, 6, 200, 200
-local concat, ipairs, next, rawget, tostring, type = table.concat, ipairs, next, rawget, tostring, type
+local concat = table.concat
 
 local function metafield(value, name)
     local metatable = getmetatable(value)

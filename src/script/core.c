@@ -10,6 +10,8 @@
 
 #include <unistd.h>
 
+static const char GLOBALS[] = "ogive.globals";
+
 static int push_text(lua_State *lua, const GString *text)
 {
     lua_pushlstring(lua, text->str, text->len);
@@ -77,7 +79,20 @@ static int load_bundled(lua_State *lua)
     const struct bundled *file = bundle_find(lua_pushfstring(lua, "lua/%s.lua", luaL_checkstring(lua, 1)));
     if (luaL_loadbufferx(lua, file->bytes, file->size, PRELUDE_CHUNK, "t") != LUA_OK)
         lua_error(lua);
+    lua_getfield(lua, LUA_REGISTRYINDEX, GLOBALS);
+    lua_setupvalue(lua, -2, 1);
     return 1;
+}
+
+/* The bundled files get their own copy of the globals, since users name variables `type` and `table`. */
+static void copy_globals(lua_State *lua)
+{
+    lua_newtable(lua);
+    lua_pushglobaltable(lua);
+    for (lua_pushnil(lua); lua_next(lua, -2);)
+        lua_setfield(lua, -4, lua_tostring(lua, -2));
+    lua_pop(lua, 1);
+    lua_setfield(lua, LUA_REGISTRYINDEX, GLOBALS);
 }
 
 /* Points io.stdout and io.stderr at the host's stream. */
@@ -111,6 +126,7 @@ void core_open(lua_State *lua)
     const struct script_host *host = &state_script(lua)->host;
     if (host->out != stdout)
         redirect_output(lua, host->out);
+    copy_globals(lua);
     lua_pushcfunction(lua, load_bundled);
     lua_pushliteral(lua, "prelude");
     lua_call(lua, 1, 1);

@@ -94,8 +94,9 @@ static int line_start(int at)
     return at;
 }
 
-/* Up and Down move between the lines of a statement before they move through the history. */
-static bool change_line(const struct key *key)
+/* Up and Down move between the lines of a statement before they move through the history,
+ * and Home and End keep to one line. */
+static bool move_by_line(const struct key *key)
 {
     int start = line_start(rl_point), column = rl_point - start;
     const char *next = strchr(rl_line_buffer + rl_point, '\n');
@@ -103,6 +104,8 @@ static bool change_line(const struct key *key)
         start = line_start(start - 1);
     else if (key_is(key, "Down") && next)
         start = (int)(next + 1 - rl_line_buffer);
+    else if (key_is(key, "Home End"))
+        column = key_is(key, "End") ? rl_end : 0;
     else
         return false;
     rl_point = start + MIN(column, (int)strcspn(rl_line_buffer + start, "\n"));
@@ -117,7 +120,7 @@ char *editor_press(const struct key *key)
         /* Pasted text is only inserted: its tabs complete nothing and its line ends run nothing. */
         feed(is_searching() ? "\033" : "");
         rl_insert_text(key->text);
-    } else if (is_searching() || !change_line(key)) {
+    } else if (is_searching() || !move_by_line(key)) {
         feed(key->text);
     }
     return g_steal_pointer(&entered);

@@ -75,8 +75,8 @@ THREADED_TEST(nothing_typed_by_accident_reaches_the_terminal_or_ends_the_program
         {"error(setmetatable({}, { __tostring = function() return 'odd' end }))", "\nerror: odd\n"},
         {"local function f() return 1 + f() end f()", "stack overflow"},
         {"('x'):rep((1 << 31) - 1)", "not enough memory"},
-        {"print, ipairs, type = nil", "> print"},
-        {"kept", "\n42\n"},
+        {"print, ipairs, type, table = nil", "> print"},
+        {"{ kept }", "\n{ 42 }\n"},
     };
     open_console();
     enter("kept = 42");

@@ -98,7 +98,8 @@ static void draw_console(void *state, struct area inside)
     struct lua_view *view = state;
     size_t backlog = console_backlog(view->console);
     if (console_is_stopping(view->console))
-        frame_title(inside, ROLE_WARNING, "Console: stopping once this call returns. The other panes still work");
+        frame_title(inside, ROLE_WARNING,
+                    "Console: stopping once this call returns. The other panes still work");
     else if (backlog == 1)
         frame_title(inside, ROLE_KEY, "Console: running. ^C stops it; what you enter now waits its turn");
     else if (backlog > 1)
