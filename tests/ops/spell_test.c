@@ -5,14 +5,14 @@
 TEST(every_kind_of_option_is_spelled_for_both_doors)
 {
     struct request *request = counting_request(
-        "my exam.csv", (const char *[]){"up_to", "40", "aloud", "yes", "voice", "LOW", "title", "it's",
+        "my exam.csv", (const char *[]){"up_to", "40", "doubt", "yes", "voice", "LOW", "title", "it's",
                                         "skip", "-9,007,q*", "like", "b.csv", NULL});
     g_autoptr(GString) lua = g_string_new(""), shell = g_string_new("");
     spell_lua(lua, request, "m1");
-    CHECK_TEXT(lua->str, "m1 = ogive.count(\"my exam.csv\", { up_to = 40, aloud = true, voice = \"low\", "
+    CHECK_TEXT(lua->str, "m1 = ogive.count(\"my exam.csv\", { up_to = 40, doubt = true, voice = \"low\", "
                          "title = \"it's\", skip = { -9, \"007\", \"q*\" }, like = \"b.csv\" })");
     CHECK(spell_shell(shell, request));
-    CHECK_TEXT(shell->str, "ogive count 'my exam.csv' --up-to 40 --aloud --voice low --title 'it'\\''s' "
+    CHECK_TEXT(shell->str, "ogive count 'my exam.csv' --up-to 40 --doubt --voice low --title 'it'\\''s' "
                            "--skip '-9,007,q*' --like b.csv");
     request_free(request);
 }

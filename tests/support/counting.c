@@ -3,14 +3,19 @@
 #include "support/test.h"
 
 #include <poll.h>
+#include <signal.h>
 
 struct count {
     size_t reached, goal;
+    bool doubt;
 };
 
 static void *start(const struct request *request, G_GNUC_UNUSED struct error *error)
 {
-    return g_memdup2(&(struct count){0, (size_t)request_number(request, "up_to")}, sizeof(struct count));
+    struct count count = {0, (size_t)request_number(request, "up_to"), request_flag(request, "doubt")};
+    if (g_strcmp0(request_text(request, "title"), "^C") == 0)
+        raise(SIGINT);
+    return g_memdup2(&count, sizeof count);
 }
 
 static enum step step(void *state, G_GNUC_UNUSED struct progress *progress, G_GNUC_UNUSED struct error *error)
@@ -33,13 +38,14 @@ static struct result *finish(void *state, G_GNUC_UNUSED struct error *error)
     struct result *result = result_new("count", "A count");
     table_put_integer(result->summary, "counted", (double)count->reached);
     result_attach(result, "count", g_memdup2(count, sizeof *count), g_free, makers);
-    result->caution = count->reached < count->goal ? g_strdup("It was stopped.") : NULL;
+    result->caution = count->reached < count->goal ? g_strdup("It was stopped.")
+                                                   : g_strdup(count->doubt ? "It is in doubt." : NULL);
     return result;
 }
 
 static const struct option options[] = {
     {"up_to", OPTION_INTEGER, "1e15", .least = 1, .most = 1e15},
-    {"aloud", OPTION_FLAG, .fallback = "false"},
+    {"doubt", OPTION_FLAG, .fallback = "false"},
     {"voice", OPTION_CHOICE, .choices = (const char *const[]){"high", "low", NULL}},
     {"title", .kind = OPTION_TEXT},
     {"skip", .kind = OPTION_LIST},

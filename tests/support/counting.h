@@ -3,7 +3,8 @@
 
 #include "ops/session.h"
 
-/* Its result has `counted` in the summary, a caution if it was stopped, and the table "numbers". */
+/* Its result has `counted` in the summary, the table "numbers", and a caution if it was stopped or has
+ * `doubt`. With the `title` ^C it interrupts its own process as it starts. */
 extern const struct operation counting_operation;
 
 /* From a name, its value, and so on until NULL. */
