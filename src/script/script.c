@@ -4,22 +4,12 @@
 #include <lualib.h>
 #include <string.h>
 
-enum { HOOK_INTERVAL = 1000, MOST_CALLERS = 6 };
+enum { MOST_CALLERS = 6 };
 
 static const size_t MOST_CONSOLE_BYTES = (size_t)2 << 30;
 
 /* The registry's key for what the prelude returns. */
 static const char CONSOLE[] = "ogive.console";
-
-/* The hook is always set, since coroutines take it from their maker. Once interrupted it fails at every
- * instruction, so a loop around pcall cannot swallow the error. */
-static void watch_interrupt(lua_State *lua, G_GNUC_UNUSED lua_Debug *frame)
-{
-    int interval = state_script(lua)->interrupted ? 1 : HOOK_INTERVAL;
-    if (lua_gethookcount(lua) != interval)
-        lua_sethook(lua, watch_interrupt, LUA_MASKCOUNT, interval);
-    state_check_interrupt(lua);
-}
 
 /* In the workbench, a loop that fills the memory must end in a Lua error and not take the results with it. */
 static void *allocate_within_limit(void *context, void *block, size_t old_size, size_t size)
@@ -74,7 +64,7 @@ static int explain(lua_State *lua)
 static enum script_end protect(struct script *script, lua_CFunction body, void *argument)
 {
     lua_State *lua = script->lua;
-    lua_sethook(lua, watch_interrupt, LUA_MASKCOUNT, HOOK_INTERVAL);
+    state_watch_interrupt(lua);
     lua_pushcfunction(lua, explain);
     lua_pushcfunction(lua, body);
     lua_pushlightuserdata(lua, argument);

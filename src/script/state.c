@@ -1,6 +1,6 @@
 #include "script/state.h"
 
-enum { MOST_NOTES = 40, MOST_REMEMBERED = 10000 };
+enum { HOOK_INTERVAL = 1000, MOST_NOTES = 40, MOST_REMEMBERED = 10000 };
 
 struct script *state_script(lua_State *lua)
 {
@@ -52,10 +52,28 @@ void state_raise(lua_State *lua, const char *message)
     __builtin_unreachable();
 }
 
+static void on_hook(lua_State *lua, G_GNUC_UNUSED lua_Debug *frame)
+{
+    state_check_interrupt(lua);
+    if (lua_gethookcount(lua) != HOOK_INTERVAL)
+        state_watch_interrupt(lua);
+}
+
+void state_watch_interrupt(lua_State *lua)
+{
+    lua_sethook(lua, on_hook, LUA_MASKCOUNT, HOOK_INTERVAL);
+}
+
 void state_check_interrupt(lua_State *lua)
 {
-    if (state_script(lua)->interrupted)
-        state_raise(lua, "interrupted");
+    const struct script *script = state_script(lua);
+    if (!script->interrupted)
+        return;
+    /* From here on every instruction fails, so neither pcall nor a coroutine lets the code go on. */
+    lua_sethook(lua, on_hook, LUA_MASKCOUNT, 1);
+    if (script->lua)
+        lua_sethook(script->lua, on_hook, LUA_MASKCOUNT, 1);
+    state_raise(lua, "interrupted");
 }
 
 void notes_collect(struct script *script, const struct result *result)

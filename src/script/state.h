@@ -37,6 +37,9 @@ GString *state_text(lua_State *lua);
 /* Raises a Lua error at the caller's line. */
 __attribute__((noreturn)) void state_raise(lua_State *lua, const char *message);
 
+/* Sets the hook that looks for an interrupt. It stays set, since coroutines take it from their maker. */
+void state_watch_interrupt(lua_State *lua);
+/* Raises an error if there has been one. */
 void state_check_interrupt(lua_State *lua);
 
 /* A result's notes are reported when the code ends, but for those that have been shown, read or reported. */

@@ -108,6 +108,18 @@ THREADED_TEST(an_interrupt_stops_a_loop_drops_what_waits_and_leaves_lua_usable)
     close_console();
 }
 
+THREADED_TEST(no_line_runs_after_an_interrupt_even_where_pcall_caught_it)
+{
+    open_console();
+    entry_release(session_start(session, counting_request("a", (const char *[]){NULL}), "test"));
+    console_enter(console, "print(6 * 7) pcall(coroutine.wrap(function() return m1 end)) went_on = true");
+    await_line("\n42\n");
+    console_interrupt(console);
+    settle();
+    CHECK(g_str_has_suffix(enter("went_on"), "\nnil\n"));
+    close_console();
+}
+
 THREADED_TEST(endless_output_keeps_only_its_end)
 {
     open_console();
