@@ -1,0 +1,154 @@
+#include "model/coordinates.h"
+
+#include <string.h>
+
+static size_t outputs(const struct block *block)
+{
+    return block->count + block->map->extra;
+}
+
+struct point point_new(const struct model *model, struct arena *arena)
+{
+    size_t entries = 0;
+    for (size_t b = 0; b < model->blocks; b++)
+        entries += outputs(&model->block[b]) * model->block[b].count;
+    return (struct point){
+        model,
+        .value = ARENA_NEW(arena, double, model->parameters),
+        .cell = ARENA_NEW(arena, double, model->cells),
+        .value_slope = ARENA_NEW(arena, double, model->parameters),
+        .cell_slope = ARENA_NEW(arena, double, model->cells),
+        .jacobian = ARENA_NEW(arena, double, entries),
+        .volume_slope = ARENA_NEW(arena, double, model->coordinates),
+    };
+}
+
+static double imbalance(const struct balance *balance, const double *value)
+{
+    double sum = 0;
+    for (size_t t = 0; t < balance->terms; t++)
+        sum += balance->weight[t] * value[balance->parameter[t]];
+    return sum;
+}
+
+/* The weights of the shifted block sum to 1. */
+static void restore_balances(const struct model *model, double *value)
+{
+    for (const struct balance *balance = model->balance; balance < model->balance + model->balances; balance++) {
+        const struct block *block = &model->block[balance->block];
+        double excess = imbalance(balance, value);
+        for (size_t k = 0; k < block->count; k++)
+            value[block->parameter + k] -= excess;
+    }
+}
+
+void point_move(struct point *point, const double *x)
+{
+    const struct model *model = point->model;
+    double *jacobian = point->jacobian;
+    point->log_volume = 0;
+    for (const struct block *block = model->block; block < model->block + model->blocks; block++) {
+        double *value = point->value + block->parameter;
+        double input[MOST_CATEGORIES], slope[MOST_CATEGORIES];
+        for (size_t k = 0; k < block->count; k++) {
+            value[k] = input[k] = k < block->pinned ? 0 : x[block->coordinate + k - block->pinned];
+            slope[k] = 0;
+        }
+        if (!block->map->apply)
+            continue;
+        point->log_volume += block->map->apply(input, block->count, value, jacobian, slope);
+        for (size_t k = block->pinned; k < block->count; k++)
+            point->volume_slope[block->coordinate + k - block->pinned] = slope[k];
+        jacobian += outputs(block) * block->count;
+    }
+    restore_balances(model, point->value);
+    model_cells_from_values(model, point->value, point->cell);
+}
+
+void model_cells_from_values(const struct model *model, const double *value, double *cell)
+{
+    for (size_t c = 0; c < model->cells; c++)
+        cell[c] = model->parameter_of[c] < 0 ? model->constant[c] : value[model->parameter_of[c]];
+    for (size_t g = 0; model->by_difficulty && g < model->classes; g++)
+        for (const struct model_item *item = model->item; item < model->item + model->items; item++) {
+            double *own = cell + model_cell(model, g, item->slot);
+            for (int k = 0; k < item->categories - 1; k++)
+                own[SLOT_INTERCEPT + k] *= -own[SLOT_SLOPE];
+        }
+}
+
+void model_values_from_cells(const struct model *model, const double *cell, double *value)
+{
+    for (size_t p = 0; p < model->parameters; p++) {
+        size_t at = model->parameter[p].cell, slot = at % model->slots;
+        value[p] = cell[at];
+        if (model->parameter[p].role == ROLE_DIFFICULTY)
+            value[p] /= -cell[at - slot + model->item[model_slot(model, slot).item].slot + SLOT_SLOPE];
+    }
+}
+
+static void pull_back_cells(struct point *point)
+{
+    const struct model *model = point->model;
+    for (size_t g = 0; model->by_difficulty && g < model->classes; g++)
+        for (const struct model_item *item = model->item; item < model->item + model->items; item++) {
+            size_t first = model_cell(model, g, item->slot);
+            for (size_t c = first + SLOT_INTERCEPT; c < first + SLOT_INTERCEPT + item->categories - 1; c++) {
+                int p = model->parameter_of[c];
+                point->cell_slope[first + SLOT_SLOPE] -= point->cell_slope[c] * (p < 0 ? model->constant[c] : point->value[p]);
+                point->cell_slope[c] *= -point->cell[first + SLOT_SLOPE];
+            }
+        }
+    for (size_t c = 0; c < model->cells; c++)
+        if (model->parameter_of[c] >= 0)
+            point->value_slope[model->parameter_of[c]] += point->cell_slope[c];
+}
+
+void point_pull_back(struct point *point, double *gradient)
+{
+    const struct model *model = point->model;
+    pull_back_cells(point);
+    for (size_t b = model->balances; b-- > 0;) {
+        const struct balance *balance = &model->balance[b];
+        const struct block *block = &model->block[balance->block];
+        double shift_slope = 0;
+        for (size_t k = 0; k < block->count; k++)
+            shift_slope += point->value_slope[block->parameter + k];
+        for (size_t t = 0; t < balance->terms; t++)
+            point->value_slope[balance->parameter[t]] -= shift_slope * balance->weight[t];
+    }
+    const double *jacobian = point->jacobian;
+    for (const struct block *block = model->block; block < model->block + model->blocks; block++) {
+        const double *slope = point->value_slope + block->parameter;
+        for (size_t k = block->pinned; k < block->count; k++) {
+            double sum = block->map->apply ? 0 : slope[k];
+            for (size_t v = 0; block->map->apply && v < outputs(block); v++)
+                sum += slope[v] * jacobian[v * block->count + k];
+            gradient[block->coordinate + k - block->pinned] = sum;
+        }
+        jacobian += block->map->apply ? outputs(block) * block->count : 0;
+    }
+    memset(point->cell_slope, 0, model->cells * sizeof(double));
+    memset(point->value_slope, 0, model->parameters * sizeof(double));
+}
+
+void model_coordinates(const struct model *model, const double *cell, double *x)
+{
+    g_autofree double *value = g_new0(double, model->parameters + 1);
+    model_values_from_cells(model, cell, value);
+    /* Spread any imbalance over all the terms that could take it, rather than load it on one item. */
+    for (const struct balance *balance = model->balance; balance < model->balance + model->balances; balance++) {
+        double excess = imbalance(balance, value), total = 0;
+        for (size_t t = 0; t < balance->terms; t++)
+            total += MAX(balance->weight[t], 0);
+        for (size_t t = 0; t < balance->terms; t++)
+            value[balance->parameter[t]] -= balance->weight[t] > 0 ? excess / total : 0;
+    }
+    for (const struct block *block = model->block; block < model->block + model->blocks; block++) {
+        double *own = value + block->parameter, input[MOST_CATEGORIES];
+        for (size_t k = block->count; block->pinned && k-- > 0;)
+            own[k] -= own[0];
+        block->map->invert(own, block->count, input);
+        memcpy(x + block->coordinate, input + block->pinned, (block->count - block->pinned) * sizeof *x);
+    }
+}

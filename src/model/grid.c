@@ -1,0 +1,123 @@
+#include "model/grid.h"
+
+#include "model/link.h"
+
+#include <math.h>
+
+enum { PROBES = 24, FEWEST_NODES = 9, MOST_NODES = 640, MOST_BIFACTOR_NODES = 96 };
+
+/* The most that one person's answers to a trait's own items can say about it, and about its parent in a
+ * bifactor model. */
+struct peak {
+    double own, parent, cross;
+    double steepest;
+};
+
+static struct peak peak_information(const struct layout *layout, const double *cells, size_t trait, struct extent extent)
+{
+    const struct model *model = layout->model;
+    const struct item_sums *items = &layout->node[trait].own;
+    bool specific = model->structure == STRUCTURE_BIFACTOR && trait > 0;
+    struct peak at[PROBES] = {{0}}, peak = {0};
+    for (size_t j = 0; j < items->items; j++) {
+        const struct model_item *item = &model->item[items->item[j]];
+        const double *values = cells + item->slot;
+        double general = values[SLOT_SLOPE], own = specific ? values[SLOT_SPECIFIC_SLOPE] : general;
+        double predictor[PROBES], information[PROBES];
+        for (int q = 0; q < PROBES; q++)
+            predictor[q] = general * (extent.centre + extent.spread * 6 * (q / (PROBES - 1.0) - 0.5));
+        item_information(item->type, item->categories, values, predictor, PROBES, information);
+        double answered = (double)layout->most_answers[trait] / (double)items->items;
+        for (int q = 0; q < PROBES; q++) {
+            at[q].own += answered * information[q] * own * own;
+            at[q].cross += answered * information[q] * own * general;
+            at[q].parent += answered * information[q] * general * general;
+        }
+        peak.steepest = fmax(peak.steepest, fabs(own));
+    }
+    for (int q = 0; q < PROBES; q++)
+        if (at[q].own + at[q].parent > peak.own + peak.parent)
+            peak = (struct peak){at[q].own, at[q].parent, at[q].cross, peak.steepest};
+    return peak;
+}
+
+static struct axis make_axis(const struct model *model, size_t trait, double low, double high, double step)
+{
+    bool bifactor = model->structure == STRUCTURE_BIFACTOR;
+    double wanted = ceil((high - low) / step - 1e-9) + 1;
+    size_t nodes = (size_t)fmin(fmax(wanted, FEWEST_NODES), bifactor ? MOST_BIFACTOR_NODES : MOST_NODES);
+    if (!bifactor || trait == 0)
+        nodes = (nodes + GRID_MULTIPLE - 1) / GRID_MULTIPLE * GRID_MULTIPLE;
+    return (struct axis){nodes, low, (high - low) / (double)(nodes - 1)};
+}
+
+struct demand {
+    double reach;   /* in standard deviations */
+    double spacing; /* in posterior standard deviations */
+};
+
+/* How far a lower trait goes where it and its parent are together within reach. A curved link skews it. */
+static void widen_for_link(const double *trait, struct extent parent, struct extent own, double reach, double *low,
+                           double *high)
+{
+    for (int q = 0; q <= PROBES; q++) {
+        double angle = M_PI * q / PROBES, across = reach * sin(angle) * sqrt(trait[SLOT_VARIANCE]);
+        double mean = link_mean(trait, parent.centre + parent.spread * reach * cos(angle)) - own.centre;
+        *low = fmin(*low, (mean - across) / own.spread);
+        *high = fmax(*high, (mean + across) / own.spread);
+    }
+}
+
+static void plan_class(struct grid *grid, const struct layout *layout, const double *cells, struct demand demand)
+{
+    const struct model *model = layout->model;
+    struct extent extent[MOST_TRAITS];
+    double information[MOST_TRAITS] = {0};
+    link_extents(model, cells, extent);
+    for (size_t t = model->traits; t-- > 0;) {
+        const double *trait = cells + trait_slot(t);
+        int parent = model->trait[t].parent;
+        bool specific = model->structure == STRUCTURE_BIFACTOR && t > 0;
+        struct peak peak = peak_information(layout, cells, t, extent[specific ? 0 : t]);
+        double own = information[t] + peak.own + 1e-9, variance = trait[SLOT_VARIANCE];
+        double low = -demand.reach, high = demand.reach, width = 1 / sqrt(own + 1 / variance);
+        if (specific) {
+            information[0] += peak.parent - peak.cross * peak.cross / (peak.own + 1);
+        } else if (t > 0) {
+            struct extent above = extent[parent];
+            double slope = fmax(fabs(link_slope(trait, above.centre - 1.5 * above.spread)),
+                                fabs(link_slope(trait, above.centre + 1.5 * above.spread)));
+            information[parent] += slope * slope / (variance + 1 / own);
+            widen_for_link(trait, above, extent[t], demand.reach, &low, &high);
+            /* A link narrower than the grid interpolates, and then only the answers set the spacing. */
+            width = fmax(width, 0.45 / sqrt(own + 1 / (extent[t].spread * extent[t].spread)));
+        }
+        /* A steep item is a step that the grid must resolve, however little it says overall. */
+        width = fmin(width, 1.2 / peak.steepest);
+        grid->axis[t] = make_axis(model, t, low, high, demand.spacing * width / extent[t].spread);
+    }
+}
+
+void grid_merge(struct grid *grid, const struct grid *other, const struct model *model)
+{
+    for (size_t t = 0; t < model->traits; t++) {
+        const struct axis *a = &grid->axis[t], *b = &other->axis[t];
+        grid->axis[t] = make_axis(model, t, fmin(a->low, b->low), fmax(axis_node(a, a->nodes - 1), axis_node(b, b->nodes - 1)),
+                                  fmin(a->step, b->step));
+    }
+}
+
+void grid_plan(struct grid *grid, const struct layout *layout, const double *cells, int level)
+{
+    /* An even grid errs by about 2 exp(-2 pi^2 / spacing^2) on a normal posterior, and a tail beyond the reach
+     * holds about exp(-reach^2 / 2); both are summed over the people. */
+    double people = fmax(layout->people, 300);
+    struct demand demand = {sqrt(2 * log(120 * people)) + 0.5 * level, M_PI * sqrt(2 / log(20 * people)) * pow(0.8, level)};
+    const struct model *model = layout->model;
+    plan_class(grid, layout, cells, demand);
+    for (size_t g = 1; g < model->classes; g++) {
+        struct grid other;
+        plan_class(&other, layout, cells + g * model->slots, demand);
+        grid_merge(grid, &other, model);
+    }
+}

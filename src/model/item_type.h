@@ -1,0 +1,35 @@
+/* The item types. Each is a response curve, kept in items/, and the parameters that it frees. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* An item's values in one class. Its predictor is slope * trait + specific slope * group trait, and step k
+ * adds intercept k to it. */
+enum item_slot { SLOT_SLOPE, SLOT_SPECIFIC_SLOPE, SLOT_GUESSING, SLOT_INTERCEPT };
+
+enum curve { CURVE_LOGISTIC, CURVE_GUESSING, CURVE_PARTIAL_CREDIT, CURVE_GRADED };
+
+struct item_type {
+    const char *name, *label;
+    enum curve curve;
+    const char *binary, *polytomous; /* the type that stands for it on items of two, and of more, categories */
+    const char *equation, *intercept_equation;
+    bool slope, guessing;
+    bool ordered;  /* its thresholds must rise */
+    bool by_score; /* the sum score carries all that the answers say about the trait */
+};
+
+/* The last has no name. */
+extern const struct item_type item_types[];
+
+/* The type that `name` means for an item with so many categories, or NULL. */
+const struct item_type *item_type_for(const char *name, int categories);
+
+/* The log probability of each category at each predictor value, as log_p[category * count + i]. */
+void item_log_probabilities(const struct item_type *type, int categories, const double *values,
+                            const double *predictor, size_t count, double *log_p);
+
+/* Fisher information about the predictor; times the squared slope, about the trait. */
+void item_information(const struct item_type *type, int categories, const double *values, const double *predictor,
+                      size_t count, double *information);

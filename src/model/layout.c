@@ -1,0 +1,293 @@
+#include "model/layout.h"
+
+#include "base/random.h"
+
+#include <string.h>
+
+/* Past this many rows, a shared table no longer stays in cache. */
+enum { MOST_SHARED_ROWS = 8192 };
+
+struct builder {
+    struct layout *layout;
+    const struct dataset *data;
+    uint64_t **key; /* by trait, then person */
+    struct arena scratch;
+};
+
+/* Rows, each standing for all the people who are like one of them. */
+struct rows {
+    size_t count;
+    uint32_t *person;
+};
+
+double *dataset_weights(const struct dataset *data, struct arena *arena)
+{
+    double *weight = ARENA_NEW(arena, double, data->persons), total = 0, people = 0;
+    for (size_t n = 0; n < data->persons; n++) {
+        double count = data->count ? data->count[n] : 1;
+        total += weight[n] = count * (data->weight ? data->weight[n] : 1);
+        people += count;
+    }
+    for (size_t n = 0; n < data->persons; n++)
+        weight[n] *= people / total;
+    return weight;
+}
+
+const int32_t *dataset_groups(const struct dataset *data, const struct model *model)
+{
+    for (size_t c = 0; model->group && c < data->covariates; c++)
+        if (strcmp(data->covariate[c].name, model->group) == 0)
+            return data->covariate[c].level;
+    return NULL;
+}
+
+/* People are compared by a key: the sum of a random 64-bit number for each thing that matters about them.
+ * Among a million people, two unlike ones share a key once in thirty million datasets. */
+static void add_to_keys(const struct builder *builder, size_t i, uint64_t for_each_point, uint64_t *key)
+{
+    const struct item *item = &builder->data->item[i];
+    struct random random = random_stream(0, i);
+    uint64_t number[SCORE_MISSING + 1] = {0}, answered = random_bits(&random);
+    for (int k = 0; k < item->categories; k++)
+        number[k] = for_each_point ? answered + k * for_each_point : random_bits(&random);
+    for (size_t n = 0; n < builder->data->persons; n++)
+        key[n] += number[item->score[n]];
+}
+
+/* Keeps one of each kind among `from`, and notes in `row_of` where each of them went. */
+static struct rows distinct(struct builder *builder, struct rows from, const uint64_t *key, uint32_t *row_of)
+{
+    struct rows kept = {0, ARENA_NEW(&builder->scratch, uint32_t, from.count)};
+    size_t mask = ((size_t)2 << g_bit_storage(from.count)) - 1;
+    g_autofree uint32_t *place = g_new0(uint32_t, mask + 1);
+    for (size_t r = 0; r < from.count; r++) {
+        uint64_t own = key[from.person[r]];
+        size_t at = own * 0x9E3779B97F4A7C15U >> 32 & mask;
+        while (place[at] && key[kept.person[place[at] - 1]] != own)
+            at = (at + 1) & mask;
+        if (!place[at]) {
+            kept.person[kept.count++] = from.person[r];
+            place[at] = kept.count;
+        }
+        row_of[r] = place[at] - 1;
+    }
+    return kept;
+}
+
+static bool scores_suffice(const struct model *model, size_t trait)
+{
+    for (const struct model_item *item = model->item; item < model->item + model->items; item++)
+        for (size_t g = 0; (size_t)item->trait == trait && g < model->classes; g++)
+            if (!item->type->by_score || model->constant[model_cell(model, g, item->slot + SLOT_SLOPE)] != 1)
+                return false;
+    return model->trait[trait].items > 0;
+}
+
+/* The items on `trait`, or below 0, those on all by-score traits. */
+static struct item_sums choose_items(struct layout *layout, int trait)
+{
+    const struct model *model = layout->model;
+    size_t most = trait < 0 ? model->items : model->trait[trait].items;
+    struct item_sums own = {.item = ARENA_NEW(&layout->arena, size_t, most),
+                            .first = ARENA_NEW(&layout->arena, size_t, most + 2)};
+    for (size_t i = 0; i < model->items; i++)
+        if (trait < 0 ? layout->node[model->item[i].trait].by_score : model->item[i].trait == trait) {
+            own.first[own.items + 1] = own.first[own.items] + model->item[i].categories;
+            own.item[own.items++] = i;
+        }
+    return own;
+}
+
+struct reading {
+    const struct dataset *data;
+    const struct item_sums *own;
+    struct rows rows;
+    uint16_t *sum_score; /* by row, for a by-score node, in which it is the last column */
+};
+
+static void read_column(const void *context, size_t column, uint16_t *choice)
+{
+    const struct reading *reading = context;
+    struct rows rows = reading->rows;
+    if (column == reading->own->items) {
+        memcpy(choice, reading->sum_score, rows.count * sizeof *choice);
+        return;
+    }
+    const uint8_t *score = reading->data->item[reading->own->item[column]].score;
+    for (size_t r = 0; r < rows.count; r++)
+        choice[r] = score[rows.person[r]] == SCORE_MISSING ? SUMS_ABSENT : score[rows.person[r]];
+    for (size_t r = 0; reading->sum_score && r < rows.count; r++)
+        if (choice[r] != SUMS_ABSENT) {
+            reading->sum_score[r] += choice[r];
+            choice[r] = 0;
+        }
+}
+
+static void plan_sums(struct builder *builder, struct item_sums *own, struct rows rows, size_t scores)
+{
+    struct reading reading = {builder->data, own, rows, scores ? ARENA_NEW(&builder->scratch, uint16_t, rows.count) : NULL};
+    own->first[own->items + 1] = own->first[own->items] + scores;
+    struct sums_source source = {rows.count, own->items + (scores > 0), own->first, read_column, &reading};
+    own->sums = sums_plan(&source, &builder->layout->arena);
+}
+
+static void build_node(struct builder *builder, size_t trait, struct rows rows, bool parent_shared)
+{
+    struct layout *layout = builder->layout;
+    const struct model *model = layout->model;
+    struct node *node = &layout->node[trait];
+    /* The patterns are already the general trait's distinct rows, unless offsets or groups split them. */
+    if (layout->detail != DETAIL_TRAITS && (trait > 0 || builder->key[model->traits])) {
+        uint32_t *row_of = ARENA_NEW(&builder->scratch, uint32_t, rows.count);
+        struct rows fewer = distinct(builder, rows, builder->key[trait], row_of);
+        size_t reworked = layout->class_start ? model->classes : 1;
+        node->shared = parent_shared || (3 * fewer.count * reworked <= 2 * rows.count && fewer.count <= MOST_SHARED_ROWS);
+        if (node->shared) {
+            node->row_of = ARENA_COPY(&layout->arena, row_of, rows.count);
+            rows = fewer;
+        }
+    }
+    node->rows = rows.count;
+    plan_sums(builder, &node->own, rows, node->by_score ? node->top_score + 1 : 0);
+    node->child = ARENA_NEW(&layout->arena, size_t, model->trait[trait].children);
+    for (size_t t = trait + 1; t < model->traits; t++)
+        if ((size_t)model->trait[t].parent == trait) {
+            node->child[node->children++] = t;
+            build_node(builder, t, rows, node->shared);
+        }
+}
+
+static void make_keys(struct builder *builder)
+{
+    struct layout *layout = builder->layout;
+    const struct model *model = layout->model;
+    size_t persons = layout->persons;
+    for (size_t t = 0; t < model->traits; t++)
+        builder->key[t] = ARENA_NEW(&builder->scratch, uint64_t, persons);
+    for (size_t t = model->traits; t-- > 0;) {
+        struct node *node = &layout->node[t];
+        node->own = choose_items(layout, (int)t);
+        node->top_score = node->own.first[node->own.items] - node->own.items;
+        node->by_score = scores_suffice(model, t);
+        struct random random = random_stream(1, t);
+        uint64_t for_each_point = node->by_score ? random_bits(&random) | 1 : 0;
+        for (size_t j = 0; j < node->own.items; j++)
+            add_to_keys(builder, node->own.item[j], for_each_point, builder->key[t]);
+        for (size_t n = 0; t > 0 && n < persons; n++)
+            builder->key[model->trait[t].parent][n] += builder->key[t][n];
+    }
+}
+
+static struct rows find_patterns(struct builder *builder, bool own_offsets)
+{
+    struct layout *layout = builder->layout;
+    const struct model *model = layout->model;
+    const int32_t *group = dataset_groups(builder->data, model);
+    uint64_t *key = builder->key[0];
+    if (own_offsets || group)
+        key = builder->key[model->traits] = ARENA_COPY(&builder->scratch, key, layout->persons);
+    for (size_t j = 0; own_offsets && j < layout->offsets.items; j++)
+        add_to_keys(builder, layout->offsets.item[j], 0, key);
+
+    struct rows everyone = {0, ARENA_NEW(&builder->scratch, uint32_t, layout->persons)};
+    size_t groups = group ? model->classes : 1, *start = ARENA_NEW(&layout->arena, size_t, groups + 1);
+    for (size_t g = 0; g < groups; g++) {
+        start[g] = everyone.count;
+        for (size_t n = 0; n < layout->persons; n++)
+            if (!group || (size_t)group[n] == g) {
+                everyone.person[everyone.count++] = n;
+                key[n] += g;
+            }
+    }
+    g_assert(everyone.count == layout->persons);
+    uint32_t *row_of = ARENA_NEW(&builder->scratch, uint32_t, layout->persons);
+    struct rows patterns = distinct(builder, everyone, key, row_of);
+    layout->pattern_of = ARENA_NEW(&layout->arena, uint32_t, layout->persons);
+    for (size_t r = 0; r < everyone.count; r++)
+        layout->pattern_of[everyone.person[r]] = row_of[r];
+    for (size_t g = groups + 1; g-- > 0;)
+        start[g] = g == groups || start[g] == everyone.count ? patterns.count : row_of[start[g]];
+    layout->class_start = group ? start : NULL;
+    layout->patterns = patterns.count;
+    return patterns;
+}
+
+static void total_offsets(struct builder *builder, const double *weight)
+{
+    struct layout *layout = builder->layout;
+    const struct item_sums *offsets = &layout->offsets;
+    const int32_t *group = dataset_groups(builder->data, layout->model);
+    size_t entries = offsets->first[offsets->items];
+    layout->offset_totals = ARENA_NEW(&layout->arena, double, layout->model->classes * entries);
+    for (size_t j = 0; j < offsets->items; j++) {
+        const uint8_t *score = builder->data->item[offsets->item[j]].score;
+        for (size_t n = 0; n < layout->persons; n++)
+            if (score[n] != SCORE_MISSING)
+                layout->offset_totals[(group ? group[n] * entries : 0) + offsets->first[j] + score[n]] += weight[n];
+    }
+}
+
+static void count_answers(struct builder *builder, const double *weight)
+{
+    struct layout *layout = builder->layout;
+    const struct dataset *data = builder->data;
+    size_t persons = layout->persons;
+    uint16_t *answers = ARENA_NEW(&builder->scratch, uint16_t, persons);
+    bool *answered = ARENA_NEW(&builder->scratch, bool, persons);
+    layout->most_answers = ARENA_NEW(&layout->arena, size_t, layout->model->traits);
+    for (size_t t = 0; t < layout->model->traits; t++) {
+        memset(answers, 0, persons * sizeof *answers);
+        for (size_t j = 0; j < layout->node[t].own.items; j++) {
+            const uint8_t *score = data->item[layout->node[t].own.item[j]].score;
+#pragma omp simd
+            for (size_t n = 0; n < persons; n++)
+                answers[n] += score[n] != SCORE_MISSING;
+        }
+        for (size_t n = 0; n < persons; n++) {
+            layout->most_answers[t] = MAX(layout->most_answers[t], answers[n]);
+            answered[n] |= answers[n] > 0;
+        }
+    }
+    layout->weight = ARENA_NEW(&layout->arena, double, layout->patterns);
+    layout->weight_square = ARENA_NEW(&layout->arena, double, layout->patterns);
+    for (size_t n = 0; n < persons; n++) {
+        double count = data->count ? data->count[n] : 1;
+        if (!answered[n] || count == 0)
+            continue;
+        layout->weight[layout->pattern_of[n]] += weight[n];
+        layout->weight_square[layout->pattern_of[n]] += weight[n] * weight[n] / count;
+        layout->people += count;
+    }
+}
+
+struct layout *layout_new(const struct model *model, const struct dataset *data, enum detail detail)
+{
+    struct layout *layout = g_new(struct layout, 1);
+    *layout = (struct layout){.model = model, .detail = detail, .persons = data->persons};
+    layout->node = ARENA_NEW(&layout->arena, struct node, model->traits);
+    struct builder builder = {layout, .data = data};
+    /* The last is for the patterns, where they differ from the general trait's rows. */
+    builder.key = ARENA_NEW(&builder.scratch, uint64_t *, model->traits + 1);
+    make_keys(&builder);
+    layout->offsets = choose_items(layout, -1);
+    bool own_offsets = layout->offsets.items && (model_is_mixture(model) || detail != DETAIL_TOTAL);
+    struct rows patterns = find_patterns(&builder, own_offsets);
+    build_node(&builder, 0, patterns, false);
+
+    const double *weight = dataset_weights(data, &builder.scratch);
+    if (own_offsets)
+        plan_sums(&builder, &layout->offsets, patterns, 0);
+    else
+        total_offsets(&builder, weight);
+    count_answers(&builder, weight);
+    arena_clear(&builder.scratch);
+    return layout;
+}
+
+void layout_free(struct layout *layout)
+{
+    if (!layout)
+        return;
+    arena_clear(&layout->arena);
+    g_free(layout);
+}

@@ -1,0 +1,49 @@
+#include "model/link.h"
+
+#include <math.h>
+
+/* Four-point Gauss-Hermite, exact up to the square of a cubic. */
+enum { POINTS = 4 };
+static const double node[POINTS] = {-2.3344142183389773, -0.7419637843027259, 0.7419637843027259, 2.3344142183389773};
+static const double weight[POINTS] = {0.04587585476806849, 0.45412414523193151, 0.45412414523193151, 0.04587585476806849};
+
+/* Keeps a grid from collapsing when a variance reaches 0. */
+static const double LEAST_VARIANCE = 1e-8;
+
+void link_extents(const struct model *model, const double *cells, struct extent *extent)
+{
+    const double *general = cells + trait_slot(0);
+    extent[0] = (struct extent){general[SLOT_MEAN], sqrt(general[SLOT_VARIANCE] + 1e-300)};
+    for (size_t t = 1; t < model->traits; t++) {
+        const double *trait = cells + trait_slot(t);
+        struct extent parent = extent[model->trait[t].parent];
+        double mean[POINTS], centre = 0, variance = trait[SLOT_VARIANCE] + LEAST_VARIANCE;
+        for (int q = 0; q < POINTS; q++) {
+            mean[q] = link_mean(trait, parent.centre + parent.spread * node[q]);
+            centre += weight[q] * mean[q];
+        }
+        for (int q = 0; q < POINTS; q++)
+            variance += weight[q] * (mean[q] - centre) * (mean[q] - centre);
+        extent[t] = (struct extent){centre, sqrt(variance)};
+    }
+}
+
+void link_pull_back_extents(const struct model *model, const double *cells, const struct extent *extent,
+                            struct extent *slope, double *gradient)
+{
+    for (size_t t = model->traits; t-- > 0;) {
+        double variance_slope = slope[t].spread / (2 * extent[t].spread);
+        gradient[trait_slot(t) + SLOT_VARIANCE] += variance_slope;
+        if (t == 0)
+            break;
+        const double *trait = cells + trait_slot(t);
+        int parent = model->trait[t].parent;
+        for (int q = 0; q < POINTS; q++) {
+            double at = extent[parent].centre + extent[parent].spread * node[q];
+            double mean_slope =
+                weight[q] * (slope[t].centre + 2 * variance_slope * (link_mean(trait, at) - extent[t].centre));
+            link_pull_back_mean(trait, at, node[q], mean_slope, gradient + trait_slot(t), &slope[parent]);
+        }
+    }
+    gradient[trait_slot(0) + SLOT_MEAN] += slope[0].centre;
+}

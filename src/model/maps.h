@@ -1,0 +1,20 @@
+/* Maps from free coordinates onto parameters that have bounds.
+ *
+ * Where an estimate may lie on a bound, there are two maps. The one for maximizing touches the bound at a
+ * finite coordinate, so that it is an ordinary stationary point; the one for sampling never gets there. */
+#pragma once
+
+#include <stddef.h>
+
+struct map {
+    size_t extra; /* how many more values it gives than it takes coordinates */
+    /* Fills the values and jacobian[value * count + coordinate], which arrives zeroed. Returns the log
+     * determinant of that Jacobian, whose gradient it adds to `volume_slope`. NULL is the identity. */
+    double (*apply)(const double *x, size_t count, double *value, double *jacobian, double *volume_slope);
+    void (*invert)(const double *value, size_t count, double *x);
+};
+
+extern const struct map map_identity, map_positive, map_unit, map_rising, map_falling, map_shares;
+extern const struct map map_variance_to_maximize, map_variance_to_sample;
+/* Loadings whose squares sum to at most 1, followed by the residual variance that makes up the rest. */
+extern const struct map map_loadings_to_maximize, map_loadings_to_sample;

@@ -1,0 +1,143 @@
+/* A model: a type for each item, a tree of traits and a population of classes.
+ *
+ * Its numbers take three forms, which coordinates.h converts between:
+ *   cells        every value of every class, fixed or not, as the likelihood reads them;
+ *   parameters   the named values that are estimated, each of which fills one cell or several;
+ *   coordinates  the free, unbounded numbers that optimizers and samplers move. */
+#pragma once
+
+#include "data/dataset.h"
+#include "model/item_type.h"
+#include "model/prior.h"
+
+enum { MOST_CLASSES = 12, MOST_DEGREE = 3, MOST_TRAITS = 201, MOST_ORDERS = 6, MOST_PARAMETERS = 6000 };
+
+enum structure { STRUCTURE_SINGLE, STRUCTURE_HIGHER_ORDER, STRUCTURE_BIFACTOR, STRUCTURE_TESTLET };
+
+/* A class's cells are its share, then each trait's slots, then each item's. Below the general trait,
+ * the variance is the residual one and there is no mean. */
+enum trait_slot { SLOT_MEAN, SLOT_VARIANCE, SLOT_LOADING, TRAIT_SLOTS = SLOT_LOADING + MOST_DEGREE };
+enum { SHARE_SLOT = 0 };
+
+/* What may be held equal across classes. */
+enum equality {
+    EQUAL_DIFFICULTIES = 1 << 0,
+    EQUAL_SLOPES = 1 << 1,
+    EQUAL_GUESSING = 1 << 2,
+    EQUAL_LOADINGS = 1 << 3,
+    EQUAL_RESIDUALS = 1 << 4,
+    EQUAL_MEANS = 1 << 5,
+    EQUAL_VARIANCES = 1 << 6,
+};
+
+/* Trait 0 is the general one, and a parent comes before its children. */
+struct trait {
+    const char *name;
+    int parent;
+    size_t depth, children, items;
+};
+
+struct model_item {
+    const char *name;
+    const struct item_type *type;
+    int categories;
+    const char **codes;
+    int trait;  /* in a bifactor model, its group's trait, or 0 for the general trait alone */
+    bool equal; /* held equal across classes, whatever `equal` says of the others */
+    bool free;  /* or the reverse */
+    size_t slot;
+};
+
+struct parameter {
+    const char *name;
+    enum role role;
+    size_t cell;  /* the first that it fills */
+    bool implied; /* a residual variance that follows from the loadings, and so has no prior */
+};
+
+struct model {
+    struct arena arena;
+
+    /* What the user chose. */
+    enum structure structure;
+    size_t items, traits;
+    struct model_item *item;
+    struct trait *trait;
+    size_t degree;
+    size_t upper_classes; /* classes of the general trait */
+    size_t lower_classes; /* classes of loadings and residuals, crossed with those; 0 where they are the same */
+    const char *group;    /* the covariate that makes the classes known, or NULL */
+    const char **group_labels;
+    unsigned equal;
+    bool scale_by_loading; /* fix the first loading, rather than the first class's variance */
+    bool guessing_by_subtest;
+    bool bayesian;
+    struct prior prior[ROLES];
+
+    /* From model_lay_out. */
+    size_t classes, slots, cells;
+    double *constant; /* by cell; NAN until something fixes it */
+
+    /* From model_parameterize. */
+    bool by_difficulty; /* thresholds are kept as b, and the cell holds -a b */
+    int *parameter_of;  /* by cell; -1 for a constant */
+    size_t parameters, coordinates, blocks, balances;
+    struct parameter *parameter;
+    struct block *block;
+    struct balance *balance;
+};
+
+/* A Rasch model of one trait and one class for these items, which the caller then amends. */
+struct model *model_new(const struct item *items, size_t count);
+void model_free(struct model *model);
+
+/* Returns the trait's index. */
+int model_add_trait(struct model *model, const char *name, int parent);
+
+/* Once the choices are made: checks the structure and numbers the cells. */
+bool model_lay_out(struct model *model, struct error *error);
+
+/* Between those two steps: fixes a parameter such as b[q01] or var[2]. Without a class, in every class. */
+bool model_fix(struct model *model, const char *name, double value, struct error *error);
+
+/* Last: applies the rules of identification, and refuses a model that the data could not determine. */
+bool model_parameterize(struct model *model, struct error *error);
+
+static inline size_t trait_slot(size_t trait)
+{
+    return 1 + trait * TRAIT_SLOTS;
+}
+
+static inline size_t model_cell(const struct model *model, size_t class, size_t slot)
+{
+    return class * model->slots + slot;
+}
+
+static inline bool model_is_mixture(const struct model *model)
+{
+    return model->classes > 1 && !model->group;
+}
+
+/* Which class of the general trait, and which of loadings and residuals, a class belongs to. */
+static inline size_t model_upper_class(const struct model *model, size_t class)
+{
+    return class % model->upper_classes;
+}
+
+static inline size_t model_lower_class(const struct model *model, size_t class)
+{
+    return model->lower_classes ? class / model->upper_classes : class;
+}
+
+/* What a slot holds, and for which item or trait. */
+struct slot_meaning {
+    enum role role;
+    const char *owner; /* NULL for the general trait and the share */
+    int item, trait;   /* -1 where there is none */
+    int step;          /* from 1 for a threshold among several or a curved term; else 0 */
+};
+
+struct slot_meaning model_slot(const struct model *model, size_t slot);
+
+/* Appends "b2[q01,1]"; a `class` below 0 leaves out the index. */
+void model_append_name(GString *out, struct slot_meaning meaning, int class);

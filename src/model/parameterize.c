@@ -1,0 +1,379 @@
+/* The rules of identification: which cells are estimated, shared between classes, or fixed to set the scale.
+ * man/ogive-methods.7 states them in words. */
+#include "model/coordinates.h"
+
+#include <math.h>
+
+/* Which classes have a value of their own. */
+enum scope { SHARED, BY_CLASS, BY_UPPER, BY_LOWER };
+
+static size_t index_in(const struct model *model, enum scope scope, size_t class)
+{
+    const size_t index[] = {0, class, model_upper_class(model, class), model_lower_class(model, class)};
+    return index[scope];
+}
+
+static bool is_open(const struct model *model, size_t class, size_t slot)
+{
+    size_t cell = model_cell(model, class, slot);
+    return isnan(model->constant[cell]) && model->parameter_of[cell] < 0;
+}
+
+static bool is_constant(const struct model *model, size_t class, size_t slot)
+{
+    return !isnan(model->constant[model_cell(model, class, slot)]);
+}
+
+static void set_constant(struct model *model, size_t class, size_t slot, double value)
+{
+    if (is_open(model, class, slot))
+        model->constant[model_cell(model, class, slot)] = value;
+}
+
+static void copy_cell(struct model *model, size_t to, size_t from)
+{
+    model->constant[to] = model->constant[from];
+    model->parameter_of[to] = model->parameter_of[from];
+}
+
+/* Adds a parameter for `slot`, in this class and those that share its value. */
+static struct parameter *add_parameter(struct model *model, size_t class, enum scope scope, size_t slot)
+{
+    size_t index = index_in(model, scope, class);
+    bool shared = true;
+    for (size_t g = 0; g < model->classes; g++) {
+        if (index_in(model, scope, g) == index && is_open(model, g, slot))
+            model->parameter_of[model_cell(model, g, slot)] = (int)model->parameters;
+        else
+            shared = false;
+    }
+    struct slot_meaning meaning = model_slot(model, slot);
+    if (meaning.role == ROLE_GUESSING && model->guessing_by_subtest)
+        meaning.owner = model->trait[meaning.trait].name;
+    g_autoptr(GString) name = g_string_new("");
+    model_append_name(name, meaning, shared ? -1 : (int)index);
+    struct parameter *parameter = &model->parameter[model->parameters++];
+    *parameter = (struct parameter){arena_printf(&model->arena, "%s", name->str), meaning.role,
+                                    .cell = model_cell(model, class, slot)};
+    return parameter;
+}
+
+/* Estimates those of `count` slots in a row that nothing has settled yet. */
+static void estimate(struct model *model, size_t class, enum scope scope, size_t slot, size_t count,
+                     const struct map *map)
+{
+    struct block block = {map, .parameter = model->parameters};
+    for (size_t k = 0; k < count; k++)
+        if (is_open(model, class, slot + k)) {
+            add_parameter(model, class, scope, slot + k);
+            block.count++;
+        }
+    if (block.count)
+        model->block[model->blocks++] = block;
+}
+
+static enum scope item_scope(const struct model *model, const struct model_item *item, enum equality what)
+{
+    return item->equal || (!item->free && (model->equal & what)) ? SHARED : BY_CLASS;
+}
+
+/* Whether the thresholds, or the slope, of some item on `trait` (any, if below 0) are given outright or,
+ * after the first class, taken from the first. */
+static bool items_tie(const struct model *model, size_t class, int trait, enum item_slot slot)
+{
+    for (const struct model_item *item = model->item; item < model->item + model->items; item++)
+        if ((trait < 0 || item->trait == trait) &&
+            (is_constant(model, class, item->slot + slot) ||
+             (class > 0 && item_scope(model, item, slot == SLOT_SLOPE ? EQUAL_SLOPES : EQUAL_DIFFICULTIES) == SHARED)))
+            return true;
+    return false;
+}
+
+/* Whether something other than a fixed variance sets this trait's unit in this class. */
+static bool unit_is_tied(const struct model *model, size_t class, size_t trait)
+{
+    if (model->structure != STRUCTURE_HIGHER_ORDER)
+        return model->structure == STRUCTURE_TESTLET && trait > 0 ? true : items_tie(model, class, -1, SLOT_SLOPE);
+    if (items_tie(model, class, (int)trait, SLOT_SLOPE))
+        return true;
+    bool crossed = trait == 0 && model->lower_classes;
+    bool inherits = crossed ? model_upper_class(model, class) > 0 : class > 0 && (model->equal & EQUAL_LOADINGS);
+    for (size_t t = trait + 1; t < model->traits; t++)
+        if ((size_t)model->trait[t].parent == trait && unit_is_tied(model, class, t) &&
+            (inherits || is_constant(model, class, trait_slot(t) + SLOT_LOADING)))
+            return true;
+    return false;
+}
+
+static const struct map *slope_map(const struct model *model, enum role role)
+{
+    return prior_is_positive(&model->prior[role]) ? &map_positive : &map_identity;
+}
+
+static const struct map *variance_map(const struct model *model)
+{
+    return model->bayesian ? &map_variance_to_sample : &map_variance_to_maximize;
+}
+
+static void estimate_guessing(struct model *model, size_t class, const struct model_item *item)
+{
+    size_t slot = item->slot + SLOT_GUESSING;
+    if (!is_open(model, class, slot))
+        return;
+    for (const struct model_item *earlier = model->item; model->guessing_by_subtest && earlier < item; earlier++)
+        if (earlier->trait == item->trait && !is_constant(model, class, earlier->slot + SLOT_GUESSING)) {
+            copy_cell(model, model_cell(model, class, slot), model_cell(model, class, earlier->slot + SLOT_GUESSING));
+            return;
+        }
+    estimate(model, class, item_scope(model, item, EQUAL_GUESSING), slot, 1, &map_unit);
+}
+
+static void estimate_items(struct model *model)
+{
+    const struct model_item *item, *end = model->item + model->items;
+    const struct map *ordered = model->by_difficulty ? &map_rising : &map_falling;
+    for (size_t g = 0; g < model->classes; g++)
+        for (item = model->item; item < end; item++)
+            estimate(model, g, item_scope(model, item, EQUAL_DIFFICULTIES), item->slot + SLOT_INTERCEPT,
+                     item->categories - 1, item->type->ordered ? ordered : &map_identity);
+    for (size_t g = 0; g < model->classes; g++)
+        for (item = model->item; item < end; item++) {
+            enum scope scope = item_scope(model, item, EQUAL_SLOPES);
+            estimate(model, g, scope, item->slot + SLOT_SLOPE, 1, slope_map(model, ROLE_SLOPE));
+            estimate(model, g, scope, item->slot + SLOT_SPECIFIC_SLOPE, 1, slope_map(model, ROLE_SPECIFIC_SLOPE));
+            estimate_guessing(model, g, item);
+        }
+}
+
+/* The elder of two children, whose linear loadings must be equal for the parent to be determined; else -1. */
+static int twin_of(const struct model *model, size_t trait)
+{
+    const struct trait *parent = &model->trait[model->trait[trait].parent];
+    for (size_t t = 1; parent->children == 2 && parent->items == 0 && t < trait; t++)
+        if (model->trait[t].parent == model->trait[trait].parent)
+            return (int)t;
+    return -1;
+}
+
+/* With a unit variance, the residual variance is what the loadings leave. */
+static void estimate_standardized(struct model *model, size_t class, enum scope scope, size_t slot)
+{
+    size_t loadings = slot + SLOT_LOADING, residual = slot + SLOT_VARIANCE, known = 0;
+    double left = 1;
+    for (size_t r = 0; r < model->degree; r++)
+        if (is_constant(model, class, loadings + r)) {
+            left -= pow(model->constant[model_cell(model, class, loadings + r)], 2);
+            known++;
+        }
+    if (known == model->degree)
+        set_constant(model, class, residual, fmax(left, 0));
+    if (!is_open(model, class, residual) || !is_open(model, class, loadings))
+        return;
+    estimate(model, class, scope, loadings, model->degree, model->bayesian ? &map_loadings_to_sample : &map_loadings_to_maximize);
+    add_parameter(model, class, scope, residual)->implied = true;
+}
+
+static void estimate_link(struct model *model, size_t class, size_t trait)
+{
+    size_t slot = trait_slot(trait), cell = model_cell(model, class, slot);
+    enum scope loadings = model->equal & EQUAL_LOADINGS ? SHARED : BY_LOWER;
+    bool standardized = !unit_is_tied(model, class, trait);
+    int twin = model->structure == STRUCTURE_HIGHER_ORDER ? twin_of(model, trait) : -1;
+    if (twin >= 0 && is_open(model, class, slot + SLOT_LOADING)) {
+        size_t other = model_cell(model, class, trait_slot(twin));
+        for (size_t r = 0; r < (standardized ? model->degree : 1); r++)
+            copy_cell(model, cell + SLOT_LOADING + r, other + SLOT_LOADING + r);
+        if (standardized)
+            copy_cell(model, cell + SLOT_VARIANCE, other + SLOT_VARIANCE);
+    }
+    if (standardized) {
+        estimate_standardized(model, class, BY_LOWER, slot);
+        for (size_t g = class + 1; loadings == SHARED && g < model->classes; g++)
+            for (size_t s = SLOT_VARIANCE; s < TRAIT_SLOTS; s++)
+                if (is_open(model, g, slot + s) &&
+                    (s != SLOT_VARIANCE || (model->equal & EQUAL_RESIDUALS) || !unit_is_tied(model, g, trait)))
+                    copy_cell(model, model_cell(model, g, slot + s), cell + s);
+    }
+    estimate(model, class, loadings, slot + SLOT_LOADING, model->degree, &map_identity);
+    estimate(model, class, model->equal & EQUAL_RESIDUALS ? SHARED : BY_LOWER, slot + SLOT_VARIANCE, 1, variance_map(model));
+}
+
+static void estimate_general(struct model *model)
+{
+    size_t mean = trait_slot(0) + SLOT_MEAN, variance = trait_slot(0) + SLOT_VARIANCE;
+    bool located = items_tie(model, 0, -1, SLOT_INTERCEPT);
+    bool averaged = model->scale_by_loading && model->upper_classes > 1 && !(model->equal & EQUAL_MEANS);
+    for (size_t g = 0; g < model->classes; g++) {
+        size_t like = model->equal & EQUAL_MEANS ? 0 : model_upper_class(model, g);
+        if (like == 0 && !located && !averaged)
+            set_constant(model, g, mean, 0);
+        estimate(model, g, model->equal & EQUAL_MEANS ? SHARED : BY_UPPER, mean, 1, &map_identity);
+    }
+    if (averaged && !located) {
+        struct balance *balance = &model->balance[model->balances++];
+        *balance = (struct balance){model->blocks - 1, 0, ARENA_NEW(&model->arena, size_t, model->classes),
+                                    ARENA_NEW(&model->arena, double, model->classes)};
+        for (size_t p = 0; p < model->parameters; p++)
+            if (model->parameter[p].role == ROLE_MEAN) {
+                balance->parameter[balance->terms] = p;
+                balance->weight[balance->terms++] = 1;
+            }
+        model->balances -= balance->terms == 0;
+    }
+    for (size_t g = 0; g < model->classes; g++) {
+        if (!unit_is_tied(model, model->equal & EQUAL_VARIANCES ? 0 : model_upper_class(model, g), 0))
+            set_constant(model, g, variance, 1);
+        estimate(model, g, model->equal & EQUAL_VARIANCES ? SHARED : BY_UPPER, variance, 1, variance_map(model));
+    }
+}
+
+static void estimate_shares(struct model *model)
+{
+    if (!model_is_mixture(model))
+        return;
+    model->block[model->blocks++] = (struct block){&map_shares, model->parameters, .count = model->classes - 1};
+    for (size_t g = 0; g < model->classes; g++)
+        add_parameter(model, g, BY_CLASS, SHARE_SLOT);
+}
+
+/* Keeps the mean difficulty of a trait's items in `class` equal to that in the first class. */
+static void balance_difficulties(struct model *model, size_t class, int trait)
+{
+    struct balance balance = {.parameter = ARENA_NEW(&model->arena, size_t, 2 * model->slots),
+                              .weight = ARENA_NEW(&model->arena, double, 2 * model->slots)};
+    /* The middle item takes up the slack: tests tend to have their least informative items at the ends. */
+    size_t seen = 0, shifted = 0;
+    for (const struct model_item *item = model->item; item < model->item + model->items; item++) {
+        if (item->trait != trait)
+            continue;
+        size_t slot = item->slot + SLOT_INTERCEPT, steps = item->categories - 1;
+        if (seen++ == model->trait[trait].items / 2)
+            shifted = model->parameter_of[model_cell(model, class, slot)];
+        for (size_t k = 0; k < 2 * steps; k++) {
+            balance.parameter[balance.terms] = model->parameter_of[model_cell(model, k % 2 ? 0 : class, slot + k / 2)];
+            balance.weight[balance.terms++] = (k % 2 ? -1.0 : 1.0) / (double)steps;
+        }
+    }
+    while (model->block[balance.block].parameter != shifted)
+        balance.block++;
+    model->balance[model->balances++] = balance;
+}
+
+static void fix_by_design(struct model *model, size_t class)
+{
+    bool bifactor = model->structure == STRUCTURE_BIFACTOR, higher = model->structure == STRUCTURE_HIGHER_ORDER;
+    if (!model_is_mixture(model))
+        set_constant(model, class, SHARE_SLOT, 1);
+    for (size_t t = 0; t < model->traits; t++) {
+        if (t > 0)
+            set_constant(model, class, trait_slot(t) + SLOT_MEAN, 0);
+        if (t > 0 && bifactor)
+            set_constant(model, class, trait_slot(t) + SLOT_VARIANCE, 1);
+        if (t > 0 && (model->structure == STRUCTURE_TESTLET || (t == 1 && model->scale_by_loading)))
+            set_constant(model, class, trait_slot(t) + SLOT_LOADING, 1);
+        for (size_t r = t > 0 && higher ? model->degree : 0; r < MOST_DEGREE; r++)
+            set_constant(model, class, trait_slot(t) + SLOT_LOADING + r, 0);
+    }
+    for (const struct model_item *item = model->item; item < model->item + model->items; item++) {
+        if (!item->type->slope)
+            set_constant(model, class, item->slot + SLOT_SLOPE, 1);
+        if (!bifactor || item->trait == 0)
+            set_constant(model, class, item->slot + SLOT_SPECIFIC_SLOPE, 0);
+        if (!item->type->guessing)
+            set_constant(model, class, item->slot + SLOT_GUESSING, 0);
+    }
+}
+
+/* Intercepts are easier to maximize over, as they stay finite when a slope nears 0. Difficulties are needed
+ * where a prior, a fixed value or a comparison of classes speaks of them. */
+static bool needs_difficulties(const struct model *model)
+{
+    bool slopes = false;
+    for (const struct model_item *item = model->item; item < model->item + model->items; item++) {
+        slopes |= item->type->slope;
+        if (model->classes > 1 && (item_scope(model, item, EQUAL_DIFFICULTIES) == BY_CLASS ||
+                                   item_scope(model, item, EQUAL_SLOPES) == BY_CLASS))
+            return true;
+    }
+    for (size_t cell = 0; cell < model->cells; cell++)
+        if (!isnan(model->constant[cell]) && model_slot(model, cell % model->slots).role == ROLE_DIFFICULTY)
+            return true;
+    return !slopes || model->prior[ROLE_DIFFICULTY].family || model->bayesian;
+}
+
+static bool check_fixed_values(const struct model *model, struct error *error)
+{
+    for (size_t g = 0; g < model->classes; g++)
+        for (const struct model_item *item = model->item; item < model->item + model->items; item++) {
+            const double *fixed = model->constant + model_cell(model, g, item->slot + SLOT_INTERCEPT);
+            for (int k = 0; k < item->categories - 1; k++)
+                if (isnan(fixed[k]) != isnan(model->constant[item->slot + SLOT_INTERCEPT]) ||
+                    (item->type->ordered && k > 0 && (fixed[k] - fixed[k - 1]) * (model->by_difficulty ? 1 : -1) <= 0))
+                    return fail_usage(error, "fix: give all the thresholds of %s or none, for every class, and in order "
+                                             "if it is graded.", item->name);
+        }
+    for (size_t t = 1; model->scale_by_loading && t < model->traits; t++)
+        if (model->trait[t].children || !items_tie(model, 0, (int)t, SLOT_SLOPE))
+            return fail(error, "A fixed first loading sets the scale only for Rasch or partial credit items on two "
+                               "orders. Leave scale at its default.");
+    return true;
+}
+
+static bool check_size(const struct model *model, struct error *error)
+{
+    double patterns = 1;
+    for (size_t i = 0; i < model->items; i++)
+        patterns *= model->item[i].categories;
+    double facts = (patterns - 1) * (double)(model->group ? model->classes : 1);
+    if ((double)model->coordinates > facts)
+        return fail(error, "This model has %zu free parameters, but %zu items give only %.0f independent proportions, so it "
+                           "is not identified. Use fewer classes or a simpler item type.",
+                    model->coordinates, model->items, facts);
+    if (model->coordinates > MOST_PARAMETERS)
+        return fail(error, "This model has %zu free parameters, and the limit is %d. Use fewer items or classes.",
+                    model->coordinates, MOST_PARAMETERS);
+    bool differ = false;
+    for (size_t cell = model->slots + 1; cell < model->cells; cell++) {
+        size_t slot = cell % model->slots;
+        differ |= slot != SHARE_SLOT && (model->parameter_of[cell] != model->parameter_of[slot] ||
+                                         (model->parameter_of[cell] < 0 && model->constant[cell] != model->constant[slot]));
+    }
+    if (model_is_mixture(model) && !differ)
+        return fail(error, "Everything is held equal, so the classes cannot be told apart. Take something out of equal.");
+    return true;
+}
+
+bool model_parameterize(struct model *model, struct error *error)
+{
+    struct arena *arena = &model->arena;
+    model->parameter_of = ARENA_NEW(arena, int, model->cells);
+    for (size_t cell = 0; cell < model->cells; cell++)
+        model->parameter_of[cell] = -1;
+    model->parameter = ARENA_NEW(arena, struct parameter, model->cells);
+    model->block = ARENA_NEW(arena, struct block, model->cells);
+    model->balance = ARENA_NEW(arena, struct balance, model->classes * model->traits + 1);
+    model->by_difficulty = model->by_difficulty && needs_difficulties(model);
+    for (size_t g = 0; g < model->classes; g++)
+        fix_by_design(model, g);
+    if (!check_fixed_values(model, error))
+        return false;
+
+    estimate_items(model);
+    for (size_t t = 1; t < model->traits; t++)
+        for (size_t g = 0; g < model->classes; g++)
+            estimate_link(model, g, t);
+    estimate_general(model);
+    estimate_shares(model);
+    for (size_t g = 1; g < model->classes; g++)
+        for (size_t t = 0; t < model->traits; t++)
+            if (model->trait[t].items && !items_tie(model, g, (int)t, SLOT_INTERCEPT))
+                balance_difficulties(model, g, (int)t);
+
+    for (size_t b = 0; b < model->balances; b++)
+        model->block[model->balance[b].block].pinned = true;
+    for (struct block *block = model->block; block < model->block + model->blocks; block++) {
+        block->coordinate = model->coordinates;
+        model->coordinates += block->count - block->pinned;
+    }
+    return check_size(model, error);
+}

@@ -1,0 +1,2 @@
+#define PASS_VARIANT pass_double
+#include "model/pass/pass.h"

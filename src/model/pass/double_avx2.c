@@ -1,0 +1,2 @@
+#define PASS_VARIANT pass_double_avx2
+#include "model/pass/pass.h"

@@ -1,0 +1,122 @@
+/* The kernel that carries a trait's likelihood to its parent's grid: a normal density around the link.
+ *
+ * A density narrower than the grid would fall between the nodes. So it is widened to about one step, and the
+ * extra blur is undone by a series in its derivatives, sum_k (-extra / 2)^k / k! D^2k. As the residual
+ * variance goes to 0 the kernel turns smoothly into an interpolator of high order. */
+#pragma once
+
+#include "model/pass/state.h"
+
+enum { SHARPENING_TERMS = 4, POWERS = 2 * SHARPENING_TERMS + 3 };
+
+/* In squared steps. */
+static const double NARROWEST_VARIANCE = 0.8;
+
+/* Differentiates p(y) phi(y), with the sign turned: p becomes y p - p'. */
+static void differentiate(const double p[POWERS], double result[POWERS])
+{
+    for (int k = 0; k < POWERS; k++)
+        result[k] = (k > 0 ? p[k - 1] : 0) - (k + 1 < POWERS ? (k + 1) * p[k + 1] : 0);
+}
+
+/* Each is a polynomial in y = distance / sd, to be multiplied by exp(-y^2 / 2). */
+struct kernel_shape {
+    double sd;
+    real value[POWERS], by_mean[POWERS], by_variance[POWERS];
+};
+
+static struct kernel_shape shape_kernel(double variance, double step)
+{
+    double narrowest = NARROWEST_VARIANCE * step * step, short_by = fmax(1 - variance / (3 * narrowest), 0);
+    double extra = narrowest * short_by * short_by * short_by, total = variance + extra;
+    double hermite[POWERS] = {1}, odd[POWERS], value[POWERS] = {0}, by_mean[POWERS], curvature[POWERS], factor = 1;
+    for (int k = 0; k <= SHARPENING_TERMS; k++) {
+        factor *= k ? -extra / (2 * total * k) : 1;
+        for (int i = 0; i < POWERS; i++)
+            value[i] += factor * hermite[i];
+        differentiate(hermite, odd);
+        differentiate(odd, hermite);
+    }
+    differentiate(value, by_mean);
+    differentiate(by_mean, curvature);
+    struct kernel_shape shape = {.sd = sqrt(total)};
+    double scale = step / (shape.sd * sqrt(2 * M_PI));
+    for (int i = 0; i < POWERS; i++) {
+        shape.value[i] = (real)(scale * value[i]);
+        shape.by_mean[i] = (real)(scale * by_mean[i] / shape.sd);
+        /* The heat equation, less what the series' last term misses as the extra blur shrinks. */
+        shape.by_variance[i] = (real)(scale * (curvature[i] - short_by * short_by * factor * hermite[i]) / (2 * total));
+    }
+    return shape;
+}
+
+/* Every other term, from `highest` down, as a polynomial in y squared. */
+INLINE real every_other(const real *p, int highest, real square)
+{
+    real sum = p[highest];
+    UNROLLED for (int k = highest - 2; k >= 0; k -= 2) sum = sum * square + p[k];
+    return sum;
+}
+
+static const struct site *parent_of(const struct pass *pass, const struct site *site)
+{
+    return site_of(pass, site->class, pass->model->trait[site->trait].parent);
+}
+
+static double parent_theta(const struct pass *pass, const struct site *parent, size_t q)
+{
+    struct extent extent = extent_of(pass, parent->class, parent->trait);
+    return extent.centre + extent.spread * parent->standard[q];
+}
+
+static void build_kernel(const struct pass *pass, const struct site *site)
+{
+    const double *trait = cells_of(pass, site->class) + trait_slot(site->trait);
+    struct extent own = extent_of(pass, site->class, site->trait);
+    const struct kernel_shape shape = shape_kernel(trait[SLOT_VARIANCE] / (own.spread * own.spread), site->axis->step);
+    size_t width = site->width, size = width * site->parent_width;
+    real *distance = site->kernel, *value = site->kernel_by_parent;
+    real *by_mean = site->kernel_by_mean, *by_variance = site->kernel_by_variance, per_sd = (real)(1 / shape.sd);
+    for (size_t q = 0; q < site->parent_width; q++) {
+        real mean = (real)((link_mean(trait, parent_theta(pass, parent_of(pass, site), q)) - own.centre) / own.spread);
+        VECTORIZED for (size_t t = 0; t < width; t++) distance[q * width + t] = (site->standard[t] - mean) * per_sd;
+    }
+    VECTORIZED for (size_t i = 0; i < size; i++) value[i] = real_exp(distance[i] * distance[i] / -2);
+    VECTORIZED for (size_t i = 0; i < size; i++) {
+        real y = distance[i], square = y * y, bell = square < -2 * LEAST_EXPONENT ? value[i] : 0;
+        square = bell > 0 ? square : 0;
+        value[i] = bell * every_other(shape.value, POWERS - 3, square);
+        by_mean[i] = bell * y * every_other(shape.by_mean, POWERS - 2, square);
+        by_variance[i] = bell * every_other(shape.by_variance, POWERS - 1, square);
+    }
+    for (size_t t = 0; t < width; t++)
+        for (size_t q = 0; q < site->parent_width; q++)
+            site->kernel[t * site->parent_width + q] = value[q * width + t];
+}
+
+/* `kernel_slope` is laid out like kernel_by_parent. The slopes found are in standard units. */
+static void pull_back_kernel(struct site *site, const real *kernel_slope)
+{
+    size_t width = site->width;
+    for (size_t q = 0; q < site->parent_width; q++)
+        site->mean_slope[q] = dot(kernel_slope + q * width, site->kernel_by_mean + q * width, width);
+    site->variance_slope = dot(kernel_slope, site->kernel_by_variance, width * site->parent_width);
+}
+
+/* Carries those slopes on to the loadings, the residual variance and the extents of both traits. */
+static void pull_back_link(const struct pass *pass, const struct site *site, struct extent *slope, double *gradient)
+{
+    const struct site *parent = parent_of(pass, site);
+    size_t slot = trait_slot(site->trait);
+    const double *trait = cells_of(pass, site->class) + slot;
+    struct extent own = extent_of(pass, site->class, site->trait);
+    double variance_slope = site->variance_slope / (own.spread * own.spread);
+    gradient[slot + SLOT_VARIANCE] += variance_slope;
+    slope[site->trait].spread -= 2 * variance_slope * trait[SLOT_VARIANCE] / own.spread;
+    for (size_t q = 0; q < site->parent_width; q++) {
+        double theta = parent_theta(pass, parent, q), mean_slope = site->mean_slope[q] / own.spread;
+        slope[site->trait].centre -= mean_slope;
+        slope[site->trait].spread -= mean_slope * (link_mean(trait, theta) - own.centre) / own.spread;
+        link_pull_back_mean(trait, theta, parent->standard[q], mean_slope, gradient + slot, &slope[parent->trait]);
+    }
+}

@@ -1,0 +1,129 @@
+/* One batch of a trait's rows: their likelihoods passed up to the parent, and their posteriors passed down. */
+#pragma once
+
+#include "model/pass/state.h"
+
+struct batch {
+    size_t lane, first, count;
+};
+
+/* A shared site keeps every row, and any other only the batch in hand. */
+INLINE size_t kept_at(const struct site *site, struct batch batch)
+{
+    return site->node->shared ? batch.first : 0;
+}
+
+static void send_message(const struct site *site, size_t count, const real *value, real *message)
+{
+    size_t width = site->width, out = site->parent_width;
+    switch (site->junction) {
+    case JUNCTION_TOP:
+        for (size_t r = 0; r < count; r++)
+            message[r] = dot(value + r * width, site->weight, width);
+        return;
+    case JUNCTION_KERNEL:
+        matrix_product((struct strided){value, width, 1}, count, width, site->kernel, out, false, message);
+        break;
+    case JUNCTION_SPECIFIC:
+        for (size_t r = 0; r < count; r++)
+            for (size_t v = 0; v < out / LANES; v++) {
+                vector sum = {0};
+                for (size_t s = 0; s < site->axis->nodes; s++)
+                    sum += site->weight[s] * ((const vector *)(value + r * width + s * out))[v];
+                ((vector *)(message + r * out))[v] = sum;
+            }
+        break;
+    }
+    /* The way down divides by it. */
+    VECTORIZED for (size_t i = 0; i < count * out; i++) message[i] += TINY;
+}
+
+static void pass_up(const struct pass *pass, const struct site *site, struct batch batch)
+{
+    const struct node *node = site->node;
+    const struct work *work = &site->work[batch.lane];
+    size_t at = kept_at(site, batch);
+    real *value = work->value + at * site->width, *shift = work->shift + at;
+    for (size_t c = 0; c < node->children; c++) {
+        const struct site *child = site_of(pass, site->class, node->child[c]);
+        bool shared = child->node->shared;
+        if (!shared)
+            pass_up(pass, child, batch);
+        const struct work *from = &child->work[shared ? 0 : batch.lane];
+        work->factor[c] = (struct factor){from->message, from->shift, shared ? child->node->row_of + batch.first : pass->in_order};
+    }
+    if (node->own.items) {
+        gather(&node->own.sums, batch.first, batch.count, site->table, site->width, value);
+        exponentiate(value, batch.count, site->width, shift);
+    }
+    if (node->children)
+        multiply_factors(work->factor, node->children, batch.count, site->width, !node->own.items, value, shift);
+    send_message(site, batch.count, value, work->message + at * site->parent_width);
+}
+
+/* Shares out each row's mass over the trait's own nodes. */
+static void find_posterior(const struct pass *pass, const struct site *site, struct batch batch, const real *mass)
+{
+    const struct work *work = &site->work[batch.lane];
+    size_t width = site->width, out = site->parent_width, count = batch.count, at = kept_at(site, batch);
+    const real *value = work->value + at * width, *message = work->message + at * out;
+    real *ratio = work->ratio, *posterior = work->posterior;
+    VECTORIZED for (size_t i = 0; i < count * out; i++) ratio[i] = mass[i] / message[i];
+    switch (site->junction) {
+    case JUNCTION_TOP:
+        for (size_t r = 0; r < count; r++)
+            for (size_t v = 0, i = r * width / LANES; v < width / LANES; v++, i++)
+                ((vector *)posterior)[i] = ratio[r] * ((const vector *)site->weight)[v] * ((const vector *)value)[i];
+        break;
+    case JUNCTION_KERNEL:
+        if (pass->findings->gradient)
+            matrix_product((struct strided){ratio, 1, out}, out, count, value, width, true, work->kernel_slope);
+        matrix_product((struct strided){ratio, out, 1}, count, out, site->kernel_by_parent, width, false, posterior);
+        VECTORIZED for (size_t i = 0; i < count * width; i++) posterior[i] *= value[i];
+        break;
+    case JUNCTION_SPECIFIC:
+        for (size_t r = 0, i = 0; r < count; r++)
+            for (size_t s = 0; s < site->axis->nodes; s++)
+                for (size_t v = 0; v < out / LANES; v++, i++)
+                    ((vector *)posterior)[i] = site->weight[s] * ((const vector *)(ratio + r * out))[v] * ((const vector *)value)[i];
+        break;
+    }
+}
+
+static void record_moments(const struct pass *pass, const struct site *site, struct batch batch)
+{
+    const real *theta = site->junction == JUNCTION_SPECIFIC ? site->specific : site->theta;
+    for (size_t r = 0; r < batch.count; r++) {
+        real *posterior = site->work[batch.lane].posterior + r * site->width;
+        size_t at = (batch.first + r) * pass->model->traits + site->trait;
+        vector mean = {0}, square = {0};
+        for (size_t v = 0; v < site->width / LANES; v++) {
+            vector term = ((const vector *)posterior)[v] * ((const vector *)theta)[v];
+            mean += term;
+            square += term * ((const vector *)theta)[v];
+        }
+        pass->findings->mean[at] += lane_sum(mean);
+        pass->findings->square[at] += lane_sum(square);
+    }
+}
+
+static void pass_down(const struct pass *pass, const struct site *site, struct batch batch, const real *mass)
+{
+    const struct node *node = site->node;
+    const struct work *work = &site->work[batch.lane];
+    find_posterior(pass, site, batch, mass);
+    if (pass->findings->mean)
+        record_moments(pass, site, batch);
+    else if (node->own.items)
+        scatter(&node->own.sums, batch.first, batch.count, work->posterior, site->width, work->counts);
+    size_t shared = 0;
+    for (size_t c = 0; c < node->children; c++) {
+        const struct site *child = site_of(pass, site->class, node->child[c]);
+        if (child->node->shared)
+            work->factor[shared++] = (struct factor){child->work[batch.lane].mass, NULL, child->node->row_of + batch.first};
+        else
+            pass_down(pass, child, batch, work->posterior);
+    }
+    if (shared)
+        distribute(work->factor, shared, batch.count, site->width, work->posterior);
+}

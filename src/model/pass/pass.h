@@ -1,0 +1,113 @@
+/* One pass, start to end: tables and shared rows from the bottom of the tree up; the patterns; then shared
+ * rows and gradients from the top down. The including file names the variant and its precision. */
+#pragma once
+
+#include "base/pool.h"
+#include "model/pass/link_kernel.h"
+#include "model/pass/patterns.h"
+#include "model/pass/prepare.h"
+#include "model/pass/tables.h"
+
+static struct site *site_in_hand(const struct pass *pass, size_t index)
+{
+    struct site *site = &pass->site[index];
+    return pass->model->trait[site->trait].depth == pass->depth_in_hand ? site : NULL;
+}
+
+static void build_site(void *context, size_t index)
+{
+    const struct pass *pass = context;
+    const struct site *site = site_in_hand(pass, index);
+    if (!site)
+        return;
+    FLUSHING_SUBNORMALS;
+    build_table(pass, site);
+    if (site->junction == JUNCTION_KERNEL)
+        build_kernel(pass, site);
+    for (size_t first = 0; site->node->shared && first < site->node->rows; first += BATCH)
+        pass_up(pass, site, (struct batch){0, first, MIN(BATCH, site->node->rows - first)});
+}
+
+static void pull_back_site(void *context, size_t index)
+{
+    const struct pass *pass = context;
+    struct site *site = site_in_hand(pass, index);
+    if (!site)
+        return;
+    FLUSHING_SUBNORMALS;
+    const struct node *node = site->node;
+    const struct work *total = site->work;
+    for (const struct work *work = total + 1; work < total + pass->lanes; work++) {
+        if (node->shared)
+            add_scaled(total->mass, 1, work->mass, round_up(node->rows, GRID_MULTIPLE) * site->parent_width);
+        if (work->counts)
+            add_scaled(total->counts, 1, work->counts, node->own.sums.entries * site->width);
+        if (work->kernel_slope)
+            add_scaled(total->kernel_slope, 1, work->kernel_slope, site->width * site->parent_width);
+    }
+    for (size_t first = 0; node->shared && first < node->rows; first += BATCH)
+        pass_down(pass, site, (struct batch){0, first, MIN(BATCH, node->rows - first)}, total->mass + first * site->parent_width);
+    pull_back_table(pass, site, total->counts);
+    if (site->junction == JUNCTION_KERNEL)
+        pull_back_kernel(site, total->kernel_slope);
+}
+
+static void visit_depth(struct pass *pass, size_t depth, void (*visit)(void *context, size_t index))
+{
+    size_t sites = pass->model->classes * pass->model->traits;
+    pass->depth_in_hand = depth;
+    if (pass->threaded)
+        parallel_for(sites, visit, pass);
+    for (size_t s = 0; !pass->threaded && s < sites; s++)
+        visit(pass, s);
+}
+
+static void pull_back_class(const struct pass *pass, size_t class)
+{
+    const struct model *model = pass->model;
+    double *gradient = pass->findings->gradient + class * model->slots;
+    struct extent *slope = pass->extent_slope;
+    memset(slope, 0, model->traits * sizeof *slope);
+    for (size_t t = 0; t < model->traits; t++) {
+        const struct site *site = site_of(pass, class, t);
+        struct extent *own = &slope[site->junction == JUNCTION_SPECIFIC ? 0 : t];
+        own->centre += site->slope.centre;
+        own->spread += site->slope.spread;
+        if (site->junction == JUNCTION_KERNEL)
+            pull_back_link(pass, site, slope, gradient);
+    }
+    link_pull_back_extents(model, cells_of(pass, class), pass->extent + class * model->traits, slope, gradient);
+    for (size_t l = 0; l < pass->lanes; l++)
+        gradient[SHARE_SLOT] += pass->lane[l].members[class] / cells_of(pass, class)[SHARE_SLOT];
+}
+
+static double pass_run(void *state, const double *cells, const struct findings *findings)
+{
+    struct pass *pass = state;
+    const struct model *model = pass->model;
+    pass->cells = cells;
+    pass->findings = findings;
+    for (size_t g = 0; g < model->classes; g++)
+        link_extents(model, cells_of(pass, g), pass->extent + g * model->traits);
+    for (size_t depth = pass->depth + 1; depth-- > 0;)
+        visit_depth(pass, depth, build_site);
+    build_offsets(pass);
+
+    parallel_for(pass->lanes, run_lane, pass);
+    double loglik = total_offset(pass);
+    for (size_t l = 0; l < pass->lanes; l++)
+        loglik += pass->lane[l].loglik;
+    if (!findings->gradient || !isfinite(loglik))
+        return loglik;
+
+    for (size_t l = 1; l < pass->lanes; l++)
+        add_scaled(pass->lane[0].offset_counts, 1, pass->lane[l].offset_counts, pass->layout->offsets.sums.entries * pass->offset_width);
+    pull_back_offsets(pass, pass->lane[0].offset_counts);
+    for (size_t depth = 0; depth <= pass->depth; depth++)
+        visit_depth(pass, depth, pull_back_site);
+    for (size_t g = 0; g < model->classes; g++)
+        pull_back_class(pass, g);
+    return loglik;
+}
+
+const struct pass_variant PASS_VARIANT = {pass_prepare, pass_run, pass_curve};

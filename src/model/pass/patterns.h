@@ -1,0 +1,145 @@
+/* The top of a pass: each pattern's likelihood under each class, mixed by the shares. */
+#pragma once
+
+#include "model/pass/messages.h"
+
+#include <string.h>
+
+/* The classes that a batch of patterns may belong to. */
+struct classes {
+    size_t first, end;
+};
+
+/* Leaves log(share * likelihood) in the lane's by_class. False if some pattern underflowed in every class. */
+static bool weigh_classes(const struct pass *pass, struct batch batch, struct classes classes)
+{
+    const struct layout *layout = pass->layout;
+    const struct lane *lane = &pass->lane[batch.lane];
+    bool offsets = !layout->offset_totals;
+    if (offsets)
+        gather(&layout->offsets.sums, batch.first, batch.count, pass->offset_table, pass->offset_width, lane->offsets);
+    real best[BATCH] = {0};
+    for (size_t g = classes.first; g < classes.end; g++) {
+        const struct site *site = site_of(pass, g, 0);
+        bool shared = site->node->shared;
+        if (!shared)
+            pass_up(pass, site, batch);
+        const struct work *work = &site->work[shared ? 0 : batch.lane];
+        const uint32_t *row_of = shared ? site->node->row_of + batch.first : pass->in_order;
+        real *own = lane->by_class + g * BATCH, log_share = (real)log(cells_of(pass, g)[SHARE_SLOT]), sum[BATCH];
+        for (size_t r = 0; r < batch.count; r++) {
+            sum[r] = real_max(work->message[row_of[r]], TINY);
+            best[r] = real_max(best[r], sum[r]);
+            own[r] = log_share + work->shift[row_of[r]] + (offsets ? lane->offsets[r * pass->offset_width + g] : 0);
+        }
+        VECTORIZED for (size_t r = 0; r < batch.count; r++) own[r] += real_log(sum[r]);
+    }
+    for (size_t r = 0; r < batch.count; r++)
+        if (best[r] < LEAST_TRUSTED)
+            return false;
+    return true;
+}
+
+/* Turns by_class into membership probabilities, and finds each pattern's log-likelihood. */
+static void mix_classes(real *by_class, size_t count, struct classes classes, real loglik[BATCH])
+{
+    real total[BATCH] = {0};
+    memcpy(loglik, by_class + classes.first * BATCH, BATCH * sizeof(real));
+    if (classes.end - classes.first == 1) {
+        for (size_t r = 0; r < BATCH; r++)
+            by_class[classes.first * BATCH + r] = 1;
+        return;
+    }
+    for (size_t g = classes.first + 1; g < classes.end; g++)
+        VECTORIZED for (size_t r = 0; r < count; r++) loglik[r] = real_max(loglik[r], by_class[g * BATCH + r]);
+    for (size_t g = classes.first; g < classes.end; g++)
+        VECTORIZED for (size_t r = 0; r < count; r++)
+            total[r] += by_class[g * BATCH + r] = real_exp(by_class[g * BATCH + r] - loglik[r]);
+    for (size_t g = classes.first; g < classes.end; g++)
+        VECTORIZED for (size_t r = 0; r < count; r++) by_class[g * BATCH + r] /= total[r];
+    VECTORIZED for (size_t r = 0; r < count; r++) loglik[r] += real_log(total[r]);
+}
+
+static void report_patterns(const struct pass *pass, struct batch batch, struct classes classes, const real *loglik)
+{
+    const struct findings *findings = pass->findings;
+    for (size_t r = 0; findings->loglik && r < batch.count; r++)
+        findings->loglik[batch.first + r] = loglik[r];
+    for (size_t g = 0; findings->membership && g < pass->model->classes; g++)
+        for (size_t r = 0; r < batch.count; r++)
+            findings->membership[(batch.first + r) * pass->model->classes + g] =
+                g >= classes.first && g < classes.end ? pass->lane[batch.lane].by_class[g * BATCH + r] : 0;
+}
+
+static void send_mass_down(const struct pass *pass, struct batch batch, struct classes classes)
+{
+    const struct layout *layout = pass->layout;
+    struct lane *lane = &pass->lane[batch.lane];
+    const double *weight = layout->weight + batch.first;
+    bool offsets = !layout->offset_totals && pass->findings->gradient;
+    if (offsets)
+        memset(lane->offsets, 0, batch.count * pass->offset_width * sizeof(real));
+    for (size_t g = classes.first; g < classes.end; g++) {
+        const struct site *site = site_of(pass, g, 0);
+        real *mass = lane->by_class + g * BATCH;
+        if (pass->findings->gradient)
+            VECTORIZED for (size_t r = 0; r < batch.count; r++) mass[r] *= (real)weight[r];
+        memset(mass + batch.count, 0, (BATCH - batch.count) * sizeof(real));
+        lane->members[g] += sum_of(mass, BATCH);
+        for (size_t r = 0; offsets && r < batch.count; r++)
+            lane->offsets[r * pass->offset_width + g] = mass[r];
+        if (site->node->shared)
+            for (size_t r = 0; r < batch.count; r++)
+                site->work[batch.lane].mass[site->node->row_of[batch.first + r]] += mass[r];
+        else
+            pass_down(pass, site, batch, mass);
+    }
+    if (offsets)
+        scatter(&layout->offsets.sums, batch.first, batch.count, lane->offsets, pass->offset_width, lane->offset_counts);
+}
+
+static void clear_totals(const struct pass *pass, size_t lane)
+{
+    for (const struct site *site = pass->site; site < site_of(pass, pass->model->classes, 0); site++) {
+        const struct work *work = &site->work[lane];
+        if (work->mass)
+            memset(work->mass, 0, site->node->rows * site->parent_width * sizeof(real));
+        if (work->counts)
+            memset(work->counts, 0, site->node->own.sums.entries * site->width * sizeof(real));
+        if (work->kernel_slope)
+            memset(work->kernel_slope, 0, site->width * site->parent_width * sizeof(real));
+    }
+    memset(pass->lane[lane].offset_counts, 0, pass->layout->offsets.sums.entries * pass->offset_width * sizeof(real));
+    memset(pass->lane[lane].members, 0, sizeof pass->lane[lane].members);
+}
+
+static void run_lane(void *context, size_t index)
+{
+    FLUSHING_SUBNORMALS;
+    const struct pass *pass = context;
+    const size_t *class_start = pass->layout->class_start;
+    struct lane *lane = &pass->lane[index];
+    if (pass->findings->gradient)
+        clear_totals(pass, index);
+    lane->loglik = 0;
+    struct classes classes = {0, class_start ? 1 : pass->model->classes};
+    for (struct batch batch = {index, lane->first, 0}; batch.first < lane->last; batch.first += batch.count) {
+        while (class_start && batch.first >= class_start[classes.end])
+            classes.first = classes.end++;
+        batch.count = MIN(MIN(lane->last, class_start ? class_start[classes.end] : SIZE_MAX) - batch.first, BATCH);
+        if (!weigh_classes(pass, batch, classes)) {
+            lane->loglik = -INFINITY;
+            return;
+        }
+        real loglik[BATCH];
+        mix_classes(lane->by_class, batch.count, classes, loglik);
+        double sum = 0;
+#pragma omp simd reduction(+ : sum)
+        for (size_t r = 0; r < batch.count; r++)
+            sum += pass->layout->weight[batch.first + r] * loglik[r];
+        lane->loglik += sum;
+        report_patterns(pass, batch, classes, loglik);
+        if (pass->findings->gradient || pass->findings->mean)
+            send_mass_down(pass, batch, classes);
+    }
+}

@@ -1,0 +1,92 @@
+/* What a pass works on. */
+#pragma once
+
+#include "model/link.h"
+#include "model/pass/kernels.h"
+#include "model/pass/variant.h"
+
+/* Patterns are taken this many at a time, so that their rows stay in the nearest cache. */
+enum { BATCH = 64, MOST_LANES = 8 };
+
+/* How a trait's rows become messages to its parent. */
+enum junction {
+    JUNCTION_TOP,      /* the general trait: a weighted sum over its grid */
+    JUNCTION_KERNEL,   /* a linked trait: a matrix product */
+    JUNCTION_SPECIFIC, /* a bifactor group, whose grid is its own crossed with the general one */
+};
+
+/* One trait in one class. */
+struct site {
+    const struct node *node;
+    const struct axis *axis;
+    size_t class, trait;
+    enum junction junction;
+    size_t width, parent_width;
+
+    real *standard; /* by node: the trait that slopes multiply, in its own standard deviations */
+    real *theta;    /* and on its scale */
+    real *specific; /* the group trait, in a bifactor group */
+    real *weight;   /* the normal weights of the trait's own axis */
+    real *table;    /* by entry, then node: log probabilities */
+    real *kernel, *kernel_by_parent, *kernel_by_mean, *kernel_by_variance;
+    real *predictor, *predictor_slope;
+
+    struct work *work; /* by lane */
+    double *mean_slope;    /* by node of the parent */
+    struct extent slope;   /* from the trait's own items and link */
+    double variance_slope;
+};
+
+/* One lane's rows and running totals at one site. A shared site keeps all its rows in lane 0, and has only
+ * `mass` in the others. */
+struct work {
+    real *value;   /* by row, then node: the likelihood of everything at or below the trait */
+    real *shift;   /* by row: the log of what was divided out of it */
+    real *message; /* by row, then node of the parent */
+    real *mass;    /* likewise: the posterior weight that the parent sends back */
+    real *ratio, *posterior; /* for one batch */
+    real *counts, *kernel_slope;
+    struct factor *factor; /* by child */
+};
+
+/* The patterns are split into lanes, each with totals of its own, which are then added in order.
+ * So the threads that happen to run them never change a result. */
+struct lane {
+    size_t first, last;
+    double loglik, members[MOST_CLASSES];
+    real *offsets, *offset_counts;
+    real *by_class; /* by class, then pattern of the batch */
+};
+
+struct pass {
+    const struct layout *layout;
+    const struct model *model;
+    struct site *site; /* by class, then trait */
+    size_t lanes, depth;
+    struct lane *lane;
+    bool threaded;
+    size_t offset_width;
+    real *offset_table; /* by entry, then class */
+    uint32_t in_order[BATCH];
+
+    /* For the pass in hand. */
+    const double *cells;
+    const struct findings *findings;
+    struct extent *extent, *extent_slope; /* like `site` */
+    size_t depth_in_hand;
+};
+
+INLINE struct site *site_of(const struct pass *pass, size_t class, size_t trait)
+{
+    return &pass->site[class * pass->model->traits + trait];
+}
+
+INLINE const double *cells_of(const struct pass *pass, size_t class)
+{
+    return pass->cells + class * pass->model->slots;
+}
+
+INLINE struct extent extent_of(const struct pass *pass, size_t class, size_t trait)
+{
+    return pass->extent[class * pass->model->traits + trait];
+}
