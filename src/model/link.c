@@ -28,6 +28,21 @@ void link_extents(const struct model *model, const double *cells, struct extent 
     }
 }
 
+double link_restate(double *trait, struct extent parent)
+{
+    double constant = 0, loading[MOST_DEGREE] = {0}, term[MOST_DEGREE];
+    for (int q = 0; q < POINTS; q++) {
+        double mean = link_mean(trait, parent.centre + parent.spread * node[q]);
+        link_terms(node[q], term);
+        constant += weight[q] * mean;
+        for (int r = 0; r < MOST_DEGREE; r++)
+            loading[r] += weight[q] * mean * term[r];
+    }
+    for (int r = 0; r < MOST_DEGREE; r++)
+        trait[SLOT_LOADING + r] = fabs(loading[r]) < 1e-12 ? 0 : loading[r];
+    return constant;
+}
+
 void link_pull_back_extents(const struct model *model, const double *cells, const struct extent *extent,
                             struct extent *slope, double *gradient)
 {

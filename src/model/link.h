@@ -37,7 +37,11 @@ struct extent {
  * the parent as normal, which is close enough to place a grid. */
 void link_extents(const struct model *model, const double *cells, struct extent *extent);
 
-/* The chain rule for the above: adds to `gradient` what follows from the slopes of the extents, which it uses up. */
+/* Rewrites the loadings for a parent measured as (t - centre) / spread. Returns the constant term that the
+ * link gains, which the lower trait must then lose. */
+double link_restate(double *trait, struct extent parent);
+
+/* The chain rule for `link_extents`: adds to `gradient` what follows from the slopes of the extents, which it uses up. */
 void link_pull_back_extents(const struct model *model, const double *cells, const struct extent *extent,
                             struct extent *slope, double *gradient);
 

@@ -180,6 +180,7 @@ bool model_fix(struct model *model, const char *name, double value, struct error
                 return fail_usage(error, "fix: %s cannot be %g. Guessing lies from 0 to below 1, and a variance is positive.",
                                   name, value);
             model->constant[model_cell(model, g, slot)] = value;
+            model->labelled |= model->classes > 1 && !is_named(name, meaning, -1);
             found = true;
         }
     }

@@ -77,6 +77,7 @@ struct model {
     /* From model_lay_out. */
     size_t classes, slots, cells;
     double *constant; /* by cell; NAN until something fixes it */
+    bool labelled;    /* the user fixed a value in one class alone, so the classes cannot trade places */
 
     /* From model_parameterize. */
     bool by_difficulty; /* thresholds are kept as b, and the cell holds -a b */

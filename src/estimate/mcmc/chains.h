@@ -46,6 +46,7 @@ struct chains {
     size_t checks;
     double *check_iteration, *check_rhat;
 
+    bool converged;
     enum verdict verdict;
     const char *headline;    /* two or three words */
     const char *explanation; /* a sentence or two, with what to do */
@@ -54,6 +55,17 @@ struct chains {
 };
 
 void chains_free(struct chains *chains);
+
+/* Sets the verdict from the rest. Once the run has `ended`, the words say what to do next. */
+struct layout;
+void chains_judge(struct chains *chains, const struct layout *layout, bool ended);
+
+size_t chains_divergences(const struct chains *chains);
+
+static inline size_t chains_kept(const struct chains *chains)
+{
+    return chains->iterations > chains->warmup ? chains->iterations - chains->warmup : 0;
+}
 
 /* Copies one parameter's first `chains->iterations` values in one chain, as sampled or relabelled. */
 void chains_trace(const struct chains *chains, size_t chain, size_t parameter, bool raw, double *trace);

@@ -2,6 +2,7 @@
  * Bürkner (2021), as R's posterior package computes them. Draws are laid out chain after chain. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* A figure is NAN where the draws are too few or never vary. */
@@ -13,12 +14,21 @@ struct diagnostics {
     double mcse; /* of the mean */
 };
 
+/* The rule for convergence, which each parameter must meet in the bulk and the tails. */
+#define RHAT_LIMIT 1.01
+#define ESS_NEEDED 400
+
+static inline bool diagnostics_pass(struct diagnostics diagnostics)
+{
+    return diagnostics.rhat <= RHAT_LIMIT && diagnostics.ess_bulk >= ESS_NEEDED && diagnostics.ess_tail >= ESS_NEEDED;
+}
+
 /* Working space for many parameters with the same number of draws. One thread uses it at a time. */
 struct diagnoser;
 struct diagnoser *diagnoser_new(size_t chains, size_t length);
 void diagnoser_free(struct diagnoser *diagnoser);
 
-struct diagnostics diagnose(struct diagnoser *diagnoser, const double *draws);
+struct diagnostics diagnose(struct diagnoser *d, const double *draws);
 
 /* Each draw's rank among all of them, from 1; tied draws share their mean rank. */
 void draws_rank(const double *draws, size_t count, double *ranks);

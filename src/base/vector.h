@@ -1,0 +1,16 @@
+/* Dense arithmetic on arrays of doubles. */
+#pragma once
+
+#include <stddef.h>
+
+/* Compiles a function twice and picks the AVX2 one where it can run. ThreadSanitizer cannot start with these. */
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
+#define WITH_VECTOR_CLONES __attribute__((target_clones("avx2", "default")))
+#else
+#define WITH_VECTOR_CLONES
+#endif
+
+double vector_dot(const double *a, const double *b, size_t count);
+
+/* to += scale * from */
+void vector_add(double *to, double scale, const double *from, size_t count);

@@ -1,0 +1,123 @@
+#include "estimate/ascent.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { FIRST_REVIEW = 6, MOST_ITERATIONS = 2000, FINEST_LEVEL = 6 };
+
+/* In log-likelihood. */
+static const double ROUGH_TOLERANCE = 2e-4, EXACT_TOLERANCE = 2e-6, GRID_TOLERANCE = 0.01;
+
+const double *ascent_cells(struct ascent *ascent)
+{
+    point_move(&ascent->objective->point, ascent->climb->x);
+    return ascent->objective->point.cell;
+}
+
+static void use_grid(struct ascent *ascent, const struct grid *grid)
+{
+    ascent->grid = *grid;
+    objective_free(ascent->objective);
+    ascent->objective = objective_new(ascent->layout, grid, ascent->exact ? DOUBLE_PRECISION : SINGLE_PRECISION);
+    climb_evaluate(ascent->climb, ascent->objective);
+}
+
+static struct grid plan(const struct ascent *ascent)
+{
+    SCRATCH(scratch);
+    struct point point = point_new(ascent->layout->model, &scratch);
+    point_move(&point, ascent->climb->x);
+    struct grid grid;
+    grid_plan(&grid, ascent->layout, point.cell, ascent->level);
+    return grid;
+}
+
+static void restart(struct ascent *ascent)
+{
+    start_scales(ascent->layout->model, ascent->tallies, ascent->climb->x, ascent->climb->scale);
+    struct grid grid = plan(ascent);
+    use_grid(ascent, &grid);
+    ascent->ended = ascent->converged = false;
+    ascent->limit = ascent->climb->iterations + MOST_ITERATIONS;
+}
+
+struct ascent *ascent_new(const struct layout *layout, struct tallies tallies, const double *x)
+{
+    struct ascent *ascent = g_new(struct ascent, 1);
+    *ascent = (struct ascent){layout, tallies, climb_new(layout->model->coordinates), .next_review = FIRST_REVIEW};
+    memcpy(ascent->climb->x, x, ascent->climb->size * sizeof *x);
+    restart(ascent);
+    return ascent;
+}
+
+void ascent_free(struct ascent *ascent)
+{
+    if (!ascent)
+        return;
+    objective_free(ascent->objective);
+    climb_free(ascent->climb);
+    g_free(ascent);
+}
+
+void ascent_refine(struct ascent *ascent, const double *x)
+{
+    if (x) {
+        memcpy(ascent->climb->x, x, ascent->climb->size * sizeof *x);
+        climb_forget(ascent->climb);
+    }
+    ascent->exact = true;
+    restart(ascent);
+}
+
+double grid_error(const struct layout *layout, const struct grid *grid, const double *cells, int level)
+{
+    struct grid finer;
+    grid_plan(&finer, layout, cells, level);
+    return fabs(likelihood_at(layout, grid, cells) - likelihood_at(layout, &finer, cells));
+}
+
+/* Moves to a finer grid if the estimates have outgrown this one. */
+static bool outgrow_grid(struct ascent *ascent)
+{
+    struct grid wanted = plan(ascent);
+    bool coarse = false;
+    for (size_t t = 0; t < ascent->layout->model->traits; t++)
+        coarse |= wanted.axis[t].step < 0.9 * ascent->grid.axis[t].step;
+    if (coarse) {
+        grid_merge(&wanted, &ascent->grid, ascent->layout->model);
+        use_grid(ascent, &wanted);
+    }
+    return coarse;
+}
+
+static bool grid_holds(struct ascent *ascent)
+{
+    struct grid finer;
+    grid_plan(&finer, ascent->layout, ascent_cells(ascent), ascent->level + 1);
+    objective_at(ascent->objective, ascent->climb->x, NULL);
+    ascent->grid_error = fabs(likelihood_at(ascent->layout, &finer, ascent_cells(ascent)) - ascent->objective->loglik);
+    if (ascent->grid_error <= GRID_TOLERANCE || ascent->level == FINEST_LEVEL)
+        return true;
+    ascent->level++;
+    use_grid(ascent, &finer);
+    return false;
+}
+
+void ascent_step(struct ascent *ascent)
+{
+    struct climb *climb = ascent->climb;
+    bool level = climb->gain < (ascent->exact ? EXACT_TOLERANCE : ROUGH_TOLERANCE);
+    if (level || climb->stuck) {
+        ascent->ended = !isfinite(climb->value) || (ascent->exact ? grid_holds(ascent) : !outgrow_grid(ascent));
+        ascent->converged = ascent->ended && climb->gain < ROUGH_TOLERANCE && isfinite(climb->value) &&
+                            ascent->grid_error <= GRID_TOLERANCE;
+        return;
+    }
+    if (climb->iterations >= ascent->next_review) {
+        ascent->next_review += MIN(ascent->next_review, 100);
+        start_scales(ascent->layout->model, ascent->tallies, climb->x, climb->scale);
+        outgrow_grid(ascent);
+    }
+    climb_step(climb, ascent->objective);
+    ascent->ended = climb->iterations >= ascent->limit;
+}

@@ -1,0 +1,26 @@
+/* The observed information: differences of the analytic gradient, a column at a time on every thread. */
+#pragma once
+
+#include "estimate/objective.h"
+
+struct curvature {
+    struct arena arena;
+    const struct layout *layout;
+    size_t size, crew;
+    _Atomic size_t next; /* column */
+    double step;
+    double *x, *gradient, *information;
+    struct objective **objective; /* by member of the crew */
+    double *loglik;               /* by pattern, at x */
+    float *scores;                /* by coordinate, then pattern; only with DETAIL_LIKELIHOODS */
+    double deadline;
+};
+
+struct curvature *curvature_new(const struct layout *layout, const struct grid *grid, enum precision precision, const double *x);
+void curvature_free(struct curvature *curvature);
+
+/* Works until the deadline, and returns whether `information` is complete. */
+bool curvature_advance(struct curvature *curvature, double deadline);
+
+/* Turns the inverse information into the sandwich covariance that sampling weights call for. */
+void curvature_sandwich(const struct curvature *curvature, double *covariance);

@@ -1,0 +1,19 @@
+/* Where draws are kept: in blocks that never move, so that a pane can read the earlier ones while the
+ * chains write later ones. Shared by count. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct draws;
+
+struct draws *draws_new(size_t chains, size_t parameters, size_t most_iterations);
+struct draws *draws_hold(struct draws *draws);
+void draws_release(struct draws *draws);
+
+/* One iteration's parameters, as sampled or as relabelled. Each chain is written by one thread at a time. */
+void draws_put(struct draws *draws, size_t chain, size_t iteration, bool raw, const double *values);
+void draws_get(const struct draws *draws, size_t chain, size_t iteration, bool raw, double *values);
+
+/* One parameter over the iterations from `first` up to `end`. */
+void draws_trace(const struct draws *draws, size_t chain, size_t parameter, bool raw, size_t first, size_t end, double *trace);

@@ -1,0 +1,291 @@
+#include "estimate/mcmc/mcmc.h"
+
+#include "base/clock.h"
+#include "base/pool.h"
+#include "estimate/mcmc/monitor.h"
+#include "model/relabel.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { LONGEST_SLICE = 5, FEWEST_DRAWS = 100, SHORTEST_WINDOW = 15, FINEST_LEVEL = 4, GRID_CHECKS = 10 };
+static const double SLICE_SECONDS = 0.05;
+
+/* A chain starts at another mode if that is within this much log density of the best. */
+static const double RIVAL_GAP = 3;
+
+/* An error this small in the log-likelihood reweights a draw by 3%, and the posterior by far less. */
+static const double GRID_TOLERANCE = 0.03;
+
+/* Warm-up in twentieths: the chains come in, the metric learns twice, and the step size settles. */
+static const size_t WINDOW_ENDS[] = {3, 8, 15};
+
+static struct mcmc *allocate(const struct layout *layout, struct mcmc_settings settings)
+{
+    struct mcmc *run = g_new(struct mcmc, 1);
+    *run = (struct mcmc){.model = layout->model, .layout = layout, .settings = settings, .seconds_each = 1};
+    run->walker = ARENA_NEW(&run->arena, struct walker *, settings.chains);
+    run->draws = draws_new(settings.chains, run->model->parameters, settings.warmup + settings.draws);
+    run->reference = ARENA_NEW(&run->arena, double, profile_size(run->model));
+    run->next_check = settings.warmup + FEWEST_DRAWS;
+    return run;
+}
+
+static const double *mode_for_chain(const struct search *search, size_t chain, size_t chains)
+{
+    for (size_t s = 1; chain > 0 && chain + 1 == chains && s < search->reached; s++)
+        if (!search->summit[s].same_as_best && search->summit[0].value - search->summit[s].value < RIVAL_GAP)
+            return search->summit[s].x;
+    return search->summit[0].x;
+}
+
+struct mcmc *mcmc_new(const struct search *search, struct mcmc_settings settings)
+{
+    const uint64_t first_stream = 1U << 20; /* beyond those of the starts */
+    struct mcmc *run = allocate(search->layout, settings);
+    run->monitor = monitor_new(run->model, NULL);
+    run->grid = search->best->grid;
+    run->grid_level = search->best->level;
+    run->metric = metric_new(run->model->coordinates, search->summit[0].x, search->inverse_factor, &run->arena);
+    profile_classes(run->model, ascent_cells(search->best), run->reference);
+    for (size_t c = 0; c < settings.chains; c++) {
+        run->walker[c] = walker_new(settings.sampler, &run->metric, random_stream(settings.seed, first_stream + c));
+        walker_use_grid(run->walker[c], run->layout, &run->grid);
+        walker_scatter(run->walker[c], mode_for_chain(search, c, settings.chains));
+    }
+    return run;
+}
+
+/* Stores a draw as it was sampled, and with its classes matched to the reference. Returns whether they moved. */
+static bool record(const struct mcmc *run, struct draws *draws, size_t chain, size_t iteration, double *value, double *cell)
+{
+    const struct model *model = run->model;
+    struct labels labels = labels_unchanged();
+    draws_put(draws, chain, iteration, true, value);
+    if (model_is_mixture(model)) {
+        g_autofree double *profile = g_new(double, profile_size(model));
+        double distance;
+        profile_classes(model, cell, profile);
+        labels = labels_by_profile(model, profile, run->reference, &distance);
+    }
+    bool changed = relabel(model, labels, cell);
+    if (changed)
+        model_values_from_cells(model, cell, value);
+    draws_put(draws, chain, iteration, false, value);
+    return changed;
+}
+
+/* Fills a fresh store from the raw draws of `source`. Readers of the old one keep what they have. */
+static void record_again(struct mcmc *run, const struct draws *source)
+{
+    const struct model *model = run->model;
+    struct draws *draws = draws_new(run->settings.chains, model->parameters, run->settings.warmup + run->settings.draws);
+    g_autofree double *value = g_new(double, model->parameters), *cell = g_new(double, model->cells);
+    for (size_t c = 0; c < run->settings.chains; c++) {
+        size_t *relabelled = &run->walker[c]->walk.totals.relabelled;
+        *relabelled = 0;
+        for (size_t i = 0; i < run->iterations; i++) {
+            draws_get(source, c, i, true, value);
+            model_cells_from_values(model, value, cell);
+            *relabelled += record(run, draws, c, i, value, cell) && i >= run->settings.warmup;
+        }
+    }
+    draws_release(run->draws);
+    run->draws = draws;
+}
+
+struct mcmc *mcmc_extend(const struct mcmc *run, size_t draws)
+{
+    struct mcmc_settings settings = run->settings;
+    settings.draws = MAX(run->iterations, settings.warmup) - settings.warmup + draws;
+    settings.until_converged = false;
+    struct mcmc *more = allocate(run->layout, settings);
+    more->monitor = monitor_new(run->model, run->monitor);
+    more->grid = run->grid;
+    more->grid_level = run->grid_level;
+    more->metric = metric_copy(&run->metric, &more->arena);
+    more->iterations = run->iterations;
+    more->window_start = run->window_start;
+    memcpy(more->reference, run->reference, profile_size(run->model) * sizeof(double));
+    for (size_t c = 0; c < settings.chains; c++) {
+        const struct walker *old = run->walker[c];
+        struct walker *walker = more->walker[c] = walker_new(settings.sampler, &more->metric, old->walk.random);
+        walker->walk = old->walk;
+        memcpy(walker->position.y, old->position.y, run->metric.size * sizeof(double));
+        memcpy(walker->spread, old->spread, run->metric.size * sizeof *old->spread);
+        walker_use_grid(walker, more->layout, &more->grid);
+    }
+    record_again(more, run->draws);
+    return more;
+}
+
+void mcmc_free(struct mcmc *run)
+{
+    if (!run)
+        return;
+    for (size_t c = 0; c < run->settings.chains; c++)
+        walker_free(run->walker[c]);
+    monitor_free(run->monitor);
+    draws_release(run->draws);
+    arena_clear(&run->arena);
+    g_free(run);
+}
+
+static void advance_chain(void *context, size_t chain)
+{
+    const struct mcmc *run = context;
+    struct walker *walker = run->walker[chain];
+    for (size_t i = run->iterations; i < run->iterations + run->slice; i++) {
+        bool warming = i < run->settings.warmup;
+        walker_move(walker, warming ? run->settings.sampler->acceptance : 0);
+        struct point *point = walker_point(walker);
+        walker->walk.totals.relabelled += record(run, run->draws, chain, i, point->value, point->cell) && !warming;
+    }
+}
+
+/* For a normal posterior, sd(y) / sd(gradient) is the variance, however few the draws.
+ * Each chain is centred on itself, in case they sit at different modes. */
+static void learn_metric(struct mcmc *run)
+{
+    double count = (double)(run->iterations - run->window_start), trust = 5;
+    for (size_t i = 0; i < run->metric.size; i++) {
+        double variance = trust, precision = trust;
+        for (size_t c = 0; c < run->settings.chains; c++) {
+            const struct spread *spread = &run->walker[c]->spread[i];
+            variance += (spread->y_square - spread->y * spread->y / count) * count / (count - 1);
+            precision += spread->gradient_square;
+        }
+        double factor = pow(variance / precision, 0.25);
+        metric_stretch(&run->metric, i, factor);
+        for (size_t c = 0; c < run->settings.chains; c++)
+            run->walker[c]->position.y[i] /= factor;
+    }
+}
+
+static void end_window(struct mcmc *run)
+{
+    bool learns = run->window_start > 0 && run->iterations - run->window_start >= SHORTEST_WINDOW && run->settings.sampler->uses_gradient;
+    if (learns)
+        learn_metric(run);
+    for (size_t c = 0; c < run->settings.chains; c++) {
+        struct walker *walker = run->walker[c];
+        memset(walker->spread, 0, run->metric.size * sizeof *walker->spread);
+        walker_end_tuning(walker);
+        walker_restart_tuning(walker);
+        if (learns)
+            walker_use_grid(walker, run->layout, &run->grid);
+    }
+    run->window_start = run->iterations;
+}
+
+/* The grid was planned at the mode. Where the chains have gone, it may need to be finer. */
+static void check_grid(struct mcmc *run, struct walker *walker)
+{
+    const double *cells = walker_point(walker)->cell;
+    struct grid grid = run->grid, wanted;
+    int level = run->grid_level;
+    for (; level <= FINEST_LEVEL && grid_error(run->layout, &grid, cells, level + 1) > GRID_TOLERANCE; level++) {
+        grid_plan(&wanted, run->layout, cells, level);
+        grid_merge(&grid, &wanted, run->model);
+    }
+    if (level == run->grid_level)
+        return;
+    run->grid = grid;
+    for (size_t c = 0; c < run->settings.chains; c++)
+        walker_use_grid(run->walker[c], run->layout, &run->grid);
+}
+
+/* Chains on one posterior want one step size, and together they know it better than any does alone. */
+static void end_warmup(struct mcmc *run)
+{
+    double log_sum = 0;
+    for (size_t c = 0; c < run->settings.chains; c++) {
+        walker_end_tuning(run->walker[c]);
+        log_sum += log(run->walker[c]->walk.step_size);
+    }
+    for (size_t c = 0; c < run->settings.chains; c++) {
+        struct walk *walk = &run->walker[c]->walk;
+        walk->step_size = fmin(exp(log_sum / (double)run->settings.chains), 1.25 * walk->step_size);
+        memset(&walk->totals, 0, sizeof walk->totals);
+    }
+}
+
+/* Warm-up pauses at each twentieth, so what happens there does not depend on how it was sliced. */
+static void pass_milestone(struct mcmc *run, size_t twentieth)
+{
+    for (size_t w = 0; w < G_N_ELEMENTS(WINDOW_ENDS); w++)
+        if (twentieth == WINDOW_ENDS[w])
+            end_window(run);
+    for (size_t c = 0; twentieth > 17 - GRID_CHECKS && twentieth <= 17 && c < run->settings.chains; c++)
+        check_grid(run, run->walker[c]);
+    if (twentieth == 20)
+        end_warmup(run);
+}
+
+/* Classes are numbered by their share at the mode, until the draws say that the order is otherwise. */
+static void order_by_mean_share(struct mcmc *run)
+{
+    const struct model *model = run->model;
+    size_t kept = run->iterations - MIN(run->iterations, run->settings.warmup), size = profile_size(model) / model->classes;
+    if (!model_is_mixture(model) || kept == 0)
+        return;
+    g_autofree double *cells = g_new0(double, model->cells), *trace = g_new(double, kept);
+    for (size_t g = 0; g < model->classes; g++)
+        for (size_t c = 0; c < run->settings.chains; c++) {
+            size_t share = model_cell(model, g, SHARE_SLOT);
+            draws_trace(run->draws, c, model->parameter_of[share], false, run->settings.warmup, run->iterations, trace);
+            for (size_t i = 0; i < kept; i++)
+                cells[share] += trace[i];
+        }
+    struct labels labels = labels_by_share(model, cells), unchanged = labels_unchanged();
+    if (memcmp(&labels, &unchanged, sizeof labels) == 0)
+        return;
+    g_autofree double *old = g_memdup2(run->reference, profile_size(model) * sizeof *old);
+    for (size_t g = 0; g < model->classes; g++)
+        memcpy(run->reference + g * size, old + labels.from[g] * size, size * sizeof *old);
+    record_again(run, run->draws);
+}
+
+static struct progress_so_far so_far(const struct mcmc *run)
+{
+    return (struct progress_so_far){run->draws, run->settings.chains, run->settings.warmup, run->iterations};
+}
+
+bool mcmc_step(struct mcmc *run)
+{
+    size_t warmup = run->settings.warmup, end = warmup + run->settings.draws, twentieth = 1;
+    while (twentieth <= 20 && warmup * twentieth / 20 <= run->iterations)
+        twentieth++;
+    size_t pause = twentieth <= 20 ? warmup * twentieth / 20 : run->settings.until_converged ? MIN(run->next_check, end) : end;
+    run->slice = MIN((size_t)CLAMP(SLICE_SECONDS / run->seconds_each, 1, LONGEST_SLICE), pause - run->iterations);
+    double began = clock_seconds();
+    parallel_for(run->settings.chains, advance_chain, run);
+    run->seconds_each = (clock_seconds() - began + 1e-6) / (double)run->slice;
+    run->iterations += run->slice;
+    for (; twentieth <= 20 && warmup * twentieth / 20 == run->iterations; twentieth++)
+        pass_milestone(run, twentieth);
+    if (!run->settings.until_converged || run->iterations != run->next_check)
+        return run->iterations < end;
+    run->next_check += MAX(25, (run->iterations - warmup) / 20);
+    order_by_mean_share(run);
+    return run->iterations < end && !monitor_converged(run->monitor, so_far(run));
+}
+
+struct chains *mcmc_look(struct mcmc *run, bool final)
+{
+    if (final)
+        order_by_mean_share(run);
+    struct chains *chains = monitor_look(run->monitor, so_far(run), final);
+    chains->sampler = run->settings.sampler->name;
+    size_t end = run->settings.warmup + run->settings.draws;
+    chains->planned = final ? run->iterations : run->settings.until_converged ? MIN(end, monitor_forecast(run->monitor, so_far(run))) : end;
+    for (size_t c = 0; c < chains->count; c++) {
+        const struct walk *walk = &run->walker[c]->walk;
+        double iterations = fmax((double)walk->totals.iterations, 1);
+        chains->status[c] = (struct chain_status){walk->step_size, walk->totals.acceptance / iterations,
+                                                  (double)walk->totals.evaluations / iterations, walk->totals.divergences,
+                                                  walk->totals.relabelled};
+    }
+    chains_judge(chains, run->layout, final);
+    return chains;
+}

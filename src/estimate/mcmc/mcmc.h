@@ -1,0 +1,48 @@
+/* A run of several chains on a model's marginal posterior, from warm-up until they have converged. */
+#pragma once
+
+#include "estimate/mcmc/chains.h"
+#include "estimate/mcmc/walker.h"
+#include "estimate/search.h"
+
+struct mcmc_settings {
+    const struct sampler *sampler;
+    size_t chains, warmup;
+    size_t draws;      /* kept by each chain: exactly so many, or at most so many if `until_converged` */
+    bool until_converged;
+    uint64_t seed;
+};
+
+struct mcmc {
+    struct arena arena;
+    const struct model *model;
+    const struct layout *layout;
+    struct mcmc_settings settings;
+    struct grid grid;
+    int grid_level;
+    struct metric metric;
+    struct walker **walker;
+    struct draws *draws;
+    double *reference; /* the class profiles that each draw is matched to */
+
+    size_t iterations;   /* done by every chain */
+    size_t slice;        /* iterations in the step at hand */
+    size_t window_start; /* of the warm-up window that the metric will next learn from */
+    size_t next_check;
+    double seconds_each; /* for one iteration of all the chains */
+    struct monitor *monitor;
+};
+
+/* `search` is done, and outlives the run. */
+struct mcmc *mcmc_new(const struct search *search, struct mcmc_settings settings);
+
+/* A run that goes on for `draws` more, exactly as `run` would have. */
+struct mcmc *mcmc_extend(const struct mcmc *run, size_t draws);
+
+void mcmc_free(struct mcmc *run);
+
+/* A few iterations of every chain. Returns false once the run has reached its end. */
+bool mcmc_step(struct mcmc *run);
+
+/* The run as it stands. Its diagnostics may be a moment old, unless the look is `final`. */
+struct chains *mcmc_look(struct mcmc *run, bool final);

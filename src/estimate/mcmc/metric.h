@@ -1,0 +1,23 @@
+/* A linear change of coordinates, x = origin + A'y, under which the posterior is about standard normal.
+ * The samplers move y, and so need no mass matrix of their own. */
+#pragma once
+
+#include "base/arena.h"
+
+struct metric {
+    size_t size, padded;
+    double *origin;
+    float *rows; /* A, lower triangular, each row padded with zeros */
+};
+
+/* From the mode and the inverse Cholesky factor of the curvature there. */
+struct metric metric_new(size_t size, const double *origin, const double *inverse_factor, struct arena *arena);
+struct metric metric_copy(const struct metric *metric, struct arena *arena);
+
+/* `spare` has room for `padded` floats. */
+void metric_to_model(const struct metric *metric, const double *y, double *x, float *spare);
+void metric_pull_back(const struct metric *metric, const double *x_gradient, double *y_gradient, float *spare);
+void metric_from_model(const struct metric *metric, const double *x, double *y);
+
+/* Makes one unit of y[i] go `factor` times as far. */
+void metric_stretch(struct metric *metric, size_t i, double factor);

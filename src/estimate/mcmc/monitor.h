@@ -1,0 +1,26 @@
+/* Keeps up the diagnostics of a run as it goes, at a small part of its cost. */
+#pragma once
+
+#include "estimate/mcmc/chains.h"
+#include "estimate/mcmc/draws.h"
+#include "model/model.h"
+
+struct progress_so_far {
+    struct draws *draws;
+    size_t chains, warmup, iterations;
+};
+
+struct monitor;
+
+/* Takes over the history of `earlier`, which may be NULL. */
+struct monitor *monitor_new(const struct model *model, const struct monitor *earlier);
+void monitor_free(struct monitor *monitor);
+
+/* Whether every parameter meets the rule. It depends on the draws alone. */
+bool monitor_converged(struct monitor *monitor, struct progress_so_far run);
+
+/* A guess at the iteration by which they will. */
+size_t monitor_forecast(const struct monitor *monitor, struct progress_so_far run);
+
+/* All of a look but the chains' status and the verdict. */
+struct chains *monitor_look(struct monitor *monitor, struct progress_so_far run, bool exact);

@@ -1,0 +1,125 @@
+#include "estimate/mcmc/walker.h"
+
+#include <math.h>
+
+/* In posterior standard deviations, in every coordinate at once. */
+static const double SCATTER = 3;
+
+struct walker *walker_new(const struct sampler *sampler, const struct metric *metric, struct random random)
+{
+    size_t size = metric->size;
+    struct walker *walker = g_new(struct walker, 1);
+    struct arena *arena = &walker->arena;
+    *walker = (struct walker){.sampler = sampler, .metric = metric, .walk = {random, sampler->first_step_size(size)}};
+    walker->position = (struct position){ARENA_NEW(arena, double, size), ARENA_NEW(arena, double, size), 0};
+    walker->spread = ARENA_NEW(arena, struct spread, size);
+    walker->workspace = sampler->prepare(size, arena);
+    walker->x = ARENA_NEW(arena, double, size);
+    walker->x_gradient = ARENA_NEW(arena, double, size);
+    walker->spare = ARENA_NEW(arena, float, metric->padded);
+    walker_restart_tuning(walker);
+    return walker;
+}
+
+void walker_free(struct walker *walker)
+{
+    if (!walker)
+        return;
+    objective_free(walker->objective);
+    arena_clear(&walker->arena);
+    g_free(walker);
+}
+
+static double log_density(void *context, const double *y, double *gradient)
+{
+    struct walker *walker = context;
+    metric_to_model(walker->metric, y, walker->x, walker->spare);
+    double value = objective_at(walker->objective, walker->x, gradient ? walker->x_gradient : NULL);
+    if (gradient)
+        metric_pull_back(walker->metric, walker->x_gradient, gradient, walker->spare);
+    return value;
+}
+
+static double evaluate(struct walker *walker)
+{
+    struct position *position = &walker->position;
+    return position->log_density = log_density(walker, position->y, position->gradient);
+}
+
+void walker_use_grid(struct walker *walker, const struct layout *layout, const struct grid *grid)
+{
+    objective_free(walker->objective);
+    walker->objective = objective_new(layout, grid, SINGLE_PRECISION);
+    evaluate(walker);
+}
+
+void walker_scatter(struct walker *walker, const double *x)
+{
+    size_t size = walker->metric->size;
+    double *y = walker->position.y;
+    g_autofree double *mode = g_new(double, size), *away = g_new(double, size);
+    metric_from_model(walker->metric, x, mode);
+    for (size_t i = 0; i < size; i++) {
+        y[i] = mode[i];
+        away[i] = random_normal(&walker->walk.random);
+    }
+    /* Draws in while the drop is far more than a normal posterior would give, which means a wall. */
+    double top = evaluate(walker), distance = SCATTER / 0.8;
+    do {
+        distance *= 0.8;
+        for (size_t i = 0; i < size; i++)
+            y[i] = mode[i] + distance * away[i];
+    } while (!(top - evaluate(walker) < SCATTER * SCATTER * ((double)size + 5)) && distance > 1e-3);
+}
+
+void walker_restart_tuning(struct walker *walker)
+{
+    struct walk *walk = &walker->walk;
+    walk->tuning.iterations = walk->tuning.mean_shortfall = 0;
+    walk->tuning.centre = walk->tuning.log_average = log(walk->step_size);
+}
+
+void walker_end_tuning(struct walker *walker)
+{
+    walker->walk.step_size = exp(walker->walk.tuning.log_average);
+}
+
+/* Dual averaging (Hoffman and Gelman 2014), more damped than theirs: the metric makes the first guess a
+ * good one, and a step size that swings widely settles too low in a short warm-up. */
+static void tune(struct walk *walk, double shortfall)
+{
+    const double damping = 0.2, delay = 10, forgetting = 0.75;
+    double n = ++walk->tuning.iterations;
+    walk->tuning.mean_shortfall += (shortfall - walk->tuning.mean_shortfall) / (n + delay);
+    double log_step = walk->tuning.centre - sqrt(n) / damping * walk->tuning.mean_shortfall;
+    walk->tuning.log_average += pow(n, -forgetting) * (log_step - walk->tuning.log_average);
+    walk->step_size = exp(log_step);
+}
+
+void walker_move(struct walker *walker, double acceptance)
+{
+    struct walk *walk = &walker->walk;
+    struct density density = {walker->metric->size, log_density, walker};
+    struct transition transition = walker->sampler->move(walker->workspace, &density, walk->step_size, &walk->random, &walker->position);
+    walk->totals.iterations++;
+    walk->totals.evaluations += transition.evaluations;
+    walk->totals.acceptance += transition.acceptance;
+    if (acceptance == 0) {
+        walk->totals.divergences += transition.diverged;
+        return;
+    }
+    tune(walk, acceptance - transition.acceptance);
+    for (size_t i = 0; i < density.size; i++) {
+        double y = walker->position.y[i], gradient = walker->position.gradient[i];
+        walker->spread[i].y += y;
+        walker->spread[i].y_square += y * y;
+        walker->spread[i].gradient_square += gradient * gradient;
+    }
+}
+
+struct point *walker_point(struct walker *walker)
+{
+    metric_to_model(walker->metric, walker->position.y, walker->x, walker->spare);
+    point_move(&walker->objective->point, walker->x);
+    return &walker->objective->point;
+}

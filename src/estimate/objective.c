@@ -1,0 +1,56 @@
+#include "estimate/objective.h"
+
+#include "base/vector.h"
+
+#include <math.h>
+
+struct objective *objective_new(const struct layout *layout, const struct grid *grid, enum precision precision)
+{
+    struct objective *objective = g_new0(struct objective, 1);
+    objective->likelihood = likelihood_new(layout, grid, precision);
+    objective->point = point_new(layout->model, &objective->arena);
+    objective->noise = precision == SINGLE_PRECISION ? 1e-6 : 1e-12;
+    return objective;
+}
+
+void objective_free(struct objective *objective)
+{
+    if (!objective)
+        return;
+    likelihood_free(objective->likelihood);
+    arena_clear(&objective->arena);
+    g_free(objective);
+}
+
+static double log_prior(struct point *point, bool with_slopes)
+{
+    const struct model *model = point->model;
+    double sum = 0, slope;
+    for (size_t p = 0; p < model->parameters; p++) {
+        const struct parameter *parameter = &model->parameter[p];
+        const struct prior *prior = &model->prior[parameter->role];
+        if (!prior->family || parameter->implied)
+            continue;
+        sum += prior_log_density(prior, parameter->role, point->value[p], &slope);
+        point->value_slope[p] += with_slopes ? slope : 0;
+    }
+    return sum;
+}
+
+double objective_at(struct objective *objective, const double *x, double *gradient)
+{
+    struct point *point = &objective->point;
+    const struct model *model = point->model;
+    point_move(point, x);
+    objective->loglik = likelihood_pass(objective->likelihood, point->cell,
+                                        &(struct findings){gradient ? point->cell_slope : NULL, .loglik = objective->by_pattern});
+    double value = objective->loglik + log_prior(point, gradient) + (model->bayesian ? point->log_volume : 0);
+    if (gradient) {
+        point_pull_back(point, gradient);
+        if (model->bayesian)
+            vector_add(gradient, 1, point->volume_slope, model->coordinates);
+        if (!isfinite(vector_dot(gradient, gradient, model->coordinates)))
+            return -INFINITY;
+    }
+    return isfinite(value) ? value : -INFINITY;
+}

@@ -1,0 +1,21 @@
+/* What is maximized or sampled, as a function of the coordinates: the log-likelihood plus any log priors,
+ * and for a Bayesian model, the log Jacobian. */
+#pragma once
+
+#include "model/coordinates.h"
+#include "model/likelihood.h"
+
+struct objective {
+    struct arena arena;
+    struct likelihood *likelihood;
+    struct point point; /* where it was last evaluated */
+    double loglik;      /* there */
+    double *by_pattern; /* if the caller sets this, each pattern's log-likelihood there */
+    double noise;       /* how far rounding may move the value, relative to its size */
+};
+
+struct objective *objective_new(const struct layout *layout, const struct grid *grid, enum precision precision);
+void objective_free(struct objective *objective);
+
+/* `gradient` may be NULL. -INFINITY outside the model. */
+double objective_at(struct objective *objective, const double *x, double *gradient);

@@ -1,0 +1,287 @@
+#include "estimate/search.h"
+
+#include "base/clock.h"
+#include "base/pool.h"
+#include "base/vector.h"
+#include "estimate/cholesky.h"
+#include "model/relabel.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { STARTS_FOR_EACH_EXTRA_CLASS = 12, MOST_RELABELLINGS = 2, MOST_RESTARTS = 3 };
+static const double SLICE = 0.04;
+
+/* One thread's place among the starts. */
+struct climber {
+    struct ascent *ascent, *best;
+    size_t start, best_start;
+};
+
+struct search *search_new(const struct model *model, const struct dataset *data, size_t starts, uint64_t seed)
+{
+    struct search *search = g_new0(struct search, 1);
+    search->model = model;
+    search->data = data;
+    search->seed = seed;
+    search->layout = layout_new(model, data, DETAIL_TOTAL);
+    search->tallies = tallies_of(data, &search->arena);
+    search->starts = starts ? starts : model_is_mixture(model) ? STARTS_FOR_EACH_EXTRA_CLASS * (model->classes - 1) : 1;
+    search->summit = ARENA_NEW(&search->arena, struct summit, search->starts);
+    for (size_t s = 0; s < search->starts; s++)
+        search->summit[s] = (struct summit){s + 1, -INFINITY, .x = ARENA_NEW(&search->arena, double, model->coordinates)};
+    search->crew = MIN(search->starts, pool_threads());
+    search->climber = ARENA_NEW(&search->arena, struct climber, search->crew);
+    return search;
+}
+
+void search_free(struct search *search)
+{
+    if (!search)
+        return;
+    for (size_t c = 0; c < search->crew; c++) {
+        ascent_free(search->climber[c].ascent);
+        ascent_free(search->climber[c].best);
+    }
+    ascent_free(search->best);
+    curvature_free(search->curvature);
+    layout_free(search->layout);
+    layout_free(search->weighted_layout);
+    arena_clear(&search->arena);
+    g_free(search);
+}
+
+static void note_summit(struct summit *summit, struct ascent *ascent)
+{
+    const struct climb *climb = ascent->climb;
+    *summit = (struct summit){summit->start, climb->value, ascent->objective->loglik, climb->iterations, ascent->converged, .x = summit->x};
+    memcpy(summit->x, climb->x, climb->size * sizeof(double));
+}
+
+static int higher_first(const void *a, const void *b)
+{
+    const struct summit *first = a, *second = b;
+    if (first->value != second->value)
+        return first->value > second->value ? -1 : 1;
+    return first->start < second->start ? -1 : 1;
+}
+
+static void end_start(struct search *search, struct climber *climber)
+{
+    struct ascent *ascent = g_steal_pointer(&climber->ascent);
+    note_summit(&search->summit[climber->start], ascent);
+    search->reached++;
+    if (climber->best && higher_first(&search->summit[climber->best_start], &search->summit[climber->start]) < 0) {
+        ascent_free(ascent);
+        return;
+    }
+    ascent_free(climber->best);
+    climber->best = ascent;
+    climber->best_start = climber->start;
+}
+
+static void climb_starts(void *context, size_t member)
+{
+    struct search *search = context;
+    struct climber *climber = &search->climber[member];
+    do {
+        if (!climber->ascent) {
+            if ((climber->start = search->begun++) >= search->starts)
+                return;
+            struct random random = random_stream(search->seed, climber->start);
+            double *x = search->summit[climber->start].x;
+            start_coordinates(search->model, search->tallies, climber->start > 0 || model_is_mixture(search->model) ? &random : NULL, x);
+            climber->ascent = ascent_new(search->layout, search->tallies, x);
+        }
+        ascent_step(climber->ascent);
+        if (climber->ascent->ended)
+            end_start(search, climber);
+    } while (clock_seconds() < search->deadline);
+}
+
+static void choose_best(struct search *search)
+{
+    qsort(search->summit, search->starts, sizeof *search->summit, higher_first);
+    for (struct climber *climber = search->climber; climber < search->climber + search->crew; climber++) {
+        if (climber->best && climber->best_start + 1 == search->summit->start)
+            search->best = g_steal_pointer(&climber->best);
+        g_clear_pointer(&climber->best, ascent_free);
+    }
+}
+
+/* Numbers the best point's classes by falling share and turns its traits the right way. */
+static bool put_in_order(struct search *search)
+{
+    const struct model *model = search->model;
+    g_autofree double *cells = g_memdup2(ascent_cells(search->best), model->cells * sizeof *cells);
+    if (search->relabellings == MOST_RELABELLINGS || !relabel(model, labels_by_share(model, cells), cells))
+        return false;
+    search->relabellings++;
+    model_coordinates(model, cells, search->summit->x);
+    ascent_refine(search->best, search->summit->x);
+    return true;
+}
+
+/* Puts the other summits on the best one's labels and grid, so that they can be compared with it. */
+static void compare_summits(struct search *search)
+{
+    const struct model *model = search->model;
+    struct objective *objective = search->best->objective;
+    struct summit *best = search->summit;
+    objective_at(objective, search->best->climb->x, NULL);
+    note_summit(best, search->best);
+    best->same_as_best = true;
+    g_autofree double *reference = g_new(double, profile_size(model)), *profile = g_new(double, profile_size(model));
+    profile_classes(model, objective->point.cell, reference);
+    for (struct summit *summit = best + 1; summit < best + search->reached; summit++) {
+        summit->value = objective_at(objective, summit->x, NULL);
+        summit->loglik = objective->loglik;
+        double distance, *cells = objective->point.cell;
+        profile_classes(model, cells, profile);
+        if (relabel(model, labels_by_profile(model, profile, reference, &distance), cells))
+            model_coordinates(model, cells, summit->x);
+        summit->same_as_best = distance < 1e-4 || (distance < 1e-3 && best->value - summit->value < 0.05);
+    }
+    qsort(best + 1, search->reached - 1, sizeof *best, higher_first);
+}
+
+static void measure_curvature(struct search *search, enum precision precision)
+{
+    const struct layout *layout = search->layout;
+    if (search->data->weight && !search->model->bayesian) {
+        if (!search->weighted_layout)
+            search->weighted_layout = layout_new(search->model, search->data, DETAIL_LIKELIHOODS);
+        layout = search->weighted_layout;
+        precision = DOUBLE_PRECISION;
+    }
+    curvature_free(search->curvature);
+    search->curvature = curvature_new(layout, &search->best->grid, precision, search->best->climb->x);
+    search->curvature_precision = precision;
+    search->stage = SEARCH_CURVATURE;
+}
+
+static void refine(struct search *search)
+{
+    do
+        ascent_step(search->best);
+    while (!search->best->ended && clock_seconds() < search->deadline);
+    if (!search->best->ended || put_in_order(search))
+        return;
+    /* Single precision gives standard errors to three digits, and is used where the time is worth saving. */
+    double work = (double)search->layout->patterns * (double)search->model->cells * (double)search->model->coordinates;
+    measure_curvature(search, work > 3e7 ? SINGLE_PRECISION : DOUBLE_PRECISION);
+}
+
+static double largest_inflation(const struct search *search)
+{
+    size_t size = search->model->coordinates;
+    double largest = 1;
+    for (size_t i = 0; i < size; i++)
+        largest = fmax(largest, search->covariance[i * size + i] * search->curvature->information[i * size + i]);
+    return largest;
+}
+
+/* Returns how much higher the top is by Newton's reckoning, and steps there if that is worth doing. */
+static double take_newton_step(struct search *search)
+{
+    struct climb *climb = search->best->climb;
+    g_autofree double *direction = g_new0(double, climb->size + 1);
+    for (size_t i = 0; i < climb->size; i++)
+        direction[i] = vector_dot(search->covariance + i * climb->size, climb->gradient, climb->size);
+    double gain = vector_dot(direction, climb->gradient, climb->size) / 2;
+    if (gain > 1e-8 && !search->singular)
+        climb_along(climb, search->best->objective, direction);
+    return gain;
+}
+
+static void conclude(struct search *search)
+{
+    size_t size = search->model->coordinates;
+    if (!search->inverse_factor) {
+        search->inverse_factor = ARENA_NEW(&search->arena, double, size * size);
+        search->covariance = search->model->bayesian ? NULL : ARENA_NEW(&search->arena, double, size * size);
+    }
+    memcpy(search->inverse_factor, search->curvature->information, size * size * sizeof(double));
+    /* A sampler needs a usable scale in every direction; a standard error must show a flat one for what it is. */
+    struct weakness weakness = search->model->bayesian ? cholesky_factor(search->inverse_factor, size, 1e-3, 0.02)
+                                                       : cholesky_factor(search->inverse_factor, size, 1e-5, 1e-12);
+    cholesky_invert(search->inverse_factor, size);
+    search->singular = weakness.flat > 0;
+    search->converged = search->best->converged;
+    if (search->covariance) {
+        cholesky_expand(search->inverse_factor, size, search->covariance);
+        if (search->curvature_precision == SINGLE_PRECISION && largest_inflation(search) > 100) {
+            measure_curvature(search, DOUBLE_PRECISION);
+            return;
+        }
+        bool short_of_top = take_newton_step(search) > 2e-3 && !search->singular;
+        if (short_of_top && search->restarts++ < MOST_RESTARTS) {
+            ascent_refine(search->best, NULL);
+            search->stage = SEARCH_REFINING;
+            return;
+        }
+        search->converged &= !short_of_top;
+        if (search->curvature->scores)
+            curvature_sandwich(search->curvature, search->covariance);
+    }
+    g_clear_pointer(&search->curvature, curvature_free);
+    compare_summits(search);
+    search->stage = SEARCH_DONE;
+}
+
+bool search_step(struct search *search)
+{
+    search->deadline = clock_seconds() + SLICE;
+    if (search->stage == SEARCH_STARTS) {
+        parallel_for(search->crew, climb_starts, search);
+        if (search->reached == search->starts) {
+            choose_best(search);
+            if (!put_in_order(search))
+                ascent_refine(search->best, NULL);
+            search->stage = SEARCH_REFINING;
+        }
+    } else if (search->stage == SEARCH_REFINING) {
+        refine(search);
+    } else if (search->stage == SEARCH_CURVATURE && curvature_advance(search->curvature, search->deadline)) {
+        conclude(search);
+    }
+    return search->stage != SEARCH_DONE;
+}
+
+void search_cut_short(struct search *search)
+{
+    if (search->stage == SEARCH_DONE)
+        return;
+    if (search->stage == SEARCH_STARTS) {
+        search->deadline = 0;
+        if (search->begun == 0)
+            climb_starts(search, 0);
+        for (struct climber *climber = search->climber; climber < search->climber + search->crew; climber++)
+            if (climber->ascent)
+                end_start(search, climber);
+        choose_best(search);
+        put_in_order(search);
+    }
+    search->inverse_factor = search->covariance = NULL;
+    search->singular = search->converged = false;
+    compare_summits(search);
+    search->stage = SEARCH_DONE;
+}
+
+double search_describe(const struct search *search, char *text, size_t size)
+{
+    if (search->stage == SEARCH_CURVATURE) {
+        snprintf(text, size, search->model->bayesian ? "measuring the posterior's shape" : "finding standard errors");
+        return fmin((double)search->curvature->next / (double)search->curvature->size, 1);
+    }
+    if (search->stage == SEARCH_STARTS && search->starts > 1) {
+        snprintf(text, size, "climbing: %zu of %zu starts done", search->reached, search->starts);
+        return (double)search->reached / (double)search->starts;
+    }
+    const struct ascent *ascent = search->best ? search->best : search->climber->ascent;
+    if (ascent)
+        snprintf(text, size, "iteration %zu, log-likelihood %.2f", ascent->climb->iterations, ascent->objective->loglik);
+    return NAN;
+}

@@ -1,0 +1,56 @@
+/* Finds the highest point of a model's objective: climbs from several starts, refines the best,
+ * and measures the curvature there. Maximum likelihood ends with this, and MCMC begins with it. */
+#pragma once
+
+#include "estimate/ascent.h"
+#include "estimate/curvature.h"
+
+struct summit {
+    size_t start; /* from 1 */
+    double value, loglik;
+    size_t iterations;
+    bool converged;
+    bool same_as_best;
+    double *x; /* with its classes matched to the best's */
+};
+
+enum search_stage { SEARCH_STARTS, SEARCH_REFINING, SEARCH_CURVATURE, SEARCH_DONE };
+
+struct search {
+    struct arena arena;
+    const struct model *model;
+    const struct dataset *data;
+    struct layout *layout, *weighted_layout;
+    struct tallies tallies;
+    uint64_t seed;
+    enum search_stage stage;
+
+    size_t starts, crew;
+    _Atomic size_t begun, reached;
+    struct summit *summit; /* the first `reached` of them, best first, once the starts are over */
+    struct climber *climber;
+    double deadline;
+
+    struct ascent *best;
+    size_t relabellings, restarts;
+    struct curvature *curvature;
+    enum precision curvature_precision;
+
+    /* When done. */
+    double *inverse_factor; /* the inverse of the information's Cholesky factor */
+    double *covariance;     /* of the coordinates; not for a Bayesian model */
+    bool singular, converged;
+};
+
+/* With `starts` at 0, as many as the model calls for. */
+struct search *search_new(const struct model *model, const struct dataset *data, size_t starts, uint64_t seed);
+void search_free(struct search *search);
+
+/* Works for a few hundredths of a second. Returns false when there is nothing left to do. */
+bool search_step(struct search *search);
+
+/* Ends the search where it is, keeping the best point so far. */
+void search_cut_short(struct search *search);
+
+/* Writes what it is doing, and returns the share that is done, or NAN. */
+double search_describe(const struct search *search, char *text, size_t size);

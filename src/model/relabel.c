@@ -1,0 +1,190 @@
+#include "model/relabel.h"
+
+#include "model/link.h"
+
+#include <math.h>
+#include <string.h>
+
+struct labels labels_unchanged(void)
+{
+    struct labels labels;
+    for (size_t g = 0; g < MOST_CLASSES; g++)
+        labels.from[g] = g;
+    return labels;
+}
+
+/* Trades the places of two classes of the general trait, or of two lower classes. */
+static struct labels traded(const struct model *model, struct labels labels, bool lower, size_t a, size_t b)
+{
+    struct labels result = labels;
+    size_t step = lower ? model->upper_classes : 1;
+    for (size_t g = 0; g < model->classes; g++)
+        if ((lower ? model_lower_class(model, g) : model_upper_class(model, g)) == a) {
+            result.from[g] = labels.from[g + (b - a) * step];
+            result.from[g + (b - a) * step] = labels.from[g];
+        }
+    return result;
+}
+
+/* cost[new][old] is the price of giving a class a label. Trades pairs for as long as that lowers the total. */
+static struct labels cheapest(const struct model *model, double cost[MOST_CLASSES][MOST_CLASSES])
+{
+    struct labels labels = labels_unchanged();
+    for (bool improved = model_is_mixture(model) && !model->labelled; improved;) {
+        improved = false;
+        for (int lower = 0; lower < 2; lower++)
+            for (size_t b = 1; b < (lower ? model->lower_classes : model->upper_classes); b++)
+                for (size_t a = 0; a < b; a++) {
+                    struct labels trial = traded(model, labels, lower, a, b);
+                    double change = 0;
+                    for (size_t g = 0; g < model->classes; g++)
+                        change += cost[g][trial.from[g]] - cost[g][labels.from[g]];
+                    if (change < -1e-12) {
+                        labels = trial;
+                        improved = true;
+                    }
+                }
+    }
+    return labels;
+}
+
+struct labels labels_by_share(const struct model *model, const double *cells)
+{
+    double cost[MOST_CLASSES][MOST_CLASSES];
+    for (size_t g = 0; g < model->classes; g++)
+        for (size_t old = 0; old < model->classes; old++)
+            cost[g][old] = (double)g * cells[model_cell(model, old, SHARE_SLOT)];
+    return cheapest(model, cost);
+}
+
+size_t profile_size(const struct model *model)
+{
+    return model->classes * (2 * model->items + 1);
+}
+
+void profile_classes(const struct model *model, const double *cells, double *profile)
+{
+    for (size_t g = 0; g < model->classes; g++, cells += model->slots) {
+        struct extent extent[MOST_TRAITS];
+        link_extents(model, cells, extent);
+        *profile++ = cells[SHARE_SLOT];
+        /* Roughly, the chance of a right answer from a weak member of the class and from a strong one. */
+        for (const struct model_item *item = model->item; item < model->item + model->items; item++) {
+            const double *own = cells + item->slot;
+            struct extent trait = extent[model->structure == STRUCTURE_BIFACTOR ? 0 : item->trait];
+            double middle = own[SLOT_SLOPE] * trait.centre + own[SLOT_INTERCEPT + (item->categories - 2) / 2];
+            for (int side = -1; side <= 1; side += 2)
+                *profile++ = 1 / (1 + exp(-middle - 0.5 * side * fabs(own[SLOT_SLOPE]) * trait.spread));
+        }
+    }
+}
+
+struct labels labels_by_profile(const struct model *model, const double *profile, const double *reference, double *distance)
+{
+    size_t size = profile_size(model) / model->classes;
+    double cost[MOST_CLASSES][MOST_CLASSES] = {{0}};
+    for (size_t g = 0; g < model->classes; g++)
+        for (size_t old = 0; old < model->classes; old++)
+            for (size_t i = 0; i < size; i++)
+                cost[g][old] += pow(profile[old * size + i] - reference[g * size + i], 2);
+    struct labels labels = cheapest(model, cost);
+    *distance = 0;
+    for (size_t g = 0; g < model->classes; g++)
+        *distance += cost[g][labels.from[g]] / (double)profile_size(model);
+    return labels;
+}
+
+static bool is_fixed(const struct model *model, size_t class, size_t slot)
+{
+    return model->parameter_of[model_cell(model, class, slot)] < 0;
+}
+
+/* -1 for each trait that points the wrong way in one class, else 1. A fixed slope or loading has the last word. */
+static bool find_directions(const struct model *model, const double *cells, double *direction)
+{
+    const double decisive = 1e100;
+    bool bifactor = model->structure == STRUCTURE_BIFACTOR, reversed = false;
+    double sum[MOST_TRAITS] = {0};
+    for (const struct model_item *item = model->item; item < model->item + model->items; item++) {
+        int trait = model->structure == STRUCTURE_HIGHER_ORDER ? item->trait : 0;
+        sum[trait] += is_fixed(model, 0, item->slot + SLOT_SLOPE) ? decisive : cells[item->slot + SLOT_SLOPE];
+        if (bifactor && item->trait > 0)
+            sum[item->trait] += is_fixed(model, 0, item->slot + SLOT_SPECIFIC_SLOPE) ? decisive : cells[item->slot + SLOT_SPECIFIC_SLOPE];
+    }
+    for (size_t t = model->traits; t-- > 0;) {
+        size_t loading = trait_slot(t) + SLOT_LOADING;
+        direction[t] = sum[t] < 0 ? -1 : 1;
+        reversed |= sum[t] < 0;
+        if (t > 0 && model->structure == STRUCTURE_HIGHER_ORDER)
+            sum[model->trait[t].parent] += is_fixed(model, 0, loading) ? decisive : direction[t] * cells[loading];
+    }
+    return reversed;
+}
+
+/* The unit in which a lower trait is to be measured, once its loadings have been restated. */
+static double unit_of(const struct model *model, size_t class, size_t trait, const double *slots, double first_class_unit)
+{
+    size_t slot = trait_slot(trait);
+    int residual = model->parameter_of[model_cell(model, class, slot + SLOT_VARIANCE)];
+    if (residual >= 0 && model->parameter[residual].implied) {
+        double variance = slots[SLOT_VARIANCE];
+        for (int r = 0; r < MOST_DEGREE; r++)
+            variance += slots[SLOT_LOADING + r] * slots[SLOT_LOADING + r];
+        return sqrt(variance);
+    }
+    return class > 0 ? first_class_unit : 1;
+}
+
+/* Rewrites one class for a general trait measured as (t - centre) / spread, and the others in step with it. */
+static void restate_class(const struct model *model, size_t class, struct extent general, const double *direction,
+                          double *unit, double *cells)
+{
+    struct extent change[MOST_TRAITS];
+    change[0] = (struct extent){general.centre, general.spread * direction[0]};
+    double *slots = cells + trait_slot(0);
+    slots[SLOT_MEAN] = (slots[SLOT_MEAN] - change[0].centre) / change[0].spread;
+    slots[SLOT_VARIANCE] /= general.spread * general.spread;
+    for (size_t t = 1; t < model->traits && model->structure != STRUCTURE_BIFACTOR; t++) {
+        slots = cells + trait_slot(t);
+        double centre = link_restate(slots, change[model->trait[t].parent]);
+        double own = unit_of(model, class, t, slots, unit[t]);
+        unit[t] = class == 0 ? own : unit[t];
+        change[t] = (struct extent){centre, model->structure == STRUCTURE_TESTLET ? change[0].spread : own * direction[t]};
+        for (int r = 0; r < MOST_DEGREE; r++)
+            slots[SLOT_LOADING + r] /= change[t].spread;
+        slots[SLOT_VARIANCE] /= change[t].spread * change[t].spread;
+    }
+    for (const struct model_item *item = model->item; item < model->item + model->items; item++) {
+        bool bifactor = model->structure == STRUCTURE_BIFACTOR;
+        struct extent own = change[bifactor ? 0 : item->trait];
+        slots = cells + item->slot;
+        for (int k = 0; k < item->categories - 1; k++)
+            slots[SLOT_INTERCEPT + k] += slots[SLOT_SLOPE] * own.centre;
+        slots[SLOT_SLOPE] *= own.spread;
+        slots[SLOT_SPECIFIC_SLOPE] *= bifactor ? direction[item->trait] : 1;
+    }
+}
+
+bool relabel(const struct model *model, struct labels labels, double *cells)
+{
+    struct labels unchanged = labels_unchanged();
+    bool changed = memcmp(&labels, &unchanged, sizeof labels) != 0;
+    if (changed) {
+        g_autofree double *old = g_memdup2(cells, model->cells * sizeof *cells);
+        for (size_t g = 0; g < model->classes; g++)
+            memcpy(cells + g * model->slots, old + labels.from[g] * model->slots, model->slots * sizeof *cells);
+    }
+    double direction[MOST_CLASSES][MOST_TRAITS], unit[MOST_TRAITS] = {0};
+    for (size_t g = 0; g < model->classes; g++)
+        /* Crossed classes share their values, so they can only turn together. */
+        changed |= find_directions(model, cells + (model->lower_classes ? 0 : g * model->slots), direction[g]);
+    if (!changed)
+        return false;
+
+    size_t mean = trait_slot(0) + SLOT_MEAN, variance = trait_slot(0) + SLOT_VARIANCE;
+    struct extent general = {is_fixed(model, 0, mean) ? cells[mean] - model->constant[mean] : 0,
+                             is_fixed(model, 0, variance) ? sqrt(cells[variance] / model->constant[variance]) : 1};
+    for (size_t g = 0; g < model->classes; g++)
+        restate_class(model, g, general, direction[g], unit, cells + g * model->slots);
+    return true;
+}
