@@ -3,7 +3,8 @@
 
 #include <stddef.h>
 
-/* Compiles a function twice and picks the AVX2 one where it can run. ThreadSanitizer cannot start with these. */
+/* Compiles a function twice and picks the AVX2 one where it can run. ThreadSanitizer cannot start with these.
+ */
 #if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
 #define WITH_VECTOR_CLONES __attribute__((target_clones("avx2", "default")))
 #else

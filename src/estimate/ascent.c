@@ -14,28 +14,29 @@ const double *ascent_cells(struct ascent *ascent)
     return ascent->objective->point.cell;
 }
 
-static void use_grid(struct ascent *ascent, const struct grid *grid)
+static void use_grid(struct ascent *ascent, const struct quadrature *grid)
 {
     ascent->grid = *grid;
     objective_free(ascent->objective);
-    ascent->objective = objective_new(ascent->layout, grid, ascent->exact ? DOUBLE_PRECISION : SINGLE_PRECISION);
+    ascent->objective =
+        objective_new(ascent->layout, grid, ascent->exact ? DOUBLE_PRECISION : SINGLE_PRECISION);
     climb_evaluate(ascent->climb, ascent->objective);
 }
 
-static struct grid plan(const struct ascent *ascent)
+static struct quadrature plan(const struct ascent *ascent)
 {
     SCRATCH(scratch);
     struct point point = point_new(ascent->layout->model, &scratch);
     point_move(&point, ascent->climb->x);
-    struct grid grid;
-    grid_plan(&grid, ascent->layout, point.cell, ascent->level);
+    struct quadrature grid;
+    quadrature_plan(&grid, ascent->layout, point.cell, ascent->level);
     return grid;
 }
 
 static void restart(struct ascent *ascent)
 {
     start_scales(ascent->layout->model, ascent->tallies, ascent->climb->x, ascent->climb->scale);
-    struct grid grid = plan(ascent);
+    struct quadrature grid = plan(ascent);
     use_grid(ascent, &grid);
     ascent->ended = ascent->converged = false;
     ascent->limit = ascent->climb->iterations + MOST_ITERATIONS;
@@ -44,7 +45,8 @@ static void restart(struct ascent *ascent)
 struct ascent *ascent_new(const struct layout *layout, struct tallies tallies, const double *x)
 {
     struct ascent *ascent = g_new(struct ascent, 1);
-    *ascent = (struct ascent){layout, tallies, climb_new(layout->model->coordinates), .next_review = FIRST_REVIEW};
+    *ascent =
+        (struct ascent){layout, tallies, climb_new(layout->model->coordinates), .next_review = FIRST_REVIEW};
     memcpy(ascent->climb->x, x, ascent->climb->size * sizeof *x);
     restart(ascent);
     return ascent;
@@ -69,22 +71,22 @@ void ascent_refine(struct ascent *ascent, const double *x)
     restart(ascent);
 }
 
-double grid_error(const struct layout *layout, const struct grid *grid, const double *cells, int level)
+double grid_error(const struct layout *layout, const struct quadrature *grid, const double *cells, int level)
 {
-    struct grid finer;
-    grid_plan(&finer, layout, cells, level);
+    struct quadrature finer;
+    quadrature_plan(&finer, layout, cells, level);
     return fabs(likelihood_at(layout, grid, cells) - likelihood_at(layout, &finer, cells));
 }
 
 /* Moves to a finer grid if the estimates have outgrown this one. */
 static bool outgrow_grid(struct ascent *ascent)
 {
-    struct grid wanted = plan(ascent);
+    struct quadrature wanted = plan(ascent);
     bool coarse = false;
     for (size_t t = 0; t < ascent->layout->model->traits; t++)
         coarse |= wanted.axis[t].step < 0.9 * ascent->grid.axis[t].step;
     if (coarse) {
-        grid_merge(&wanted, &ascent->grid, ascent->layout->model);
+        quadrature_merge(&wanted, &ascent->grid, ascent->layout->model);
         use_grid(ascent, &wanted);
     }
     return coarse;
@@ -92,10 +94,11 @@ static bool outgrow_grid(struct ascent *ascent)
 
 static bool grid_holds(struct ascent *ascent)
 {
-    struct grid finer;
-    grid_plan(&finer, ascent->layout, ascent_cells(ascent), ascent->level + 1);
+    struct quadrature finer;
+    quadrature_plan(&finer, ascent->layout, ascent_cells(ascent), ascent->level + 1);
     objective_at(ascent->objective, ascent->climb->x, NULL);
-    ascent->grid_error = fabs(likelihood_at(ascent->layout, &finer, ascent_cells(ascent)) - ascent->objective->loglik);
+    ascent->grid_error =
+        fabs(likelihood_at(ascent->layout, &finer, ascent_cells(ascent)) - ascent->objective->loglik);
     if (ascent->grid_error <= GRID_TOLERANCE || ascent->level == FINEST_LEVEL)
         return true;
     ascent->level++;
@@ -108,7 +111,8 @@ void ascent_step(struct ascent *ascent)
     struct climb *climb = ascent->climb;
     bool level = climb->gain < (ascent->exact ? EXACT_TOLERANCE : ROUGH_TOLERANCE);
     if (level || climb->stuck) {
-        ascent->ended = !isfinite(climb->value) || (ascent->exact ? grid_holds(ascent) : !outgrow_grid(ascent));
+        ascent->ended =
+            !isfinite(climb->value) || (ascent->exact ? grid_holds(ascent) : !outgrow_grid(ascent));
         ascent->converged = ascent->ended && climb->gain < ROUGH_TOLERANCE && isfinite(climb->value) &&
                             ascent->grid_error <= GRID_TOLERANCE;
         return;

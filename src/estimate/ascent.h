@@ -9,7 +9,7 @@ struct ascent {
     struct tallies tallies;
     struct climb *climb;
     struct objective *objective;
-    struct grid grid;
+    struct quadrature grid;
     int level;         /* of the grid */
     bool exact;        /* double precision, a tight tolerance, and a grid that is checked */
     double grid_error; /* how far a finer grid moved the log-likelihood at the last check */
@@ -30,4 +30,4 @@ void ascent_refine(struct ascent *ascent, const double *x);
 const double *ascent_cells(struct ascent *ascent);
 
 /* How far the log-likelihood on `grid` lies from that on one planned for these cells at `level`. */
-double grid_error(const struct layout *layout, const struct grid *grid, const double *cells, int level);
+double grid_error(const struct layout *layout, const struct quadrature *grid, const double *cells, int level);

@@ -20,7 +20,8 @@ struct climb *climb_new(size_t size)
     struct climb *climb = g_new0(struct climb, 1);
     struct arena *arena = &climb->arena;
     climb->size = size;
-    double **vectors[] = {&climb->x, &climb->gradient, &climb->scale, &climb->direction, &climb->trial, &climb->trial_gradient};
+    double **vectors[] = {&climb->x,         &climb->gradient, &climb->scale,
+                          &climb->direction, &climb->trial,    &climb->trial_gradient};
     for (size_t v = 0; v < G_N_ELEMENTS(vectors); v++)
         *vectors[v] = ARENA_NEW(arena, double, size);
     climb->secant = ARENA_NEW(arena, struct secant, MEMORY);
@@ -41,7 +42,8 @@ void climb_free(struct climb *climb)
 static void choose_direction(struct climb *climb)
 {
     size_t size = climb->size;
-    double *direction = memcpy(climb->direction, climb->gradient, size * sizeof(double)), along[MEMORY], stretch = 1;
+    double *direction = memcpy(climb->direction, climb->gradient, size * sizeof(double)), along[MEMORY],
+           stretch = 1;
     for (size_t m = 0; m < climb->remembered; m++) {
         const struct secant *secant = &climb->secant[m];
         along[m] = vector_dot(secant->step, direction, size) / secant->curvature;
@@ -57,7 +59,8 @@ static void choose_direction(struct climb *climb)
         direction[i] *= stretch * climb->scale[i];
     for (size_t m = climb->remembered; m-- > 0;) {
         const struct secant *secant = &climb->secant[m];
-        vector_add(direction, along[m] - vector_dot(secant->fall, direction, size) / secant->curvature, secant->step, size);
+        vector_add(direction, along[m] - vector_dot(secant->fall, direction, size) / secant->curvature,
+                   secant->step, size);
     }
     climb->gain = vector_dot(direction, climb->gradient, size) / 2;
 }
@@ -101,16 +104,21 @@ bool climb_along(struct climb *climb, struct objective *objective, const double 
     double slope = vector_dot(direction, climb->gradient, size), largest = 0;
     for (size_t i = 0; i < size; i++)
         largest = fmax(largest, fabs(direction[i]));
-    double longest = LONGEST_MOVE / largest, length = fmin(1, longest), noise = objective->noise * fabs(climb->value);
+    double longest = LONGEST_MOVE / largest, length = fmin(1, longest),
+           noise = objective->noise * fabs(climb->value);
     for (int trial = 0; trial < MOST_TRIALS && slope > 0; trial++) {
         for (size_t i = 0; i < size; i++)
             climb->trial[i] = climb->x[i] + length * direction[i];
-        double value = objective_at(objective, climb->trial, climb->trial_gradient), rise = value - climb->value;
+        double value = objective_at(objective, climb->trial, climb->trial_gradient),
+               rise = value - climb->value;
         double end_slope = vector_dot(direction, climb->trial_gradient, size);
-        /* Near the top a rise is lost in rounding, and only the slope can judge a step (Hager and Zhang 2005). */
-        bool better = rise > noise ? rise >= 1e-4 * length * slope : rise >= -noise && end_slope > -0.8 * slope;
+        /* Near the top a rise is lost in rounding, and only the slope can judge a step (Hager and Zhang
+         * 2005). */
+        bool better =
+            rise > noise ? rise >= 1e-4 * length * slope : rise >= -noise && end_slope > -0.8 * slope;
         if (!better) {
-            longest = length *= isfinite(value) && end_slope < 0 ? CLAMP(slope / (slope - end_slope), 0.1, 0.7) : 0.25;
+            longest = length *=
+                isfinite(value) && end_slope < 0 ? CLAMP(slope / (slope - end_slope), 0.1, 0.7) : 0.25;
         } else if (end_slope > 0.9 * slope && length < longest) {
             length = fmin(4 * length, longest);
         } else {

@@ -7,9 +7,10 @@ struct climb {
     struct arena arena;
     size_t size, iterations;
     double *x, *gradient, value;
-    double *scale; /* the caller's guess at the diagonal of the inverse Hessian; it may change between steps */
-    double gain;   /* how much higher the top is thought to be */
-    bool stuck;    /* no step along the gradient itself was any better */
+    double
+        *scale;  /* the caller's guess at the diagonal of the inverse Hessian; it may change between steps */
+    double gain; /* how much higher the top is thought to be */
+    bool stuck;  /* no step along the gradient itself was any better */
 
     size_t remembered;
     struct secant *secant;
@@ -20,7 +21,8 @@ struct climb {
 struct climb *climb_new(size_t size);
 void climb_free(struct climb *climb);
 
-/* Needed again whenever x or the objective is changed from outside. What it has learnt of curvature is kept. */
+/* Needed again whenever x or the objective is changed from outside. What it has learnt of curvature is kept.
+ */
 void climb_evaluate(struct climb *climb, struct objective *objective);
 void climb_forget(struct climb *climb);
 

@@ -7,7 +7,8 @@
 #include <math.h>
 #include <string.h>
 
-struct curvature *curvature_new(const struct layout *layout, const struct grid *grid, enum precision precision, const double *x)
+struct curvature *curvature_new(const struct layout *layout, const struct quadrature *grid,
+                                enum precision precision, const double *x)
 {
     size_t size = layout->model->coordinates;
     struct curvature *curvature = g_new0(struct curvature, 1);
@@ -19,7 +20,7 @@ struct curvature *curvature_new(const struct layout *layout, const struct grid *
     curvature->step = precision == SINGLE_PRECISION ? 1e-3 : 1e-7;
     curvature->x = ARENA_COPY(arena, x, size);
     curvature->gradient = ARENA_NEW(arena, double, size);
-    curvature->information = ARENA_NEW(arena, double, size * size);
+    curvature->information = ARENA_NEW(arena, double, size *size);
     curvature->objective = ARENA_NEW(arena, struct objective *, curvature->crew);
     bool scores = layout->detail == DETAIL_LIKELIHOODS;
     for (size_t c = 0; c < curvature->crew; c++) {
@@ -62,7 +63,8 @@ static void take_columns(void *context, size_t member)
             column[i] = (curvature->gradient[i] - column[i]) / curvature->step;
         for (size_t n = 0; curvature->scores && n < layout->patterns; n++)
             curvature->scores[j * layout->patterns + n] =
-                (float)((objective->by_pattern[n] - curvature->loglik[n]) / curvature->step * sqrt(layout->weight_square[n]));
+                (float)((objective->by_pattern[n] - curvature->loglik[n]) / curvature->step *
+                        sqrt(layout->weight_square[n]));
     } while (clock_seconds() < curvature->deadline);
 }
 
@@ -76,7 +78,8 @@ bool curvature_advance(struct curvature *curvature, double deadline)
     double *information = curvature->information;
     for (size_t i = 0; i < size; i++)
         for (size_t j = 0; j < i; j++)
-            information[i * size + j] = information[j * size + i] = (information[i * size + j] + information[j * size + i]) / 2;
+            information[i * size + j] = information[j * size + i] =
+                (information[i * size + j] + information[j * size + i]) / 2;
     return true;
 }
 
@@ -99,14 +102,17 @@ void curvature_sandwich(const struct curvature *curvature, double *covariance)
 {
     size_t size = curvature->size, patterns = curvature->layout->patterns;
     SCRATCH(scratch);
-    struct filling filling = {curvature, ARENA_NEW(&scratch, double, size * size), ARENA_NEW(&scratch, double, size * SCORE_BLOCK)};
+    struct filling filling = {curvature, ARENA_NEW(&scratch, double, size *size),
+                              ARENA_NEW(&scratch, double, size *SCORE_BLOCK)};
     for (size_t first = 0; first < patterns; first += SCORE_BLOCK) {
         for (size_t j = 0; j < size; j++)
             for (size_t n = 0; n < SCORE_BLOCK; n++)
-                filling.block[j * SCORE_BLOCK + n] = first + n < patterns ? curvature->scores[j * patterns + first + n] : 0;
+                filling.block[j * SCORE_BLOCK + n] =
+                    first + n < patterns ? curvature->scores[j * patterns + first + n] : 0;
         parallel_for(size, fill_row, &filling);
     }
-    double *meat = filling.meat, *bread = ARENA_COPY(&scratch, covariance, size * size), *half = ARENA_NEW(&scratch, double, size);
+    double *meat = filling.meat, *bread = ARENA_COPY(&scratch, covariance, size * size),
+           *half = ARENA_NEW(&scratch, double, size);
     for (size_t i = 0; i < size; i++)
         for (size_t j = 0; j < i; j++)
             meat[j * size + i] = meat[i * size + j];

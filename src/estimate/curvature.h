@@ -16,7 +16,8 @@ struct curvature {
     double deadline;
 };
 
-struct curvature *curvature_new(const struct layout *layout, const struct grid *grid, enum precision precision, const double *x);
+struct curvature *curvature_new(const struct layout *layout, const struct quadrature *grid,
+                                enum precision precision, const double *x);
 void curvature_free(struct curvature *curvature);
 
 /* Works until the deadline, and returns whether `information` is complete. */

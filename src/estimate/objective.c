@@ -4,7 +4,8 @@
 
 #include <math.h>
 
-struct objective *objective_new(const struct layout *layout, const struct grid *grid, enum precision precision)
+struct objective *objective_new(const struct layout *layout, const struct quadrature *grid,
+                                enum precision precision)
 {
     struct objective *objective = g_new0(struct objective, 1);
     objective->likelihood = likelihood_new(layout, grid, precision);
@@ -28,10 +29,10 @@ static double log_prior(struct point *point, bool with_slopes)
     double sum = 0, slope;
     for (size_t p = 0; p < model->parameters; p++) {
         const struct parameter *parameter = &model->parameter[p];
-        const struct prior *prior = &model->prior[parameter->role];
+        const struct prior *prior = &model->prior[parameter->kind];
         if (!prior->family || parameter->implied)
             continue;
-        sum += prior_log_density(prior, parameter->role, point->value[p], &slope);
+        sum += prior_log_density(prior, parameter->kind, point->value[p], &slope);
         point->value_slope[p] += with_slopes ? slope : 0;
     }
     return sum;
@@ -42,8 +43,9 @@ double objective_at(struct objective *objective, const double *x, double *gradie
     struct point *point = &objective->point;
     const struct model *model = point->model;
     point_move(point, x);
-    objective->loglik = likelihood_pass(objective->likelihood, point->cell,
-                                        &(struct findings){gradient ? point->cell_slope : NULL, .loglik = objective->by_pattern});
+    objective->loglik = likelihood_pass(
+        objective->likelihood, point->cell,
+        &(struct findings){gradient ? point->cell_slope : NULL, .loglik = objective->by_pattern});
     double value = objective->loglik + log_prior(point, gradient) + (model->bayesian ? point->log_volume : 0);
     if (gradient) {
         point_pull_back(point, gradient);

@@ -14,7 +14,8 @@ struct objective {
     double noise;       /* how far rounding may move the value, relative to its size */
 };
 
-struct objective *objective_new(const struct layout *layout, const struct grid *grid, enum precision precision);
+struct objective *objective_new(const struct layout *layout, const struct quadrature *grid,
+                                enum precision precision);
 void objective_free(struct objective *objective);
 
 /* `gradient` may be NULL. -INFINITY outside the model. */

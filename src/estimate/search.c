@@ -28,10 +28,13 @@ struct search *search_new(const struct model *model, const struct dataset *data,
     search->seed = seed;
     search->layout = layout_new(model, data, DETAIL_TOTAL);
     search->tallies = tallies_of(data, &search->arena);
-    search->starts = starts ? starts : model_is_mixture(model) ? STARTS_FOR_EACH_EXTRA_CLASS * (model->classes - 1) : 1;
+    search->starts = starts                    ? starts
+                     : model_is_mixture(model) ? STARTS_FOR_EACH_EXTRA_CLASS * (model->classes - 1)
+                                               : 1;
     search->summit = ARENA_NEW(&search->arena, struct summit, search->starts);
     for (size_t s = 0; s < search->starts; s++)
-        search->summit[s] = (struct summit){s + 1, -INFINITY, .x = ARENA_NEW(&search->arena, double, model->coordinates)};
+        search->summit[s] =
+            (struct summit){s + 1, -INFINITY, .x = ARENA_NEW(&search->arena, double, model->coordinates)};
     search->crew = MIN(search->starts, pool_threads());
     search->climber = ARENA_NEW(&search->arena, struct climber, search->crew);
     return search;
@@ -56,7 +59,8 @@ void search_free(struct search *search)
 static void note_summit(struct summit *summit, struct ascent *ascent)
 {
     const struct climb *climb = ascent->climb;
-    *summit = (struct summit){summit->start, climb->value, ascent->objective->loglik, climb->iterations, ascent->converged, .x = summit->x};
+    *summit = (struct summit){summit->start,     climb->value,      ascent->objective->loglik,
+                              climb->iterations, ascent->converged, .x = summit->x};
     memcpy(summit->x, climb->x, climb->size * sizeof(double));
 }
 
@@ -73,7 +77,8 @@ static void end_start(struct search *search, struct climber *climber)
     struct ascent *ascent = g_steal_pointer(&climber->ascent);
     note_summit(&search->summit[climber->start], ascent);
     search->reached++;
-    if (climber->best && higher_first(&search->summit[climber->best_start], &search->summit[climber->start]) < 0) {
+    if (climber->best &&
+        higher_first(&search->summit[climber->best_start], &search->summit[climber->start]) < 0) {
         ascent_free(ascent);
         return;
     }
@@ -92,7 +97,8 @@ static void climb_starts(void *context, size_t member)
                 return;
             struct random random = random_stream(search->seed, climber->start);
             double *x = search->summit[climber->start].x;
-            start_coordinates(search->model, search->tallies, climber->start > 0 || model_is_mixture(search->model) ? &random : NULL, x);
+            start_coordinates(search->model, search->tallies,
+                              climber->start > 0 || model_is_mixture(search->model) ? &random : NULL, x);
             climber->ascent = ascent_new(search->layout, search->tallies, x);
         }
         ascent_step(climber->ascent);
@@ -133,7 +139,8 @@ static void compare_summits(struct search *search)
     objective_at(objective, search->best->climb->x, NULL);
     note_summit(best, search->best);
     best->same_as_best = true;
-    g_autofree double *reference = g_new(double, profile_size(model)), *profile = g_new(double, profile_size(model));
+    g_autofree double *reference = g_new(double, profile_size(model)),
+                      *profile = g_new(double, profile_size(model));
     profile_classes(model, objective->point.cell, reference);
     for (struct summit *summit = best + 1; summit < best + search->reached; summit++) {
         summit->value = objective_at(objective, summit->x, NULL);
@@ -170,7 +177,8 @@ static void refine(struct search *search)
     if (!search->best->ended || put_in_order(search))
         return;
     /* Single precision gives standard errors to three digits, and is used where the time is worth saving. */
-    double work = (double)search->layout->patterns * (double)search->model->cells * (double)search->model->coordinates;
+    double work =
+        (double)search->layout->patterns * (double)search->model->cells * (double)search->model->coordinates;
     measure_curvature(search, work > 3e7 ? SINGLE_PRECISION : DOUBLE_PRECISION);
 }
 
@@ -179,7 +187,8 @@ static double largest_inflation(const struct search *search)
     size_t size = search->model->coordinates;
     double largest = 1;
     for (size_t i = 0; i < size; i++)
-        largest = fmax(largest, search->covariance[i * size + i] * search->curvature->information[i * size + i]);
+        largest =
+            fmax(largest, search->covariance[i * size + i] * search->curvature->information[i * size + i]);
     return largest;
 }
 
@@ -200,13 +209,15 @@ static void conclude(struct search *search)
 {
     size_t size = search->model->coordinates;
     if (!search->inverse_factor) {
-        search->inverse_factor = ARENA_NEW(&search->arena, double, size * size);
-        search->covariance = search->model->bayesian ? NULL : ARENA_NEW(&search->arena, double, size * size);
+        search->inverse_factor = ARENA_NEW(&search->arena, double, size *size);
+        search->covariance = search->model->bayesian ? NULL : ARENA_NEW(&search->arena, double, size *size);
     }
     memcpy(search->inverse_factor, search->curvature->information, size * size * sizeof(double));
-    /* A sampler needs a usable scale in every direction; a standard error must show a flat one for what it is. */
-    struct weakness weakness = search->model->bayesian ? cholesky_factor(search->inverse_factor, size, 1e-3, 0.02)
-                                                       : cholesky_factor(search->inverse_factor, size, 1e-5, 1e-12);
+    /* A sampler needs a usable scale in every direction; a standard error must show a flat one for what it
+     * is. */
+    struct weakness weakness = search->model->bayesian
+                                   ? cholesky_factor(search->inverse_factor, size, 1e-3, 0.02)
+                                   : cholesky_factor(search->inverse_factor, size, 1e-5, 1e-8);
     cholesky_invert(search->inverse_factor, size);
     search->singular = weakness.flat > 0;
     search->converged = search->best->converged;
@@ -273,7 +284,8 @@ void search_cut_short(struct search *search)
 double search_describe(const struct search *search, char *text, size_t size)
 {
     if (search->stage == SEARCH_CURVATURE) {
-        snprintf(text, size, search->model->bayesian ? "measuring the posterior's shape" : "finding standard errors");
+        snprintf(text, size,
+                 search->model->bayesian ? "measuring the posterior's shape" : "finding standard errors");
         return fmin((double)search->curvature->next / (double)search->curvature->size, 1);
     }
     if (search->stage == SEARCH_STARTS && search->starts > 1) {
@@ -282,6 +294,7 @@ double search_describe(const struct search *search, char *text, size_t size)
     }
     const struct ascent *ascent = search->best ? search->best : search->climber->ascent;
     if (ascent)
-        snprintf(text, size, "iteration %zu, log-likelihood %.2f", ascent->climb->iterations, ascent->objective->loglik);
+        snprintf(text, size, "iteration %zu, log-likelihood %.2f", ascent->climb->iterations,
+                 ascent->objective->loglik);
     return NAN;
 }

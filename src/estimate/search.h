@@ -43,7 +43,8 @@ struct search {
 };
 
 /* With `starts` at 0, as many as the model calls for. */
-struct search *search_new(const struct model *model, const struct dataset *data, size_t starts, uint64_t seed);
+struct search *search_new(const struct model *model, const struct dataset *data, size_t starts,
+                          uint64_t seed);
 void search_free(struct search *search);
 
 /* Works for a few hundredths of a second. Returns false when there is nothing left to do. */

@@ -26,7 +26,8 @@ static void count_item(void *context, size_t i)
 struct tallies tallies_of(const struct dataset *data, struct arena *arena)
 {
     SCRATCH(scratch);
-    struct counting counting = {data, dataset_weights(data, &scratch), {.tally = ARENA_NEW(arena, double *, data->items)}};
+    struct counting counting = {
+        data, dataset_weights(data, &scratch), {.tally = ARENA_NEW(arena, double *, data->items)}};
     for (size_t i = 0; i < data->items; i++)
         counting.tallies.tally[i] = ARENA_NEW(arena, double, data->item[i].categories);
     parallel_for(data->items, count_item, &counting);
@@ -91,32 +92,34 @@ void start_coordinates(const struct model *model, struct tallies tallies, struct
 }
 
 /* About how much one person in one class says about a cell. */
-static double cell_information(const struct model *model, struct tallies tallies, const double *cells, size_t slot)
+static double cell_information(const struct model *model, struct tallies tallies, const double *cells,
+                               size_t slot)
 {
     struct slot_meaning meaning = model_slot(model, slot);
     double value = cells[slot];
-    switch (meaning.role) {
-    case ROLE_SHARE: return 0.3 / (value * value);
-    case ROLE_MEAN:
-    case ROLE_LOADING: return 1;
-    case ROLE_VARIANCE:
-    case ROLE_RESIDUAL_VARIANCE: return 0.5 / pow(value + 0.3, 2);
+    switch (meaning.kind) {
+    case KIND_SHARE: return 0.3 / (value * value);
+    case KIND_MEAN:
+    case KIND_LOADING: return 1;
+    case KIND_VARIANCE:
+    case KIND_RESIDUAL_VARIANCE: return 0.5 / pow(value + 0.3, 2);
     default: break;
     }
     const struct model_item *item = &model->item[meaning.item];
     const double *values = cells + item->slot;
-    double step[MOST_CATEGORIES], all = 0;
+    double step[MOST_CATEGORIES] = {0}, all = 0;
     for (int k = 1; k < item->categories; k++) {
         double below, above;
         split_at(tallies.tally[meaning.item], item->categories, k, &below, &above);
         all += step[k - 1] = 0.8 * below * above / (below + above) / tallies.people;
     }
     double own = step[MAX(meaning.step, 1) - 1] * (item->categories > 2 ? 0.7 : 1);
-    switch (meaning.role) {
-    case ROLE_GUESSING: return 3 * all;
-    case ROLE_INTERCEPT: return own;
-    case ROLE_DIFFICULTY: return own * fmax(values[SLOT_SLOPE] * values[SLOT_SLOPE], 0.1);
-    case ROLE_SLOPE: return all * (model->by_difficulty ? 0.7 + 0.5 * fmin(pow(values[SLOT_INTERCEPT], 2), 4) : 0.7);
+    switch (meaning.kind) {
+    case KIND_GUESSING: return 3 * all;
+    case KIND_INTERCEPT: return own;
+    case KIND_DIFFICULTY: return own * fmax(values[SLOT_SLOPE] * values[SLOT_SLOPE], 0.1);
+    case KIND_SLOPE:
+        return all * (model->by_difficulty ? 0.7 + 0.5 * fmin(pow(values[SLOT_INTERCEPT], 2), 4) : 0.7);
     default: return 0.4 * all;
     }
 }
@@ -130,7 +133,8 @@ void start_scales(const struct model *model, struct tallies tallies, const doubl
     for (size_t cell = 0; cell < model->cells; cell++) {
         size_t slot = cell % model->slots;
         const double *cells = point.cell + cell - slot;
-        double members = tallies.people * (model_is_mixture(model) ? cells[SHARE_SLOT] : 1 / (double)model->classes);
+        double members =
+            tallies.people * (model_is_mixture(model) ? cells[SHARE_SLOT] : 1 / (double)model->classes);
         if (model->parameter_of[cell] >= 0)
             information[model->parameter_of[cell]] += members * cell_information(model, tallies, cells, slot);
     }
@@ -141,7 +145,8 @@ void start_scales(const struct model *model, struct tallies tallies, const doubl
             double sum = 1;
             for (size_t v = 0; v < outputs; v++)
                 /* The floor is for a map that is flat where it touches a bound. */
-                sum += information[block->parameter + v] * (block->map->apply ? pow(jacobian[v * block->count + k], 2) + 0.002 : v == k);
+                sum += information[block->parameter + v] *
+                       (block->map->apply ? pow(jacobian[v * block->count + k], 2) + 0.002 : v == k);
             scale[block->coordinate + k - block->pinned] = 1 / sum;
         }
         jacobian += block->map->apply ? outputs * block->count : 0;

@@ -34,7 +34,8 @@ static double imbalance(const struct balance *balance, const double *value)
 /* The weights of the shifted block sum to 1. */
 static void restore_balances(const struct model *model, double *value)
 {
-    for (const struct balance *balance = model->balance; balance < model->balance + model->balances; balance++) {
+    for (const struct balance *balance = model->balance; balance < model->balance + model->balances;
+         balance++) {
         const struct block *block = &model->block[balance->block];
         double excess = imbalance(balance, value);
         for (size_t k = 0; k < block->count; k++)
@@ -82,7 +83,7 @@ void model_values_from_cells(const struct model *model, const double *cell, doub
     for (size_t p = 0; p < model->parameters; p++) {
         size_t at = model->parameter[p].cell, slot = at % model->slots;
         value[p] = cell[at];
-        if (model->parameter[p].role == ROLE_DIFFICULTY)
+        if (model->parameter[p].kind == KIND_DIFFICULTY)
             value[p] /= -cell[at - slot + model->item[model_slot(model, slot).item].slot + SLOT_SLOPE];
     }
 }
@@ -95,7 +96,8 @@ static void pull_back_cells(struct point *point)
             size_t first = model_cell(model, g, item->slot);
             for (size_t c = first + SLOT_INTERCEPT; c < first + SLOT_INTERCEPT + item->categories - 1; c++) {
                 int p = model->parameter_of[c];
-                point->cell_slope[first + SLOT_SLOPE] -= point->cell_slope[c] * (p < 0 ? model->constant[c] : point->value[p]);
+                point->cell_slope[first + SLOT_SLOPE] -=
+                    point->cell_slope[c] * (p < 0 ? model->constant[c] : point->value[p]);
                 point->cell_slope[c] *= -point->cell[first + SLOT_SLOPE];
             }
         }
@@ -137,7 +139,8 @@ void model_coordinates(const struct model *model, const double *cell, double *x)
     g_autofree double *value = g_new0(double, model->parameters + 1);
     model_values_from_cells(model, cell, value);
     /* Spread any imbalance over all the terms that could take it, rather than load it on one item. */
-    for (const struct balance *balance = model->balance; balance < model->balance + model->balances; balance++) {
+    for (const struct balance *balance = model->balance; balance < model->balance + model->balances;
+         balance++) {
         double excess = imbalance(balance, value), total = 0;
         for (size_t t = 0; t < balance->terms; t++)
             total += MAX(balance->weight[t], 0);

@@ -41,8 +41,8 @@ void item_log_probabilities(const struct item_type *type, int categories, const 
     pass_variant(DOUBLE_PRECISION)->curve(type->curve, categories, values, predictor, count, log_p);
 }
 
-void item_information(const struct item_type *type, int categories, const double *values, const double *predictor,
-                      size_t count, double *information)
+void item_information(const struct item_type *type, int categories, const double *values,
+                      const double *predictor, size_t count, double *information)
 {
     /* The sum of p (d log p)^2. A central difference is exact to 1e-9 and serves every curve. */
     const double step = 1e-4;

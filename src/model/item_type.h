@@ -13,7 +13,8 @@ enum curve { CURVE_LOGISTIC, CURVE_GUESSING, CURVE_PARTIAL_CREDIT, CURVE_GRADED 
 struct item_type {
     const char *name, *label;
     enum curve curve;
-    const char *binary, *polytomous; /* the type that stands for it on items of two, and of more, categories */
+    const char *binary,
+        *polytomous; /* the type that stands for it on items of two, and of more, categories */
     const char *equation, *intercept_equation;
     bool slope, guessing;
     bool ordered;  /* its thresholds must rise */
@@ -31,5 +32,5 @@ void item_log_probabilities(const struct item_type *type, int categories, const 
                             const double *predictor, size_t count, double *log_p);
 
 /* Fisher information about the predictor; times the squared slope, about the trait. */
-void item_information(const struct item_type *type, int categories, const double *values, const double *predictor,
-                      size_t count, double *information);
+void item_information(const struct item_type *type, int categories, const double *values,
+                      const double *predictor, size_t count, double *information);

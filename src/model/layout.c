@@ -35,10 +35,7 @@ double *dataset_weights(const struct dataset *data, struct arena *arena)
 
 const int32_t *dataset_groups(const struct dataset *data, const struct model *model)
 {
-    for (size_t c = 0; model->group && c < data->covariates; c++)
-        if (strcmp(data->covariate[c].name, model->group) == 0)
-            return data->covariate[c].level;
-    return NULL;
+    return model->group ? dataset_covariate(data, model->group)->level : NULL;
 }
 
 /* People are compared by a key: the sum of a random 64-bit number for each thing that matters about them.
@@ -125,7 +122,8 @@ static void read_column(const void *context, size_t column, uint16_t *choice)
 
 static void plan_sums(struct builder *builder, struct item_sums *own, struct rows rows, size_t scores)
 {
-    struct reading reading = {builder->data, own, rows, scores ? ARENA_NEW(&builder->scratch, uint16_t, rows.count) : NULL};
+    struct reading reading = {builder->data, own, rows,
+                              scores ? ARENA_NEW(&builder->scratch, uint16_t, rows.count) : NULL};
     own->first[own->items + 1] = own->first[own->items] + scores;
     struct sums_source source = {rows.count, own->items + (scores > 0), own->first, read_column, &reading};
     own->sums = sums_plan(&source, &builder->layout->arena);
@@ -141,7 +139,8 @@ static void build_node(struct builder *builder, size_t trait, struct rows rows, 
         uint32_t *row_of = ARENA_NEW(&builder->scratch, uint32_t, rows.count);
         struct rows fewer = distinct(builder, rows, builder->key[trait], row_of);
         size_t reworked = layout->class_start ? model->classes : 1;
-        node->shared = parent_shared || (3 * fewer.count * reworked <= 2 * rows.count && fewer.count <= MOST_SHARED_ROWS);
+        node->shared = parent_shared ||
+                       (3 * fewer.count * reworked <= 2 * rows.count && fewer.count <= MOST_SHARED_ROWS);
         if (node->shared) {
             node->row_of = ARENA_COPY(&layout->arena, row_of, rows.count);
             rows = fewer;
@@ -218,12 +217,13 @@ static void total_offsets(struct builder *builder, const double *weight)
     const struct item_sums *offsets = &layout->offsets;
     const int32_t *group = dataset_groups(builder->data, layout->model);
     size_t entries = offsets->first[offsets->items];
-    layout->offset_totals = ARENA_NEW(&layout->arena, double, layout->model->classes * entries);
+    layout->offset_totals = ARENA_NEW(&layout->arena, double, layout->model->classes *entries);
     for (size_t j = 0; j < offsets->items; j++) {
         const uint8_t *score = builder->data->item[offsets->item[j]].score;
         for (size_t n = 0; n < layout->persons; n++)
             if (score[n] != SCORE_MISSING)
-                layout->offset_totals[(group ? group[n] * entries : 0) + offsets->first[j] + score[n]] += weight[n];
+                layout->offset_totals[(group ? group[n] * entries : 0) + offsets->first[j] + score[n]] +=
+                    weight[n];
     }
 }
 
@@ -233,7 +233,7 @@ static void count_answers(struct builder *builder, const double *weight)
     const struct dataset *data = builder->data;
     size_t persons = layout->persons;
     uint16_t *answers = ARENA_NEW(&builder->scratch, uint16_t, persons);
-    bool *answered = ARENA_NEW(&builder->scratch, bool, persons);
+    bool *answered = layout->answered = ARENA_NEW(&layout->arena, bool, persons);
     layout->most_answers = ARENA_NEW(&layout->arena, size_t, layout->model->traits);
     for (size_t t = 0; t < layout->model->traits; t++) {
         memset(answers, 0, persons * sizeof *answers);

@@ -40,6 +40,7 @@ struct layout {
     enum detail detail;
     size_t persons, patterns;
     uint32_t *pattern_of;           /* by person */
+    bool *answered;                 /* by person: anything at all */
     double *weight, *weight_square; /* by pattern: the sums of its people's weights, and of their squares */
     double people;                  /* how many answered anything, counts included */
     size_t *class_start;            /* known groups: patterns are sorted by group; else NULL */

@@ -7,7 +7,7 @@
 struct likelihood {
     struct arena arena;
     const struct layout *layout;
-    struct grid grid;
+    struct quadrature grid;
     enum precision precision;
     void *pass[2]; /* by precision, made when first needed */
 };
@@ -21,7 +21,8 @@ const struct pass_variant *pass_variant(enum precision precision)
     return precision == SINGLE_PRECISION ? &pass_single : &pass_double;
 }
 
-struct likelihood *likelihood_new(const struct layout *layout, const struct grid *grid, enum precision precision)
+struct likelihood *likelihood_new(const struct layout *layout, const struct quadrature *grid,
+                                  enum precision precision)
 {
     struct likelihood *likelihood = g_new(struct likelihood, 1);
     *likelihood = (struct likelihood){.layout = layout, .grid = *grid, .precision = precision};
@@ -42,7 +43,8 @@ double likelihood_pass(struct likelihood *likelihood, const double *cells, const
     for (int precision = likelihood->precision; precision <= DOUBLE_PRECISION; precision++) {
         const struct pass_variant *variant = pass_variant(precision);
         if (!likelihood->pass[precision])
-            likelihood->pass[precision] = variant->prepare(likelihood->layout, &likelihood->grid, &likelihood->arena);
+            likelihood->pass[precision] =
+                variant->prepare(likelihood->layout, &likelihood->grid, &likelihood->arena);
         double loglik = variant->run(likelihood->pass[precision], cells, findings);
         if (isfinite(loglik))
             return loglik;
@@ -50,7 +52,7 @@ double likelihood_pass(struct likelihood *likelihood, const double *cells, const
     return -INFINITY;
 }
 
-double likelihood_at(const struct layout *layout, const struct grid *grid, const double *cells)
+double likelihood_at(const struct layout *layout, const struct quadrature *grid, const double *cells)
 {
     struct likelihood *likelihood = likelihood_new(layout, grid, DOUBLE_PRECISION);
     double loglik = likelihood_pass(likelihood, cells, &(struct findings){0});

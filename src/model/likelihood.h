@@ -2,12 +2,13 @@
  * the value and one down for the gradient and the posteriors. */
 #pragma once
 
-#include "model/grid.h"
+#include "model/quadrature.h"
 
 /* Single precision is twice as fast, and right to about 1e-6 for each person. */
 enum precision { SINGLE_PRECISION, DOUBLE_PRECISION };
 
-/* Where a pass puts what it finds. Each may be NULL; the layout must have the detail for those that are not. */
+/* Where a pass puts what it finds. Each may be NULL; the layout must have the detail for those that are not.
+ */
 struct findings {
     double *gradient;      /* by cell; added to */
     double *loglik;        /* by pattern */
@@ -18,11 +19,12 @@ struct findings {
 /* Working space for one caller at a time. A large pass spreads itself over idle threads. */
 struct likelihood;
 
-struct likelihood *likelihood_new(const struct layout *layout, const struct grid *grid, enum precision precision);
+struct likelihood *likelihood_new(const struct layout *layout, const struct quadrature *grid,
+                                  enum precision precision);
 void likelihood_free(struct likelihood *likelihood);
 
 /* The weighted log-likelihood, or -INFINITY where the cells make some answer impossible. */
 double likelihood_pass(struct likelihood *likelihood, const double *cells, const struct findings *findings);
 
 /* One pass in double precision, for the value alone. */
-double likelihood_at(const struct layout *layout, const struct grid *grid, const double *cells);
+double likelihood_at(const struct layout *layout, const struct quadrature *grid, const double *cells);

@@ -4,8 +4,10 @@
 
 /* Four-point Gauss-Hermite, exact up to the square of a cubic. */
 enum { POINTS = 4 };
-static const double node[POINTS] = {-2.3344142183389773, -0.7419637843027259, 0.7419637843027259, 2.3344142183389773};
-static const double weight[POINTS] = {0.04587585476806849, 0.45412414523193151, 0.45412414523193151, 0.04587585476806849};
+static const double node[POINTS] = {-2.3344142183389773, -0.7419637843027259, 0.7419637843027259,
+                                    2.3344142183389773};
+static const double weight[POINTS] = {0.04587585476806849, 0.45412414523193151, 0.45412414523193151,
+                                      0.04587585476806849};
 
 /* Keeps a grid from collapsing when a variance reaches 0. */
 static const double LEAST_VARIANCE = 1e-8;
@@ -55,8 +57,8 @@ void link_pull_back_extents(const struct model *model, const double *cells, cons
         int parent = model->trait[t].parent;
         for (int q = 0; q < POINTS; q++) {
             double at = extent[parent].centre + extent[parent].spread * node[q];
-            double mean_slope =
-                weight[q] * (slope[t].centre + 2 * variance_slope * (link_mean(trait, at) - extent[t].centre));
+            double mean_slope = weight[q] * (slope[t].centre +
+                                             2 * variance_slope * (link_mean(trait, at) - extent[t].centre));
             link_pull_back_mean(trait, at, node[q], mean_slope, gradient + trait_slot(t), &slope[parent]);
         }
     }

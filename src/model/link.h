@@ -41,7 +41,8 @@ void link_extents(const struct model *model, const double *cells, struct extent 
  * link gains, which the lower trait must then lose. */
 double link_restate(double *trait, struct extent parent);
 
-/* The chain rule for `link_extents`: adds to `gradient` what follows from the slopes of the extents, which it uses up. */
+/* The chain rule for `link_extents`: adds to `gradient` what follows from the slopes of the extents, which it
+ * uses up. */
 void link_pull_back_extents(const struct model *model, const double *cells, const struct extent *extent,
                             struct extent *slope, double *gradient);
 

@@ -119,7 +119,8 @@ const struct map map_variance_to_maximize = {0, square, invert_square};
  * it sink to about 0.01; on the log scale that is a long, curved tail, which halves the sampler's speed. */
 static const double KNEE = 0.04, POWER = 2;
 
-static double softplus_power(const double *x, size_t count, double *value, double *jacobian, double *volume_slope)
+static double softplus_power(const double *x, size_t count, double *value, double *jacobian,
+                             double *volume_slope)
 {
     double soft = fmax(*x, 0) + log1p(exp(-fabs(*x))), slope = 1 / (1 + exp(-*x));
     *value = KNEE * pow(soft, POWER);

@@ -18,7 +18,8 @@ struct model *model_new(const struct item *items, size_t count)
         int categories = items[i].categories;
         const char **codes = ARENA_NEW(arena, const char *, categories);
         for (int k = 0; k < categories; k++)
-            codes[k] = items[i].codes ? arena_printf(arena, "%s", items[i].codes[k]) : arena_printf(arena, "%d", k);
+            codes[k] =
+                items[i].codes ? arena_printf(arena, "%s", items[i].codes[k]) : arena_printf(arena, "%d", k);
         model->item[i] = (struct model_item){arena_printf(arena, "%s", items[i].name),
                                              item_type_for("rasch", categories), categories, .codes = codes};
     }
@@ -50,15 +51,20 @@ static bool check_subtest(const struct model *model, const struct trait *trait, 
 {
     size_t needed = model->structure == STRUCTURE_BIFACTOR ? 3 : 2;
     if (trait->depth >= MOST_ORDERS)
-        return fail(error, "Trait %s lies more than %d orders deep, which is the limit.", trait->name, MOST_ORDERS);
+        return fail(error, "Trait %s lies more than %d orders deep, which is the limit.", trait->name,
+                    MOST_ORDERS);
     if (trait->children > 0 && model->structure != STRUCTURE_HIGHER_ORDER)
-        return fail(error, "Subtest %s holds other subtests, which only a higher-order model allows.", trait->name);
+        return fail(error, "Subtest %s holds other subtests, which only a higher-order model allows.",
+                    trait->name);
     if (trait->children == 1 && trait->items == 0)
-        return fail(error, "Trait %s has one trait below it, so the two cannot be told apart. Give it two or more, or drop it.",
+        return fail(error,
+                    "Trait %s has one trait below it, so the two cannot be told apart. Give it two or more, "
+                    "or drop it.",
                     trait->name);
     if (trait->children == 0 && trait->items < needed)
-        return fail(error, "Subtest %s has %zu item%s, and its trait needs at least %zu. Join it to another subtest.",
-                    trait->name, trait->items, text_plural(trait->items), needed);
+        return fail(
+            error, "Subtest %s has %zu item%s, and its trait needs at least %zu. Join it to another subtest.",
+            trait->name, trait->items, text_plural(trait->items), needed);
     return true;
 }
 
@@ -66,21 +72,29 @@ static bool check_structure(const struct model *model, struct error *error)
 {
     const struct trait *general = model->trait;
     if (model->structure != STRUCTURE_SINGLE && general->children + (general->items > 0) < 2)
-        return fail(error, "This structure needs at least two subtests, and there %s. Name them with subtests, as in "
-                           "subtests = { \"verbal=v*\", \"number=n*\" }.",
-                    general->children ? "is one" : "are none");
+        return fail(
+            error,
+            "This structure needs at least two subtests, and there %s. Name them with subtests, as in "
+            "subtests = { \"verbal=v*\", \"number=n*\" }.",
+            general->children ? "is one" : "are none");
     for (size_t t = 1; t < model->traits; t++)
         if (!check_subtest(model, &model->trait[t], error))
             return false;
-    if (model->structure != STRUCTURE_HIGHER_ORDER && (model->degree > 1 || model->lower_classes || model->scale_by_loading))
-        return fail(error, "Curved links, lower classes and a fixed first loading belong to a higher-order model. "
-                           "Set structure to higher-order.");
+    if (model->structure != STRUCTURE_HIGHER_ORDER &&
+        (model->degree > 1 || model->lower_classes || model->scale_by_loading))
+        return fail(error,
+                    "Curved links, lower classes and a fixed first loading belong to a higher-order model. "
+                    "Set structure to higher-order.");
     if (model->classes > MOST_CLASSES)
-        return fail(error, "That makes %zu classes or groups, and the limit is %d.", model->classes, MOST_CLASSES);
+        return fail(error, "That makes %zu classes or groups, and the limit is %d.", model->classes,
+                    MOST_CLASSES);
     for (size_t i = 0; model->structure == STRUCTURE_BIFACTOR && i < model->items; i++)
         if (!model->item[i].type->slope)
-            return fail(error, "A bifactor model frees both slopes, and a %s item has none. Choose 2pl, or the testlet "
-                               "structure, which is the Rasch counterpart.", model->item[i].type->label);
+            return fail(
+                error,
+                "A bifactor model frees both slopes, and a %s item has none. Choose 2pl, or the testlet "
+                "structure, which is the Rasch counterpart.",
+                model->item[i].type->label);
     return true;
 }
 
@@ -109,32 +123,33 @@ static struct slot_meaning item_meaning(const struct model *model, size_t slot)
     while (high - low > 1)
         *(model->item[(low + high) / 2].slot <= slot ? &low : &high) = (low + high) / 2;
     const struct model_item *item = &model->item[low];
-    static const enum role roles[] = {ROLE_SLOPE, ROLE_SPECIFIC_SLOPE, ROLE_GUESSING};
+    static const enum parameter_kind kinds[] = {KIND_SLOPE, KIND_SPECIFIC_SLOPE, KIND_GUESSING};
     int offset = (int)(slot - item->slot);
     if (offset < SLOT_INTERCEPT)
-        return (struct slot_meaning){roles[offset], item->name, (int)low, item->trait, 0};
-    return (struct slot_meaning){model->by_difficulty ? ROLE_DIFFICULTY : ROLE_INTERCEPT, item->name, (int)low,
-                                 item->trait, item->categories > 2 ? offset - SLOT_INTERCEPT + 1 : 0};
+        return (struct slot_meaning){kinds[offset], item->name, (int)low, item->trait, 0};
+    return (struct slot_meaning){model->by_difficulty ? KIND_DIFFICULTY : KIND_INTERCEPT, item->name,
+                                 (int)low, item->trait,
+                                 item->categories > 2 ? offset - SLOT_INTERCEPT + 1 : 0};
 }
 
 struct slot_meaning model_slot(const struct model *model, size_t slot)
 {
     if (slot == SHARE_SLOT)
-        return (struct slot_meaning){ROLE_SHARE, NULL, -1, -1, 0};
+        return (struct slot_meaning){KIND_SHARE, NULL, -1, -1, 0};
     if (slot >= trait_slot(model->traits))
         return item_meaning(model, slot);
     int trait = (int)(slot - 1) / TRAIT_SLOTS, offset = (int)(slot - 1) % TRAIT_SLOTS;
-    enum role role = offset == SLOT_MEAN      ? ROLE_MEAN
-                     : offset >= SLOT_LOADING ? ROLE_LOADING
-                     : trait                  ? ROLE_RESIDUAL_VARIANCE
-                                              : ROLE_VARIANCE;
-    return (struct slot_meaning){role, trait ? model->trait[trait].name : NULL, -1, trait,
+    enum parameter_kind kind = offset == SLOT_MEAN      ? KIND_MEAN
+                               : offset >= SLOT_LOADING ? KIND_LOADING
+                               : trait                  ? KIND_RESIDUAL_VARIANCE
+                                                        : KIND_VARIANCE;
+    return (struct slot_meaning){kind, trait ? model->trait[trait].name : NULL, -1, trait,
                                  offset > SLOT_LOADING ? offset - SLOT_LOADING + 1 : 0};
 }
 
 void model_append_name(GString *out, struct slot_meaning meaning, int class)
 {
-    g_string_append(out, role_symbol(meaning.role));
+    g_string_append(out, kind_symbol(meaning.kind));
     if (meaning.step)
         g_string_append_printf(out, "%d", meaning.step);
     if (meaning.owner && class >= 0)
@@ -148,14 +163,15 @@ void model_append_name(GString *out, struct slot_meaning meaning, int class)
 static bool can_be_fixed(const struct model *model, struct slot_meaning meaning)
 {
     bool bifactor = model->structure == STRUCTURE_BIFACTOR;
-    switch (meaning.role) {
-    case ROLE_GUESSING: return model->item[meaning.item].type->guessing;
-    case ROLE_SPECIFIC_SLOPE: return bifactor && meaning.trait > 0;
-    case ROLE_LOADING:
-        return model->structure == STRUCTURE_HIGHER_ORDER && meaning.trait > 0 && (size_t)meaning.step <= model->degree;
-    case ROLE_RESIDUAL_VARIANCE: return !bifactor;
-    case ROLE_MEAN: return meaning.trait == 0;
-    default: return meaning.role != ROLE_SHARE;
+    switch (meaning.kind) {
+    case KIND_GUESSING: return model->item[meaning.item].type->guessing;
+    case KIND_SPECIFIC_SLOPE: return bifactor && meaning.trait > 0;
+    case KIND_LOADING:
+        return model->structure == STRUCTURE_HIGHER_ORDER && meaning.trait > 0 &&
+               (size_t)meaning.step <= model->degree;
+    case KIND_RESIDUAL_VARIANCE: return !bifactor;
+    case KIND_MEAN: return meaning.trait == 0;
+    default: return meaning.kind != KIND_SHARE;
     }
 }
 
@@ -172,18 +188,26 @@ bool model_fix(struct model *model, const char *name, double value, struct error
     for (size_t slot = 0; slot < model->slots; slot++) {
         struct slot_meaning meaning = model_slot(model, slot);
         for (size_t g = 0; can_be_fixed(model, meaning) && g < model->classes; g++) {
-            size_t index = meaning.item >= 0 ? g : meaning.trait ? model_lower_class(model, g) : model_upper_class(model, g);
+            size_t index = meaning.item >= 0 ? g
+                           : meaning.trait   ? model_lower_class(model, g)
+                                             : model_upper_class(model, g);
             if (!is_named(name, meaning, -1) && !is_named(name, meaning, (int)index))
                 continue;
-            if ((meaning.role == ROLE_GUESSING && (value < 0 || value >= 1)) ||
-                (meaning.role == ROLE_VARIANCE && value <= 0) || (meaning.role == ROLE_RESIDUAL_VARIANCE && value < 0))
-                return fail_usage(error, "fix: %s cannot be %g. Guessing lies from 0 to below 1, and a variance is positive.",
-                                  name, value);
+            if ((meaning.kind == KIND_GUESSING && (value < 0 || value >= 1)) ||
+                (meaning.kind == KIND_VARIANCE && value <= 0) ||
+                (meaning.kind == KIND_RESIDUAL_VARIANCE && value < 0))
+                return fail_usage(
+                    error,
+                    "fix: %s cannot be %g. Guessing lies from 0 to below 1, and a variance is positive.",
+                    name, value);
             model->constant[model_cell(model, g, slot)] = value;
             model->labelled |= model->classes > 1 && !is_named(name, meaning, -1);
             found = true;
         }
     }
-    return found || fail_usage(error, "fix: this model has no parameter %s that can be fixed. Names read like %s[%s] and var[1].",
-                               name, model->by_difficulty ? "b" : "d", model->item[0].name);
+    return found ||
+           fail_usage(
+               error,
+               "fix: this model has no parameter %s that can be fixed. Names read like %s[%s] and var[1].",
+               name, model->by_difficulty ? "b" : "d", model->item[0].name);
 }

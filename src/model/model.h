@@ -50,7 +50,7 @@ struct model_item {
 
 struct parameter {
     const char *name;
-    enum role role;
+    enum parameter_kind kind;
     size_t cell;  /* the first that it fills */
     bool implied; /* a residual variance that follows from the loadings, and so has no prior */
 };
@@ -65,14 +65,15 @@ struct model {
     struct trait *trait;
     size_t degree;
     size_t upper_classes; /* classes of the general trait */
-    size_t lower_classes; /* classes of loadings and residuals, crossed with those; 0 where they are the same */
-    const char *group;    /* the covariate that makes the classes known, or NULL */
+    size_t
+        lower_classes; /* classes of loadings and residuals, crossed with those; 0 where they are the same */
+    const char *group; /* the covariate that makes the classes known, or NULL */
     const char **group_labels;
     unsigned equal;
     bool scale_by_loading; /* fix the first loading, rather than the first class's variance */
     bool guessing_by_subtest;
     bool bayesian;
-    struct prior prior[ROLES];
+    struct prior prior[KINDS];
 
     /* From model_lay_out. */
     size_t classes, slots, cells;
@@ -132,7 +133,7 @@ static inline size_t model_lower_class(const struct model *model, size_t class)
 
 /* What a slot holds, and for which item or trait. */
 struct slot_meaning {
-    enum role role;
+    enum parameter_kind kind;
     const char *owner; /* NULL for the general trait and the share */
     int item, trait;   /* -1 where there is none */
     int step;          /* from 1 for a threshold among several or a curved term; else 0 */

@@ -48,12 +48,12 @@ static struct parameter *add_parameter(struct model *model, size_t class, enum s
             shared = false;
     }
     struct slot_meaning meaning = model_slot(model, slot);
-    if (meaning.role == ROLE_GUESSING && model->guessing_by_subtest)
+    if (meaning.kind == KIND_GUESSING && model->guessing_by_subtest)
         meaning.owner = model->trait[meaning.trait].name;
     g_autoptr(GString) name = g_string_new("");
     model_append_name(name, meaning, shared ? -1 : (int)index);
     struct parameter *parameter = &model->parameter[model->parameters++];
-    *parameter = (struct parameter){arena_printf(&model->arena, "%s", name->str), meaning.role,
+    *parameter = (struct parameter){arena_printf(&model->arena, "%s", name->str), meaning.kind,
                                     .cell = model_cell(model, class, slot)};
     return parameter;
 }
@@ -84,7 +84,8 @@ static bool items_tie(const struct model *model, size_t class, int trait, enum i
     for (const struct model_item *item = model->item; item < model->item + model->items; item++)
         if ((trait < 0 || item->trait == trait) &&
             (is_constant(model, class, item->slot + slot) ||
-             (class > 0 && item_scope(model, item, slot == SLOT_SLOPE ? EQUAL_SLOPES : EQUAL_DIFFICULTIES) == SHARED)))
+             (class > 0 &&
+              item_scope(model, item, slot == SLOT_SLOPE ? EQUAL_SLOPES : EQUAL_DIFFICULTIES) == SHARED)))
             return true;
     return false;
 }
@@ -93,11 +94,13 @@ static bool items_tie(const struct model *model, size_t class, int trait, enum i
 static bool unit_is_tied(const struct model *model, size_t class, size_t trait)
 {
     if (model->structure != STRUCTURE_HIGHER_ORDER)
-        return model->structure == STRUCTURE_TESTLET && trait > 0 ? true : items_tie(model, class, -1, SLOT_SLOPE);
+        return model->structure == STRUCTURE_TESTLET && trait > 0 ? true
+                                                                  : items_tie(model, class, -1, SLOT_SLOPE);
     if (items_tie(model, class, (int)trait, SLOT_SLOPE))
         return true;
     bool crossed = trait == 0 && model->lower_classes;
-    bool inherits = crossed ? model_upper_class(model, class) > 0 : class > 0 && (model->equal & EQUAL_LOADINGS);
+    bool inherits =
+        crossed ? model_upper_class(model, class) > 0 : class > 0 && (model->equal & EQUAL_LOADINGS);
     for (size_t t = trait + 1; t < model->traits; t++)
         if ((size_t)model->trait[t].parent == trait && unit_is_tied(model, class, t) &&
             (inherits || is_constant(model, class, trait_slot(t) + SLOT_LOADING)))
@@ -105,9 +108,9 @@ static bool unit_is_tied(const struct model *model, size_t class, size_t trait)
     return false;
 }
 
-static const struct map *slope_map(const struct model *model, enum role role)
+static const struct map *slope_map(const struct model *model, enum parameter_kind kind)
 {
-    return prior_is_positive(&model->prior[role]) ? &map_positive : &map_identity;
+    return prior_is_positive(&model->prior[kind]) ? &map_positive : &map_identity;
 }
 
 static const struct map *variance_map(const struct model *model)
@@ -120,9 +123,11 @@ static void estimate_guessing(struct model *model, size_t class, const struct mo
     size_t slot = item->slot + SLOT_GUESSING;
     if (!is_open(model, class, slot))
         return;
-    for (const struct model_item *earlier = model->item; model->guessing_by_subtest && earlier < item; earlier++)
+    for (const struct model_item *earlier = model->item; model->guessing_by_subtest && earlier < item;
+         earlier++)
         if (earlier->trait == item->trait && !is_constant(model, class, earlier->slot + SLOT_GUESSING)) {
-            copy_cell(model, model_cell(model, class, slot), model_cell(model, class, earlier->slot + SLOT_GUESSING));
+            copy_cell(model, model_cell(model, class, slot),
+                      model_cell(model, class, earlier->slot + SLOT_GUESSING));
             return;
         }
     estimate(model, class, item_scope(model, item, EQUAL_GUESSING), slot, 1, &map_unit);
@@ -139,8 +144,9 @@ static void estimate_items(struct model *model)
     for (size_t g = 0; g < model->classes; g++)
         for (item = model->item; item < end; item++) {
             enum scope scope = item_scope(model, item, EQUAL_SLOPES);
-            estimate(model, g, scope, item->slot + SLOT_SLOPE, 1, slope_map(model, ROLE_SLOPE));
-            estimate(model, g, scope, item->slot + SLOT_SPECIFIC_SLOPE, 1, slope_map(model, ROLE_SPECIFIC_SLOPE));
+            estimate(model, g, scope, item->slot + SLOT_SLOPE, 1, slope_map(model, KIND_SLOPE));
+            estimate(model, g, scope, item->slot + SLOT_SPECIFIC_SLOPE, 1,
+                     slope_map(model, KIND_SPECIFIC_SLOPE));
             estimate_guessing(model, g, item);
         }
 }
@@ -169,7 +175,8 @@ static void estimate_standardized(struct model *model, size_t class, enum scope 
         set_constant(model, class, residual, fmax(left, 0));
     if (!is_open(model, class, residual) || !is_open(model, class, loadings))
         return;
-    estimate(model, class, scope, loadings, model->degree, model->bayesian ? &map_loadings_to_sample : &map_loadings_to_maximize);
+    estimate(model, class, scope, loadings, model->degree,
+             model->bayesian ? &map_loadings_to_sample : &map_loadings_to_maximize);
     add_parameter(model, class, scope, residual)->implied = true;
 }
 
@@ -190,12 +197,13 @@ static void estimate_link(struct model *model, size_t class, size_t trait)
         estimate_standardized(model, class, BY_LOWER, slot);
         for (size_t g = class + 1; loadings == SHARED && g < model->classes; g++)
             for (size_t s = SLOT_VARIANCE; s < TRAIT_SLOTS; s++)
-                if (is_open(model, g, slot + s) &&
-                    (s != SLOT_VARIANCE || (model->equal & EQUAL_RESIDUALS) || !unit_is_tied(model, g, trait)))
+                if (is_open(model, g, slot + s) && (s != SLOT_VARIANCE || (model->equal & EQUAL_RESIDUALS) ||
+                                                    !unit_is_tied(model, g, trait)))
                     copy_cell(model, model_cell(model, g, slot + s), cell + s);
     }
     estimate(model, class, loadings, slot + SLOT_LOADING, model->degree, &map_identity);
-    estimate(model, class, model->equal & EQUAL_RESIDUALS ? SHARED : BY_LOWER, slot + SLOT_VARIANCE, 1, variance_map(model));
+    estimate(model, class, model->equal & EQUAL_RESIDUALS ? SHARED : BY_LOWER, slot + SLOT_VARIANCE, 1,
+             variance_map(model));
 }
 
 static void estimate_general(struct model *model)
@@ -214,7 +222,7 @@ static void estimate_general(struct model *model)
         *balance = (struct balance){model->blocks - 1, 0, ARENA_NEW(&model->arena, size_t, model->classes),
                                     ARENA_NEW(&model->arena, double, model->classes)};
         for (size_t p = 0; p < model->parameters; p++)
-            if (model->parameter[p].role == ROLE_MEAN) {
+            if (model->parameter[p].kind == KIND_MEAN) {
                 balance->parameter[balance->terms] = p;
                 balance->weight[balance->terms++] = 1;
             }
@@ -223,7 +231,8 @@ static void estimate_general(struct model *model)
     for (size_t g = 0; g < model->classes; g++) {
         if (!unit_is_tied(model, model->equal & EQUAL_VARIANCES ? 0 : model_upper_class(model, g), 0))
             set_constant(model, g, variance, 1);
-        estimate(model, g, model->equal & EQUAL_VARIANCES ? SHARED : BY_UPPER, variance, 1, variance_map(model));
+        estimate(model, g, model->equal & EQUAL_VARIANCES ? SHARED : BY_UPPER, variance, 1,
+                 variance_map(model));
     }
 }
 
@@ -231,7 +240,8 @@ static void estimate_shares(struct model *model)
 {
     if (!model_is_mixture(model))
         return;
-    model->block[model->blocks++] = (struct block){&map_shares, model->parameters, .count = model->classes - 1};
+    model->block[model->blocks++] =
+        (struct block){&map_shares, model->parameters, .count = model->classes - 1};
     for (size_t g = 0; g < model->classes; g++)
         add_parameter(model, g, BY_CLASS, SHARE_SLOT);
 }
@@ -250,7 +260,8 @@ static void balance_difficulties(struct model *model, size_t class, int trait)
         if (seen++ == model->trait[trait].items / 2)
             shifted = model->parameter_of[model_cell(model, class, slot)];
         for (size_t k = 0; k < 2 * steps; k++) {
-            balance.parameter[balance.terms] = model->parameter_of[model_cell(model, k % 2 ? 0 : class, slot + k / 2)];
+            balance.parameter[balance.terms] =
+                model->parameter_of[model_cell(model, k % 2 ? 0 : class, slot + k / 2)];
             balance.weight[balance.terms++] = (k % 2 ? -1.0 : 1.0) / (double)steps;
         }
     }
@@ -261,7 +272,8 @@ static void balance_difficulties(struct model *model, size_t class, int trait)
 
 static void fix_by_design(struct model *model, size_t class)
 {
-    bool bifactor = model->structure == STRUCTURE_BIFACTOR, higher = model->structure == STRUCTURE_HIGHER_ORDER;
+    bool bifactor = model->structure == STRUCTURE_BIFACTOR,
+         higher = model->structure == STRUCTURE_HIGHER_ORDER;
     if (!model_is_mixture(model))
         set_constant(model, class, SHARE_SLOT, 1);
     for (size_t t = 0; t < model->traits; t++) {
@@ -296,9 +308,9 @@ static bool needs_difficulties(const struct model *model)
             return true;
     }
     for (size_t cell = 0; cell < model->cells; cell++)
-        if (!isnan(model->constant[cell]) && model_slot(model, cell % model->slots).role == ROLE_DIFFICULTY)
+        if (!isnan(model->constant[cell]) && model_slot(model, cell % model->slots).kind == KIND_DIFFICULTY)
             return true;
-    return !slopes || model->prior[ROLE_DIFFICULTY].family || model->bayesian;
+    return !slopes || model->prior[KIND_DIFFICULTY].family || model->bayesian;
 }
 
 static bool check_fixed_values(const struct model *model, struct error *error)
@@ -308,14 +320,19 @@ static bool check_fixed_values(const struct model *model, struct error *error)
             const double *fixed = model->constant + model_cell(model, g, item->slot + SLOT_INTERCEPT);
             for (int k = 0; k < item->categories - 1; k++)
                 if (isnan(fixed[k]) != isnan(model->constant[item->slot + SLOT_INTERCEPT]) ||
-                    (item->type->ordered && k > 0 && (fixed[k] - fixed[k - 1]) * (model->by_difficulty ? 1 : -1) <= 0))
-                    return fail_usage(error, "fix: give all the thresholds of %s or none, for every class, and in order "
-                                             "if it is graded.", item->name);
+                    (item->type->ordered && k > 0 &&
+                     (fixed[k] - fixed[k - 1]) * (model->by_difficulty ? 1 : -1) <= 0))
+                    return fail_usage(
+                        error,
+                        "fix: give all the thresholds of %s or none, for every class, and in order "
+                        "if it is graded.",
+                        item->name);
         }
     for (size_t t = 1; model->scale_by_loading && t < model->traits; t++)
         if (model->trait[t].children || !items_tie(model, 0, (int)t, SLOT_SLOPE))
-            return fail(error, "A fixed first loading sets the scale only for Rasch or partial credit items on two "
-                               "orders. Leave scale at its default.");
+            return fail(error,
+                        "A fixed first loading sets the scale only for Rasch or partial credit items on two "
+                        "orders. Leave scale at its default.");
     return true;
 }
 
@@ -326,20 +343,26 @@ static bool check_size(const struct model *model, struct error *error)
         patterns *= model->item[i].categories;
     double facts = (patterns - 1) * (double)(model->group ? model->classes : 1);
     if ((double)model->coordinates > facts)
-        return fail(error, "This model has %zu free parameters, but %zu items give only %.0f independent proportions, so it "
-                           "is not identified. Use fewer classes or a simpler item type.",
-                    model->coordinates, model->items, facts);
+        return fail(
+            error,
+            "This model has %zu free parameters, but %zu items give only %.0f independent proportions, so it "
+            "is not identified. Use fewer classes or a simpler item type.",
+            model->coordinates, model->items, facts);
     if (model->coordinates > MOST_PARAMETERS)
-        return fail(error, "This model has %zu free parameters, and the limit is %d. Use fewer items or classes.",
+        return fail(error,
+                    "This model has %zu free parameters, and the limit is %d. Use fewer items or classes.",
                     model->coordinates, MOST_PARAMETERS);
     bool differ = false;
     for (size_t cell = model->slots + 1; cell < model->cells; cell++) {
         size_t slot = cell % model->slots;
-        differ |= slot != SHARE_SLOT && (model->parameter_of[cell] != model->parameter_of[slot] ||
-                                         (model->parameter_of[cell] < 0 && model->constant[cell] != model->constant[slot]));
+        differ |= slot != SHARE_SLOT &&
+                  (model->parameter_of[cell] != model->parameter_of[slot] ||
+                   (model->parameter_of[cell] < 0 && model->constant[cell] != model->constant[slot]));
     }
     if (model_is_mixture(model) && !differ)
-        return fail(error, "Everything is held equal, so the classes cannot be told apart. Take something out of equal.");
+        return fail(
+            error,
+            "Everything is held equal, so the classes cannot be told apart. Take something out of equal.");
     return true;
 }
 

@@ -58,31 +58,34 @@ static const struct {
     const char *symbol, *prior_name;
     unsigned supports;
     struct prior bayesian;
-} roles[ROLES] = {
-    [ROLE_DIFFICULTY] = {"b", "difficulty", ANY, {&families[NORMAL], 0, 2}},
-    [ROLE_INTERCEPT] = {"d", "intercept", ANY, {&families[NORMAL], 0, 4}},
-    [ROLE_SLOPE] = {"a", "slope", ANY | POSITIVE, {&families[LOGNORMAL], 0, 1}},
-    [ROLE_SPECIFIC_SLOPE] = {"a_group", "group_slope", ANY | POSITIVE, {&families[NORMAL], 0, 2}},
-    [ROLE_GUESSING] = {"c", "guessing", UNIT, {&families[BETA], 1, 1}},
-    [ROLE_LOADING] = {"loading", "loading", ANY, {&families[NORMAL], 0.5, 3.16227766}},
-    [ROLE_RESIDUAL_VARIANCE] = {"residual_var", "residual_precision", POSITIVE, {&families[GAMMA], 0.01, 0.01}},
-    [ROLE_MEAN] = {"mean", "mean", ANY, {&families[NORMAL], 0, 3.16227766}},
-    [ROLE_VARIANCE] = {"var", "precision", POSITIVE, {&families[GAMMA], 0.01, 0.01}},
-    [ROLE_SHARE] = {"share", "share", SIMPLEX, {&families[DIRICHLET], 1, 0}},
+} kinds[KINDS] = {
+    [KIND_DIFFICULTY] = {"b", "difficulty", ANY, {&families[NORMAL], 0, 2}},
+    [KIND_INTERCEPT] = {"d", "intercept", ANY, {&families[NORMAL], 0, 4}},
+    [KIND_SLOPE] = {"a", "slope", ANY | POSITIVE, {&families[LOGNORMAL], 0, 1}},
+    [KIND_SPECIFIC_SLOPE] = {"a_group", "group_slope", ANY | POSITIVE, {&families[NORMAL], 0, 2}},
+    [KIND_GUESSING] = {"c", "guessing", UNIT, {&families[BETA], 1, 1}},
+    [KIND_LOADING] = {"loading", "loading", ANY, {&families[NORMAL], 0.5, 3.16227766}},
+    [KIND_RESIDUAL_VARIANCE] = {"residual_var",
+                                "residual_precision",
+                                POSITIVE,
+                                {&families[GAMMA], 0.01, 0.01}},
+    [KIND_MEAN] = {"mean", "mean", ANY, {&families[NORMAL], 0, 3.16227766}},
+    [KIND_VARIANCE] = {"var", "precision", POSITIVE, {&families[GAMMA], 0.01, 0.01}},
+    [KIND_SHARE] = {"share", "share", SIMPLEX, {&families[DIRICHLET], 1, 0}},
 };
 
-const char *role_symbol(enum role role)
+const char *kind_symbol(enum parameter_kind kind)
 {
-    return roles[role].symbol;
+    return kinds[kind].symbol;
 }
 
-void priors_default(struct prior priors[ROLES], bool bayesian)
+void priors_default(struct prior priors[KINDS], bool bayesian)
 {
-    for (int role = 0; role < ROLES; role++)
-        priors[role] = bayesian ? roles[role].bayesian : (struct prior){0};
+    for (int kind = 0; kind < KINDS; kind++)
+        priors[kind] = bayesian ? kinds[kind].bayesian : (struct prior){0};
     /* Without it, guessing on an easy item is all but undetermined. Its mode is 0.2. */
     if (!bayesian)
-        priors[ROLE_GUESSING] = (struct prior){&families[BETA], 5, 17};
+        priors[KIND_GUESSING] = (struct prior){&families[BETA], 5, 17};
 }
 
 static bool takes_two(const struct prior_family *family)
@@ -97,38 +100,44 @@ static bool read_prior(struct prior *prior, unsigned supports, const char *text)
         return true;
     g_auto(GStrv) parts = g_strsplit_set(text, "(,)", -1);
     for (size_t f = 0; parts[0] && f < G_N_ELEMENTS(families); f++)
-        if ((families[f].support & supports) && g_ascii_strcasecmp(families[f].name, g_strstrip(parts[0])) == 0)
+        if ((families[f].support & supports) &&
+            g_ascii_strcasecmp(families[f].name, g_strstrip(parts[0])) == 0)
             prior->family = &families[f];
-    if (!prior->family || g_strv_length(parts) != 3U + takes_two(prior->family) || !g_str_has_suffix(text, ")"))
+    if (!prior->family || g_strv_length(parts) != 3U + takes_two(prior->family) ||
+        !g_str_has_suffix(text, ")"))
         return false;
-    return text_to_number(g_strstrip(parts[1]), &prior->first) && (prior->family->located || prior->first > 0) &&
-           (!takes_two(prior->family) || (text_to_number(g_strstrip(parts[2]), &prior->second) && prior->second > 0));
+    return text_to_number(g_strstrip(parts[1]), &prior->first) &&
+           (prior->family->located || prior->first > 0) &&
+           (!takes_two(prior->family) ||
+            (text_to_number(g_strstrip(parts[2]), &prior->second) && prior->second > 0));
 }
 
-bool priors_set(struct prior priors[ROLES], const char *setting, struct error *error)
+bool priors_set(struct prior priors[KINDS], const char *setting, struct error *error)
 {
     g_auto(GStrv) sides = g_strsplit(setting, "=", 2);
     g_autoptr(GString) choices = g_string_new("");
-    for (int role = 0; role < ROLES; role++) {
-        g_string_append_printf(choices, "%s%s", role ? ", " : "", roles[role].prior_name);
-        if (!sides[0] || !sides[1] || strcmp(g_strstrip(sides[0]), roles[role].prior_name) != 0)
+    for (int kind = 0; kind < KINDS; kind++) {
+        g_string_append_printf(choices, "%s%s", kind ? ", " : "", kinds[kind].prior_name);
+        if (!sides[0] || !sides[1] || strcmp(g_strstrip(sides[0]), kinds[kind].prior_name) != 0)
             continue;
-        if (read_prior(&priors[role], roles[role].supports, g_strstrip(sides[1])))
+        if (read_prior(&priors[kind], kinds[kind].supports, g_strstrip(sides[1])))
             return true;
         g_string_truncate(choices, 0);
         for (size_t f = 0; f < G_N_ELEMENTS(families); f++)
-            if (families[f].support & roles[role].supports)
+            if (families[f].support & kinds[kind].supports)
                 g_string_append_printf(choices, "%s(%s), ", families[f].name, families[f].arguments);
-        return fail_usage(error, "priors: %s cannot be \"%s\". It takes %sor flat; spreads, shapes and rates are above 0.",
-                          sides[0], sides[1], choices->str);
+        return fail_usage(
+            error, "priors: %s cannot be \"%s\". It takes %sor flat; spreads, shapes and rates are above 0.",
+            sides[0], sides[1], choices->str);
     }
-    return fail_usage(error, "priors: \"%s\" should read like difficulty=normal(0,2). The names are: %s.", setting,
-                      choices->str);
+    return fail_usage(error, "priors: \"%s\" should read like difficulty=normal(0,2). The names are: %s.",
+                      setting, choices->str);
 }
 
-void prior_append(GString *out, const struct prior *prior, enum role role)
+void prior_append(GString *out, const struct prior *prior, enum parameter_kind kind)
 {
-    g_string_append_printf(out, "%s=%s", roles[role].prior_name, prior->family ? prior->family->name : "flat");
+    g_string_append_printf(out, "%s=%s", kinds[kind].prior_name,
+                           prior->family ? prior->family->name : "flat");
     if (prior->family && takes_two(prior->family))
         g_string_append_printf(out, "(%.4g,%.4g)", prior->first, prior->second);
     else if (prior->family)
@@ -140,9 +149,9 @@ bool prior_is_positive(const struct prior *prior)
     return prior->family && prior->family->support == POSITIVE;
 }
 
-double prior_log_density(const struct prior *prior, enum role role, double value, double *slope)
+double prior_log_density(const struct prior *prior, enum parameter_kind kind, double value, double *slope)
 {
-    if (role != ROLE_VARIANCE && role != ROLE_RESIDUAL_VARIANCE)
+    if (kind != KIND_VARIANCE && kind != KIND_RESIDUAL_VARIANCE)
         return prior->family->log_density(value, prior->first, prior->second, slope);
     double density = prior->family->log_density(1 / value, prior->first, prior->second, slope);
     *slope = -(*slope / value + 2) / value;

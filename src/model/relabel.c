@@ -26,7 +26,8 @@ static struct labels traded(const struct model *model, struct labels labels, boo
     return result;
 }
 
-/* cost[new][old] is the price of giving a class a label. Trades pairs for as long as that lowers the total. */
+/* cost[new][old] is the price of giving a class a label. Trades pairs for as long as that lowers the total.
+ */
 static struct labels cheapest(const struct model *model, double cost[MOST_CLASSES][MOST_CLASSES])
 {
     struct labels labels = labels_unchanged();
@@ -79,7 +80,8 @@ void profile_classes(const struct model *model, const double *cells, double *pro
     }
 }
 
-struct labels labels_by_profile(const struct model *model, const double *profile, const double *reference, double *distance)
+struct labels labels_by_profile(const struct model *model, const double *profile, const double *reference,
+                                double *distance)
 {
     size_t size = profile_size(model) / model->classes;
     double cost[MOST_CLASSES][MOST_CLASSES] = {{0}};
@@ -99,7 +101,8 @@ static bool is_fixed(const struct model *model, size_t class, size_t slot)
     return model->parameter_of[model_cell(model, class, slot)] < 0;
 }
 
-/* -1 for each trait that points the wrong way in one class, else 1. A fixed slope or loading has the last word. */
+/* -1 for each trait that points the wrong way in one class, else 1. A fixed slope or loading has the last
+ * word. */
 static bool find_directions(const struct model *model, const double *cells, double *direction)
 {
     const double decisive = 1e100;
@@ -109,20 +112,24 @@ static bool find_directions(const struct model *model, const double *cells, doub
         int trait = model->structure == STRUCTURE_HIGHER_ORDER ? item->trait : 0;
         sum[trait] += is_fixed(model, 0, item->slot + SLOT_SLOPE) ? decisive : cells[item->slot + SLOT_SLOPE];
         if (bifactor && item->trait > 0)
-            sum[item->trait] += is_fixed(model, 0, item->slot + SLOT_SPECIFIC_SLOPE) ? decisive : cells[item->slot + SLOT_SPECIFIC_SLOPE];
+            sum[item->trait] += is_fixed(model, 0, item->slot + SLOT_SPECIFIC_SLOPE)
+                                    ? decisive
+                                    : cells[item->slot + SLOT_SPECIFIC_SLOPE];
     }
     for (size_t t = model->traits; t-- > 0;) {
         size_t loading = trait_slot(t) + SLOT_LOADING;
         direction[t] = sum[t] < 0 ? -1 : 1;
         reversed |= sum[t] < 0;
         if (t > 0 && model->structure == STRUCTURE_HIGHER_ORDER)
-            sum[model->trait[t].parent] += is_fixed(model, 0, loading) ? decisive : direction[t] * cells[loading];
+            sum[model->trait[t].parent] +=
+                is_fixed(model, 0, loading) ? decisive : direction[t] * cells[loading];
     }
     return reversed;
 }
 
 /* The unit in which a lower trait is to be measured, once its loadings have been restated. */
-static double unit_of(const struct model *model, size_t class, size_t trait, const double *slots, double first_class_unit)
+static double unit_of(const struct model *model, size_t class, size_t trait, const double *slots,
+                      double first_class_unit)
 {
     size_t slot = trait_slot(trait);
     int residual = model->parameter_of[model_cell(model, class, slot + SLOT_VARIANCE)];
@@ -135,9 +142,10 @@ static double unit_of(const struct model *model, size_t class, size_t trait, con
     return class > 0 ? first_class_unit : 1;
 }
 
-/* Rewrites one class for a general trait measured as (t - centre) / spread, and the others in step with it. */
-static void restate_class(const struct model *model, size_t class, struct extent general, const double *direction,
-                          double *unit, double *cells)
+/* Rewrites one class for a general trait measured as (t - centre) / spread, and the others in step with it.
+ */
+static void restate_class(const struct model *model, size_t class, struct extent general,
+                          const double *direction, double *unit, double *cells)
 {
     struct extent change[MOST_TRAITS];
     change[0] = (struct extent){general.centre, general.spread * direction[0]};
@@ -149,7 +157,8 @@ static void restate_class(const struct model *model, size_t class, struct extent
         double centre = link_restate(slots, change[model->trait[t].parent]);
         double own = unit_of(model, class, t, slots, unit[t]);
         unit[t] = class == 0 ? own : unit[t];
-        change[t] = (struct extent){centre, model->structure == STRUCTURE_TESTLET ? change[0].spread : own * direction[t]};
+        change[t] = (struct extent){centre, model->structure == STRUCTURE_TESTLET ? change[0].spread
+                                                                                  : own * direction[t]};
         for (int r = 0; r < MOST_DEGREE; r++)
             slots[SLOT_LOADING + r] /= change[t].spread;
         slots[SLOT_VARIANCE] /= change[t].spread * change[t].spread;
@@ -172,18 +181,21 @@ bool relabel(const struct model *model, struct labels labels, double *cells)
     if (changed) {
         g_autofree double *old = g_memdup2(cells, model->cells * sizeof *cells);
         for (size_t g = 0; g < model->classes; g++)
-            memcpy(cells + g * model->slots, old + labels.from[g] * model->slots, model->slots * sizeof *cells);
+            memcpy(cells + g * model->slots, old + labels.from[g] * model->slots,
+                   model->slots * sizeof *cells);
     }
     double direction[MOST_CLASSES][MOST_TRAITS], unit[MOST_TRAITS] = {0};
     for (size_t g = 0; g < model->classes; g++)
         /* Crossed classes share their values, so they can only turn together. */
-        changed |= find_directions(model, cells + (model->lower_classes ? 0 : g * model->slots), direction[g]);
+        changed |=
+            find_directions(model, cells + (model->lower_classes ? 0 : g * model->slots), direction[g]);
     if (!changed)
         return false;
 
     size_t mean = trait_slot(0) + SLOT_MEAN, variance = trait_slot(0) + SLOT_VARIANCE;
     struct extent general = {is_fixed(model, 0, mean) ? cells[mean] - model->constant[mean] : 0,
-                             is_fixed(model, 0, variance) ? sqrt(cells[variance] / model->constant[variance]) : 1};
+                             is_fixed(model, 0, variance) ? sqrt(cells[variance] / model->constant[variance])
+                                                          : 1};
     for (size_t g = 0; g < model->classes; g++)
         restate_class(model, g, general, direction[g], unit, cells + g * model->slots);
     return true;

@@ -19,7 +19,8 @@ size_t profile_size(const struct model *model);
 void profile_classes(const struct model *model, const double *cells, double *profile);
 
 /* The labels that bring `profile` nearest to `reference`; `distance` is the mean square that remains. */
-struct labels labels_by_profile(const struct model *model, const double *profile, const double *reference, double *distance);
+struct labels labels_by_profile(const struct model *model, const double *profile, const double *reference,
+                                double *distance);
 
 /* Renames the classes, puts them on the new first class's scale, and turns each trait so that more right
  * answers mean higher. Returns whether anything changed. */

@@ -86,7 +86,8 @@ static void list_entries(const struct planner *planner, struct sums *sums, struc
 
 struct sums sums_plan(const struct sums_source *source, struct arena *arena)
 {
-    struct planner planner = {source, CLAMP(source->rows / ROWS_FOR_EACH, FEWEST_COMBINATIONS, MOST_COMBINATIONS),
+    struct planner planner = {source,
+                              CLAMP(source->rows / ROWS_FOR_EACH, FEWEST_COMBINATIONS, MOST_COMBINATIONS),
                               .joined = g_array_new(false, false, sizeof(uint32_t[2])),
                               .finished = g_array_new(false, false, sizeof(struct run))};
     planner.choice = ARENA_NEW(&planner.scratch, uint16_t, source->rows);
@@ -102,8 +103,9 @@ struct sums sums_plan(const struct sums_source *source, struct arena *arena)
     g_array_append_val(planner.finished, planner.run);
 
     size_t given = source->first[source->columns];
-    struct sums sums = {given, given + planner.joined->len,
-                        .joined = arena_copy(arena, planner.joined->data, planner.joined->len, sizeof(uint32_t[2]))};
+    struct sums sums = {
+        given, given + planner.joined->len,
+        .joined = arena_copy(arena, planner.joined->data, planner.joined->len, sizeof(uint32_t[2]))};
     list_entries(&planner, &sums, arena);
     g_array_free(planner.joined, true);
     g_array_free(planner.finished, true);

@@ -10,10 +10,10 @@
 #include <stdint.h>
 
 struct sums {
-    size_t given;           /* entries that the caller fills */
-    size_t entries;         /* those, and the joined ones after them */
-    uint32_t (*joined)[2];  /* the two earlier entries that make each joined one */
-    size_t *start;          /* by row, into `entry`, and one more for the end */
+    size_t given;          /* entries that the caller fills */
+    size_t entries;        /* those, and the joined ones after them */
+    uint32_t (*joined)[2]; /* the two earlier entries that make each joined one */
+    size_t *start;         /* by row, into `entry`, and one more for the end */
     uint32_t *entry;
 };
 

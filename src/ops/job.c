@@ -1,5 +1,6 @@
 #include "ops/job.h"
 
+#include "base/clock.h"
 #include "base/pool.h"
 
 #include <math.h>
@@ -20,11 +21,6 @@ struct job {
 static const double NEWS_INTERVAL = 0.06;
 /* Glimpses take at most about one part in this many of the time. */
 static const double GLIMPSE_THRIFT = 6;
-
-static double now(void)
-{
-    return (double)g_get_monotonic_time() / 1e6;
-}
 
 struct job *job_new(struct request *request, job_listener *listener, void *context)
 {
@@ -74,7 +70,7 @@ static bool wait_for_turn(struct job *job, double last_step)
         double due = job->status.pace > 0 ? last_step + 1 / job->status.pace : 0;
         if (job->status.state == JOB_PAUSED)
             pthread_cond_wait(&job->steered, &job->lock);
-        else if (due > now())
+        else if (due > clock_seconds())
             pthread_cond_clockwait(&job->steered, &job->lock, CLOCK_MONOTONIC,
                                    &(struct timespec){(time_t)due, (long)(fmod(due, 1) * 1e9)});
         else
@@ -94,9 +90,9 @@ static struct result *run_task(struct job *job, bool *stopped, struct error *err
     enum step step = STEP_MORE;
     struct progress progress = {.fraction = NAN};
     for (double began = 0, news_due = 0; step == STEP_MORE && wait_for_turn(job, began);) {
-        began = now();
+        began = clock_seconds();
         step = task->step(state, &progress, error);
-        double ended = now();
+        double ended = clock_seconds();
         pthread_mutex_lock(&job->lock);
         job->status.progress = progress;
         job->status.seconds += ended - began;
@@ -106,7 +102,7 @@ static struct result *run_task(struct job *job, bool *stopped, struct error *err
             if (watched && task->glimpse)
                 publish(job, task->glimpse(state));
             tell(job);
-            news_due = ended + fmax(NEWS_INTERVAL, GLIMPSE_THRIFT * (now() - ended));
+            news_due = ended + fmax(NEWS_INTERVAL, GLIMPSE_THRIFT * (clock_seconds() - ended));
         }
     }
     *stopped = step == STEP_MORE;
@@ -123,7 +119,7 @@ void job_run(struct job *job)
         pool_limit((size_t)request_number(request, "threads"));
     struct error error = {0};
     bool stopped = false;
-    double began = now();
+    double began = clock_seconds();
     struct result *result =
         request->operation->task ? run_task(job, &stopped, &error) : request->operation->run(request, &error);
     pool_limit(threads);
@@ -132,7 +128,7 @@ void job_run(struct job *job)
     job->status.state = stopped ? JOB_STOPPED : result ? JOB_DONE : JOB_FAILED;
     job->status.error = error;
     if (!request->operation->task)
-        job->status.seconds = now() - began;
+        job->status.seconds = clock_seconds() - began;
     pthread_mutex_unlock(&job->lock);
     tell(job);
 }

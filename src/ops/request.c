@@ -18,10 +18,10 @@ static char **split_list(const char *text)
     GPtrArray *words = g_ptr_array_new();
     g_autoptr(GString) word = g_string_new("");
     for (int depth = 0;; text++) {
-        if (*text == '\\' && text[1] && strchr(",\\()", text[1])) {
+        if (*text == '\\' && text[1] && strchr(",\\()[]", text[1])) {
             g_string_append_c(word, *++text);
         } else if (*text && (*text != ',' || depth > 0)) {
-            depth += (*text == '(') - (*text == ')');
+            depth += (*text == '(' || *text == '[') - (*text == ')' || *text == ']');
             g_string_append_c(word, *text);
         } else {
             if (*g_strstrip(word->str))
@@ -226,7 +226,7 @@ void request_append_value(GString *out, const struct request *request, const cha
         g_auto(GStrv) parts = split_list(followed);
         bool plain = setting->option->kind != OPTION_LIST || strcmp(parts[0], *word) == 0;
         for (const char *c = *word; *c; c++) {
-            if (!plain && strchr(",\\()", *c))
+            if (!plain && strchr(",\\()[]", *c))
                 g_string_append_c(out, '\\');
             g_string_append_c(out, *c);
         }

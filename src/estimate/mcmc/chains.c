@@ -45,8 +45,8 @@ static struct evidence gather_evidence(const struct chains *chains)
     for (size_t p = 0; p < chains->parameters; p++) {
         struct diagnostics own = chains->diagnostics[p];
         double ess = fmin(own.ess_bulk, own.ess_tail);
-        found.high_rhat += !(own.rhat <= RHAT_LIMIT);
-        found.low_ess += !(own.ess_bulk >= ESS_NEEDED && own.ess_tail >= ESS_NEEDED);
+        found.high_rhat += !(own.rhat <= RHAT_TARGET);
+        found.low_ess += !(own.ess_bulk >= ESS_TARGET && own.ess_tail >= ESS_TARGET);
         found.swapped += chains->raw_rhat[p] > APART && own.rhat < APART;
         found.worst = own.rhat > chains->diagnostics[found.worst].rhat ? p : found.worst;
         if (ess < found.slowest_ess) {
@@ -84,7 +84,9 @@ static int empty_class(const struct chains *chains, const struct layout *layout)
 {
     const struct model *model = layout->model;
     for (size_t g = model->classes; model_is_mixture(model) && g-- > 0;)
-        if (chains->diagnostics[model->parameter_of[model_cell(model, g, SHARE_SLOT)]].lower * layout->people < FEWEST_MEMBERS)
+        if (chains->diagnostics[model->parameter_of[model_cell(model, g, SHARE_SLOT)]].lower *
+                layout->people <
+            FEWEST_MEMBERS)
             return (int)g;
     return -1;
 }
@@ -95,16 +97,23 @@ static void explain_shortfall(GString *words, const struct chains *chains, struc
     if (isnan(chains->rhat_max))
         g_string_append(words, "There are too few distinct draws to judge.");
     else if (found.high_rhat)
-        g_string_append_printf(words, "%zu of %zu parameters %s R-hat above %g. Worst: %s, at %.3f.", found.high_rhat, chains->parameters,
-                               found.high_rhat == 1 ? "has" : "have", RHAT_LIMIT, chains->names[found.worst], chains->rhat_max);
+        g_string_append_printf(words, "%zu of %zu parameters %s R-hat above %g. Worst: %s, at %.3f.",
+                               found.high_rhat, chains->parameters, found.high_rhat == 1 ? "has" : "have",
+                               RHAT_TARGET, chains->names[found.worst], chains->rhat_max);
     else if (found.low_ess)
-        g_string_append_printf(words, "The chains agree, but %zu parameter%s under %d effective draws. Fewest: %s, with %.0f.", found.low_ess,
-                               found.low_ess == 1 ? " has" : "s have", ESS_NEEDED, chains->names[found.slowest], found.slowest_ess);
+        g_string_append_printf(
+            words, "The chains agree, but %zu parameter%s under %d effective draws. Fewest: %s, with %.0f.",
+            found.low_ess, found.low_ess == 1 ? " has" : "s have", ESS_TARGET, chains->names[found.slowest],
+            found.slowest_ess);
     else
-        g_string_append_printf(words, "%zu transitions diverged, so part of the posterior is out of reach. Firmer priors or "
-                                      "a simpler model should cure it.", divergences);
+        g_string_append_printf(
+            words,
+            "%zu transitions diverged, so part of the posterior is out of reach. Firmer priors or "
+            "a simpler model should cure it.",
+            divergences);
     if (found.swapped)
-        g_string_append(words, " Classes swapped labels in some chains; that is harmless, and already undone.");
+        g_string_append(words,
+                        " Classes swapped labels in some chains; that is harmless, and already undone.");
     if (ended && (found.high_rhat || found.low_ess))
         g_string_append(words, " Extend the run, or ask for more draws, before you trust these estimates.");
 }
@@ -113,43 +122,57 @@ static enum verdict weigh(GString *words, struct chains *chains, const struct la
 {
     if (chains_kept(chains) == 0) {
         g_string_append(words, ended ? "The run was stopped during warm-up, so no draws were kept."
-                                     : "The chains start far apart, come together and tune their step size. These draws will be dropped.");
+                                     : "The chains start far apart, come together and tune their step size. "
+                                       "These draws will be dropped.");
         return VERDICT_WARMING_UP;
     }
     struct evidence found = gather_evidence(chains);
-    bool diverging = (double)chains_divergences(chains) > TOO_MANY_DIVERGENCES * (double)(chains_kept(chains) * chains->count);
+    bool diverging = (double)chains_divergences(chains) >
+                     TOO_MANY_DIVERGENCES * (double)(chains_kept(chains) * chains->count);
     int empty = empty_class(chains, layout), apart = settled_apart(chains, found.worst);
     if (empty >= 0) {
-        g_string_append_printf(words, "Class %d may have fewer than %d members, so its estimates only echo the priors. "
-                                      "The data do not support %zu classes: fit fewer.", empty + 1, FEWEST_MEMBERS, chains->classes);
+        g_string_append_printf(
+            words,
+            "Class %d may have fewer than %d members, so its estimates only echo the priors. "
+            "The data do not support %zu classes: fit fewer.",
+            empty + 1, FEWEST_MEMBERS, chains->classes);
         return VERDICT_EMPTY_CLASS;
     }
     if (apart >= 0) {
-        g_string_append_printf(words, "Chain %d has settled on another solution, most plainly in %s (R-hat %.2f), and no "
-                                      "relabelling reconciles them. More draws will not help: compare the starts, or simplify the model.",
-                               apart + 1, chains->names[found.worst], chains->rhat_max);
+        g_string_append_printf(
+            words,
+            "Chain %d has settled on another solution, most plainly in %s (R-hat %.2f), and no "
+            "relabelling reconciles them. More draws will not help: compare the starts, or simplify the "
+            "model.",
+            apart + 1, chains->names[found.worst], chains->rhat_max);
         return VERDICT_SECOND_MODE;
     }
     if (found.high_rhat || found.low_ess || diverging) {
         explain_shortfall(words, chains, found, ended);
         return VERDICT_NOT_YET;
     }
-    g_string_append_printf(words, "All %zu parameters have R-hat at most %g and at least %d effective draws.", chains->parameters, RHAT_LIMIT, ESS_NEEDED);
+    g_string_append_printf(words, "All %zu parameters have R-hat at most %g and at least %d effective draws.",
+                           chains->parameters, RHAT_TARGET, ESS_TARGET);
     if (found.swapped)
-        g_string_append(words, " The raw chains disagree only in how they name the classes; the estimates are from the relabelled draws.");
+        g_string_append(words, " The raw chains disagree only in how they name the classes; the estimates "
+                               "are from the relabelled draws.");
     return found.swapped ? VERDICT_LABEL_SWAP : VERDICT_CONVERGED;
 }
 
 void chains_judge(struct chains *chains, const struct layout *layout, bool ended)
 {
     static const char *const headlines[] = {
-        [VERDICT_WARMING_UP] = "WARMING UP",   [VERDICT_NOT_YET] = "NOT YET",
-        [VERDICT_SECOND_MODE] = "SECOND MODE", [VERDICT_EMPTY_CLASS] = "EMPTY CLASS",
-        [VERDICT_LABEL_SWAP] = "CONVERGED, LABELS SWAPPED", [VERDICT_CONVERGED] = "CONVERGED",
+        [VERDICT_WARMING_UP] = "WARMING UP",
+        [VERDICT_NOT_YET] = "NOT YET",
+        [VERDICT_SECOND_MODE] = "SECOND MODE",
+        [VERDICT_EMPTY_CLASS] = "EMPTY CLASS",
+        [VERDICT_LABEL_SWAP] = "CONVERGED, LABELS SWAPPED",
+        [VERDICT_CONVERGED] = "CONVERGED",
     };
     g_autoptr(GString) words = g_string_new("");
     chains->verdict = weigh(words, chains, layout, ended);
     chains->converged = chains->verdict >= VERDICT_LABEL_SWAP;
-    chains->headline = ended && chains->verdict <= VERDICT_NOT_YET ? "NOT CONVERGED" : headlines[chains->verdict];
+    chains->headline =
+        ended && chains->verdict <= VERDICT_NOT_YET ? "NOT CONVERGED" : headlines[chains->verdict];
     chains->explanation = arena_printf(&chains->arena, "%s", words->str);
 }

@@ -5,11 +5,6 @@
 #include "estimate/mcmc/diagnostics.h"
 
 #include <stdbool.h>
-
-/* What every parameter of a converged run reaches. */
-#define RHAT_TARGET 1.01
-#define ESS_TARGET 400
-
 enum verdict {
     VERDICT_WARMING_UP,
     VERDICT_NOT_YET,     /* R-hat or ESS falls short */

@@ -8,7 +8,8 @@
 #include <stdint.h>
 #include <string.h>
 
-/* Each chain is split in two, so that drift within one shows as disagreement. An odd middle draw is left out. */
+/* Each chain is split in two, so that drift within one shows as disagreement. An odd middle draw is left out.
+ */
 struct diagnoser {
     struct arena arena;
     size_t chains, length, total;
@@ -120,7 +121,9 @@ static void normalize(struct diagnoser *d, const double *draws, const uint32_t *
     for (size_t first = 0, end = 0, below = 0; first < d->total; first = end) {
         double value = draws[order[first]];
         size_t tied = 0;
-        for (; end < d->total && (isnan(origin) ? draws[order[end]] == value : fabs(draws[order[end]] - origin) == fabs(value - origin)); end++)
+        for (; end < d->total && (isnan(origin) ? draws[order[end]] == value
+                                                : fabs(draws[order[end]] - origin) == fabs(value - origin));
+             end++)
             tied += d->split_place[order[end]] >= 0;
         for (size_t i = first; i < end; i++)
             if (d->split_place[order[i]] >= 0)
@@ -147,7 +150,8 @@ static struct variances find_variances(struct diagnoser *d)
     for (size_t h = 0; h < d->halves; h++)
         d->mean[h] = centre(d->series + h * d->half, d->half);
     centre(d->mean, d->halves);
-    double between = vector_dot(d->mean, d->mean, d->halves) / (double)(d->halves - 1), own = autocovariance(d, 0);
+    double between = vector_dot(d->mean, d->mean, d->halves) / (double)(d->halves - 1),
+           own = autocovariance(d, 0);
     return (struct variances){own * (double)d->half / (double)(d->half - 1), own + between};
 }
 
@@ -170,7 +174,8 @@ static double effective_size(const struct diagnoser *d, struct variances varianc
         even = 1 - (variances.within - autocovariance(d, lag)) / variances.pooled;
         pair = even + 1 - (variances.within - autocovariance(d, lag + 1)) / variances.pooled;
     }
-    double time = -1 + 2 * (lag ? sum : 1) + (pair >= 0 ? even : fmax(even, 0)), size = (double)d->split_total;
+    double time = -1 + 2 * (lag ? sum : 1) + (pair >= 0 ? even : fmax(even, 0)),
+           size = (double)d->split_total;
     return size / fmax(time, 1 / log10(size));
 }
 
@@ -178,7 +183,8 @@ static double quantile(const struct diagnoser *d, double probability)
 {
     double place = probability * (double)(d->total - 1);
     size_t below = (size_t)place;
-    double low = d->sorted[below], high = d->sorted[MIN(below + 1, d->total - 1)], part = place - (double)below;
+    double low = d->sorted[below], high = d->sorted[MIN(below + 1, d->total - 1)],
+           part = place - (double)below;
     return low == high ? low : (1 - part) * low + part * high;
 }
 
@@ -200,33 +206,41 @@ static void fold(const struct diagnoser *d, double median, uint32_t *order)
     }
 }
 
-static void summarize(const struct diagnoser *d, struct diagnostics *result)
+/* Sorts the draws into `order` and `sorted`, and finds what needs no more than that. */
+static struct diagnostics summarize(const double *draws, size_t count, uint32_t *order, uint32_t *spare,
+                                    double *sorted)
 {
+    struct diagnostics result = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+    if (count == 0 || !isfinite(vector_dot(draws, draws, count)))
+        return result;
+    sort_draws(draws, count, order, spare);
     double sum = 0, squares = 0;
-    for (size_t i = 0; i < d->total; i++)
-        sum += d->sorted[i];
-    result->mean = sum / (double)d->total;
-    for (size_t i = 0; i < d->total; i++)
-        squares += (d->sorted[i] - result->mean) * (d->sorted[i] - result->mean);
-    result->sd = sqrt(squares / (double)(d->total - 1));
-    size_t span = MIN((size_t)round(0.95 * (double)d->total), d->total - 1), best = 0;
-    for (size_t i = 1; i + span < d->total; i++)
-        if (d->sorted[i + span] - d->sorted[i] < d->sorted[best + span] - d->sorted[best])
+    for (size_t i = 0; i < count; i++)
+        sum += sorted[i] = draws[order[i]];
+    result.mean = sum / (double)count;
+    for (size_t i = 0; i < count; i++)
+        squares += (sorted[i] - result.mean) * (sorted[i] - result.mean);
+    result.sd = sqrt(squares / (double)(count - 1));
+    size_t span = MIN((size_t)round(0.95 * (double)count), count - 1), best = 0;
+    for (size_t i = 1; i + span < count; i++)
+        if (sorted[i + span] - sorted[i] < sorted[best + span] - sorted[best])
             best = i;
-    result->lower = d->sorted[best];
-    result->upper = d->sorted[best + span];
+    result.lower = sorted[best];
+    result.upper = sorted[best + span];
+    return result;
+}
+
+struct diagnostics draws_summarize(const double *draws, size_t count)
+{
+    g_autofree uint32_t *order = g_new0(uint32_t, 2 * count + 1);
+    g_autofree double *sorted = g_new0(double, count + 1);
+    return summarize(draws, count, order, order + count, sorted);
 }
 
 struct diagnostics diagnose(struct diagnoser *d, const double *draws)
 {
-    struct diagnostics result = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
-    if (d->total == 0 || !isfinite(vector_dot(draws, draws, d->total)))
-        return result;
-    sort_draws(draws, d->total, d->order, d->spare);
-    for (size_t i = 0; i < d->total; i++)
-        d->sorted[i] = draws[d->order[i]];
-    summarize(d, &result);
-    if (d->half < 2 || d->sorted[0] == d->sorted[d->total - 1])
+    struct diagnostics result = summarize(draws, d->total, d->order, d->spare, d->sorted);
+    if (isnan(result.mean) || d->half < 2 || d->sorted[0] == d->sorted[d->total - 1])
         return result;
 
     normalize(d, draws, d->order, NAN);
@@ -236,7 +250,8 @@ struct diagnostics diagnose(struct diagnoser *d, const double *draws)
     fold(d, median, d->spare);
     normalize(d, draws, d->spare, median);
     result.rhat = fmax(rhat(bulk), rhat(find_variances(d)));
-    result.ess_tail = fmin(plain_effective_size(d, draws, quantile(d, 0.05)), plain_effective_size(d, draws, quantile(d, 0.95)));
+    result.ess_tail = fmin(plain_effective_size(d, draws, quantile(d, 0.05)),
+                           plain_effective_size(d, draws, quantile(d, 0.95)));
     result.mcse = result.sd / sqrt(plain_effective_size(d, draws, NAN));
     return result;
 }

@@ -15,12 +15,13 @@ struct diagnostics {
 };
 
 /* The rule for convergence, which each parameter must meet in the bulk and the tails. */
-#define RHAT_LIMIT 1.01
-#define ESS_NEEDED 400
+#define RHAT_TARGET 1.01
+#define ESS_TARGET 400
 
 static inline bool diagnostics_pass(struct diagnostics diagnostics)
 {
-    return diagnostics.rhat <= RHAT_LIMIT && diagnostics.ess_bulk >= ESS_NEEDED && diagnostics.ess_tail >= ESS_NEEDED;
+    return diagnostics.rhat <= RHAT_TARGET && diagnostics.ess_bulk >= ESS_TARGET &&
+           diagnostics.ess_tail >= ESS_TARGET;
 }
 
 /* Working space for many parameters with the same number of draws. One thread uses it at a time. */
@@ -29,6 +30,9 @@ struct diagnoser *diagnoser_new(size_t chains, size_t length);
 void diagnoser_free(struct diagnoser *diagnoser);
 
 struct diagnostics diagnose(struct diagnoser *d, const double *draws);
+
+/* The mean, SD and interval alone. */
+struct diagnostics draws_summarize(const double *draws, size_t count);
 
 /* Each draw's rank among all of them, from 1; tied draws share their mean rank. */
 void draws_rank(const double *draws, size_t count, double *ranks);

@@ -15,7 +15,7 @@ struct draws *draws_new(size_t chains, size_t parameters, size_t most_iterations
 {
     struct draws *draws = g_new(struct draws, 1);
     size_t blocks = most_iterations / BLOCK + 1;
-    *draws = (struct draws){1, chains, parameters, blocks, g_new0(float *, chains * blocks)};
+    *draws = (struct draws){1, chains, parameters, blocks, g_new0(float *, chains *blocks)};
     return draws;
 }
 
@@ -38,7 +38,8 @@ void draws_release(struct draws *draws)
 /* The first parameter's value; the others follow at intervals of BLOCK. */
 static float *place(const struct draws *draws, size_t chain, size_t iteration, bool raw)
 {
-    return draws->block[chain * draws->blocks + iteration / BLOCK] + raw * draws->parameters * BLOCK + iteration % BLOCK;
+    return draws->block[chain * draws->blocks + iteration / BLOCK] + raw * draws->parameters * BLOCK +
+           iteration % BLOCK;
 }
 
 void draws_put(struct draws *draws, size_t chain, size_t iteration, bool raw, const double *values)
@@ -58,7 +59,8 @@ void draws_get(const struct draws *draws, size_t chain, size_t iteration, bool r
         values[p] = from[p * BLOCK];
 }
 
-void draws_trace(const struct draws *draws, size_t chain, size_t parameter, bool raw, size_t first, size_t end, double *trace)
+void draws_trace(const struct draws *draws, size_t chain, size_t parameter, bool raw, size_t first,
+                 size_t end, double *trace)
 {
     for (size_t iteration = first; iteration < end; iteration++)
         *trace++ = place(draws, chain, iteration, raw)[parameter * BLOCK];

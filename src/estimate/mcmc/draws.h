@@ -16,4 +16,5 @@ void draws_put(struct draws *draws, size_t chain, size_t iteration, bool raw, co
 void draws_get(const struct draws *draws, size_t chain, size_t iteration, bool raw, double *values);
 
 /* One parameter over the iterations from `first` up to `end`. */
-void draws_trace(const struct draws *draws, size_t chain, size_t parameter, bool raw, size_t first, size_t end, double *trace);
+void draws_trace(const struct draws *draws, size_t chain, size_t parameter, bool raw, size_t first,
+                 size_t end, double *trace);

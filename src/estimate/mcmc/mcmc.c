@@ -46,18 +46,22 @@ struct mcmc *mcmc_new(const struct search *search, struct mcmc_settings settings
     run->monitor = monitor_new(run->model, NULL);
     run->grid = search->best->grid;
     run->grid_level = search->best->level;
-    run->metric = metric_new(run->model->coordinates, search->summit[0].x, search->inverse_factor, &run->arena);
+    run->metric =
+        metric_new(run->model->coordinates, search->summit[0].x, search->inverse_factor, &run->arena);
     profile_classes(run->model, ascent_cells(search->best), run->reference);
     for (size_t c = 0; c < settings.chains; c++) {
-        run->walker[c] = walker_new(settings.sampler, &run->metric, random_stream(settings.seed, first_stream + c));
+        run->walker[c] =
+            walker_new(settings.sampler, &run->metric, random_stream(settings.seed, first_stream + c));
         walker_use_grid(run->walker[c], run->layout, &run->grid);
         walker_scatter(run->walker[c], mode_for_chain(search, c, settings.chains));
     }
     return run;
 }
 
-/* Stores a draw as it was sampled, and with its classes matched to the reference. Returns whether they moved. */
-static bool record(const struct mcmc *run, struct draws *draws, size_t chain, size_t iteration, double *value, double *cell)
+/* Stores a draw as it was sampled, and with its classes matched to the reference. Returns whether they moved.
+ */
+static bool record(const struct mcmc *run, struct draws *draws, size_t chain, size_t iteration, double *value,
+                   double *cell)
 {
     const struct model *model = run->model;
     struct labels labels = labels_unchanged();
@@ -79,7 +83,8 @@ static bool record(const struct mcmc *run, struct draws *draws, size_t chain, si
 static void record_again(struct mcmc *run, const struct draws *source)
 {
     const struct model *model = run->model;
-    struct draws *draws = draws_new(run->settings.chains, model->parameters, run->settings.warmup + run->settings.draws);
+    struct draws *draws =
+        draws_new(run->settings.chains, model->parameters, run->settings.warmup + run->settings.draws);
     g_autofree double *value = g_new(double, model->parameters), *cell = g_new(double, model->cells);
     for (size_t c = 0; c < run->settings.chains; c++) {
         size_t *relabelled = &run->walker[c]->walk.totals.relabelled;
@@ -109,7 +114,8 @@ struct mcmc *mcmc_extend(const struct mcmc *run, size_t draws)
     memcpy(more->reference, run->reference, profile_size(run->model) * sizeof(double));
     for (size_t c = 0; c < settings.chains; c++) {
         const struct walker *old = run->walker[c];
-        struct walker *walker = more->walker[c] = walker_new(settings.sampler, &more->metric, old->walk.random);
+        struct walker *walker = more->walker[c] =
+            walker_new(settings.sampler, &more->metric, old->walk.random);
         walker->walk = old->walk;
         memcpy(walker->position.y, old->position.y, run->metric.size * sizeof(double));
         memcpy(walker->spread, old->spread, run->metric.size * sizeof *old->spread);
@@ -139,7 +145,8 @@ static void advance_chain(void *context, size_t chain)
         bool warming = i < run->settings.warmup;
         walker_move(walker, warming ? run->settings.sampler->acceptance : 0);
         struct point *point = walker_point(walker);
-        walker->walk.totals.relabelled += record(run, run->draws, chain, i, point->value, point->cell) && !warming;
+        walker->walk.totals.relabelled +=
+            record(run, run->draws, chain, i, point->value, point->cell) && !warming;
     }
 }
 
@@ -164,7 +171,8 @@ static void learn_metric(struct mcmc *run)
 
 static void end_window(struct mcmc *run)
 {
-    bool learns = run->window_start > 0 && run->iterations - run->window_start >= SHORTEST_WINDOW && run->settings.sampler->uses_gradient;
+    bool learns = run->window_start > 0 && run->iterations - run->window_start >= SHORTEST_WINDOW &&
+                  run->settings.sampler->uses_gradient;
     if (learns)
         learn_metric(run);
     for (size_t c = 0; c < run->settings.chains; c++) {
@@ -182,11 +190,12 @@ static void end_window(struct mcmc *run)
 static void check_grid(struct mcmc *run, struct walker *walker)
 {
     const double *cells = walker_point(walker)->cell;
-    struct grid grid = run->grid, wanted;
+    struct quadrature grid = run->grid, wanted;
     int level = run->grid_level;
-    for (; level <= FINEST_LEVEL && grid_error(run->layout, &grid, cells, level + 1) > GRID_TOLERANCE; level++) {
-        grid_plan(&wanted, run->layout, cells, level);
-        grid_merge(&grid, &wanted, run->model);
+    for (; level <= FINEST_LEVEL && grid_error(run->layout, &grid, cells, level + 1) > GRID_TOLERANCE;
+         level++) {
+        quadrature_plan(&wanted, run->layout, cells, level);
+        quadrature_merge(&grid, &wanted, run->model);
     }
     if (level == run->grid_level)
         return;
@@ -226,14 +235,16 @@ static void pass_milestone(struct mcmc *run, size_t twentieth)
 static void order_by_mean_share(struct mcmc *run)
 {
     const struct model *model = run->model;
-    size_t kept = run->iterations - MIN(run->iterations, run->settings.warmup), size = profile_size(model) / model->classes;
+    size_t kept = run->iterations - MIN(run->iterations, run->settings.warmup),
+           size = profile_size(model) / model->classes;
     if (!model_is_mixture(model) || kept == 0)
         return;
     g_autofree double *cells = g_new0(double, model->cells), *trace = g_new(double, kept);
     for (size_t g = 0; g < model->classes; g++)
         for (size_t c = 0; c < run->settings.chains; c++) {
             size_t share = model_cell(model, g, SHARE_SLOT);
-            draws_trace(run->draws, c, model->parameter_of[share], false, run->settings.warmup, run->iterations, trace);
+            draws_trace(run->draws, c, model->parameter_of[share], false, run->settings.warmup,
+                        run->iterations, trace);
             for (size_t i = 0; i < kept; i++)
                 cells[share] += trace[i];
         }
@@ -256,8 +267,11 @@ bool mcmc_step(struct mcmc *run)
     size_t warmup = run->settings.warmup, end = warmup + run->settings.draws, twentieth = 1;
     while (twentieth <= 20 && warmup * twentieth / 20 <= run->iterations)
         twentieth++;
-    size_t pause = twentieth <= 20 ? warmup * twentieth / 20 : run->settings.until_converged ? MIN(run->next_check, end) : end;
-    run->slice = MIN((size_t)CLAMP(SLICE_SECONDS / run->seconds_each, 1, LONGEST_SLICE), pause - run->iterations);
+    size_t pause = twentieth <= 20                 ? warmup * twentieth / 20
+                   : run->settings.until_converged ? MIN(run->next_check, end)
+                                                   : end;
+    run->slice =
+        MIN((size_t)CLAMP(SLICE_SECONDS / run->seconds_each, 1, LONGEST_SLICE), pause - run->iterations);
     double began = clock_seconds();
     parallel_for(run->settings.chains, advance_chain, run);
     run->seconds_each = (clock_seconds() - began + 1e-6) / (double)run->slice;
@@ -271,20 +285,25 @@ bool mcmc_step(struct mcmc *run)
     return run->iterations < end && !monitor_converged(run->monitor, so_far(run));
 }
 
+size_t mcmc_planned(const struct mcmc *run)
+{
+    size_t end = run->settings.warmup + run->settings.draws;
+    return run->settings.until_converged ? MIN(end, monitor_forecast(run->monitor, so_far(run))) : end;
+}
+
 struct chains *mcmc_look(struct mcmc *run, bool final)
 {
     if (final)
         order_by_mean_share(run);
     struct chains *chains = monitor_look(run->monitor, so_far(run), final);
     chains->sampler = run->settings.sampler->name;
-    size_t end = run->settings.warmup + run->settings.draws;
-    chains->planned = final ? run->iterations : run->settings.until_converged ? MIN(end, monitor_forecast(run->monitor, so_far(run))) : end;
+    chains->planned = final ? run->iterations : mcmc_planned(run);
     for (size_t c = 0; c < chains->count; c++) {
         const struct walk *walk = &run->walker[c]->walk;
         double iterations = fmax((double)walk->totals.iterations, 1);
         chains->status[c] = (struct chain_status){walk->step_size, walk->totals.acceptance / iterations,
-                                                  (double)walk->totals.evaluations / iterations, walk->totals.divergences,
-                                                  walk->totals.relabelled};
+                                                  (double)walk->totals.evaluations / iterations,
+                                                  walk->totals.divergences, walk->totals.relabelled};
     }
     chains_judge(chains, run->layout, final);
     return chains;

@@ -8,7 +8,7 @@
 struct mcmc_settings {
     const struct sampler *sampler;
     size_t chains, warmup;
-    size_t draws;      /* kept by each chain: exactly so many, or at most so many if `until_converged` */
+    size_t draws; /* kept by each chain: exactly so many, or at most so many if `until_converged` */
     bool until_converged;
     uint64_t seed;
 };
@@ -18,7 +18,7 @@ struct mcmc {
     const struct model *model;
     const struct layout *layout;
     struct mcmc_settings settings;
-    struct grid grid;
+    struct quadrature grid;
     int grid_level;
     struct metric metric;
     struct walker **walker;
@@ -43,6 +43,9 @@ void mcmc_free(struct mcmc *run);
 
 /* A few iterations of every chain. Returns false once the run has reached its end. */
 bool mcmc_step(struct mcmc *run);
+
+/* The iteration at which it is expected to end. */
+size_t mcmc_planned(const struct mcmc *run);
 
 /* The run as it stands. Its diagnostics may be a moment old, unless the look is `final`. */
 struct chains *mcmc_look(struct mcmc *run, bool final);

@@ -4,14 +4,16 @@
 
 #include <string.h>
 
-/* Both products run at every leapfrog step. They take four rows at a time, in floats, to halve the traffic. */
+/* Both products run at every leapfrog step. They take four rows at a time, in floats, to halve the traffic.
+ */
 enum { WIDTH = 8, ROWS = 4 };
 typedef float octet __attribute__((vector_size(WIDTH * sizeof(float))));
 
 struct metric metric_new(size_t size, const double *origin, const double *inverse_factor, struct arena *arena)
 {
     size_t padded = (size + WIDTH - 1) / WIDTH * WIDTH;
-    struct metric metric = {size, padded, ARENA_COPY(arena, origin, size), ARENA_NEW(arena, float, padded * padded)};
+    struct metric metric = {size, padded, ARENA_COPY(arena, origin, size),
+                            ARENA_NEW(arena, float, padded *padded)};
     for (size_t i = 0; i < size; i++)
         for (size_t j = 0; j <= i; j++)
             metric.rows[i * padded + j] = (float)inverse_factor[i * size + j];
@@ -34,13 +36,15 @@ WITH_VECTOR_CLONES void metric_to_model(const struct metric *metric, const doubl
         for (size_t r = 0; r < ROWS; r++)
             along[r] = i + r < metric->size ? (float)y[i + r] : 0;
         for (size_t v = 0; v <= i / WIDTH; v++)
-            sum[v] += (along[0] * row[v] + along[1] * row[stride + v]) + (along[2] * row[2 * stride + v] + along[3] * row[3 * stride + v]);
+            sum[v] += (along[0] * row[v] + along[1] * row[stride + v]) +
+                      (along[2] * row[2 * stride + v] + along[3] * row[3 * stride + v]);
     }
     for (size_t i = 0; i < metric->size; i++)
         x[i] = metric->origin[i] + spare[i];
 }
 
-WITH_VECTOR_CLONES void metric_pull_back(const struct metric *metric, const double *x_gradient, double *y_gradient, float *spare)
+WITH_VECTOR_CLONES void metric_pull_back(const struct metric *metric, const double *x_gradient,
+                                         double *y_gradient, float *spare)
 {
     size_t stride = metric->padded / WIDTH;
     for (size_t i = 0; i < metric->padded; i++)

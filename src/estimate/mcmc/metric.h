@@ -11,12 +11,14 @@ struct metric {
 };
 
 /* From the mode and the inverse Cholesky factor of the curvature there. */
-struct metric metric_new(size_t size, const double *origin, const double *inverse_factor, struct arena *arena);
+struct metric metric_new(size_t size, const double *origin, const double *inverse_factor,
+                         struct arena *arena);
 struct metric metric_copy(const struct metric *metric, struct arena *arena);
 
 /* `spare` has room for `padded` floats. */
 void metric_to_model(const struct metric *metric, const double *y, double *x, float *spare);
-void metric_pull_back(const struct metric *metric, const double *x_gradient, double *y_gradient, float *spare);
+void metric_pull_back(const struct metric *metric, const double *x_gradient, double *y_gradient,
+                      float *spare);
 void metric_from_model(const struct metric *metric, const double *x, double *y);
 
 /* Makes one unit of y[i] go `factor` times as far. */

@@ -15,8 +15,8 @@ static void *prepare(size_t size, struct arena *arena)
     return ARENA_NEW(arena, double, size);
 }
 
-static struct transition move(void *workspace, const struct density *density, double step_size, struct random *random,
-                              struct position *position)
+static struct transition move(void *workspace, const struct density *density, double step_size,
+                              struct random *random, struct position *position)
 {
     double *proposal = workspace;
     for (size_t i = 0; i < density->size; i++)

@@ -24,9 +24,10 @@ struct monitor {
 struct monitor *monitor_new(const struct model *model, const struct monitor *earlier)
 {
     struct monitor *monitor = g_new(struct monitor, 1);
-    *monitor = (struct monitor){model, g_new0(struct diagnostics, model->parameters), g_new0(double, model->parameters),
-                                .judged_at = SIZE_MAX};
-    monitor->iteration = earlier ? g_array_copy(earlier->iteration) : g_array_new(false, false, sizeof(double));
+    *monitor = (struct monitor){model, g_new0(struct diagnostics, model->parameters),
+                                g_new0(double, model->parameters), .judged_at = SIZE_MAX};
+    monitor->iteration =
+        earlier ? g_array_copy(earlier->iteration) : g_array_new(false, false, sizeof(double));
     monitor->rhat = earlier ? g_array_copy(earlier->rhat) : g_array_new(false, false, sizeof(double));
     return monitor;
 }
@@ -56,7 +57,8 @@ struct judge {
 static struct judge judge_new(struct progress_so_far run, bool exact)
 {
     size_t first = first_judged(run, exact), length = run.iterations - first;
-    return (struct judge){run, first, length, diagnoser_new(run.chains, length), g_new0(double, 2 * run.chains * length + 1)};
+    return (struct judge){run, first, length, diagnoser_new(run.chains, length),
+                          g_new0(double, 2 * run.chains * length + 1)};
 }
 
 static void judge_free(struct judge *judge)
@@ -69,7 +71,8 @@ static double *collect(const struct judge *judge, size_t parameter, bool raw)
 {
     double *draws = judge->draws + raw * judge->run.chains * judge->length;
     for (size_t c = 0; c < judge->run.chains; c++)
-        draws_trace(judge->run.draws, c, parameter, raw, judge->first, judge->run.iterations, draws + c * judge->length);
+        draws_trace(judge->run.draws, c, parameter, raw, judge->first, judge->run.iterations,
+                    draws + c * judge->length);
     return draws;
 }
 
@@ -102,7 +105,8 @@ static void review_part(void *context, size_t part)
         *own = diagnose(judge.diagnoser, draws);
         if (judge.length < FEWEST_TO_JUDGE && !review->exact)
             own->rhat = own->ess_bulk = own->ess_tail = NAN;
-        bool same = memcmp((const char *)draws, (const char *)raw, review->run.chains * judge.length * sizeof *raw) == 0;
+        bool same = memcmp((const char *)draws, (const char *)raw,
+                           review->run.chains * judge.length * sizeof *raw) == 0;
         monitor->raw_rhat[p] = same || isnan(own->rhat) ? own->rhat : diagnose(judge.diagnoser, raw).rhat;
     }
     judge_free(&judge);
@@ -122,7 +126,9 @@ size_t monitor_forecast(const struct monitor *monitor, struct progress_so_far ru
     double rhat, ess, kept = (double)monitor->judged_at - (double)run.warmup;
     find_worst(monitor, &rhat, &ess);
     /* R-hat's excess over 1 falls as one over the draws, and ESS rises with them. */
-    double needed = monitor->judged_at < 2 * run.warmup ? 500 : kept * fmax((rhat - 1) / (RHAT_LIMIT - 1), ESS_NEEDED / ess);
+    double needed = monitor->judged_at < 2 * run.warmup || monitor->judged_at == SIZE_MAX
+                        ? 500
+                        : kept * fmax((rhat - 1) / (RHAT_TARGET - 1), ESS_TARGET / ess);
     return MAX(run.warmup + (size_t)fmin(needed, 1e9), run.iterations + 25);
 }
 

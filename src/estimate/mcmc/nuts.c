@@ -46,8 +46,8 @@ static struct position new_position(size_t size, struct arena *arena)
 
 static struct stretch new_stretch(size_t size, struct arena *arena)
 {
-    return (struct stretch){ARENA_NEW(arena, double, size), ARENA_NEW(arena, double, size), ARENA_NEW(arena, double, size),
-                            new_position(size, arena), 0};
+    return (struct stretch){ARENA_NEW(arena, double, size), ARENA_NEW(arena, double, size),
+                            ARENA_NEW(arena, double, size), new_position(size, arena), 0};
 }
 
 static void *prepare(size_t size, struct arena *arena)
@@ -100,10 +100,12 @@ static void leapfrog(struct nuts *nuts, struct end *end, double step)
 }
 
 /* Whether both ends still move along the sum of `a` and `b`. */
-static bool heads_on(const struct nuts *nuts, const double *first, const double *last, const double *a, const double *b)
+static bool heads_on(const struct nuts *nuts, const double *first, const double *last, const double *a,
+                     const double *b)
 {
     size_t size = nuts->size;
-    return vector_dot(first, a, size) + vector_dot(first, b, size) > 0 && vector_dot(last, a, size) + vector_dot(last, b, size) > 0;
+    return vector_dot(first, a, size) + vector_dot(first, b, size) > 0 &&
+           vector_dot(last, a, size) + vector_dot(last, b, size) > 0;
 }
 
 /* Appends `next` to `stretch`, and returns whether the two have yet to turn back. At the top level the choice
@@ -128,7 +130,8 @@ static bool grow(struct nuts *nuts, struct end *end, double step, int depth, str
 {
     if (depth > 0) {
         struct stretch *next = &nuts->spare[depth - 1];
-        return grow(nuts, end, step, depth - 1, stretch) && grow(nuts, end, step, depth - 1, next) && join(nuts, stretch, next, false);
+        return grow(nuts, end, step, depth - 1, stretch) && grow(nuts, end, step, depth - 1, next) &&
+               join(nuts, stretch, next, false);
     }
     leapfrog(nuts, end, step);
     begin_stretch(nuts, stretch, end);
@@ -137,8 +140,8 @@ static bool grow(struct nuts *nuts, struct end *end, double step, int depth, str
     return !nuts->transition.diverged;
 }
 
-static struct transition move(void *workspace, const struct density *density, double step_size, struct random *random,
-                              struct position *position)
+static struct transition move(void *workspace, const struct density *density, double step_size,
+                              struct random *random, struct position *position)
 {
     struct nuts *nuts = workspace;
     nuts->density = density;

@@ -27,8 +27,8 @@ struct sampler {
     bool uses_gradient;
     double (*first_step_size)(size_t size);
     void *(*prepare)(size_t size, struct arena *arena);
-    struct transition (*move)(void *workspace, const struct density *density, double step_size, struct random *random,
-                              struct position *position);
+    struct transition (*move)(void *workspace, const struct density *density, double step_size,
+                              struct random *random, struct position *position);
 };
 
 extern const struct sampler sampler_nuts, sampler_metropolis;

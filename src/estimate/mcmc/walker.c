@@ -10,7 +10,8 @@ struct walker *walker_new(const struct sampler *sampler, const struct metric *me
     size_t size = metric->size;
     struct walker *walker = g_new(struct walker, 1);
     struct arena *arena = &walker->arena;
-    *walker = (struct walker){.sampler = sampler, .metric = metric, .walk = {random, sampler->first_step_size(size)}};
+    *walker = (struct walker){
+        .sampler = sampler, .metric = metric, .walk = {random, sampler->first_step_size(size)}};
     walker->position = (struct position){ARENA_NEW(arena, double, size), ARENA_NEW(arena, double, size), 0};
     walker->spread = ARENA_NEW(arena, struct spread, size);
     walker->workspace = sampler->prepare(size, arena);
@@ -46,7 +47,7 @@ static double evaluate(struct walker *walker)
     return position->log_density = log_density(walker, position->y, position->gradient);
 }
 
-void walker_use_grid(struct walker *walker, const struct layout *layout, const struct grid *grid)
+void walker_use_grid(struct walker *walker, const struct layout *layout, const struct quadrature *grid)
 {
     objective_free(walker->objective);
     walker->objective = objective_new(layout, grid, SINGLE_PRECISION);
@@ -100,7 +101,8 @@ void walker_move(struct walker *walker, double acceptance)
 {
     struct walk *walk = &walker->walk;
     struct density density = {walker->metric->size, log_density, walker};
-    struct transition transition = walker->sampler->move(walker->workspace, &density, walk->step_size, &walk->random, &walker->position);
+    struct transition transition =
+        walker->sampler->move(walker->workspace, &density, walk->step_size, &walk->random, &walker->position);
     walk->totals.iterations++;
     walk->totals.evaluations += transition.evaluations;
     walk->totals.acceptance += transition.acceptance;

@@ -40,7 +40,7 @@ struct walker *walker_new(const struct sampler *sampler, const struct metric *me
 void walker_free(struct walker *walker);
 
 /* Needed at first, and whenever the grid, the metric or position.y is changed from outside. */
-void walker_use_grid(struct walker *walker, const struct layout *layout, const struct grid *grid);
+void walker_use_grid(struct walker *walker, const struct layout *layout, const struct quadrature *grid);
 
 /* Starts well outside the posterior around the mode `x`, so that R-hat has something to see. */
 void walker_scatter(struct walker *walker, const double *x);

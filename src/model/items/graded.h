@@ -14,7 +14,8 @@ static void graded_tabulate(struct curve_at at, real *log_p)
     for (int k = 1; k < at.categories; k++) {
         real *own = log_p + k * at.width, *below = own - at.width, d = (real)intercept[k - 1];
         real gap = k + 1 < at.categories ? (real)log(-expm1(intercept[k] - intercept[k - 1])) : 0;
-        VECTORIZED for (size_t q = 0; q < at.width; q++) {
+        VECTORIZED
+        for (size_t q = 0; q < at.width; q++) {
             real z = at.predictor[q] + d, reached = log_logistic(z);
             own[q] = reached + gap;
             below[q] += reached - z;
@@ -30,7 +31,8 @@ static void graded_pull_back(struct curve_at at, __attribute__((unused)) const r
         predictor_slope[q] = 0;
     for (int k = 1; k < at.categories; k++) {
         real *own = counts + k * at.width, *below = own - at.width, d = (real)intercept[k - 1];
-        VECTORIZED for (size_t q = 0; q < at.width; q++)
+        VECTORIZED
+        for (size_t q = 0; q < at.width; q++)
             below[q] = own[q] - (own[q] + below[q]) * logistic(at.predictor[q] + d);
         add_scaled(predictor_slope, 1, below, at.width);
         gradient[SLOT_INTERCEPT + k - 1] += sum_of(below, at.width);

@@ -6,7 +6,8 @@
 static void guessing_tabulate(struct curve_at at, real *log_p)
 {
     real intercept = (real)at.values[SLOT_INTERCEPT], c = (real)at.values[SLOT_GUESSING];
-    VECTORIZED for (size_t q = 0; q < at.width; q++) {
+    VECTORIZED
+    for (size_t q = 0; q < at.width; q++) {
         real z = at.predictor[q] + intercept, knows = logistic(z);
         log_p[q] = real_log((1 - c) * logistic(-z));
         log_p[at.width + q] = real_log(c + (1 - c) * knows);
@@ -17,7 +18,8 @@ static void guessing_pull_back(struct curve_at at, __attribute__((unused)) const
                                real *predictor_slope, double *gradient)
 {
     real intercept = (real)at.values[SLOT_INTERCEPT], c = (real)at.values[SLOT_GUESSING];
-    VECTORIZED for (size_t q = 0; q < at.width; q++) {
+    VECTORIZED
+    for (size_t q = 0; q < at.width; q++) {
         real knows = logistic(at.predictor[q] + intercept), wrong = counts[q];
         real pull = counts[at.width + q] * (1 - knows) / (c + (1 - c) * knows);
         predictor_slope[q] = knows * ((1 - c) * pull - wrong);

@@ -7,23 +7,26 @@
 
 enum { WIDEST_TILE = 8, PRODUCT_ROWS = 4 };
 
-#define TILE_CASE(size, kernel, ...) case size: kernel(size, at_, stride_, __VA_ARGS__); break;
+#define TILE_CASE(size, kernel, ...)                                                                         \
+    case size: kernel(size, at_, stride_, __VA_ARGS__); break;
 
 /* Calls kernel(tile size, first vector, vectors in a row, ...) for each tile of a row. */
-#define BY_TILES(width, kernel, ...) \
-    for (size_t at_ = 0, stride_ = (width) / LANES; at_ < stride_; at_ += WIDEST_TILE) \
-        switch (MIN(stride_ - at_, WIDEST_TILE)) { \
-            TILE_CASE(1, kernel, __VA_ARGS__) \
-            TILE_CASE(2, kernel, __VA_ARGS__) \
-            TILE_CASE(3, kernel, __VA_ARGS__) \
-            TILE_CASE(4, kernel, __VA_ARGS__) \
-            TILE_CASE(5, kernel, __VA_ARGS__) \
-            TILE_CASE(6, kernel, __VA_ARGS__) \
-            TILE_CASE(7, kernel, __VA_ARGS__) \
-            TILE_CASE(8, kernel, __VA_ARGS__) \
+#define BY_TILES(width, kernel, ...)                                                                         \
+    for (size_t at_ = 0, stride_ = (width) / LANES; at_ < stride_; at_ += WIDEST_TILE)                       \
+        switch (MIN(stride_ - at_, WIDEST_TILE)) {                                                           \
+            TILE_CASE(1, kernel, __VA_ARGS__)                                                                \
+            TILE_CASE(2, kernel, __VA_ARGS__)                                                                \
+            TILE_CASE(3, kernel, __VA_ARGS__)                                                                \
+            TILE_CASE(4, kernel, __VA_ARGS__)                                                                \
+            TILE_CASE(5, kernel, __VA_ARGS__)                                                                \
+            TILE_CASE(6, kernel, __VA_ARGS__)                                                                \
+            TILE_CASE(7, kernel, __VA_ARGS__)                                                                \
+            TILE_CASE(8, kernel, __VA_ARGS__)                                                                \
         }
 
-#define EACH(v, size) UNROLLED for (int v = 0; v < (size); v++)
+#define EACH(v, size)                                                                                        \
+    UNROLLED                                                                                                 \
+    for (int v = 0; v < (size); v++)
 
 /* Fills the joined entries of a table from the given ones. */
 static void join_entries(const struct sums *sums, real *table, size_t width)
@@ -54,41 +57,50 @@ static void split_counts(const struct sums *sums, real *counts, size_t width)
     }
 }
 
-INLINE void gather_tile(int size, size_t at, size_t stride, const size_t *start, const uint32_t *entry, size_t count,
-                        const vector *table, vector *out)
+INLINE void gather_tile(int size, size_t at, size_t stride, const size_t *start, const uint32_t *entry,
+                        size_t count, const vector *table, vector *out)
 {
     for (size_t r = 0; r < count; r++) {
         vector sum[WIDEST_TILE];
-        EACH(v, size) sum[v] = (vector){0};
+        EACH (v, size)
+            sum[v] = (vector){0};
         for (size_t e = start[r], end = start[r + 1]; e < end; e++)
-            EACH(v, size) sum[v] += table[entry[e] * stride + at + v];
-        EACH(v, size) out[r * stride + at + v] = sum[v];
+            EACH (v, size)
+                sum[v] += table[entry[e] * stride + at + v];
+        EACH (v, size)
+            out[r * stride + at + v] = sum[v];
     }
 }
 
 /* Adds up the table entries of `count` rows. */
-static void gather(const struct sums *sums, size_t first, size_t count, const real *table, size_t width, real *out)
+static void gather(const struct sums *sums, size_t first, size_t count, const real *table, size_t width,
+                   real *out)
 {
-    BY_TILES(width, gather_tile, sums->start + first, sums->entry, count, (const vector *)table, (vector *)out)
+    BY_TILES(width, gather_tile, sums->start + first, sums->entry, count, (const vector *)table,
+             (vector *)out)
 }
 
-INLINE void scatter_tile(int size, size_t at, size_t stride, const size_t *start, const uint32_t *entry, size_t count,
-                         const vector *rows, vector *counts)
+INLINE void scatter_tile(int size, size_t at, size_t stride, const size_t *start, const uint32_t *entry,
+                         size_t count, const vector *rows, vector *counts)
 {
     for (size_t r = 0; r < count; r++) {
         vector row[WIDEST_TILE];
-        EACH(v, size) row[v] = rows[r * stride + at + v];
+        EACH (v, size)
+            row[v] = rows[r * stride + at + v];
         for (size_t e = start[r], end = start[r + 1]; e < end; e++) {
             vector *to = counts + entry[e] * stride + at;
-            EACH(v, size) to[v] += row[v];
+            EACH (v, size)
+                to[v] += row[v];
         }
     }
 }
 
 /* Adds each row to the counts of its entries. */
-static void scatter(const struct sums *sums, size_t first, size_t count, const real *rows, size_t width, real *counts)
+static void scatter(const struct sums *sums, size_t first, size_t count, const real *rows, size_t width,
+                    real *counts)
 {
-    BY_TILES(width, scatter_tile, sums->start + first, sums->entry, count, (const vector *)rows, (vector *)counts)
+    BY_TILES(width, scatter_tile, sums->start + first, sums->entry, count, (const vector *)rows,
+             (vector *)counts)
 }
 
 /* Turns rows of logs into rows with a largest value of 1, and notes the log of what was divided out. */
@@ -96,15 +108,21 @@ static void exponentiate(real *rows, size_t count, size_t width, real *shift)
 {
     for (size_t r = 0; r < count; r++) {
         real *row = rows + r * width, lanes[LANES], top = row[0];
-        EACH(v, LANES) lanes[v] = row[v];
+        EACH (v, LANES)
+            lanes[v] = row[v];
         for (size_t q = LANES; q < width; q += LANES)
-            VECTORIZED for (int v = 0; v < LANES; v++) lanes[v] = real_max(lanes[v], row[q + v]);
-        EACH(v, LANES) top = real_max(top, lanes[v]);
+            VECTORIZED
+        for (int v = 0; v < LANES; v++)
+            lanes[v] = real_max(lanes[v], row[q + v]);
+        EACH (v, LANES)
+            top = real_max(top, lanes[v]);
         for (size_t v = 0; v < width / LANES; v++)
             ((vector *)row)[v] -= top;
         shift[r] = top;
     }
-    VECTORIZED for (size_t i = 0; i < count * width; i++) rows[i] = real_exp(rows[i]);
+    VECTORIZED
+    for (size_t i = 0; i < count * width; i++)
+        rows[i] = real_exp(rows[i]);
 }
 
 /* A child's messages, or the mass sent back to it, and which of its rows each of the parent's uses. */
@@ -114,23 +132,26 @@ struct factor {
     const uint32_t *row_of;
 };
 
-INLINE void multiply_tile(int size, size_t at, size_t stride, const struct factor *factor, size_t factors, size_t count,
-                          bool fresh, vector *out)
+INLINE void multiply_tile(int size, size_t at, size_t stride, const struct factor *factor, size_t factors,
+                          size_t count, bool fresh, vector *out)
 {
     for (size_t r = 0; r < count; r++) {
         vector product[WIDEST_TILE];
-        EACH(v, size) product[v] = fresh ? (vector){0} + 1 : out[r * stride + at + v];
+        EACH (v, size)
+            product[v] = fresh ? (vector){0} + 1 : out[r * stride + at + v];
         for (size_t f = 0; f < factors; f++) {
             const vector *from = (const vector *)factor[f].rows + factor[f].row_of[r] * stride + at;
-            EACH(v, size) product[v] *= from[v];
+            EACH (v, size)
+                product[v] *= from[v];
         }
-        EACH(v, size) out[r * stride + at + v] = product[v];
+        EACH (v, size)
+            out[r * stride + at + v] = product[v];
     }
 }
 
 /* Multiplies rows by their factors, or if `fresh`, sets them to the product. */
-static void multiply_factors(const struct factor *factor, size_t factors, size_t count, size_t width, bool fresh,
-                             real *rows, real *shift)
+static void multiply_factors(const struct factor *factor, size_t factors, size_t count, size_t width,
+                             bool fresh, real *rows, real *shift)
 {
     BY_TILES(width, multiply_tile, factor, factors, count, fresh, (vector *)rows)
     for (size_t r = 0; r < count; r++) {
@@ -146,16 +167,19 @@ INLINE void distribute_tile(int size, size_t at, size_t stride, const struct fac
 {
     for (size_t r = 0; r < count; r++) {
         vector row[WIDEST_TILE];
-        EACH(v, size) row[v] = rows[r * stride + at + v];
+        EACH (v, size)
+            row[v] = rows[r * stride + at + v];
         for (size_t f = 0; f < factors; f++) {
             vector *to = (vector *)factor[f].rows + factor[f].row_of[r] * stride + at;
-            EACH(v, size) to[v] += row[v];
+            EACH (v, size)
+                to[v] += row[v];
         }
     }
 }
 
 /* Adds each row to its row of every factor. */
-static void distribute(const struct factor *factor, size_t factors, size_t count, size_t width, const real *rows)
+static void distribute(const struct factor *factor, size_t factors, size_t count, size_t width,
+                       const real *rows)
 {
     BY_TILES(width, distribute_tile, factor, factors, count, (const vector *)rows)
 }
@@ -171,18 +195,25 @@ INLINE void product_tile(int size, size_t at, size_t stride, struct strided a, s
 {
     for (size_t r = 0; r < rows; r += PRODUCT_ROWS) {
         vector sum[PRODUCT_ROWS][3];
-        EACH(i, PRODUCT_ROWS) EACH(v, size) sum[i][v] = add ? c[(r + i) * stride + at + v] : (vector){0};
+        EACH (i, PRODUCT_ROWS)
+            EACH (v, size)
+                sum[i][v] = add ? c[(r + i) * stride + at + v] : (vector){0};
         const real *left = a.at + r * a.row_step;
         const vector *right = b + at;
         for (size_t k = 0; k < inner; k++, left += a.column_step, right += stride)
-            EACH(i, PRODUCT_ROWS) EACH(v, size) sum[i][v] += left[i * a.row_step] * right[v];
-        EACH(i, PRODUCT_ROWS) EACH(v, size) c[(r + i) * stride + at + v] = sum[i][v];
+            EACH (i, PRODUCT_ROWS)
+                EACH (v, size)
+                    sum[i][v] += left[i * a.row_step] * right[v];
+        EACH (i, PRODUCT_ROWS)
+            EACH (v, size)
+                c[(r + i) * stride + at + v] = sum[i][v];
     }
 }
 
 /* c = a b, or c += a b; both have room for a multiple of PRODUCT_ROWS rows. At these sizes, a few dozen
  * a side, BLAS spends as long packing its operands as multiplying them. */
-static void matrix_product(struct strided a, size_t rows, size_t inner, const real *b, size_t width, bool add, real *c)
+static void matrix_product(struct strided a, size_t rows, size_t inner, const real *b, size_t width, bool add,
+                           real *c)
 {
     for (size_t at_ = 0, stride_ = width / LANES, size; at_ < stride_; at_ += size)
         switch (size = stride_ - at_ == 4 ? 2 : MIN(stride_ - at_, 3)) {

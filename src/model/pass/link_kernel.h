@@ -29,7 +29,8 @@ static struct kernel_shape shape_kernel(double variance, double step)
 {
     double narrowest = NARROWEST_VARIANCE * step * step, short_by = fmax(1 - variance / (3 * narrowest), 0);
     double extra = narrowest * short_by * short_by * short_by, total = variance + extra;
-    double hermite[POWERS] = {1}, odd[POWERS], value[POWERS] = {0}, by_mean[POWERS], curvature[POWERS], factor = 1;
+    double hermite[POWERS] = {1}, odd[POWERS], value[POWERS] = {0}, by_mean[POWERS], curvature[POWERS],
+           factor = 1;
     for (int k = 0; k <= SHARPENING_TERMS; k++) {
         factor *= k ? -extra / (2 * total * k) : 1;
         for (int i = 0; i < POWERS; i++)
@@ -45,7 +46,8 @@ static struct kernel_shape shape_kernel(double variance, double step)
         shape.value[i] = (real)(scale * value[i]);
         shape.by_mean[i] = (real)(scale * by_mean[i] / shape.sd);
         /* The heat equation, less what the series' last term misses as the extra blur shrinks. */
-        shape.by_variance[i] = (real)(scale * (curvature[i] - short_by * short_by * factor * hermite[i]) / (2 * total));
+        shape.by_variance[i] =
+            (real)(scale * (curvature[i] - short_by * short_by * factor * hermite[i]) / (2 * total));
     }
     return shape;
 }
@@ -54,7 +56,9 @@ static struct kernel_shape shape_kernel(double variance, double step)
 INLINE real every_other(const real *p, int highest, real square)
 {
     real sum = p[highest];
-    UNROLLED for (int k = highest - 2; k >= 0; k -= 2) sum = sum * square + p[k];
+    UNROLLED
+    for (int k = highest - 2; k >= 0; k -= 2)
+        sum = sum * square + p[k];
     return sum;
 }
 
@@ -73,16 +77,24 @@ static void build_kernel(const struct pass *pass, const struct site *site)
 {
     const double *trait = cells_of(pass, site->class) + trait_slot(site->trait);
     struct extent own = extent_of(pass, site->class, site->trait);
-    const struct kernel_shape shape = shape_kernel(trait[SLOT_VARIANCE] / (own.spread * own.spread), site->axis->step);
+    const struct kernel_shape shape =
+        shape_kernel(trait[SLOT_VARIANCE] / (own.spread * own.spread), site->axis->step);
     size_t width = site->width, size = width * site->parent_width;
     real *distance = site->kernel, *value = site->kernel_by_parent;
-    real *by_mean = site->kernel_by_mean, *by_variance = site->kernel_by_variance, per_sd = (real)(1 / shape.sd);
+    real *by_mean = site->kernel_by_mean, *by_variance = site->kernel_by_variance,
+         per_sd = (real)(1 / shape.sd);
     for (size_t q = 0; q < site->parent_width; q++) {
-        real mean = (real)((link_mean(trait, parent_theta(pass, parent_of(pass, site), q)) - own.centre) / own.spread);
-        VECTORIZED for (size_t t = 0; t < width; t++) distance[q * width + t] = (site->standard[t] - mean) * per_sd;
+        real mean = (real)((link_mean(trait, parent_theta(pass, parent_of(pass, site), q)) - own.centre) /
+                           own.spread);
+        VECTORIZED
+        for (size_t t = 0; t < width; t++)
+            distance[q * width + t] = (site->standard[t] - mean) * per_sd;
     }
-    VECTORIZED for (size_t i = 0; i < size; i++) value[i] = real_exp(distance[i] * distance[i] / -2);
-    VECTORIZED for (size_t i = 0; i < size; i++) {
+    VECTORIZED
+    for (size_t i = 0; i < size; i++)
+        value[i] = real_exp(distance[i] * distance[i] / -2);
+    VECTORIZED
+    for (size_t i = 0; i < size; i++) {
         real y = distance[i], square = y * y, bell = square < -2 * LEAST_EXPONENT ? value[i] : 0;
         square = bell > 0 ? square : 0;
         value[i] = bell * every_other(shape.value, POWERS - 3, square);
@@ -104,7 +116,8 @@ static void pull_back_kernel(struct site *site, const real *kernel_slope)
 }
 
 /* Carries those slopes on to the loadings, the residual variance and the extents of both traits. */
-static void pull_back_link(const struct pass *pass, const struct site *site, struct extent *slope, double *gradient)
+static void pull_back_link(const struct pass *pass, const struct site *site, struct extent *slope,
+                           double *gradient)
 {
     const struct site *parent = parent_of(pass, site);
     size_t slot = trait_slot(site->trait);
@@ -117,6 +130,7 @@ static void pull_back_link(const struct pass *pass, const struct site *site, str
         double theta = parent_theta(pass, parent, q), mean_slope = site->mean_slope[q] / own.spread;
         slope[site->trait].centre -= mean_slope;
         slope[site->trait].spread -= mean_slope * (link_mean(trait, theta) - own.centre) / own.spread;
-        link_pull_back_mean(trait, theta, parent->standard[q], mean_slope, gradient + slot, &slope[parent->trait]);
+        link_pull_back_mean(trait, theta, parent->standard[q], mean_slope, gradient + slot,
+                            &slope[parent->trait]);
     }
 }

@@ -1,4 +1,5 @@
-/* One batch of a trait's rows: their likelihoods passed up to the parent, and their posteriors passed down. */
+/* One batch of a trait's rows: their likelihoods passed up to the parent, and their posteriors passed down.
+ */
 #pragma once
 
 #include "model/pass/state.h"
@@ -28,14 +29,16 @@ static void send_message(const struct site *site, size_t count, const real *valu
         for (size_t r = 0; r < count; r++)
             for (size_t v = 0; v < out / LANES; v++) {
                 vector sum = {0};
-                for (size_t s = 0; s < site->axis->nodes; s++)
+                for (size_t s = 0; s < site->axis->count; s++)
                     sum += site->weight[s] * ((const vector *)(value + r * width + s * out))[v];
                 ((vector *)(message + r * out))[v] = sum;
             }
         break;
     }
     /* The way down divides by it. */
-    VECTORIZED for (size_t i = 0; i < count * out; i++) message[i] += TINY;
+    VECTORIZED
+    for (size_t i = 0; i < count * out; i++)
+        message[i] += TINY;
 }
 
 static void pass_up(const struct pass *pass, const struct site *site, struct batch batch)
@@ -50,42 +53,53 @@ static void pass_up(const struct pass *pass, const struct site *site, struct bat
         if (!shared)
             pass_up(pass, child, batch);
         const struct work *from = &child->work[shared ? 0 : batch.lane];
-        work->factor[c] = (struct factor){from->message, from->shift, shared ? child->node->row_of + batch.first : pass->in_order};
+        work->factor[c] = (struct factor){from->message, from->shift,
+                                          shared ? child->node->row_of + batch.first : pass->in_order};
     }
     if (node->own.items) {
         gather(&node->own.sums, batch.first, batch.count, site->table, site->width, value);
         exponentiate(value, batch.count, site->width, shift);
     }
     if (node->children)
-        multiply_factors(work->factor, node->children, batch.count, site->width, !node->own.items, value, shift);
+        multiply_factors(work->factor, node->children, batch.count, site->width, !node->own.items, value,
+                         shift);
     send_message(site, batch.count, value, work->message + at * site->parent_width);
 }
 
 /* Shares out each row's mass over the trait's own nodes. */
-static void find_posterior(const struct pass *pass, const struct site *site, struct batch batch, const real *mass)
+static void find_posterior(const struct pass *pass, const struct site *site, struct batch batch,
+                           const real *mass)
 {
     const struct work *work = &site->work[batch.lane];
     size_t width = site->width, out = site->parent_width, count = batch.count, at = kept_at(site, batch);
     const real *value = work->value + at * width, *message = work->message + at * out;
     real *ratio = work->ratio, *posterior = work->posterior;
-    VECTORIZED for (size_t i = 0; i < count * out; i++) ratio[i] = mass[i] / message[i];
+    VECTORIZED
+    for (size_t i = 0; i < count * out; i++)
+        ratio[i] = mass[i] / message[i];
     switch (site->junction) {
     case JUNCTION_TOP:
         for (size_t r = 0; r < count; r++)
             for (size_t v = 0, i = r * width / LANES; v < width / LANES; v++, i++)
-                ((vector *)posterior)[i] = ratio[r] * ((const vector *)site->weight)[v] * ((const vector *)value)[i];
+                ((vector *)posterior)[i] =
+                    ratio[r] * ((const vector *)site->weight)[v] * ((const vector *)value)[i];
         break;
     case JUNCTION_KERNEL:
         if (pass->findings->gradient)
-            matrix_product((struct strided){ratio, 1, out}, out, count, value, width, true, work->kernel_slope);
-        matrix_product((struct strided){ratio, out, 1}, count, out, site->kernel_by_parent, width, false, posterior);
-        VECTORIZED for (size_t i = 0; i < count * width; i++) posterior[i] *= value[i];
+            matrix_product((struct strided){ratio, 1, out}, out, count, value, width, true,
+                           work->kernel_slope);
+        matrix_product((struct strided){ratio, out, 1}, count, out, site->kernel_by_parent, width, false,
+                       posterior);
+        VECTORIZED
+        for (size_t i = 0; i < count * width; i++)
+            posterior[i] *= value[i];
         break;
     case JUNCTION_SPECIFIC:
         for (size_t r = 0, i = 0; r < count; r++)
-            for (size_t s = 0; s < site->axis->nodes; s++)
+            for (size_t s = 0; s < site->axis->count; s++)
                 for (size_t v = 0; v < out / LANES; v++, i++)
-                    ((vector *)posterior)[i] = site->weight[s] * ((const vector *)(ratio + r * out))[v] * ((const vector *)value)[i];
+                    ((vector *)posterior)[i] =
+                        site->weight[s] * ((const vector *)(ratio + r * out))[v] * ((const vector *)value)[i];
         break;
     }
 }
@@ -120,7 +134,8 @@ static void pass_down(const struct pass *pass, const struct site *site, struct b
     for (size_t c = 0; c < node->children; c++) {
         const struct site *child = site_of(pass, site->class, node->child[c]);
         if (child->node->shared)
-            work->factor[shared++] = (struct factor){child->work[batch.lane].mass, NULL, child->node->row_of + batch.first};
+            work->factor[shared++] =
+                (struct factor){child->work[batch.lane].mass, NULL, child->node->row_of + batch.first};
         else
             pass_down(pass, child, batch, work->posterior);
     }

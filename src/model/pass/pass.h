@@ -46,7 +46,8 @@ static void pull_back_site(void *context, size_t index)
             add_scaled(total->kernel_slope, 1, work->kernel_slope, site->width * site->parent_width);
     }
     for (size_t first = 0; node->shared && first < node->rows; first += BATCH)
-        pass_down(pass, site, (struct batch){0, first, MIN(BATCH, node->rows - first)}, total->mass + first * site->parent_width);
+        pass_down(pass, site, (struct batch){0, first, MIN(BATCH, node->rows - first)},
+                  total->mass + first * site->parent_width);
     pull_back_table(pass, site, total->counts);
     if (site->junction == JUNCTION_KERNEL)
         pull_back_kernel(site, total->kernel_slope);
@@ -76,7 +77,8 @@ static void pull_back_class(const struct pass *pass, size_t class)
         if (site->junction == JUNCTION_KERNEL)
             pull_back_link(pass, site, slope, gradient);
     }
-    link_pull_back_extents(model, cells_of(pass, class), pass->extent + class * model->traits, slope, gradient);
+    link_pull_back_extents(model, cells_of(pass, class), pass->extent + class * model->traits, slope,
+                           gradient);
     for (size_t l = 0; l < pass->lanes; l++)
         gradient[SHARE_SLOT] += pass->lane[l].members[class] / cells_of(pass, class)[SHARE_SLOT];
 }
@@ -101,7 +103,8 @@ static double pass_run(void *state, const double *cells, const struct findings *
         return loglik;
 
     for (size_t l = 1; l < pass->lanes; l++)
-        add_scaled(pass->lane[0].offset_counts, 1, pass->lane[l].offset_counts, pass->layout->offsets.sums.entries * pass->offset_width);
+        add_scaled(pass->lane[0].offset_counts, 1, pass->lane[l].offset_counts,
+                   pass->layout->offsets.sums.entries * pass->offset_width);
     pull_back_offsets(pass, pass->lane[0].offset_counts);
     for (size_t depth = 0; depth <= pass->depth; depth++)
         visit_depth(pass, depth, pull_back_site);

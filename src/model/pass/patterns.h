@@ -17,7 +17,8 @@ static bool weigh_classes(const struct pass *pass, struct batch batch, struct cl
     const struct lane *lane = &pass->lane[batch.lane];
     bool offsets = !layout->offset_totals;
     if (offsets)
-        gather(&layout->offsets.sums, batch.first, batch.count, pass->offset_table, pass->offset_width, lane->offsets);
+        gather(&layout->offsets.sums, batch.first, batch.count, pass->offset_table, pass->offset_width,
+               lane->offsets);
     real best[BATCH] = {0};
     for (size_t g = classes.first; g < classes.end; g++) {
         const struct site *site = site_of(pass, g, 0);
@@ -26,13 +27,17 @@ static bool weigh_classes(const struct pass *pass, struct batch batch, struct cl
             pass_up(pass, site, batch);
         const struct work *work = &site->work[shared ? 0 : batch.lane];
         const uint32_t *row_of = shared ? site->node->row_of + batch.first : pass->in_order;
-        real *own = lane->by_class + g * BATCH, log_share = (real)log(cells_of(pass, g)[SHARE_SLOT]), sum[BATCH];
+        real *own = lane->by_class + g * BATCH, log_share = (real)log(cells_of(pass, g)[SHARE_SLOT]),
+             sum[BATCH];
         for (size_t r = 0; r < batch.count; r++) {
             sum[r] = real_max(work->message[row_of[r]], TINY);
             best[r] = real_max(best[r], sum[r]);
-            own[r] = log_share + work->shift[row_of[r]] + (offsets ? lane->offsets[r * pass->offset_width + g] : 0);
+            own[r] = log_share + work->shift[row_of[r]] +
+                     (offsets ? lane->offsets[r * pass->offset_width + g] : 0);
         }
-        VECTORIZED for (size_t r = 0; r < batch.count; r++) own[r] += real_log(sum[r]);
+        VECTORIZED
+        for (size_t r = 0; r < batch.count; r++)
+            own[r] += real_log(sum[r]);
     }
     for (size_t r = 0; r < batch.count; r++)
         if (best[r] < LEAST_TRUSTED)
@@ -51,16 +56,24 @@ static void mix_classes(real *by_class, size_t count, struct classes classes, re
         return;
     }
     for (size_t g = classes.first + 1; g < classes.end; g++)
-        VECTORIZED for (size_t r = 0; r < count; r++) loglik[r] = real_max(loglik[r], by_class[g * BATCH + r]);
+        VECTORIZED
+    for (size_t r = 0; r < count; r++)
+        loglik[r] = real_max(loglik[r], by_class[g * BATCH + r]);
     for (size_t g = classes.first; g < classes.end; g++)
-        VECTORIZED for (size_t r = 0; r < count; r++)
-            total[r] += by_class[g * BATCH + r] = real_exp(by_class[g * BATCH + r] - loglik[r]);
+        VECTORIZED
+    for (size_t r = 0; r < count; r++)
+        total[r] += by_class[g * BATCH + r] = real_exp(by_class[g * BATCH + r] - loglik[r]);
     for (size_t g = classes.first; g < classes.end; g++)
-        VECTORIZED for (size_t r = 0; r < count; r++) by_class[g * BATCH + r] /= total[r];
-    VECTORIZED for (size_t r = 0; r < count; r++) loglik[r] += real_log(total[r]);
+        VECTORIZED
+    for (size_t r = 0; r < count; r++)
+        by_class[g * BATCH + r] /= total[r];
+    VECTORIZED
+    for (size_t r = 0; r < count; r++)
+        loglik[r] += real_log(total[r]);
 }
 
-static void report_patterns(const struct pass *pass, struct batch batch, struct classes classes, const real *loglik)
+static void report_patterns(const struct pass *pass, struct batch batch, struct classes classes,
+                            const real *loglik)
 {
     const struct findings *findings = pass->findings;
     for (size_t r = 0; findings->loglik && r < batch.count; r++)
@@ -83,7 +96,9 @@ static void send_mass_down(const struct pass *pass, struct batch batch, struct c
         const struct site *site = site_of(pass, g, 0);
         real *mass = lane->by_class + g * BATCH;
         if (pass->findings->gradient)
-            VECTORIZED for (size_t r = 0; r < batch.count; r++) mass[r] *= (real)weight[r];
+            VECTORIZED
+        for (size_t r = 0; r < batch.count; r++)
+            mass[r] *= (real)weight[r];
         memset(mass + batch.count, 0, (BATCH - batch.count) * sizeof(real));
         lane->members[g] += sum_of(mass, BATCH);
         for (size_t r = 0; offsets && r < batch.count; r++)
@@ -95,7 +110,8 @@ static void send_mass_down(const struct pass *pass, struct batch batch, struct c
             pass_down(pass, site, batch, mass);
     }
     if (offsets)
-        scatter(&layout->offsets.sums, batch.first, batch.count, lane->offsets, pass->offset_width, lane->offset_counts);
+        scatter(&layout->offsets.sums, batch.first, batch.count, lane->offsets, pass->offset_width,
+                lane->offset_counts);
 }
 
 static void clear_totals(const struct pass *pass, size_t lane)
@@ -109,7 +125,8 @@ static void clear_totals(const struct pass *pass, size_t lane)
         if (work->kernel_slope)
             memset(work->kernel_slope, 0, site->width * site->parent_width * sizeof(real));
     }
-    memset(pass->lane[lane].offset_counts, 0, pass->layout->offsets.sums.entries * pass->offset_width * sizeof(real));
+    memset(pass->lane[lane].offset_counts, 0,
+           pass->layout->offsets.sums.entries * pass->offset_width * sizeof(real));
     memset(pass->lane[lane].members, 0, sizeof pass->lane[lane].members);
 }
 
@@ -126,7 +143,8 @@ static void run_lane(void *context, size_t index)
     for (struct batch batch = {index, lane->first, 0}; batch.first < lane->last; batch.first += batch.count) {
         while (class_start && batch.first >= class_start[classes.end])
             classes.first = classes.end++;
-        batch.count = MIN(MIN(lane->last, class_start ? class_start[classes.end] : SIZE_MAX) - batch.first, BATCH);
+        batch.count =
+            MIN(MIN(lane->last, class_start ? class_start[classes.end] : SIZE_MAX) - batch.first, BATCH);
         if (!weigh_classes(pass, batch, classes)) {
             lane->loglik = -INFINITY;
             return;

@@ -10,28 +10,32 @@ static size_t round_up(size_t count, size_t multiple)
     return (count + multiple - 1) / multiple * multiple;
 }
 
-static void prepare_nodes(struct site *site, const struct grid *grid, struct arena *arena)
+static void prepare_nodes(struct site *site, const struct quadrature *grid, struct arena *arena)
 {
-    const struct axis *axis = site->axis, *sloped = site->junction == JUNCTION_SPECIFIC ? &grid->axis[0] : axis;
+    const struct nodes *axis = site->axis,
+                       *sloped = site->junction == JUNCTION_SPECIFIC ? &grid->axis[0] : axis;
     site->standard = REALS(site->width);
     site->specific = REALS(site->width);
     for (size_t q = 0; q < site->width; q++) {
-        site->standard[q] = (real)axis_node(sloped, q % sloped->nodes);
-        site->specific[q] = site->junction == JUNCTION_SPECIFIC ? (real)axis_node(axis, q / sloped->nodes) : 0;
+        site->standard[q] = (real)node_at(sloped, q % sloped->count);
+        site->specific[q] = site->junction == JUNCTION_SPECIFIC ? (real)node_at(axis, q / sloped->count) : 0;
     }
-    site->weight = REALS(axis->nodes);
-    for (size_t q = 0; q < axis->nodes; q++)
-        site->weight[q] = (real)(axis->step * exp(-pow(axis_node(axis, q), 2) / 2) / sqrt(2 * M_PI));
+    site->weight = REALS(axis->count);
+    for (size_t q = 0; q < axis->count; q++)
+        site->weight[q] = (real)(axis->step * exp(-pow(node_at(axis, q), 2) / 2) / sqrt(2 * M_PI));
 }
 
-static void prepare_site(const struct pass *pass, struct site *site, const struct grid *grid, struct arena *arena)
+static void prepare_site(const struct pass *pass, struct site *site, const struct quadrature *grid,
+                         struct arena *arena)
 {
     int parent = pass->model->trait[site->trait].parent;
     site->node = &pass->layout->node[site->trait];
     site->axis = &grid->axis[site->trait];
-    site->junction = parent < 0 ? JUNCTION_TOP : pass->model->structure == STRUCTURE_BIFACTOR ? JUNCTION_SPECIFIC : JUNCTION_KERNEL;
-    site->parent_width = parent < 0 ? 1 : grid->axis[parent].nodes;
-    site->width = site->axis->nodes * (site->junction == JUNCTION_SPECIFIC ? site->parent_width : 1);
+    site->junction = parent < 0                                     ? JUNCTION_TOP
+                     : pass->model->structure == STRUCTURE_BIFACTOR ? JUNCTION_SPECIFIC
+                                                                    : JUNCTION_KERNEL;
+    site->parent_width = parent < 0 ? 1 : grid->axis[parent].count;
+    site->width = site->axis->count * (site->junction == JUNCTION_SPECIFIC ? site->parent_width : 1);
     prepare_nodes(site, grid, arena);
     site->theta = REALS(site->width);
     site->predictor = REALS(site->width);
@@ -76,23 +80,28 @@ static void choose_lanes(struct pass *pass)
         const struct node *node = site->node;
         double width = (double)site->width, rows = (double)node->rows;
         double linked = site->junction == JUNCTION_KERNEL ? 1.5 * (double)site->parent_width : 0;
-        double cost = width * (4.0 * (double)node->own.sums.start[node->rows] + rows * (20 + linked + 3.0 * (double)node->children));
+        double cost = width * (4.0 * (double)node->own.sums.start[node->rows] +
+                               rows * (20 + linked + 3.0 * (double)node->children));
         *(node->shared ? &ahead : &by_patterns) += cost;
         ahead += 10 * width * (double)node->own.sums.entries;
-        for_each_lane += 3 * (node->shared ? rows * (double)site->parent_width : width * (double)node->own.sums.entries);
+        for_each_lane +=
+            3 * (node->shared ? rows * (double)site->parent_width : width * (double)node->own.sums.entries);
     }
     pass->threaded = ahead > 2 * worth_a_thread;
     pass->lanes = 1;
-    while (pass->lanes < MOST_LANES && by_patterns / (double)(2 * pass->lanes) > fmax(worth_a_thread, 20 * for_each_lane))
+    while (pass->lanes < MOST_LANES &&
+           by_patterns / (double)(2 * pass->lanes) > fmax(worth_a_thread, 20 * for_each_lane))
         pass->lanes *= 2;
 }
 
-static void *pass_prepare(const struct layout *layout, const struct grid *grid, struct arena *arena)
+static void *pass_prepare(const struct layout *layout, const struct quadrature *grid, struct arena *arena)
 {
     const struct model *model = layout->model;
     size_t sites = model->classes * model->traits;
     struct pass *pass = ARENA_NEW(arena, struct pass, 1);
-    *pass = (struct pass){layout, model, ARENA_NEW(arena, struct site, sites),
+    *pass = (struct pass){layout,
+                          model,
+                          ARENA_NEW(arena, struct site, sites),
                           .extent = ARENA_NEW(arena, struct extent, sites),
                           .extent_slope = ARENA_NEW(arena, struct extent, sites),
                           .offset_width = round_up(model->classes, LANES)};
@@ -107,13 +116,15 @@ static void *pass_prepare(const struct layout *layout, const struct grid *grid, 
         for (size_t l = 0; l < pass->lanes; l++)
             prepare_work(&pass->site[s], l, arena);
     }
-    size_t offsets = MAX(layout->offsets.sums.entries, layout->offsets.first[layout->offsets.items]) * pass->offset_width;
+    size_t offsets =
+        MAX(layout->offsets.sums.entries, layout->offsets.first[layout->offsets.items]) * pass->offset_width;
     pass->offset_table = REALS(offsets);
     pass->lane = ARENA_NEW(arena, struct lane, pass->lanes);
     for (size_t l = 0; l < pass->lanes; l++)
-        pass->lane[l] = (struct lane){layout->patterns * l / pass->lanes, layout->patterns * (l + 1) / pass->lanes,
-                                      .offsets = REALS(BATCH * pass->offset_width), .offset_counts = REALS(offsets),
-                                      .by_class = REALS(BATCH * model->classes)};
+        pass->lane[l] =
+            (struct lane){layout->patterns * l / pass->lanes, layout->patterns * (l + 1) / pass->lanes,
+                          .offsets = REALS(BATCH * pass->offset_width), .offset_counts = REALS(offsets),
+                          .by_class = REALS(BATCH * model->classes)};
     for (uint32_t r = 0; r < BATCH; r++)
         pass->in_order[r] = r;
     return pass;

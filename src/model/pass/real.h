@@ -66,9 +66,14 @@ INLINE real log_logistic(real z)
 INLINE real lane_sum(vector v)
 {
     real half[LANES];
-    UNROLLED for (int i = 0; i < LANES; i++) half[i] = v[i];
-    UNROLLED for (int n = LANES / 2; n > 0; n /= 2)
-        UNROLLED for (int i = 0; i < n; i++) half[i] += half[i + n];
+    UNROLLED
+    for (int i = 0; i < LANES; i++)
+        half[i] = v[i];
+    UNROLLED
+    for (int n = LANES / 2; n > 0; n /= 2)
+        UNROLLED
+    for (int i = 0; i < n; i++)
+        half[i] += half[i + n];
     return half[0];
 }
 
@@ -114,4 +119,5 @@ INLINE void restore_subnormals(__attribute__((unused)) const unsigned *before)
 #endif
 }
 
-#define FLUSHING_SUBNORMALS __attribute__((cleanup(restore_subnormals), unused)) unsigned mode_ = flush_subnormals()
+#define FLUSHING_SUBNORMALS                                                                                  \
+    __attribute__((cleanup(restore_subnormals), unused)) unsigned mode_ = flush_subnormals()

@@ -18,7 +18,7 @@ enum junction {
 /* One trait in one class. */
 struct site {
     const struct node *node;
-    const struct axis *axis;
+    const struct nodes *axis;
     size_t class, trait;
     enum junction junction;
     size_t width, parent_width;
@@ -31,19 +31,19 @@ struct site {
     real *kernel, *kernel_by_parent, *kernel_by_mean, *kernel_by_variance;
     real *predictor, *predictor_slope;
 
-    struct work *work; /* by lane */
-    double *mean_slope;    /* by node of the parent */
-    struct extent slope;   /* from the trait's own items and link */
+    struct work *work;   /* by lane */
+    double *mean_slope;  /* by node of the parent */
+    struct extent slope; /* from the trait's own items and link */
     double variance_slope;
 };
 
 /* One lane's rows and running totals at one site. A shared site keeps all its rows in lane 0, and has only
  * `mass` in the others. */
 struct work {
-    real *value;   /* by row, then node: the likelihood of everything at or below the trait */
-    real *shift;   /* by row: the log of what was divided out of it */
-    real *message; /* by row, then node of the parent */
-    real *mass;    /* likewise: the posterior weight that the parent sends back */
+    real *value;             /* by row, then node: the likelihood of everything at or below the trait */
+    real *shift;             /* by row: the log of what was divided out of it */
+    real *message;           /* by row, then node of the parent */
+    real *mass;              /* likewise: the posterior weight that the parent sends back */
     real *ratio, *posterior; /* for one batch */
     real *counts, *kernel_slope;
     struct factor *factor; /* by child */

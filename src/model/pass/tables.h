@@ -16,17 +16,19 @@ static const struct curve_functions curves[] = {
     [CURVE_GRADED] = {graded_tabulate, graded_pull_back},
 };
 
-static void pass_curve(enum curve curve, int categories, const double *values, const void *predictor, size_t count,
-                       void *log_p)
+static void pass_curve(enum curve curve, int categories, const double *values, const void *predictor,
+                       size_t count, void *log_p)
 {
     curves[curve].tabulate((struct curve_at){categories, values, predictor, count}, log_p);
 }
 
-static struct curve_at place_item(const struct pass *pass, const struct site *site, const struct model_item *item)
+static struct curve_at place_item(const struct pass *pass, const struct site *site,
+                                  const struct model_item *item)
 {
     const double *values = cells_of(pass, site->class) + item->slot;
     real slope = (real)values[SLOT_SLOPE], specific = (real)values[SLOT_SPECIFIC_SLOPE];
-    VECTORIZED for (size_t q = 0; q < site->width; q++)
+    VECTORIZED
+    for (size_t q = 0; q < site->width; q++)
         site->predictor[q] = slope * site->theta[q] + specific * site->specific[q];
     return (struct curve_at){item->categories, values, site->predictor, site->width};
 }
@@ -35,7 +37,8 @@ static void build_table(const struct pass *pass, const struct site *site)
 {
     const struct item_sums *own = &site->node->own;
     size_t width = site->width;
-    struct extent extent = extent_of(pass, site->class, site->junction == JUNCTION_SPECIFIC ? 0 : site->trait);
+    struct extent extent =
+        extent_of(pass, site->class, site->junction == JUNCTION_SPECIFIC ? 0 : site->trait);
     for (size_t q = 0; q < width; q++)
         site->theta[q] = (real)(extent.centre + extent.spread * site->standard[q]);
     for (size_t j = 0; j < own->items; j++) {
@@ -44,7 +47,9 @@ static void build_table(const struct pass *pass, const struct site *site)
     }
     for (size_t score = 0; site->node->by_score && score <= site->node->top_score; score++) {
         real *entry = site->table + (own->first[own->items] + score) * width;
-        VECTORIZED for (size_t q = 0; q < width; q++) entry[q] = (real)score * site->theta[q];
+        VECTORIZED
+        for (size_t q = 0; q < width; q++)
+            entry[q] = (real)score * site->theta[q];
     }
     join_entries(&own->sums, site->table, width);
 }
@@ -63,7 +68,8 @@ static void pull_back_table(const struct pass *pass, struct site *site, real *co
         const struct model_item *item = &pass->model->item[own->item[j]];
         double *gradient = pass->findings->gradient + model_cell(pass->model, site->class, item->slot);
         struct curve_at at = place_item(pass, site, item);
-        curves[item->type->curve].pull_back(at, site->table + own->first[j] * width, counts + own->first[j] * width, slope, gradient);
+        curves[item->type->curve].pull_back(at, site->table + own->first[j] * width,
+                                            counts + own->first[j] * width, slope, gradient);
         if (item->type->slope)
             gradient[SLOT_SLOPE] += dot(slope, site->theta, width);
         if (site->junction == JUNCTION_SPECIFIC)
@@ -83,7 +89,8 @@ static void build_offsets(const struct pass *pass)
     const struct item_sums *offsets = &pass->layout->offsets;
     for (size_t g = 0; g < pass->model->classes; g++)
         for (size_t j = 0; j < offsets->items; j++) {
-            const double *intercept = cells_of(pass, g) + pass->model->item[offsets->item[j]].slot + SLOT_INTERCEPT;
+            const double *intercept =
+                cells_of(pass, g) + pass->model->item[offsets->item[j]].slot + SLOT_INTERCEPT;
             double sum = 0;
             for (size_t e = offsets->first[j] + 1; e < offsets->first[j + 1]; e++)
                 pass->offset_table[e * pass->offset_width + g] = (real)(sum += *intercept++);
@@ -109,11 +116,13 @@ static void pull_back_offsets(const struct pass *pass, real *counts)
     split_counts(&offsets->sums, counts, pass->offset_width);
     for (size_t g = 0; g < pass->model->classes; g++)
         for (size_t j = 0; j < offsets->items; j++) {
-            size_t cell = model_cell(pass->model, g, pass->model->item[offsets->item[j]].slot + SLOT_INTERCEPT);
+            size_t cell =
+                model_cell(pass->model, g, pass->model->item[offsets->item[j]].slot + SLOT_INTERCEPT);
             double at_or_above = 0;
             for (size_t e = offsets->first[j + 1] - 1; e > offsets->first[j]; e--) {
-                at_or_above += layout->offset_totals ? layout->offset_totals[g * offsets->first[offsets->items] + e]
-                                                     : counts[e * pass->offset_width + g];
+                at_or_above += layout->offset_totals
+                                   ? layout->offset_totals[g * offsets->first[offsets->items] + e]
+                                   : counts[e * pass->offset_width + g];
                 pass->findings->gradient[cell + e - offsets->first[j] - 1] += at_or_above;
             }
         }

@@ -1,4 +1,4 @@
-#include "model/grid.h"
+#include "model/quadrature.h"
 
 #include "model/link.h"
 
@@ -13,7 +13,8 @@ struct peak {
     double steepest;
 };
 
-static struct peak peak_information(const struct layout *layout, const double *cells, size_t trait, struct extent extent)
+static struct peak peak_information(const struct layout *layout, const double *cells, size_t trait,
+                                    struct extent extent)
 {
     const struct model *model = layout->model;
     const struct item_sums *items = &layout->node[trait].own;
@@ -41,14 +42,14 @@ static struct peak peak_information(const struct layout *layout, const double *c
     return peak;
 }
 
-static struct axis make_axis(const struct model *model, size_t trait, double low, double high, double step)
+static struct nodes make_axis(const struct model *model, size_t trait, double low, double high, double step)
 {
     bool bifactor = model->structure == STRUCTURE_BIFACTOR;
     double wanted = ceil((high - low) / step - 1e-9) + 1;
     size_t nodes = (size_t)fmin(fmax(wanted, FEWEST_NODES), bifactor ? MOST_BIFACTOR_NODES : MOST_NODES);
     if (!bifactor || trait == 0)
         nodes = (nodes + GRID_MULTIPLE - 1) / GRID_MULTIPLE * GRID_MULTIPLE;
-    return (struct axis){nodes, low, (high - low) / (double)(nodes - 1)};
+    return (struct nodes){nodes, low, (high - low) / (double)(nodes - 1)};
 }
 
 struct demand {
@@ -57,8 +58,8 @@ struct demand {
 };
 
 /* How far a lower trait goes where it and its parent are together within reach. A curved link skews it. */
-static void widen_for_link(const double *trait, struct extent parent, struct extent own, double reach, double *low,
-                           double *high)
+static void widen_for_link(const double *trait, struct extent parent, struct extent own, double reach,
+                           double *low, double *high)
 {
     for (int q = 0; q <= PROBES; q++) {
         double angle = M_PI * q / PROBES, across = reach * sin(angle) * sqrt(trait[SLOT_VARIANCE]);
@@ -68,7 +69,8 @@ static void widen_for_link(const double *trait, struct extent parent, struct ext
     }
 }
 
-static void plan_class(struct grid *grid, const struct layout *layout, const double *cells, struct demand demand)
+static void plan_class(struct quadrature *grid, const struct layout *layout, const double *cells,
+                       struct demand demand)
 {
     const struct model *model = layout->model;
     struct extent extent[MOST_TRAITS];
@@ -98,26 +100,28 @@ static void plan_class(struct grid *grid, const struct layout *layout, const dou
     }
 }
 
-void grid_merge(struct grid *grid, const struct grid *other, const struct model *model)
+void quadrature_merge(struct quadrature *grid, const struct quadrature *other, const struct model *model)
 {
     for (size_t t = 0; t < model->traits; t++) {
-        const struct axis *a = &grid->axis[t], *b = &other->axis[t];
-        grid->axis[t] = make_axis(model, t, fmin(a->low, b->low), fmax(axis_node(a, a->nodes - 1), axis_node(b, b->nodes - 1)),
-                                  fmin(a->step, b->step));
+        const struct nodes *a = &grid->axis[t], *b = &other->axis[t];
+        grid->axis[t] =
+            make_axis(model, t, fmin(a->low, b->low),
+                      fmax(node_at(a, a->count - 1), node_at(b, b->count - 1)), fmin(a->step, b->step));
     }
 }
 
-void grid_plan(struct grid *grid, const struct layout *layout, const double *cells, int level)
+void quadrature_plan(struct quadrature *grid, const struct layout *layout, const double *cells, int level)
 {
-    /* An even grid errs by about 2 exp(-2 pi^2 / spacing^2) on a normal posterior, and a tail beyond the reach
-     * holds about exp(-reach^2 / 2); both are summed over the people. */
+    /* An even grid errs by about 2 exp(-2 pi^2 / spacing^2) on a normal posterior, and a tail beyond the
+     * reach holds about exp(-reach^2 / 2); both are summed over the people. */
     double people = fmax(layout->people, 300);
-    struct demand demand = {sqrt(2 * log(120 * people)) + 0.5 * level, M_PI * sqrt(2 / log(20 * people)) * pow(0.8, level)};
+    struct demand demand = {sqrt(2 * log(120 * people)) + 0.5 * level,
+                            M_PI * sqrt(2 / log(20 * people)) * pow(0.8, level)};
     const struct model *model = layout->model;
     plan_class(grid, layout, cells, demand);
     for (size_t g = 1; g < model->classes; g++) {
-        struct grid other;
+        struct quadrature other;
         plan_class(&other, layout, cells + g * model->slots, demand);
-        grid_merge(grid, &other, model);
+        quadrature_merge(grid, &other, model);
     }
 }

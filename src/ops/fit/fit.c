@@ -1,0 +1,115 @@
+/* The `fit` operation: marginal maximum likelihood. */
+#include "ops/fit/outcome.h"
+
+#include "base/text.h"
+#include "ops/fit/options.h"
+#include "ops/fit/plan.h"
+#include "ops/read.h"
+
+#include <math.h>
+
+struct fitting {
+    struct result *plan;
+    struct search *search;
+};
+
+static void *start(const struct request *request, struct error *error)
+{
+    struct fitting fitting;
+    fitting.plan = plan_search(request, false, &fitting.search, error);
+    return fitting.plan ? g_memdup2(&fitting, sizeof fitting) : NULL;
+}
+
+static enum step step(void *state, struct progress *progress, G_GNUC_UNUSED struct error *error)
+{
+    return search_step_reporting(((struct fitting *)state)->search, progress) ? STEP_MORE : STEP_DONE;
+}
+
+/* Names the doubtful estimates, by kind of doubt. Those that leave no proper maximum make the caution. */
+static void report_doubts(struct result *result, const struct fit *fit)
+{
+    static const char *const sentences[DOUBTS] = {
+        [DOUBT_BOUNDARY] = "On the boundary, and so without a standard error: ",
+        [DOUBT_INFINITE] = "Infinite, because some class gives only one answer; the figure is merely where "
+                           "the search stopped: ",
+        [DOUBT_RUNAWAY] = "No maximum exists, because a slope grows without limit. Look for an item that "
+                          "repeats others, or add priors "
+                          "= { slope = \"lognormal(0,1)\" }. Runaway: ",
+        [DOUBT_UNDETERMINED] = "The information matrix is singular, so other values fit as well as these. "
+                               "Simplify the model. Not determined: ",
+    };
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autofree enum doubt *doubt = g_new0(enum doubt, fit->model->parameters + 1);
+    for (size_t p = 0; p < fit->model->parameters; p++)
+        doubt[p] = fit_parameter(fit, p).doubt;
+    for (enum doubt kind = DOUBT_BOUNDARY; kind < DOUBTS; kind++) {
+        g_ptr_array_set_size(names, 0);
+        for (size_t p = 0; p < fit->model->parameters; p++)
+            if (doubt[p] == kind)
+                g_ptr_array_add(names, (void *)fit->model->parameter[p].name);
+        if (names->len == 0)
+            continue;
+        g_autoptr(GString) text = g_string_new(sentences[kind]);
+        text_append_list(text, (const char *const *)names->pdata, names->len, 8);
+        if (kind >= DOUBT_RUNAWAY && !result->caution)
+            result->caution = g_strdup_printf("%s.", text->str);
+        else
+            result_note(result, "%s.", text->str);
+    }
+}
+
+static struct result *finish(void *state, struct error *error)
+{
+    const struct fitting *fitting = state;
+    struct search *search = fitting->search;
+    bool stopped = search->stage != SEARCH_DONE;
+    search_cut_short(search);
+    if (!isfinite(search->summit->value)) {
+        fail(
+            error,
+            "Some answers are impossible under this model, so it has no likelihood. Check the fixed values.");
+        return NULL;
+    }
+    struct result *result = result_new("fit", "%s, by maximum likelihood", fitting->plan->title);
+    struct fit *fit = fit_from_search(search);
+    result_inherit(result, fitting->plan);
+    result_add_fit(result, fit);
+    if (stopped)
+        result->caution = g_strdup("The fit was stopped before it finished, so these are not the estimates.");
+    else
+        report_doubts(result, fit);
+    if (!result->caution && !search->converged)
+        result->caution = g_strdup_printf(
+            "The fit did not converge in %zu iterations%s. Simplify the model, or add priors.",
+            search->summit->iterations,
+            search->best->grid_error > 0.01 ? ", as the finest grid is too coarse for it" : "");
+    if (search->data->weight)
+        result_note(result, "The weights are scaled to sum to the number of people, and the standard errors "
+                            "are sandwich ones.");
+    table_put_flag(result->summary, "converged", !result->caution);
+    table_put_integer(result->summary, "iterations", (double)search->summit->iterations);
+    if (search->starts > 1 || model_is_mixture(search->model))
+        table_put_integer(result->summary, "seed", (double)search->seed);
+    return result;
+}
+
+static void release(void *state)
+{
+    result_release(((struct fitting *)state)->plan);
+    g_free(state);
+}
+
+static struct result *plan(const struct request *request, struct error *error)
+{
+    return plan_model(request, false, error);
+}
+
+const struct operation fit_operation = {
+    "fit",
+    "estimate an item response model by maximum likelihood",
+    "DATA",
+    "ogive.fit(\"lsat7\", { model = \"2pl\" })",
+    {model_options, reading_options},
+    .task = &(const struct task){start, step, finish, .free = release},
+    .plan = plan,
+};

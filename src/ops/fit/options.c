@@ -1,0 +1,180 @@
+#include "ops/fit/options.h"
+
+#include "base/text.h"
+#include "data/cell.h"
+
+#include <string.h>
+
+static const char *const types[] = {"rasch", "2pl", "3pl", "pcm", "gpcm", "graded", NULL};
+static const char *const structures[] = {"single", "higher-order", "bifactor", "testlet", NULL};
+/* In the order of enum equality. */
+static const char *const equalities[] = {"difficulties", "slopes", "guessing",  "loadings",
+                                         "residuals",    "means",  "variances", NULL};
+
+const struct option model_options[] = {
+    {"model", OPTION_CHOICE, "rasch", .choices = types,
+     .help =
+         "The item type. On items with more than two categories, rasch means partial credit, and 2pl and 3pl "
+         "mean generalized partial credit."},
+    {"structure", OPTION_CHOICE, "single", .choices = structures,
+     .help = "One trait; a trait for each subtest under a general one (higher-order); a general and a group "
+             "trait for "
+             "each item (bifactor); or a general trait plus an effect for each subtest (testlet)."},
+    {"subtests", OPTION_LIST,
+     .help = "Which items measure which trait: auto for name prefixes, which is the default; a list such as "
+             "verbal=v*,number=n1:n9; or a file with columns item and subtest. math/algebra=a* puts algebra "
+             "under math."},
+    {"classes", OPTION_INTEGER, "1", .least = 1, .most = MOST_CLASSES,
+     .help = "Latent classes: kinds of people, not known in advance, for whom the items work differently."},
+    {"group", OPTION_TEXT, .advanced = true,
+     .help = "A column of known groups. They get their own means and variances, with the items held equal."},
+    {"degree", OPTION_INTEGER, "1", .least = 1, .most = MOST_DEGREE, .advanced = true,
+     .help = "The link from a trait to those below it: 1 is linear, 2 quadratic and 3 cubic."},
+    {"types", OPTION_LIST, .advanced = true,
+     .help = "Other item types for some items, as in essay*=graded,mc*=3pl."},
+    {"equal", OPTION_LIST, .advanced = true,
+     .help = "What classes or groups share: any of difficulties, slopes, guessing, loadings, residuals, "
+             "means and "
+             "variances, or none. Groups share the first four; Rasch classes share loadings; other classes, "
+             "nothing."},
+    {"equal_items", OPTION_LIST, .advanced = true,
+     .help = "Items held equal in every class or group, whatever equal says."},
+    {"free_items", OPTION_LIST, .advanced = true,
+     .help = "Items that may differ by class or group, whatever equal says."},
+    {"lower_classes", OPTION_INTEGER, .least = 1, .most = MOST_CLASSES, .advanced = true,
+     .help = "Separate classes for loadings and residual variances. Then classes counts those of the general "
+             "trait, "
+             "and items differ by both."},
+    {"scale", OPTION_CHOICE, "variance", .choices = (const char *const[]){"variance", "loading", NULL},
+     .advanced = true,
+     .help =
+         "What sets the unit of a higher-order Rasch model: the first class's variance, or the first linear "
+         "loading, and then the class means average 0."},
+    {"guessing", OPTION_CHOICE, .choices = (const char *const[]){"item", "subtest", NULL}, .advanced = true,
+     .help = "One guessing parameter for each item, or for each subtest, which is the default for the "
+             "higher-order "
+             "and testlet structures."},
+    {"fix", OPTION_LIST, .advanced = true,
+     .help = "Parameters to hold at given values, as in b[q01]=-0.5,var[2]=1."},
+    {"priors", OPTION_LIST, .advanced = true,
+     .help =
+         "Changes to the priors, as in difficulty=normal(0,3),precision=gamma(1,1). A normal takes its SD. "
+         "With maximum likelihood they act as penalties."},
+    {"starts", OPTION_INTEGER, .least = 1, .most = 10000, .advanced = true,
+     .help = "Starting points to climb from: 1 for one class, and 12 for each class after the first."},
+    {0},
+};
+
+static bool choose_types(const struct request *request, const struct dataset *data, struct model *model,
+                         struct error *error)
+{
+    for (struct model_item *item = model->item; item < model->item + model->items; item++)
+        item->type = item_type_for(request_text(request, "model"), item->categories);
+    for (const char *const *word = request_words(request, "types"); *word; word++) {
+        const char *equals = strrchr(*word, '=');
+        if (!equals || !item_type_for(equals + 1, 2))
+            return fail_usage(error,
+                              "types cannot be \"%s\". Write ITEMS=TYPE, as in essay*=graded; the types are "
+                              "those of model.",
+                              *word);
+        g_autofree char *items = g_strndup(*word, equals - *word);
+        g_auto(GStrv) patterns = cell_alternatives(items);
+        g_autofree bool *chosen = g_new0(bool, model->items);
+        if (!dataset_match_items(data, "types", (const char *const *)patterns, chosen, error))
+            return false;
+        for (size_t i = 0; i < model->items; i++)
+            if (chosen[i])
+                model->item[i].type = item_type_for(equals + 1, model->item[i].categories);
+    }
+    return true;
+}
+
+static unsigned usual_equality(const struct model *model)
+{
+    if (model->group)
+        return EQUAL_DIFFICULTIES | EQUAL_SLOPES | EQUAL_GUESSING | EQUAL_LOADINGS;
+    for (size_t i = 0; i < model->items; i++)
+        if (model->item[i].type->slope)
+            return 0;
+    return model->lower_classes > 1 ? 0 : EQUAL_LOADINGS;
+}
+
+static bool choose_equality(const struct request *request, const struct dataset *data, struct model *model,
+                            struct error *error)
+{
+    model->equal = request_given(request, "equal") ? 0 : usual_equality(model);
+    for (const char *const *word = request_words(request, "equal"); *word; word++) {
+        size_t e = 0;
+        while (equalities[e] && g_ascii_strcasecmp(equalities[e], *word) != 0)
+            e++;
+        if (equalities[e])
+            model->equal |= 1U << e;
+        else if (g_ascii_strcasecmp(*word, "none") != 0)
+            return fail_usage(
+                error,
+                "equal cannot be \"%s\". It takes none, or any of difficulties, slopes, guessing, "
+                "loadings, residuals, means and variances.",
+                *word);
+    }
+    g_autofree bool *equal = g_new0(bool, model->items), *free = g_new0(bool, model->items);
+    if (!dataset_match_items(data, "equal_items", request_words(request, "equal_items"), equal, error) ||
+        !dataset_match_items(data, "free_items", request_words(request, "free_items"), free, error))
+        return false;
+    for (size_t i = 0; i < model->items; i++) {
+        if (equal[i] && free[i])
+            return fail_usage(error, "%s is in both equal_items and free_items. Take it out of one.",
+                              model->item[i].name);
+        model->item[i].equal = equal[i];
+        model->item[i].free = free[i];
+    }
+    return true;
+}
+
+static bool choose_priors(const struct request *request, struct model *model, struct error *error)
+{
+    priors_default(model->prior, model->bayesian);
+    for (const char *const *word = request_words(request, "priors"); *word; word++)
+        if (!priors_set(model->prior, *word, error))
+            return false;
+    return true;
+}
+
+static bool fix_parameters(const struct request *request, struct model *model, struct error *error)
+{
+    for (const char *const *word = request_words(request, "fix"); *word; word++) {
+        const char *equals = strrchr(*word, '=');
+        double value;
+        if (!equals || !text_to_number(equals + 1, &value))
+            return fail_usage(error, "fix cannot be \"%s\". Write NAME=NUMBER, as in b[%s]=-0.5.", *word,
+                              model->item->name);
+        g_autofree char *name = g_strndup(*word, equals - *word);
+        if (!model_fix(model, g_strstrip(name), value, error))
+            return false;
+    }
+    return true;
+}
+
+struct model *request_model(const struct request *request, const struct dataset *data, bool bayesian,
+                            GPtrArray *notes, struct error *error)
+{
+    struct model *model = model_new(data->item, data->items);
+    model->bayesian = bayesian;
+    model->structure = request_choice(request, "structure");
+    model->degree = (size_t)request_number(request, "degree");
+    model->upper_classes = (size_t)request_number(request, "classes");
+    model->lower_classes =
+        request_given(request, "lower_classes") ? (size_t)request_number(request, "lower_classes") : 0;
+    model->scale_by_loading = request_choice(request, "scale") == 1;
+    model->guessing_by_subtest =
+        request_given(request, "guessing")
+            ? request_choice(request, "guessing") == 1
+            : model->structure == STRUCTURE_HIGHER_ORDER || model->structure == STRUCTURE_TESTLET;
+    if (choose_types(request, data, model, error) && request_subtests(request, data, model, notes, error) &&
+        request_groups(request, data, model, error) && choose_equality(request, data, model, error) &&
+        choose_priors(request, model, error) && model_lay_out(model, error) &&
+        fix_parameters(request, model, error) && model_parameterize(model, error) &&
+        groups_are_linked(model, data, error))
+        return model;
+    model_free(model);
+    return NULL;
+}

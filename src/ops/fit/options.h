@@ -1,0 +1,22 @@
+/* The options that describe a model, and the model that they describe. */
+#pragma once
+
+#include "model/model.h"
+#include "ops/request.h"
+
+extern const struct option model_options[];
+
+/* `notes` gets a sentence for each choice that was made on the user's behalf. */
+struct model *request_model(const struct request *request, const struct dataset *data, bool bayesian,
+                            GPtrArray *notes, struct error *error);
+
+/* Adds the traits that `subtests` names, and assigns the items to them. */
+bool request_subtests(const struct request *request, const struct dataset *data, struct model *model,
+                      GPtrArray *notes, struct error *error);
+
+/* Makes the classes known, from the covariate that `group` names. */
+bool request_groups(const struct request *request, const struct dataset *data, struct model *model,
+                    struct error *error);
+
+/* Refuses groups that no common item puts on one scale. The model is complete. */
+bool groups_are_linked(const struct model *model, const struct dataset *data, struct error *error);

@@ -1,0 +1,97 @@
+#include "ops/fit/outcome.h"
+
+#include "ops/fit/plan.h"
+#include "ops/fit/tables.h"
+
+#include <math.h>
+
+/* Another mode is worth a note if it is within this much of the best. */
+static const double CLOSE = 5;
+
+static void release_search(void *search)
+{
+    search_free(search);
+}
+
+static void release_fit(void *fit)
+{
+    fit_free(fit);
+}
+
+struct result *plan_search(const struct request *request, bool bayesian, struct search **search,
+                           struct error *error)
+{
+    struct result *plan = plan_model(request, bayesian, error);
+    if (!plan)
+        return NULL;
+    size_t starts = request_given(request, "starts") ? (size_t)request_number(request, "starts") : 0;
+    *search =
+        search_new(result_facet(plan, "model"), result_facet(plan, "dataset"), starts, request_seed(request));
+    result_attach(plan, "search", *search, release_search, NULL);
+    return plan;
+}
+
+bool search_step_reporting(struct search *search, struct progress *progress)
+{
+    bool more = search_step(search);
+    progress->fraction = search_describe(search, progress->text, sizeof progress->text);
+    return more;
+}
+
+static void note_starts(struct result *result, const struct search *search)
+{
+    const struct summit *rival = NULL;
+    size_t at_best = 0;
+    for (const struct summit *summit = search->summit; summit < search->summit + search->reached; summit++) {
+        at_best += summit->same_as_best;
+        rival = rival || summit->same_as_best ? rival : summit;
+    }
+    if (search->starts < 2)
+        return;
+    table_put_integer(result->summary, "starts", (double)search->reached);
+    table_put_integer(result->summary, "starts_at_best", (double)at_best);
+    if (at_best == 1)
+        result_note(
+            result,
+            "Only one of %zu starts reached the best solution, so a better one may exist. Try starts = %zu.",
+            search->reached, 5 * search->starts);
+    if (rival && search->summit->value - rival->value < CLOSE)
+        result_note(result,
+                    "Start %zu found another solution only %.2f lower in log %s. See the starts table.",
+                    rival->start, search->summit->value - rival->value,
+                    search->model->bayesian ? "posterior" : "likelihood");
+}
+
+static void note_lines(struct result *result, const char *heading, GPtrArray *lines, const char *joint)
+{
+    g_ptr_array_add(lines, NULL);
+    g_autofree char *text = g_strjoinv(joint, (char **)lines->pdata);
+    result_note(result, "%s: %s", heading, text);
+    g_ptr_array_set_size(lines, 0);
+}
+
+static void note_model(struct result *result, const struct model *model)
+{
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    model_add_equations(lines, model, true);
+    note_lines(result, "Model", lines, "; ");
+    model_add_identification(lines, model);
+    note_lines(result, "Scale", lines, " ");
+    g_autoptr(GString) priors = g_string_new("");
+    model_append_priors(priors, model);
+    if (priors->len)
+        result_note(result, "Priors: %s.", priors->str);
+}
+
+void result_add_fit(struct result *result, struct fit *fit)
+{
+    double parameters = (double)fit->model->coordinates;
+    table_put_number(result->summary, "loglik", fit->loglik);
+    table_put_integer(result->summary, "parameters", parameters);
+    table_put_number(result->summary, "aic", 2 * parameters - 2 * fit->loglik);
+    table_put_number(result->summary, "bic", log(fit->people) * parameters - 2 * fit->loglik);
+    table_put_integer(result->summary, "persons", fit->people);
+    result_attach(result, "fit", fit, release_fit, fit_tables);
+    note_model(result, fit->model);
+    note_starts(result, fit->search);
+}

@@ -1,0 +1,17 @@
+/* What `fit` and `mcmc` have in common: a search on a planned model, and the result that reports a fit. */
+#pragma once
+
+#include "estimate/fit.h"
+#include "ops/request.h"
+
+extern const struct operation fit_operation, mcmc_operation, extend_operation;
+
+/* A plan (see plan.h) that also holds a search, not yet run, as the facet "search". */
+struct result *plan_search(const struct request *request, bool bayesian, struct search **search,
+                           struct error *error);
+
+/* Takes one step of it, and returns whether there is more. */
+bool search_step_reporting(struct search *search, struct progress *progress);
+
+/* Takes over `fit`: attaches it with its tables, and adds its figures and notes. */
+void result_add_fit(struct result *result, struct fit *fit);

@@ -1,0 +1,98 @@
+#include "ops/fit/plan.h"
+
+#include "ops/fit/options.h"
+#include "ops/read.h"
+
+static struct table *make_items(const void *facet)
+{
+    const struct model *model = facet;
+    struct table *table = table_new(0);
+    for (const struct model_item *item = model->item; item < model->item + model->items; item++) {
+        table_add_row(table);
+        table_put_text(table, "item", item->name);
+        table_put_text(table, "type", item->type->name);
+        table_put_text(table, "trait", model->trait[item->trait].name);
+    }
+    return table;
+}
+
+static struct table *make_traits(const void *facet)
+{
+    const struct model *model = facet;
+    struct table *table = table_new(0);
+    for (const struct trait *trait = model->trait; trait < model->trait + model->traits; trait++) {
+        table_add_row(table);
+        table_put_text(table, "trait", trait->name);
+        table_put_text(table, "parent", trait->parent < 0 ? NULL : model->trait[trait->parent].name);
+        table_put_integer(table, "items", (double)trait->items);
+    }
+    return table;
+}
+
+static struct table *make_equation(const void *model)
+{
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    model_add_equations(lines, model, true);
+    struct table *table = table_new(0);
+    for (size_t i = 0; i < lines->len; i++) {
+        table_add_row(table);
+        table_put_text(table, "line", lines->pdata[i]);
+    }
+    return table;
+}
+
+static void add_check(struct table *table, bool sound, const char *text)
+{
+    table_add_row(table);
+    table_put_text(table, "status", sound ? "ok" : "!");
+    table_put_text(table, "text", text);
+}
+
+static struct table *make_checks(const void *facet)
+{
+    const struct model *model = facet;
+    struct table *table = table_new(0);
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    model_add_identification(lines, model);
+    for (size_t i = 0; i < lines->len; i++)
+        add_check(table, true, lines->pdata[i]);
+    g_autoptr(GString) priors = g_string_new("");
+    model_append_priors(priors, model);
+    if (priors->len)
+        add_check(table, true, g_string_append_c(g_string_prepend(priors, "Priors: "), '.')->str);
+    return table;
+}
+
+static const struct table_maker tables[] = {
+    {"items", "each item's type and trait", .make = make_items},
+    {"traits", "the tree of traits", .make = make_traits},
+    {"equation", "the model's equations", .make = make_equation},
+    {"checks", "what fixes the scale, and the priors", .make = make_checks},
+    {0},
+};
+
+static void release_model(void *model)
+{
+    model_free(model);
+}
+
+struct result *plan_model(const struct request *request, bool bayesian, struct error *error)
+{
+    struct result *data = request_data(request, error), *plan = NULL;
+    if (!data)
+        return NULL;
+    const struct dataset *dataset = result_facet(data, "dataset");
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    struct model *model = request_model(request, dataset, bayesian, notes, error);
+    if (model) {
+        g_autoptr(GString) title = g_string_new("");
+        model_append_title(title, model);
+        plan = result_new("model", "%s: %s", dataset->name, title->str);
+        result_inherit(plan, data);
+        result_attach(plan, "model", model, release_model, tables);
+        g_ptr_array_extend_and_steal(plan->notes, g_steal_pointer(&notes));
+        table_put_integer(plan->summary, "parameters", (double)model->coordinates);
+    }
+    result_release(data);
+    return plan;
+}

@@ -1,0 +1,100 @@
+/* From the `subtests` option to a tree of traits. */
+#include "ops/fit/options.h"
+
+#include "base/text.h"
+#include "data/formats.h"
+#include "data/subtests.h"
+
+#include <string.h>
+
+/* A file's rows become the words that the option would otherwise be given. */
+static char **words_from_file(const char *path, struct error *error)
+{
+    struct sheet *sheet = sheet_open(path, &(struct file_options){0}, error);
+    if (!sheet)
+        return NULL;
+    const struct sheet_column *item = NULL, *subtest = NULL;
+    for (const struct sheet_column *column = sheet->column; column < sheet->column + sheet->columns;
+         column++) {
+        item = g_ascii_strcasecmp(column->name, "item") == 0 ? column : item;
+        subtest = g_ascii_strcasecmp(column->name, "subtest") == 0 ? column : subtest;
+    }
+    char **words = item && subtest ? g_new0(char *, sheet->rows + 1) : NULL;
+    for (size_t row = 0, count = 0; words && row < sheet->rows; row++)
+        if (!sheet_value(subtest, row)->blank)
+            words[count++] =
+                g_strconcat(sheet_value(subtest, row)->text, "=", sheet_value(item, row)->text, NULL);
+    if (!words)
+        fail(error, "%s, line 1: a file of subtests needs a header with the columns item and subtest.", path);
+    sheet_release(sheet);
+    return words;
+}
+
+static bool find_subtests(const char *const *words, const struct dataset *data, struct arena *arena,
+                          struct subtests *subtests, struct error *error)
+{
+    if (!words[0] || (!words[1] && g_ascii_strcasecmp(words[0], "auto") == 0)) {
+        *subtests = subtests_by_prefix(data, arena);
+        return subtests->count > 0 ||
+               fail(error,
+                    "The item names of %s do not fall into subtests by their prefixes. Assign them with "
+                    "subtests, "
+                    "as in first=%s:%s,second=%s:%s.",
+                    data->name, data->item[0].name, data->item[(data->items - 1) / 2].name,
+                    data->item[MIN((data->items + 1) / 2, data->items - 1)].name,
+                    data->item[data->items - 1].name);
+    }
+    if (words[1] || strchr(words[0], '='))
+        return subtests_from_words(data, words, arena, subtests, error);
+    g_auto(GStrv) listed = words_from_file(words[0], error);
+    return listed && subtests_from_words(data, (const char *const *)listed, arena, subtests, error);
+}
+
+/* The trait at the end of a path such as "math/algebra", added with those above it. */
+static bool find_trait(struct model *model, const char *path, int *found, struct error *error)
+{
+    g_auto(GStrv) names = g_strsplit(path, "/", -1);
+    int at = 0;
+    for (char **name = names; *name; name++) {
+        size_t t = 0;
+        while (t < model->traits && strcmp(model->trait[t].name, g_strstrip(*name)) != 0)
+            t++;
+        if (!**name || (t > 0 && t < model->traits && model->trait[t].parent != at))
+            return fail_usage(
+                error, "subtests: in \"%s\", each trait needs a name of its own and one place in the tree.",
+                path);
+        if (t == MOST_TRAITS)
+            return fail(error, "subtests: the limit is %d traits.", MOST_TRAITS - 1);
+        at = t < model->traits ? (int)t : model_add_trait(model, *name, at);
+    }
+    *found = at;
+    return true;
+}
+
+bool request_subtests(const struct request *request, const struct dataset *data, struct model *model,
+                      GPtrArray *notes, struct error *error)
+{
+    const char *const *words = request_words(request, "subtests");
+    if (model->structure == STRUCTURE_SINGLE)
+        return !words[0] || fail_usage(error, "Subtests need a structure that uses them. Set structure to "
+                                              "higher-order, bifactor or testlet.");
+    SCRATCH(scratch);
+    struct subtests subtests;
+    if (!find_subtests(words, data, &scratch, &subtests, error))
+        return false;
+    int *trait = ARENA_NEW(&scratch, int, subtests.count);
+    for (size_t s = 0; s < subtests.count; s++)
+        if (!find_trait(model, subtests.name[s], &trait[s], error))
+            return false;
+    const char **alone = ARENA_NEW(&scratch, const char *, model->items);
+    size_t count = 0;
+    for (size_t i = 0; i < model->items; i++)
+        if ((model->item[i].trait = subtests.of[i] < 0 ? 0 : trait[subtests.of[i]]) == 0)
+            alone[count++] = model->item[i].name;
+    if (count) {
+        GString *note = g_string_new("In no subtest, and so on the general trait alone: ");
+        text_append_list(note, alone, count, 6);
+        g_ptr_array_add(notes, g_string_free(g_string_append_c(note, '.'), false));
+    }
+    return true;
+}

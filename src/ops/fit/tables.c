@@ -1,0 +1,284 @@
+#include "ops/fit/tables.h"
+
+#include <math.h>
+
+void put_class(struct table *table, const struct model *model, size_t class)
+{
+    table_put_integer(table, "class", (double)class + 1);
+    if (model->group)
+        table_put_text(table, "group", model->group_labels[class]);
+}
+
+/* Sets NAME and se_NAME in the last row, and passes on any doubt. */
+static void put_estimate(struct table *table, const char *symbol, int step, struct estimate estimate,
+                         GString *doubts)
+{
+    g_autofree char *se = step ? g_strdup_printf("se_%s%d", symbol, step) : g_strdup_printf("se_%s", symbol);
+    const char *name = se + sizeof "se_" - 1;
+    table_put_number(table, name, estimate.value);
+    table_put_number(table, se, estimate.se);
+    if (estimate.doubt)
+        g_string_append_printf(doubts, "%s%s: %s", doubts->len ? "; " : "", name,
+                               doubt_words[estimate.doubt]);
+}
+
+static void put_cell(struct table *table, const struct fit *fit, size_t cell, GString *doubts)
+{
+    struct slot_meaning meaning = model_slot(fit->model, cell % fit->model->slots);
+    put_estimate(table, kind_symbol(meaning.kind), meaning.step,
+                 fit_estimate(fit, (struct quantity){cell, false}), doubts);
+}
+
+/* The note is made the last column, and left out if no row has one. */
+struct doubts {
+    GString *row;
+    GPtrArray *rows;
+};
+
+static struct doubts doubts_new(void)
+{
+    return (struct doubts){g_string_new(""), g_ptr_array_new_with_free_func(g_free)};
+}
+
+static void doubts_end_row(struct doubts *doubts)
+{
+    g_ptr_array_add(doubts->rows, doubts->row->len ? g_strdup(doubts->row->str) : NULL);
+    g_string_truncate(doubts->row, 0);
+}
+
+static struct table *doubts_finish(struct doubts *doubts, struct table *table)
+{
+    for (size_t row = 0; row < doubts->rows->len; row++)
+        if (doubts->rows->pdata[row])
+            table_column(table, "note", COLUMN_TEXT)->texts[row] =
+                table_keep(table, doubts->rows->pdata[row]);
+    g_string_free(doubts->row, true);
+    g_ptr_array_free(doubts->rows, true);
+    return table;
+}
+
+/* Thresholds are labelled by the user's codes, where those are not simply the scores. */
+static void put_codes(struct table *table, const struct model_item *item)
+{
+    g_autoptr(GString) codes = g_string_new(""), scores = g_string_new("");
+    for (int k = 0; k < item->categories; k++) {
+        g_string_append_printf(codes, "%s%s", k ? "|" : "", item->codes[k]);
+        g_string_append_printf(scores, "%s%d", k ? "|" : "", k);
+    }
+    if (item->categories > 2 && !g_string_equal(codes, scores))
+        table_put_text(table, "codes", codes->str);
+}
+
+static struct table *item_table(const struct fit *fit, bool by_difficulty)
+{
+    const struct model *model = fit->model;
+    struct table *table = table_new(0);
+    struct doubts doubts = doubts_new();
+    for (const struct model_item *item = model->item; item < model->item + model->items; item++)
+        for (size_t g = 0; g < model->classes; g++) {
+            size_t first = model_cell(model, g, item->slot);
+            table_add_row(table);
+            table_put_text(table, "item", item->name);
+            put_class(table, model, g);
+            if (model->traits > 1)
+                table_put_text(table, "trait", model->trait[item->trait].name);
+            put_codes(table, item);
+            put_cell(table, fit, first + SLOT_SLOPE, doubts.row);
+            if (model->structure == STRUCTURE_BIFACTOR)
+                put_cell(table, fit, first + SLOT_SPECIFIC_SLOPE, doubts.row);
+            for (int k = 1; k < item->categories; k++)
+                put_estimate(
+                    table, by_difficulty ? "b" : "d", item->categories > 2 ? k : 0,
+                    fit_estimate(fit, (struct quantity){first + SLOT_INTERCEPT + k - 1, by_difficulty}),
+                    doubts.row);
+            if (item->type->guessing)
+                put_cell(table, fit, first + SLOT_GUESSING, doubts.row);
+            doubts_end_row(&doubts);
+        }
+    return doubts_finish(&doubts, table);
+}
+
+static struct table *make_items(const void *fit)
+{
+    return item_table(fit, ((const struct fit *)fit)->model->structure != STRUCTURE_BIFACTOR);
+}
+
+static struct table *make_intercepts(const void *fit)
+{
+    return item_table(fit, false);
+}
+
+static struct table *make_traits(const void *facet)
+{
+    const struct fit *fit = facet;
+    const struct model *model = fit->model;
+    struct table *table = table_new(0);
+    struct doubts doubts = doubts_new();
+    for (size_t t = 0; t < model->traits; t++)
+        for (size_t g = 0; g < model->classes; g++) {
+            size_t first = model_cell(model, g, trait_slot(t));
+            table_add_row(table);
+            table_put_text(table, "trait", model->trait[t].name);
+            put_class(table, model, g);
+            if (model->trait[model->traits - 1].depth > 1 || model->trait[t].depth > 1 ||
+                table_find(table, "parent"))
+                table_put_text(table, "parent", t ? model->trait[model->trait[t].parent].name : NULL);
+            if (t == 0 || model->structure == STRUCTURE_BIFACTOR) {
+                put_cell(table, fit, first + SLOT_MEAN, doubts.row);
+                put_estimate(table, "var", 0,
+                             fit_estimate(fit, (struct quantity){first + SLOT_VARIANCE, false}), doubts.row);
+            } else {
+                for (size_t r = 0; r < model->degree; r++)
+                    put_cell(table, fit, first + SLOT_LOADING + r, doubts.row);
+                put_cell(table, fit, first + SLOT_VARIANCE, doubts.row);
+            }
+            doubts_end_row(&doubts);
+        }
+    return doubts_finish(&doubts, table);
+}
+
+static struct table *make_classes(const void *facet)
+{
+    const struct fit *fit = facet;
+    const struct model *model = fit->model;
+    const struct layout *layout = fit->search->layout;
+    struct table *table = table_new(0);
+    struct doubts doubts = doubts_new();
+    double members[MOST_CLASSES] = {0}, everyone = 0;
+    for (size_t g = 0; model->group && g < model->classes; g++) {
+        for (size_t pattern = layout->class_start[g]; pattern < layout->class_start[g + 1]; pattern++)
+            members[g] += layout->weight[pattern];
+        everyone += members[g];
+    }
+    for (size_t g = 0; g < model->classes; g++) {
+        table_add_row(table);
+        put_class(table, model, g);
+        if (model->lower_classes) {
+            table_put_integer(table, "upper", (double)model_upper_class(model, g) + 1);
+            table_put_integer(table, "lower", (double)model_lower_class(model, g) + 1);
+        }
+        if (model->group)
+            table_put_number(table, "share", members[g] / everyone);
+        else
+            put_cell(table, fit, model_cell(model, g, SHARE_SLOT), doubts.row);
+        put_cell(table, fit, model_cell(model, g, trait_slot(0) + SLOT_MEAN), doubts.row);
+        put_cell(table, fit, model_cell(model, g, trait_slot(0) + SLOT_VARIANCE), doubts.row);
+        doubts_end_row(&doubts);
+    }
+    return doubts_finish(&doubts, table);
+}
+
+static struct table *make_starts(const void *facet)
+{
+    const struct search *search = ((const struct fit *)facet)->search;
+    struct table *table = table_new(0);
+    for (const struct summit *summit = search->summit; summit < search->summit + search->reached; summit++) {
+        table_add_row(table);
+        table_put_integer(table, "start", (double)summit->start);
+        table_put_number(table, "loglik", summit->loglik);
+        table_put_number(table, "below_best", search->summit->value - summit->value);
+        table_put_integer(table, "iterations", (double)summit->iterations);
+        table_put_flag(table, "converged", summit->converged);
+        table_put_flag(table, "best", summit->same_as_best);
+    }
+    return table;
+}
+
+static struct table *make_parameters(const void *facet)
+{
+    const struct fit *fit = facet;
+    struct table *table = table_new(0);
+    for (size_t p = 0; p < fit->model->parameters; p++) {
+        struct estimate estimate = fit_parameter(fit, p);
+        table_add_row(table);
+        table_put_text(table, "name", fit->model->parameter[p].name);
+        table_put_number(table, "estimate", estimate.value);
+        table_put_number(table, "se", estimate.se);
+        table_put_number(table, "lower", estimate.lower);
+        table_put_number(table, "upper", estimate.upper);
+        table_put_text(table, "note", doubt_words[estimate.doubt]);
+    }
+    return table;
+}
+
+static double *trait_column(struct table *table, const struct model *model, const char *what, size_t trait)
+{
+    g_autofree char *name =
+        model->traits > 1 ? g_strdup_printf("%s_%s", what, model->trait[trait].name) : g_strdup(what);
+    return table_column(table, name, COLUMN_NUMBER)->numbers;
+}
+
+static void add_memberships(struct table *table, const struct persons *persons, size_t classes)
+{
+    double *likeliest = table_column(table, "class", COLUMN_INTEGER)->numbers;
+    for (size_t g = 0; g < classes; g++) {
+        g_autofree char *name = g_strdup_printf("p_%zu", g + 1);
+        double *probability = table_column(table, name, COLUMN_NUMBER)->numbers;
+        for (size_t n = 0; n < persons->count; n++)
+            if (persons->answered[n]) {
+                probability[n] = persons->membership[n * classes + g];
+                likeliest[n] = g ? likeliest[n] : (double)persons_likeliest_class(persons, n, classes) + 1;
+            }
+    }
+}
+
+struct table *persons_table(const struct fit *fit, const struct dataset *data)
+{
+    const struct model *model = fit->model;
+    struct persons *persons = persons_new(fit, data);
+    struct table *table = table_new(data->persons);
+    struct column *id = table_column(table, "id", data->id ? COLUMN_TEXT : COLUMN_INTEGER);
+    for (size_t n = 0; n < data->persons; n++)
+        if (data->id)
+            id->texts[n] = table_keep(table, data->id[n]);
+        else
+            id->numbers[n] = (double)n + 1;
+    for (size_t t = 0; t < model->traits; t++) {
+        double *theta = trait_column(table, model, "theta", t), *se = trait_column(table, model, "se", t);
+        for (size_t n = 0; n < data->persons; n++)
+            if (persons->answered[n]) {
+                theta[n] = persons->mean[n * model->traits + t];
+                se[n] = persons->sd[n * model->traits + t];
+            }
+    }
+    if (model_is_mixture(model))
+        add_memberships(table, persons, model->classes);
+    for (size_t n = 0; n < data->persons; n++)
+        if (!persons->answered[n])
+            table_column(table, "note", COLUMN_TEXT)->texts[n] = "no answers";
+    persons_free(persons);
+    return table;
+}
+
+static struct table *make_persons(const void *fit)
+{
+    return persons_table(fit, ((const struct fit *)fit)->data);
+}
+
+static bool has_classes(const void *fit)
+{
+    return ((const struct fit *)fit)->model->classes > 1;
+}
+
+static bool has_one_class(const void *fit)
+{
+    return !has_classes(fit);
+}
+
+static bool is_maximum(const void *fit)
+{
+    return !((const struct fit *)fit)->chains;
+}
+
+const struct table_maker fit_tables[] = {
+    {"items", "each item's parameters", .make = make_items},
+    {"traits", "means, variances and loadings", .make = make_traits},
+    {"classes", "each class's share, mean and variance", make_classes, .applies = has_classes},
+    {"classes", "the one class's mean and variance", make_classes, true, has_one_class},
+    {"persons", "each person's posterior mean and SD, and class probabilities", make_persons,
+     .on_request = true},
+    {"intercepts", "the items in slope-intercept form", make_intercepts, .on_request = true},
+    {"parameters", "every estimated parameter, with its 95% interval", make_parameters, true, is_maximum},
+    {"starts", "where each starting point led", make_starts, .on_request = true},
+    {0},
+};

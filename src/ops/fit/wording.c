@@ -1,0 +1,148 @@
+/* A model in words. */
+#include "ops/fit/plan.h"
+
+#include "base/text.h"
+#include "model/coordinates.h"
+
+#define ADD(lines, ...) g_ptr_array_add(lines, g_strdup_printf(__VA_ARGS__))
+
+static bool uses_type(const struct model *model, const struct item_type *type)
+{
+    for (size_t i = 0; i < model->items; i++)
+        if (model->item[i].type == type)
+            return true;
+    return false;
+}
+
+void model_append_title(GString *out, const struct model *model)
+{
+    static const char *const links[] = {"", "", "quadratic ", "cubic "};
+    static const char *const structures[] = {"", "higher-order ", "bifactor ", "testlet "};
+    g_string_append_printf(out, "%s%s", links[model->degree], structures[model->structure]);
+    const char *joint = "";
+    for (const struct item_type *type = item_types; type->name; type++)
+        if (uses_type(model, type)) {
+            g_string_append_printf(out, "%s%s", joint, type->label);
+            joint = " + ";
+        }
+    if (model->group)
+        g_string_append_printf(out, ", by %s", model->group);
+    else if (model->lower_classes)
+        g_string_append_printf(out, ", %zu x %zu classes", model->upper_classes, model->lower_classes);
+    else if (model->classes > 1)
+        g_string_append_printf(out, ", %zu classes", model->classes);
+}
+
+void model_add_equations(GPtrArray *lines, const struct model *model, bool by_difficulty)
+{
+    static const char *const curved[] = {"", "", " + loading2 H2(general)",
+                                         " + loading2 H2(general) + loading3 H3(general)"};
+    bool bifactor = model->structure == STRUCTURE_BIFACTOR;
+    for (const struct item_type *type = item_types; type->name; type++)
+        if (uses_type(model, type)) {
+            GString *line =
+                g_string_new(by_difficulty && !bifactor ? type->equation : type->intercept_equation);
+            if (bifactor)
+                g_string_replace(line, "a theta", "a general + a_group group", 1);
+            g_ptr_array_add(lines, g_string_free(line, false));
+        }
+    if (model->structure == STRUCTURE_HIGHER_ORDER || model->structure == STRUCTURE_TESTLET)
+        ADD(lines, "theta = %sgeneral%s + residual",
+            model->structure == STRUCTURE_TESTLET ? "" : "loading * ", curved[model->degree]);
+    if (model->degree > 1)
+        ADD(lines, "H2(t) = (t^2 - 1) / sqrt 2%s", model->degree > 2 ? ", H3(t) = (t^3 - 3t) / sqrt 6" : "");
+    if (model->structure == STRUCTURE_SINGLE)
+        ADD(lines, "theta ~ N(mean, var)");
+    else
+        ADD(lines, "general ~ N(mean, var), %s",
+            bifactor ? "group ~ N(0, 1)" : "residual ~ N(0, residual_var)");
+    if (model_is_mixture(model))
+        ADD(lines, "P(answers) = sum over classes of share * P(answers | class)");
+}
+
+/* In how many classes a slot is fixed. */
+static size_t fixed_in(const struct model *model, size_t slot)
+{
+    size_t count = 0;
+    for (size_t g = 0; g < model->classes; g++)
+        count += model->parameter_of[model_cell(model, g, slot)] < 0;
+    return count;
+}
+
+static void append_fixed(GString *out, const struct model *model, const char *what, size_t slot)
+{
+    if (model->parameter_of[slot] >= 0) {
+        g_string_append_printf(out, "a free %s", what);
+        return;
+    }
+    g_string_append_printf(out, "%s %g", what, model->constant[slot]);
+    if (model->classes > 1 && fixed_in(model, slot) == model->classes)
+        g_string_append_printf(out, " in every %s", model->group ? "group" : "class");
+    else if (model->classes > 1)
+        g_string_append_printf(out, " in %s %s", model->group ? model->group : "class",
+                               model->group ? model->group_labels[0] : "1");
+}
+
+static void add_equalities(GPtrArray *lines, const struct model *model)
+{
+    static const char *const plurals[KINDS] = {"difficulties",       "intercepts", "slopes",
+                                               "group slopes",       "guessing",   "loadings",
+                                               "residual variances", "means",      "variances"};
+    size_t shared[KINDS] = {0}, all[KINDS] = {0};
+    for (size_t slot = 1; slot < model->slots; slot++) {
+        int first = model->parameter_of[slot],
+            last = model->parameter_of[model_cell(model, model->classes - 1, slot)];
+        enum parameter_kind kind = model_slot(model, slot).kind;
+        all[kind] += last >= 0;
+        shared[kind] += last >= 0 && first == last;
+    }
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (int kind = 0; kind < KIND_SHARE; kind++)
+        if (shared[kind])
+            ADD(names, "%s%s", shared[kind] < all[kind] ? "some " : "", plurals[kind]);
+    bool balanced = false;
+    for (size_t b = 0; b < model->balances; b++)
+        balanced |= model->parameter[model->balance[b].parameter[0]].kind != KIND_MEAN;
+    if (balanced)
+        ADD(names, "%s mean %s", model->traits > 1 ? "each subtest's" : "the",
+            model->by_difficulty ? "difficulty" : "intercept");
+    g_autoptr(GString) list = g_string_new("");
+    text_append_list(list, (const char *const *)names->pdata, names->len, SIZE_MAX);
+    if (names->len)
+        ADD(lines, "Equal across %s: %s.", model->group ? "groups" : "classes", list->str);
+}
+
+void model_add_identification(GPtrArray *lines, const struct model *model)
+{
+    g_autoptr(GString) scale = g_string_new("");
+    append_fixed(scale, model, "mean", trait_slot(0) + SLOT_MEAN);
+    g_string_append(scale, " and ");
+    append_fixed(scale, model, "variance", trait_slot(0) + SLOT_VARIANCE);
+    ADD(lines, "The %strait has %s.", model->traits > 1 ? "general " : "", scale->str);
+    if (model->scale_by_loading)
+        ADD(lines, "The first loading is 1%s.",
+            model->upper_classes > 1 ? ", and the class means average 0" : "");
+    for (size_t p = 0; p < model->parameters; p++)
+        if (model->parameter[p].implied) {
+            ADD(lines, "Traits whose items have free slopes, or that have no items, have variance 1.");
+            break;
+        }
+    for (size_t t = 0; model->structure == STRUCTURE_HIGHER_ORDER && t < model->traits; t++)
+        if (model->trait[t].children == 2 && model->trait[t].items == 0)
+            ADD(lines, "The two traits under %s have equal loadings, since two cannot determine both.",
+                model->trait[t].name);
+    if (model->classes > 1)
+        add_equalities(lines, model);
+}
+
+void model_append_priors(GString *out, const struct model *model)
+{
+    bool used[KINDS] = {0};
+    for (size_t p = 0; p < model->parameters; p++)
+        used[model->parameter[p].kind] |= !model->parameter[p].implied;
+    for (int kind = 0, count = 0; kind < KINDS; kind++)
+        if (used[kind] && (model->prior[kind].family || model->bayesian)) {
+            g_string_append(out, count++ ? ", " : "");
+            prior_append(out, &model->prior[kind], kind);
+        }
+}
