@@ -1,9 +1,7 @@
 #include "panes/panes.h"
 
 const struct pane *const panes[] = {
-    &data_pane,
-    &results_pane,
+    &data_pane, &model_pane, &results_pane, &chains_pane,
 
-    &lua_pane,
-    NULL,
+    &lua_pane,  NULL,
 };

@@ -64,10 +64,9 @@ static void start_waiting(struct chore *chore)
     shifts_running++;
     chores_descriptor();
     pthread_t thread;
-    if (pthread_create(&thread, NULL, work_shift, chore->running) == 0)
-        pthread_detach(thread);
-    else
-        work_shift(chore->running);
+    if (pthread_create(&thread, NULL, work_shift, chore->running) != 0)
+        g_error("cannot start a thread");
+    pthread_detach(thread);
 }
 
 void chore_send(struct chore *chore, const struct chore_kind *kind, void *parcel)

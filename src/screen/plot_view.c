@@ -183,8 +183,9 @@ void plot_view_draw(const struct plot *plot, struct area area)
 {
     struct scales scales = {plot, plot_range(plot, ALONG_X), plot_range(plot, ALONG_Y)};
     bool roomy = area.height >= ROOMY_HEIGHT;
-    struct area caption = area_take_bottom(&area, roomy && plot->axis[ALONG_X].label);
-    /* Lanes need a row each more than they need an axis. */
+    /* The caption, and even the axis, give way where that gains a row for every lane. */
+    bool full = plot->lanes && plot->series->len > 0 && (area.height - 1) % plot->series->len == 0;
+    struct area caption = area_take_bottom(&area, roomy && !full && plot->axis[ALONG_X].label);
     struct area axis = area_take_bottom(&area, !plot->lanes || area.height != (int)plot->series->len);
     bool lanes = plot->lanes && plot->series->len > 0 && (int)plot->series->len <= area.height;
     if (roomy)

@@ -184,12 +184,19 @@ static void fit_columns(struct table_view *view, int room)
     }
 }
 
+/* A long name loses its middle, since names in a column tend to differ at their ends. */
 static void draw_cell(struct area area, int y, const struct column *column, enum role role, const char *text)
 {
-    if (column->kind == COLUMN_TEXT)
-        area_print(area, 0, y, role, text);
-    else
+    int excess = (int)text_width(text) - area.width;
+    if (column->kind != COLUMN_TEXT) {
         area_print_right(area, y, role, text);
+        return;
+    }
+    if (excess > 0 && !strchr(text, ' ')) {
+        struct area tail = area_take_right(&area, area.width / 2);
+        area_print(tail, -excess - area.width, y, role, text);
+    }
+    area_print(area, 0, y, role, text);
 }
 
 /* Draws a column at the left of `rest` and cuts it off. A number is shown whole or not at all. */

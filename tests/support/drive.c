@@ -2,7 +2,7 @@
 
 #include "screen/chore.h"
 
-enum { PATIENCE = 120 * G_USEC_PER_SEC, GLANCE = 5000 };
+enum { PATIENCE = 60 * G_USEC_PER_SEC, GLANCE = 5000, MOST_FIELDS = 50 };
 
 static struct {
     struct session *session;
@@ -59,6 +59,16 @@ void drive_type(const char *text)
         g_autofree char *character = g_utf8_substring(text, 0, 1);
         press(key_typed(character));
     }
+}
+
+void drive_set_field(const char *name, const char *keys)
+{
+    g_autofree char *chosen = g_strdup_printf("┃ > %s ", name);
+    drive_press("g");
+    for (int row = 0; !strstr(driven.screen, chosen); row++, drive_press("j"))
+        if (row > MOST_FIELDS)
+            FAIL("the form has no field %s:\n%s", name, driven.screen);
+    drive_press(keys);
 }
 
 const char *drive_screen(void)

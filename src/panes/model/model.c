@@ -192,7 +192,7 @@ const struct pane model_pane = {
         {
             [FORM] = {"Model", draw_form, .cursor = form_cursor, .actions = form_actions},
             [ITEMS] = {"Items", draw_items, .table = items_table, .actions = subtest_actions},
-            [TRAITS] = {"Traits (items)", .write = write_traits},
+            [TRAITS] = {"Traits", .write = write_traits},
             [EQUATION] = {"Equation", .write = write_equation},
             [CHECKS] = {"Checks", .write = write_checks},
             [HELP] = {"Help", .write = write_help},

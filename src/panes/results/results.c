@@ -144,7 +144,7 @@ static bool has_tables(void *state)
 
 static void step_table(struct results *results, size_t step)
 {
-    results->chosen = (results->chosen + step) % table_count(results);
+    results->chosen = (results->chosen + step) % MAX(table_count(results), 1);
     results->wanted = g_intern_string(table_name(results, results->chosen));
     show_lua(results);
 }

@@ -81,13 +81,17 @@ static void draw_pane(struct open_pane *open, struct area body)
         draw_box_count(open, body);
 }
 
+/* On a narrow screen the other panes go by their initials, to leave room for the status. */
 static void draw_tabs(struct workbench *workbench, struct area *line)
 {
+    int letters = line->width < COMPLETE_WIDTH ? 1 : line->width;
     for (size_t p = 0; p < workbench->open_count; p++) {
         struct open_pane *open = &workbench->open[p];
         bool showing = open == workbench->showing;
-        int end = area_printf(*line, 0, 0, showing ? ROLE_SELECTED : ROLE_TEXT,
-                              showing ? "[%d %s]" : " %d %s ", (int)open->pane->number, open->pane->name);
+        int number = open->pane->number;
+        int end = showing
+                      ? area_printf(*line, 0, 0, ROLE_SELECTED, "[%d %s]", number, open->pane->name)
+                      : area_printf(*line, 0, 0, ROLE_TEXT, " %d %.*s ", number, letters, open->pane->name);
         open->tab = area_take_left(line, end);
     }
 }

@@ -1,0 +1,24 @@
+/* A run's parameters, worst first. */
+#pragma once
+
+#include "estimate/mcmc/chains.h"
+#include "screen/table_view.h"
+
+/* It starts as {0}. The cursor rests on the worst parameter until the user picks one. From then on the rows
+ * keep their places while the run goes on, so that they do not shift under the cursor. */
+struct ranking {
+    struct table_view view;
+    GArray *order; /* the parameter in each row of the table */
+    bool picked;
+    gint64 ranked_at;
+};
+
+/* Shows new figures. With `settled`, no more are on their way and the rows are ranked afresh. */
+void ranking_show(struct ranking *ranking, const struct chains *chains, bool raw, bool settled);
+
+/* Goes back to resting on the worst. */
+void ranking_follow_worst(struct ranking *ranking);
+
+size_t ranking_parameter(const struct ranking *ranking);
+void ranking_draw(struct ranking *ranking, struct area inside);
+void ranking_clear(struct ranking *ranking);
