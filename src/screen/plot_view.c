@@ -160,8 +160,10 @@ static void draw_caption(const struct scales *scales, struct area line)
         if (mark->along != ALONG_X || mark->at < scales->x.low || mark->at > scales->x.high)
             continue;
         int x = canvas_column(line, range_share(scales->x, mark->at));
-        if (mark->before && x > (int)text_width(mark->before) && x <= end)
-            area_print_right(area_part(line, 0, 0, x - 1, 1), 0, ROLE_FAINT, mark->before);
+        int before = mark->before ? (int)text_width(mark->before) : 0;
+        x = MAX(x, before + 1);
+        if (mark->before && x <= end)
+            area_print(line, x - 1 - before, 0, ROLE_FAINT, mark->before);
         if (mark->after && x + 2 + (int)text_width(mark->after) <= end)
             area_print(line, x + 2, 0, ROLE_FAINT, mark->after);
     }

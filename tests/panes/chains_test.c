@@ -40,7 +40,7 @@ THREADED_TEST(a_run_ends_with_its_verdict_and_its_worst_parameter_on_show)
     size_t worst = 0;
     while (chains->diagnostics[worst].rhat != chains->rhat_max)
         worst++;
-    const char *views[] = {"lanes ", "density", "ranks", "autocorrelation"};
+    const char *views[] = {"lanes ", "density", "flat ranks", "autocorrelation"};
     for (size_t v = 0; v < G_N_ELEMENTS(views); v++, drive_press("v")) {
         g_autofree char *title = g_strdup_printf("%s: %s", chains->names[worst], views[v]);
         drive_await(title);

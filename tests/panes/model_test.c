@@ -13,7 +13,8 @@ THREADED_TEST(the_form_marks_changes_and_writes_the_run_down)
     drive_set_field("structure", "Right");
     drive_set_field("classes", "Right");
     const char *screen = drive_await("└─ rotate (4)");
-    CHECK_CONTAINS(screen, "‹ higher-order ›    *");
+    CHECK(g_regex_match_simple("higher-order › +\\* ", screen, 0, 0) &&
+          !g_regex_match_simple("rasch › +\\*", screen, 0, 0));
     CHECK_CONTAINS(screen, "ogive.mcmc(d1, { structure = \"higher-order\", classes = 2 })");
     CHECK_CONTAINS(screen, "ogive mcmc icar16 --structure higher-order --classes 2");
     drive_set_field("method", "Right");
@@ -47,10 +48,11 @@ THREADED_TEST(items_are_assigned_to_subtests_even_through_models_that_cannot_run
 {
     open_form(160, 40);
     drive_press("Tab");
-    assign("reason_", "words");
+    drive_type("awords\r");
     drive_await("cannot run");
     drive_press("R");
     CHECK_CONTAINS(drive_await("\n ! "), "[2 Model]");
+    assign("reason_1", "words");
     assign("letter_", "letters");
     assign("matrix_", "shapes");
     assign("rotate_", "shapes");
@@ -69,8 +71,8 @@ THREADED_TEST(run_waits_for_the_data_and_a_fit_opens_in_the_results)
     CHECK_CONTAINS(drive_screen(), "! There are no data");
     drive_set_field("method", "Right");
     drive_press("1 m R");
-    const char *screen = drive_await("> item1");
+    const char *screen = drive_await("loglik");
     CHECK_CONTAINS(screen, "[3 Results]");
-    CHECK_CONTAINS(drive_await("loglik"), "-2664.9");
+    CHECK_CONTAINS(screen, "-2664.9");
     drive_close();
 }

@@ -26,6 +26,8 @@ THREADED_TEST(random_keys_and_sizes_do_no_harm_while_jobs_run)
         struct key key = key_named(names[random_bits(&random) % g_strv_length(names)]);
         key.x = (int)(random_bits(&random) % 100);
         key.y = 1 + (int)(random_bits(&random) % 30);
+        if (key_is(&key, "o") && !strstr(drive_screen(), "[4 Chains]"))
+            continue; /* elsewhere it would browse for files */
         if (key_is(&key, "Paste"))
             key.text = "a\033[2J\n\xff=,";
         workbench_press(workbench, &key);

@@ -2,7 +2,7 @@
 
 #include "screen/chore.h"
 
-enum { PATIENCE = 60 * G_USEC_PER_SEC, GLANCE = 5000, MOST_FIELDS = 50 };
+enum { PATIENCE = 40 * G_USEC_PER_SEC, GLANCE = 5000, MOST_FIELDS = 50 };
 
 static struct {
     struct session *session;

@@ -3,8 +3,8 @@
 #include <math.h>
 
 enum {
-    RANKING_PAUSE = 2 * G_USEC_PER_SEC, /* long enough to read one trace before the next worst replaces it */
-    FIGURES_WIDTH = 18,                 /* the margin, R-hat, ESS and the flag */
+    RANKING_PAUSE = G_USEC_PER_SEC, /* long enough to read one trace before the next worst replaces it */
+    FIGURES_WIDTH = 18,             /* the margin, R-hat, ESS and the flag */
 };
 
 static int compare_badness(const void *a, const void *b, void *rhats)
@@ -23,7 +23,8 @@ static void rank(struct ranking *ranking, double *rhats, size_t count)
     for (size_t p = 0; p < count; p++)
         g_array_append_val(ranking->order, p);
     g_array_sort_with_data(ranking->order, compare_badness, rhats);
-    ranking->ranked_at = g_get_monotonic_time();
+    bool judged = count > 0 && !isnan(rhats[g_array_index(ranking->order, size_t, 0)]);
+    ranking->ranked_at = judged ? g_get_monotonic_time() : 0;
 }
 
 static enum role role_of_row(const struct table *table, const struct column *column G_GNUC_UNUSED, size_t row)

@@ -95,6 +95,14 @@ static void write_equation(void *state, struct prose *prose)
         prose_add(prose, ROLE_TEXT, "%s", table_text(lines, "line", row));
 }
 
+static void write_checks_of(const struct table *checks, bool sound, struct prose *prose)
+{
+    for (size_t row = 0; row < checks->rows; row++)
+        if ((strcmp(table_text(checks, "status", row), "ok") == 0) == sound)
+            prose_add_labelled(prose, sound ? ROLE_GOOD : ROLE_ERROR, sound ? "ok " : "!  ",
+                               sound ? ROLE_TEXT : ROLE_WARNING, table_text(checks, "text", row));
+}
+
 static void write_checks(void *state, struct prose *prose)
 {
     const struct setup *setup = state;
@@ -107,14 +115,13 @@ static void write_checks(void *state, struct prose *prose)
     } else if (checks) {
         prose_title(prose, ROLE_GOOD, "Ready: %.0f free parameters. R runs it",
                     table_number(setup->plan.result->summary, "parameters", 0));
+        write_checks_of(checks, false, prose);
+        write_checks_of(checks, true, prose);
     } else if (*setup->plan.error.message) {
         prose_title(prose, ROLE_ERROR, "This model cannot run");
         prose_add(prose, ROLE_WARNING, "%s", setup->plan.error.message);
-    }
-    for (size_t row = 0; checks && row < checks->rows; row++) {
-        bool sound = strcmp(table_text(checks, "status", row), "ok") == 0;
-        prose_add_labelled(prose, sound ? ROLE_GOOD : ROLE_ERROR, sound ? "ok " : "!  ",
-                           sound ? ROLE_TEXT : ROLE_WARNING, table_text(checks, "text", row));
+    } else {
+        prose_add(prose, ROLE_FAINT, "Checking…");
     }
 }
 
@@ -139,16 +146,16 @@ static void arrange(void *state, struct area area, struct area *places)
     if (setup_dataset(setup))
         places[WRITTEN] =
             area_take_bottom(&area, MIN(box_height(write_lines, state, area.width), area.height / 4));
-    struct area left = area_take_left(&area, CLAMP(area.width * 38 / 100, 35, 50));
+    struct area left = area_take_left(&area, CLAMP(area.width * 42 / 100, 35, 50));
     places[HELP] = area_take_bottom(&left, MAX(left.height * 2 / 5, left.height - 16));
     places[FORM] = left;
     if (!setup_dataset(setup)) {
         places[CHECKS] = area;
         return;
     }
-    int third = area.height / 3;
-    places[CHECKS] = area_take_bottom(
-        &area, MIN(box_height(write_checks, state, area.width), third * (2 - !!setup->plan.result)));
+    /* A refusal may have the equation's share of the height too. */
+    int third = area.height / 3, most = setup->plan.result ? third : 2 * third;
+    places[CHECKS] = area_take_bottom(&area, MIN(box_height(write_checks, state, area.width), most));
     if (setup->plan.result) {
         places[EQUATION] = area_take_bottom(&area, MIN(box_height(write_equation, state, area.width), third));
         places[TRAITS] = area_take_right(&area, area.width * 42 / 100);

@@ -102,7 +102,7 @@ static void arrange(void *state, struct area area, struct area *places)
         return;
     }
     places[SUMMARY] =
-        area_take_top(&area, MIN(box_height(write_summary, state, area.width), area.height * 2 / 5));
+        area_take_top(&area, MIN(box_height(write_summary, state, area.width), area.height / 3));
     places[TABLE] = area;
 }
 
