@@ -2,6 +2,8 @@
 
 #include "screen/chore.h"
 
+#include <poll.h>
+
 enum { PATIENCE = 40 * G_USEC_PER_SEC, GLANCE = 5000, MOST_FIELDS = 50 };
 
 static struct {
@@ -80,8 +82,10 @@ const char *drive_screen(void)
 const char *drive_await(const char *text)
 {
     for (gint64 end = g_get_monotonic_time() + PATIENCE; g_get_monotonic_time() < end; g_usleep(GLANCE)) {
-        bool quiet = !chores_are_running();
-        if (strstr(drive_screen(), text) && quiet)
+        chores_acknowledge();
+        bool shown = strstr(drive_screen(), text);
+        if (shown && !chores_are_running() &&
+            poll(&(struct pollfd){chores_descriptor(), POLLIN, 0}, 1, 0) == 0)
             return driven.screen;
     }
     FAIL("the screen never showed \"%s\":\n%s", text, driven.screen);

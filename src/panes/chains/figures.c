@@ -10,7 +10,7 @@ enum { MOST_LAGS = 40, MOST_RANK_BINS = 30, FEWEST_DRAWS = 4, WIDE_TITLE = 36 };
 
 struct sketch {
     struct figure_choice choice;
-    int width;
+    int width, height;
     struct plot *plot;
     const char *title; /* in the plot's arena */
 };
@@ -40,6 +40,11 @@ static size_t first_counted(const struct chains *chains)
     return chains->iterations >= chains->warmup + FEWEST_DRAWS ? chains->warmup : chains->iterations / 2;
 }
 
+static bool has_lanes(const struct sketch *sketch, const struct chains *chains)
+{
+    return !sketch->choice.overlaid && (int)chains->count <= sketch->height;
+}
+
 static const char *chain_label(struct plot *plot, size_t chain)
 {
     return arena_printf(&plot->arena, "%zu", chain + 1);
@@ -60,7 +65,7 @@ static const char *sketch_trace(struct sketch *sketch, const struct chains *chai
     bool cut = sketch->choice.without_warmup && chains->iterations > chains->warmup;
     struct series_set set = gather(sketch, chains, cut ? chains->warmup : 0, scratch);
     lay_out_iterations(plot, chains, set.first);
-    plot->lanes = !sketch->choice.overlaid;
+    plot->lanes = has_lanes(sketch, chains);
     size_t points = (size_t)MAX(sketch->width, 1) * (plot->lanes ? 2 : 1);
     size_t stride = 1 + (MAX(chains->planned, chains->iterations) - set.first) / points;
     for (size_t c = 0; c < chains->count; c++) {
@@ -79,7 +84,7 @@ static const char *sketch_trace(struct sketch *sketch, const struct chains *chai
 static const char *sketch_density(struct sketch *sketch, const struct chains *chains, struct arena *scratch)
 {
     struct series_set set = gather(sketch, chains, first_counted(chains), scratch);
-    sketch->plot->lanes = !sketch->choice.overlaid;
+    sketch->plot->lanes = has_lanes(sketch, chains);
     sketch->plot->axis[ALONG_Y].range.low = 0;
     for (size_t c = 0; c < chains->count; c++)
         plot_add_density(sketch->plot, chain_label(sketch->plot, c), set.values + c * set.length, set.length);
@@ -93,7 +98,9 @@ static const char *sketch_rank(struct sketch *sketch, const struct chains *chain
     size_t total = chains->count * set.length, bins = CLAMP(sketch->width - 2, 1, MOST_RANK_BINS);
     double *ranks = ARENA_NEW(scratch, double, total);
     draws_rank(set.values, total, ranks);
-    for (size_t c = 0; c < chains->count; c++)
+    /* Bars would hide one another, so only the chains that can have a lane are shown. */
+    size_t shown = MIN(chains->count, (size_t)sketch->height);
+    for (size_t c = 0; c < shown; c++)
         plot_add_histogram(plot, chain_label(plot, c), ranks + c * set.length, set.length,
                            (struct range){0.5, total + 0.5}, bins);
     plot->lanes = true;
@@ -101,7 +108,8 @@ static const char *sketch_rank(struct sketch *sketch, const struct chains *chain
     plot->axis[ALONG_X].high_end = "high";
     /* Even ranks fill half of a lane. */
     plot->axis[ALONG_Y].range.high = fmax(plot_range(plot, ALONG_Y).high, 2.0 * set.length / bins);
-    return "flat ranks are good";
+    return shown < chains->count ? arena_printf(scratch, "ranks in %zu of %zu", shown, chains->count)
+                                 : "flat ranks are good";
 }
 
 static const char *sketch_autocorrelation(struct sketch *sketch, const struct chains *chains,
@@ -110,7 +118,7 @@ static const char *sketch_autocorrelation(struct sketch *sketch, const struct ch
     struct plot *plot = sketch->plot;
     struct series_set set = gather(sketch, chains, first_counted(chains), scratch);
     size_t lags = MIN(set.length / 2, MOST_LAGS);
-    plot->lanes = !sketch->choice.overlaid;
+    plot->lanes = has_lanes(sketch, chains);
     plot->axis[ALONG_X].label = "lag";
     for (size_t c = 0; c < chains->count; c++) {
         struct series series = plot_add(plot, SERIES_LINE, chain_label(plot, c), lags);
@@ -174,11 +182,11 @@ static void free_sketch(void *parcel)
     g_free(sketch);
 }
 
-static bool is_current(const struct sketch *sketch, struct figure_choice choice, int width)
+static bool is_current(const struct sketch *sketch, struct figure_choice choice, struct area area)
 {
     const struct figure_choice *made = &sketch->choice;
-    return sketch->width == width && made->result == choice.result && made->view == choice.view &&
-           made->parameter == choice.parameter && made->raw == choice.raw &&
+    return sketch->width == area.width && sketch->height == area.height && made->result == choice.result &&
+           made->view == choice.view && made->parameter == choice.parameter && made->raw == choice.raw &&
            made->overlaid == choice.overlaid && made->without_warmup == choice.without_warmup;
 }
 
@@ -191,10 +199,10 @@ void figure_draw(struct figure *figure, struct figure_choice choice, struct area
         figure->sketch = made;
     }
     if (!chore_is_pending(&figure->chore) &&
-        !(figure->sketch && is_current(figure->sketch, choice, inside.width))) {
+        !(figure->sketch && is_current(figure->sketch, choice, inside))) {
         result_hold(choice.result);
-        chore_send(&figure->chore, &kind,
-                   g_memdup2(&(struct sketch){choice, .width = inside.width}, sizeof(struct sketch)));
+        struct sketch wanted = {choice, inside.width, .height = inside.height};
+        chore_send(&figure->chore, &kind, g_memdup2(&wanted, sizeof wanted));
     }
     if (figure->sketch) {
         frame_title(inside, ROLE_HEADING, "%s", figure->sketch->title);

@@ -81,16 +81,16 @@ static void announce(struct workbench *workbench, const struct entry *entry)
 {
     struct job_status status = job_status(entry->job);
     HELD_RESULT(result) = entry_result(entry);
-    const char *ending = status.state == JOB_STOPPED ? "stopped after" : "finished in";
+    const char *ending = status.state == JOB_STOPPED ? "stopped" : "finished";
     if (status.state == JOB_FAILED)
         workbench_say(workbench, ROLE_ERROR, "%s", status.error.message);
     else if (!result)
         workbench_say(workbench, ROLE_WARNING, "%s was stopped before it had anything to keep.", entry->name);
     else if (job_request(entry->job)->operation->task)
-        workbench_say(workbench, result->caution ? ROLE_WARNING : ROLE_GOOD, "%s %s %.1f s%s.%s", entry->name,
-                      ending, status.seconds, result->caution ? ", with a caution" : "",
-                      workbench->showing->pane->number == PANE_RESULTS ? ""
-                                                                       : " Its estimates are in 3 Results.");
+        workbench_say(workbench, result->caution ? ROLE_WARNING : ROLE_GOOD,
+                      "%s %s after %.1f s of work%s.%s", entry->name, ending, status.seconds,
+                      result->caution ? ", with a caution" : "",
+                      workbench->showing->pane->number == PANE_RESULTS ? "" : " Read it in 3 Results.");
 }
 
 static bool has_failed(const struct entry *entry)
