@@ -1,4 +1,4 @@
-/* Times the workbench through a pseudo-terminal: the first screen, and keys while chains run. */
+/* Times the workbench through a pseudo-terminal: the first screen, and keys while it is busy. */
 #include <poll.h>
 #include <pty.h>
 #include <signal.h>
@@ -93,33 +93,48 @@ static void time_first_screen(const char *path)
     report("first screen", times, STARTS, 100);
 }
 
-/* The help is asked for behind each key, since its title cannot be mistaken for the chains moving. */
-static void time_keys(const char *path)
+/* The help is asked for behind each key, since its title cannot be mistaken for anything else moving. */
+static void time_keys(const char *what, const char *keys)
 {
-    static const char *const keys[] = {"j?", "v?", "\t?", "k?", "z?", "o?", "z?"};
     double times[PRESSES];
-    start(path, "timss2011_math");
-    press("", "help");
-    press("\0337ogive.mcmc(d1, { structure = 'higher-order', subtests = 'auto', classes = 2, draws = 100000 "
-          "})\r"
-          "\0334",
-          "Worst first");
     for (int i = 0; i < PRESSES; i++) {
         watch_for(NULL, 20 + i % 23);
         double began = milliseconds();
-        press(keys[i % (sizeof keys / sizeof *keys)], "that work here");
+        press((char[]){keys[i % strlen(keys)], '?', 0}, "that work here");
         times[i] = milliseconds() - began;
         press("n", NULL);
     }
-    press("q", "running?");
-    stop();
-    report("a key while chains run", times, PRESSES, 50);
+    report(what, times, PRESSES, 50);
 }
 
+static void time_chains(const char *path)
+{
+    start(path, "timss2011_math");
+    press("", "help");
+    press("\0337ogive.mcmc(d1, { structure = 'higher-order', classes = 2, draws = 100000 })\r\0334",
+          "Worst first");
+    time_keys("a key while chains run", "jv\tkzoz");
+    press("q", "running?");
+    stop();
+}
+
+static void time_table(const char *path, const char *million_people)
+{
+    start(path, million_people);
+    press("", "help");
+    press("\0337ogive.fit(d1)\r\0333", "[items]");
+    press("]]]", "p10");
+    time_keys("a key in a million rows", "lsGkgjhs");
+    stop();
+}
+
+/* Usage: workbench OGIVE MILLION-PEOPLE.csv */
 int main(int argc, char **argv)
 {
-    const char *path = argc > 1 ? argv[1] : "build/ogive";
-    time_first_screen(path);
-    time_keys(path);
+    if (argc != 3)
+        return 2;
+    time_first_screen(argv[1]);
+    time_chains(argv[1]);
+    time_table(argv[1], argv[2]);
     return 0;
 }

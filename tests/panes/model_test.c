@@ -64,6 +64,18 @@ THREADED_TEST(items_are_assigned_to_subtests_even_through_models_that_cannot_run
     drive_close();
 }
 
+TEST(moving_one_item_keeps_a_tree_of_three_orders)
+{
+    open_form(160, 40);
+    drive_set_field("structure", "Right");
+    drive_set_field("subtests", "Enter");
+    drive_type("v/reason=reason*,v/letter=letter*,s/matrix=matrix*,s/rotate=rotate*\r");
+    drive_await("│  ├─ reason (4)");
+    drive_type("\tav/letter\r");
+    CHECK_CONTAINS(drive_await("letter (5)"), "   └─ rotate (4)");
+    drive_close();
+}
+
 THREADED_TEST(run_waits_for_the_data_and_a_fit_opens_in_the_results)
 {
     drive_open(80, 24, NULL);

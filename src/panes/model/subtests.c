@@ -16,17 +16,26 @@ void subtests_reset(struct subtests *subtests, const struct dataset *dataset)
     table_view_take(&subtests->view, table);
 }
 
-/* The first trait is the general one, which is no subtest. */
+/* As the subtests option names a trait: "math/algebra". The general trait, in the first row, has no name. */
+static const char *path_of(const struct table *traits, const char *trait, struct arena *arena)
+{
+    for (size_t row = 1; row < traits->rows; row++)
+        if (g_strcmp0(table_text(traits, "trait", row), trait) == 0) {
+            const char *above = path_of(traits, table_text(traits, "parent", row), arena);
+            return above ? arena_printf(arena, "%s/%s", above, trait) : trait;
+        }
+    return NULL;
+}
+
 void subtests_follow_plan(struct subtests *subtests, const struct result *plan)
 {
-    const struct table *items = result_table_if_ready(plan, "items");
-    const char *general = table_text(result_table_if_ready(plan, "traits"), "trait", 0);
+    SCRATCH(scratch);
+    const struct table *items = result_table_if_ready(plan, "items"),
+                       *traits = result_table_if_ready(plan, "traits");
     struct table *table = table_new(0);
-    for (size_t row = 0; row < items->rows; row++) {
-        const char *trait = table_text(items, "trait", row);
-        add_item(table, table_text(items, "item", row), g_strcmp0(trait, general) == 0 ? NULL : trait,
-                 table_text(items, "type", row));
-    }
+    for (size_t row = 0; row < items->rows; row++)
+        add_item(table, table_text(items, "item", row),
+                 path_of(traits, table_text(items, "trait", row), &scratch), table_text(items, "type", row));
     table_view_take(&subtests->view, table);
 }
 
