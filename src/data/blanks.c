@@ -26,7 +26,7 @@ static bool find_booklet(struct reading *reading, const char *name, struct error
     if (!columns_find(&names, "booklet", name, &found, error))
         return false;
     for (int c = 0; !name && found < 0 && names.name[c]; c++)
-        if (reading->coding[c].role == ROLE_COVARIATE && name_suggests_booklet(names.name[c]) &&
+        if (reading->coding[c].role == AS_COVARIATE && name_suggests_booklet(names.name[c]) &&
             reading->coding[c].column->values <= MOST_BOOKLETS)
             found = c;
     if (found < 0)

@@ -40,9 +40,11 @@ static void add_columns(struct builder *builder, size_t columns)
     check_size(builder, sheet->rows, columns);
     if (builder->failed)
         return;
-    size_t room = (size_t)1 << g_bit_storage(columns);
-    sheet->column = g_renew(struct sheet_column, sheet->column, room);
-    builder->column = g_renew(struct column_builder, builder->column, room);
+    if (columns > builder->column_room) {
+        builder->column_room = 2 * columns;
+        sheet->column = g_renew(struct sheet_column, sheet->column, builder->column_room);
+        builder->column = g_renew(struct column_builder, builder->column, builder->column_room);
+    }
     for (; sheet->columns < columns; sheet->columns++) {
         struct sheet_column *column = &sheet->column[sheet->columns];
         *column = (struct sheet_column){"", .values = 1, .value = g_new(struct value, 4),

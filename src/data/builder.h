@@ -16,11 +16,11 @@ struct column_builder {
 struct builder {
     struct sheet *sheet;
     struct column_builder *column;
-    size_t at, waiting; /* the next column, and the rows in the batch */
-    size_t room;        /* for rows */
-    uint16_t *width;    /* by row: the cells it was given */
-    uint32_t line;      /* of the row being filled; the caller keeps it up to date */
-    bool failed;        /* the error is set, and further cells are ignored */
+    size_t at, waiting;       /* the next column, and the rows in the batch */
+    size_t room, column_room; /* for rows, and for columns */
+    uint16_t *width;          /* by row: the cells it was given */
+    uint32_t line;            /* of the row being filled; the caller keeps it up to date */
+    bool failed;              /* the error is set, and further cells are ignored */
     struct error *error;
 };
 

@@ -62,7 +62,7 @@ static void check_empty_rows(struct reading *reading)
 
 static void check_ids(struct reading *reading)
 {
-    const struct coding *id = reading_role(reading, ROLE_ID);
+    const struct coding *id = reading_role(reading, AS_ID);
     size_t repeated = 0;
     uint32_t example = 0;
     for (uint32_t v = id ? id->column->values : 0; v-- > 0;)

@@ -201,6 +201,25 @@ struct classical *classical_new(const struct dataset *dataset, const bool *use, 
     return classical;
 }
 
+double *classical_sums(const struct dataset *dataset, const bool *use, struct arena *arena)
+{
+    double *sum = ARENA_NEW(arena, double, dataset->persons);
+    g_autofree uint32_t *points = g_new0(uint32_t, dataset->persons);
+    g_autofree uint8_t *lowest = memset(g_malloc(dataset->persons), SCORE_MISSING, dataset->persons);
+    for (size_t i = 0; i < dataset->items; i++) {
+        const uint8_t *score = dataset->item[i].score;
+        size_t persons = !use || use[i] ? dataset->persons : 0;
+#pragma omp simd
+        for (size_t person = 0; person < persons; person++) {
+            points[person] += score[person] == SCORE_MISSING ? 0 : score[person];
+            lowest[person] = MIN(lowest[person], score[person]);
+        }
+    }
+    for (size_t person = 0; person < dataset->persons; person++)
+        sum[person] = lowest[person] == SCORE_MISSING ? NAN : (double)points[person];
+    return sum;
+}
+
 void classical_free(struct classical *classical)
 {
     if (!classical)

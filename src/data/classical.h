@@ -38,6 +38,9 @@ static inline double classical_rest(const struct classical *classical, size_t it
     return classical->total[person] - (score == SCORE_MISSING ? classical->item[item].fill : score);
 }
 
+/* Each person's sum over the items in `use`, or all; NAN for one who answered none of them. */
+double *classical_sums(const struct dataset *dataset, const bool *use, struct arena *arena);
+
 /* Weighted sums for a correlation. */
 struct moments {
     double n, x, y, xx, yy, xy;

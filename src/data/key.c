@@ -110,7 +110,7 @@ bool key_is_in_first_row(const struct reading *reading, const struct recipe *rec
 {
     if (recipe->key_text || recipe->key_sheet)
         return recipe->key_text && g_ascii_strcasecmp(recipe->key_text, "first") == 0;
-    const struct coding *id = reading_role(reading, ROLE_ID);
+    const struct coding *id = reading_role(reading, AS_ID);
     return is_key_word(sheet_value(id ? id->column : reading->sheet->column, 0)->text);
 }
 

@@ -20,7 +20,7 @@ struct layout {
 };
 
 struct row_view {
-    size_t filled;
+    size_t filled, texts;
     size_t names; /* cells unlike the rest of their column */
     size_t words; /* text in a column of numbers */
 };
@@ -48,6 +48,7 @@ static struct row_view view_row(const struct layout *layout, size_t row)
         view.filled++;
         if (c == 0 && g_ascii_strcasecmp(value->text, "key") == 0)
             continue; /* the row of right answers in a file with no header */
+        view.texts += text;
         view.words += text && among_numbers;
         view.names += (text && among_numbers) || (value->count == 1 && (few || odd));
     }
@@ -76,7 +77,7 @@ static size_t find_header(const struct layout *layout)
             view.names = view.filled;
         if (2 * view.filled <= layout->used)
             continue;
-        if (2 * view.names >= view.filled && view.filled > most) {
+        if (2 * view.names >= view.filled + !view.texts && view.filled > most) {
             most = view.filled;
             best = row;
         } else if (best != NO_HEADER || view.filled > 2) {

@@ -35,8 +35,8 @@ static bool guess_columns(const struct sheet *sheet, int *column)
         column[part] = -1;
         for (int c = (int)sheet->columns; c-- > 0;) {
             const char *name = sheet->column[c].name;
-            if (part == PERSON ? name_suggests(name, ROLE_ID) && !name_matches(name, names[ITEM]) &&
-                                     !name_suggests(name, ROLE_COVARIATE)
+            if (part == PERSON ? name_suggests(name, AS_ID) && !name_matches(name, names[ITEM]) &&
+                                     !name_suggests(name, AS_COVARIATE)
                                : name_matches(name, names[part]))
                 column[part] = c;
         }

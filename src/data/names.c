@@ -3,18 +3,17 @@
 
 #include <string.h>
 
-static const char *const role_patterns[ROLES] = {
-    [ROLE_ID] = "id *_id id_* idstud* idpers* *studentid *stuid stidstd personid subjectid respondentid "
-                "responseid caseid userid participantid pid sid uid person student subject subj respondent "
-                "participant examinee candidate pupil case nr no name",
-    [ROLE_COVARIATE] =
-        "age age_* *_age sex gender female male group group_* *_group grade year cohort school "
-        "schoolid class classid idclass idschool idcntry teacher country cnt region state site "
-        "language lang ethnicity race education educ ses escs income condition treatment "
-        "treated wave occasion date time *_time duration semester attempt geschlecht gruppe",
-    [ROLE_WEIGHT] = "weight weights wt wgt *wgt w_fstuwt sampling_weight sample_weight pweight gewicht",
-    [ROLE_COUNT] = "count freq frequency",
-    [ROLE_TOTAL] = "total total_* *_total totalscore sum sum_* *_sum sumscore score raw_score rawscore",
+static const char *const role_patterns[COLUMN_ROLES] = {
+    [AS_ID] = "id *_id id_* idstud* idpers* *studentid *stuid stidstd personid subjectid respondentid "
+              "responseid caseid userid participantid pid sid uid person student subject subj respondent "
+              "participant examinee candidate pupil case nr no name",
+    [AS_COVARIATE] = "age age_* *_age sex gender female male group group_* *_group grade year cohort school "
+                     "schoolid class classid idclass idschool idcntry teacher country cnt region state site "
+                     "language lang ethnicity race education educ ses escs income condition treatment "
+                     "treated wave occasion date time *_time duration semester attempt geschlecht gruppe",
+    [AS_WEIGHT] = "weight weights wt wgt *wgt w_fstuwt sampling_weight sample_weight pweight gewicht",
+    [AS_COUNT] = "count freq frequency",
+    [AS_TOTAL] = "total total_* *_total totalscore sum sum_* *_sum sumscore score raw_score rawscore",
 };
 
 bool name_matches(const char *name, const char *patterns)
@@ -35,7 +34,7 @@ bool name_suggests_booklet(const char *name)
     return name_matches(name, "booklet book bookid idbook booklet_id form form_id test_form version");
 }
 
-bool name_suggests(const char *name, enum role role)
+bool name_suggests(const char *name, enum column_role role)
 {
-    return name_matches(name, role_patterns[role]) || (role == ROLE_COVARIATE && name_suggests_booklet(name));
+    return name_matches(name, role_patterns[role]) || (role == AS_COVARIATE && name_suggests_booklet(name));
 }

@@ -71,16 +71,16 @@ static void note_roles(struct reading *reading)
     if (dataset->items)
         g_string_append_printf(text, dataset->items > 1 ? " (%s to %s)" : " (%s)", dataset->item[0].name,
                                dataset->item[dataset->items - 1].name);
-    for (enum role role = ROLE_ID; role < ROLES; role++) {
+    for (enum column_role role = AS_ID; role < COLUMN_ROLES; role++) {
         bool *columns = reading_flags(reading, NULL);
         size_t count = 0;
         for (size_t c = 0; c < reading->sheet->columns; c++)
             count += columns[c] = reading->coding[c].role == role;
         if (count)
             g_string_append_printf(text, "; %s%s: %s", role_names[role],
-                                   role == ROLE_IGNORED ? "" : text_plural(count),
+                                   role == AS_IGNORED ? "" : text_plural(count),
                                    reading_list(reading, columns));
-        if (count && (role == ROLE_WEIGHT || role == ROLE_COUNT))
+        if (count && (role == AS_WEIGHT || role == AS_COUNT))
             g_string_append_printf(text, " (--%s none sets it aside)", role_names[role]);
     }
     note(reading, g_string_append_c(text, '.'));

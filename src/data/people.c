@@ -1,65 +1,10 @@
 /* Which rows are kept, and each person's id, weight and covariates. */
-#include "base/text.h"
 #include "data/cell.h"
+#include "data/condition.h"
 #include "data/steps.h"
 
 #include <math.h>
 #include <string.h>
-
-enum { BELOW = 1, EQUAL = 2, ABOVE = 4 };
-
-/* Longer signs come before those that they start with. */
-static const struct comparison {
-    const char *sign;
-    int accepts;
-} comparisons[] = {
-    {"!=", BELOW | ABOVE}, {"~=", BELOW | ABOVE}, {"<=", BELOW | EQUAL}, {">=", ABOVE | EQUAL},
-    {"==", EQUAL},         {"=", EQUAL},          {"<", BELOW},          {">", ABOVE},
-};
-
-static const struct comparison *find_comparison(const char *condition, const char **at)
-{
-    for (*at = condition; **at; ++*at)
-        for (size_t c = 0; c < G_N_ELEMENTS(comparisons); c++)
-            if (g_str_has_prefix(*at, comparisons[c].sign))
-                return &comparisons[c];
-    return NULL;
-}
-
-static bool satisfies(const struct value *value, int accepts, const char *const *wanted)
-{
-    struct value bound = cell_parse(wanted[0] ? wanted[0] : "");
-    if (accepts == EQUAL || accepts == (BELOW | ABOVE))
-        return (value_is_absent(value) ? bound.blank : cell_among(value, wanted)) == (accepts == EQUAL);
-    if (value_is_absent(value) || isnan(value->number) != isnan(bound.number))
-        return false;
-    int order = cell_compare(value, &bound);
-    return accepts & (order < 0 ? BELOW : order > 0 ? ABOVE : EQUAL);
-}
-
-static bool apply_condition(struct reading *reading, const char *condition, bool *keep, struct error *error)
-{
-    const char *at;
-    const struct comparison *comparison = find_comparison(condition, &at);
-    if (!comparison)
-        return fail_usage(error, "where cannot be \"%s\". Write it like age>=18, sex=f, form=A|B or id!=17.",
-                          condition);
-    g_autofree char *name = g_strndup(condition, at - condition);
-    struct column_names names = reading_column_names(reading);
-    int c;
-    if (!columns_find(&names, "where", name, &c, error))
-        return false;
-    if (c < 0)
-        return fail_usage(error, "where: \"%s\" names no column.", condition);
-    const struct sheet_column *column = &reading->sheet->column[c];
-    g_auto(GStrv) wanted = cell_alternatives(at + strlen(comparison->sign));
-    g_autofree bool *passes = g_new(bool, column->values);
-    for (uint32_t v = 0; v < column->values; v++)
-        passes[v] = satisfies(&column->value[v], comparison->accepts, (const char *const *)wanted);
-    for (size_t row = 0; row < reading->sheet->rows; row++)
-        keep[row] &= passes[sheet_cell(column, row)];
-    return true;
-}
 
 static void drop_duplicates(const struct sheet *sheet, const struct sheet_column *id, bool from_last,
                             bool *keep)
@@ -107,9 +52,9 @@ static bool apply_filters(struct reading *reading, const struct recipe *recipe, 
         if (g_ascii_strcasecmp(*word, "none") == 0)
             conditions = word + 1;
     for (; *conditions; conditions++)
-        if (!apply_condition(reading, *conditions, keep, error))
+        if (!condition_apply(reading->sheet, *conditions, keep, error))
             return false;
-    const struct coding *id = reading_role(reading, ROLE_ID);
+    const struct coding *id = reading_role(reading, AS_ID);
     if (id && recipe->duplicates != DUPLICATES_REPORT)
         drop_duplicates(reading->sheet, id->column, recipe->duplicates == DUPLICATES_LAST, keep);
     struct column_names items = reading_item_names(reading);
@@ -128,7 +73,7 @@ bool people_select(struct reading *reading, const struct recipe *recipe, struct 
     struct sheet *sheet = reading->sheet;
     g_autofree bool *keep = g_new(bool, sheet->rows);
     /* Where people have ids, a row with nothing at all in it is no one. */
-    bool has_ids = reading_role(reading, ROLE_ID);
+    bool has_ids = reading_role(reading, AS_ID);
     for (size_t row = 0; row < sheet->rows; row++)
         keep[row] = !has_ids || !sheet_row_is_empty(sheet, row);
     bool key_row = key_is_in_first_row(reading, recipe);
@@ -156,7 +101,7 @@ bool people_select(struct reading *reading, const struct recipe *recipe, struct 
 static void set_ids(struct reading *reading, const struct sheet *whole)
 {
     struct dataset *dataset = reading->dataset;
-    const struct coding *id = reading_role(reading, ROLE_ID);
+    const struct coding *id = reading_role(reading, AS_ID);
     if (!id && whole == reading->sheet)
         return;
     dataset->id = ARENA_NEW(&dataset->arena, const char *, dataset->persons);
@@ -179,7 +124,7 @@ static bool is_ambiguous(const struct sheet *sheet, const struct value *value)
     return comma && strlen(comma) == 4 && value->text[0] != '0' && g_str_has_prefix(sheet->format, "commas");
 }
 
-static bool read_multiplier(struct reading *reading, enum role role, const double **numbers,
+static bool read_multiplier(struct reading *reading, enum column_role role, const double **numbers,
                             struct error *error)
 {
     const struct coding *coding = reading_role(reading, role);
@@ -195,11 +140,10 @@ static bool read_multiplier(struct reading *reading, enum role role, const doubl
                 sheet, row, coding->column, error,
                 "the comma in \"%s\" could mark decimals or thousands. Write it with a point or without.",
                 value->text);
-        if (value->missing || !(number[row] >= 0) ||
-            (role == ROLE_COUNT && number[row] != floor(number[row])))
+        if (value->missing || !(number[row] >= 0) || (role == AS_COUNT && number[row] != floor(number[row])))
             return sheet_fail(sheet, row, coding->column, error,
                               "a %s must be a %snumber, 0 or more, not \"%s\". Mend it, or add --%s none.",
-                              role_names[role], role == ROLE_COUNT ? "whole " : "", value->text,
+                              role_names[role], role == AS_COUNT ? "whole " : "", value->text,
                               role_names[role]);
     }
     *numbers = number;
@@ -244,8 +188,8 @@ bool people_describe(struct reading *reading, const struct sheet *whole, struct 
     dataset->covariate =
         ARENA_NEW(&dataset->arena, struct covariate, reading->sheet->columns - reading->items);
     for (size_t c = 0; c < reading->sheet->columns; c++)
-        if (reading->coding[c].role == ROLE_COVARIATE)
+        if (reading->coding[c].role == AS_COVARIATE)
             dataset->covariate[dataset->covariates++] = make_covariate(dataset, reading->coding[c].column);
-    return read_multiplier(reading, ROLE_WEIGHT, &dataset->weight, error) &&
-           read_multiplier(reading, ROLE_COUNT, &dataset->count, error);
+    return read_multiplier(reading, AS_WEIGHT, &dataset->weight, error) &&
+           read_multiplier(reading, AS_COUNT, &dataset->count, error);
 }

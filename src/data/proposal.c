@@ -23,17 +23,17 @@ struct proposal {
     const bool *allowed;
 };
 
-static void propose(struct candidate *candidate, enum role role, const char *why)
+static void propose(struct candidate *candidate, enum column_role role, const char *why)
 {
     candidate->coding->role = role;
     candidate->coding->why = why;
     candidate->open = false;
 }
 
-static bool named(const struct candidate *candidate, enum role role)
+static bool named(const struct candidate *candidate, enum column_role role)
 {
     const struct sheet_column *column = candidate->coding->column;
-    return (role == ROLE_ID && column->origin == COLUMN_OF_IDS) ||
+    return (role == AS_ID && column->origin == COLUMN_OF_IDS) ||
            (!candidate->in_family && name_suggests(column->name, role));
 }
 
@@ -62,15 +62,15 @@ static bool looks_like_id(const struct proposal *proposal, const struct candidat
 {
     const struct profile *profile = &candidate->profile;
     size_t rows = proposal->sheet->rows;
-    if (named(candidate, ROLE_ID))
+    if (named(candidate, AS_ID))
         return 4 * profile->distinct > profile->filled;
     bool whole = profile->integers == profile->numbers;
     bool no_code = !is_numeric(candidate) || profile->most > MOST_CODES ||
                    candidate->coding->column->origin == COLUMN_ABOUT_PEOPLE;
     bool telling =
         rows >= ENOUGH_ROWS || (candidate == proposal->candidate && !candidate->in_family && no_code);
-    return whole && telling && 10 * profile->distinct >= 9 * rows && !named(candidate, ROLE_TOTAL) &&
-           !named(candidate, ROLE_COVARIATE) && !named(candidate, ROLE_COUNT);
+    return whole && telling && 10 * profile->distinct >= 9 * rows && !named(candidate, AS_TOTAL) &&
+           !named(candidate, AS_COVARIATE) && !named(candidate, AS_COUNT);
 }
 
 static void propose_id(struct proposal *proposal)
@@ -79,32 +79,32 @@ static void propose_id(struct proposal *proposal)
     for (struct candidate *each = proposal->candidate; each < proposal->end; each++) {
         if (!each->open || !looks_like_id(proposal, each))
             continue;
-        bool by_name = named(each, ROLE_ID);
-        if (!best || (by_name && (!named(best, ROLE_ID) || each->profile.distinct > best->profile.distinct)))
+        bool by_name = named(each, AS_ID);
+        if (!best || (by_name && (!named(best, AS_ID) || each->profile.distinct > best->profile.distinct)))
             best = each;
-        propose(each, ROLE_COVARIATE, by_name ? "by its name" : "nearly every row differs");
+        propose(each, AS_COVARIATE, by_name ? "by its name" : "nearly every row differs");
     }
-    if (best && proposal->allowed[ROLE_ID])
-        best->coding->role = ROLE_ID;
+    if (best && proposal->allowed[AS_ID])
+        best->coding->role = AS_ID;
 }
 
-static void propose_multiplier(struct proposal *proposal, enum role role)
+static void propose_multiplier(struct proposal *proposal, enum column_role role)
 {
     bool allowed = proposal->allowed[role];
     for (struct candidate *each = proposal->candidate; each < proposal->end; each++) {
         if (!each->open || !named(each, role))
             continue;
         const struct profile *profile = &each->profile;
-        size_t usable = role == ROLE_COUNT ? profile->integers : profile->numbers;
+        size_t usable = role == AS_COUNT ? profile->integers : profile->numbers;
         bool fits = allowed && usable == profile->filled && profile->least >= 0 && profile->distinct > 1;
-        propose(each, fits ? role : ROLE_COVARIATE, "by its name");
+        propose(each, fits ? role : AS_COVARIATE, "by its name");
         allowed &= !fits;
     }
 }
 
 static bool is_plain_item(const struct candidate *candidate)
 {
-    return (candidate->open || candidate->coding->role == ROLE_ITEM) &&
+    return (candidate->open || candidate->coding->role == AS_ITEM) &&
            2 * candidate->profile.integers > candidate->profile.filled;
 }
 
@@ -144,20 +144,19 @@ static void propose_totals(struct proposal *proposal)
 {
     struct candidate *widest = NULL;
     for (struct candidate *each = proposal->candidate; each < proposal->end; each++)
-        if (each->open && named(each, ROLE_TOTAL))
-            propose(each, ROLE_TOTAL,
-                    is_sum_of_items(proposal, each) ? "the sum of the items" : "by its name");
+        if (each->open && named(each, AS_TOTAL))
+            propose(each, AS_TOTAL, is_sum_of_items(proposal, each) ? "the sum of the items" : "by its name");
         else if (each->open && is_plain_item(each) &&
                  (!widest || each->profile.distinct > widest->profile.distinct))
             widest = each;
     if (widest && is_sum_of_items(proposal, widest))
-        propose(widest, ROLE_TOTAL, "the sum of the items");
+        propose(widest, AS_TOTAL, "the sum of the items");
 }
 
 static const char *why_not_an_item(const struct candidate *candidate)
 {
     const struct profile *profile = &candidate->profile;
-    if (named(candidate, ROLE_COVARIATE) || named(candidate, ROLE_ID))
+    if (named(candidate, AS_COVARIATE) || named(candidate, AS_ID))
         return "by its name";
     if (candidate->coding->column->origin == COLUMN_ABOUT_PEOPLE)
         return "by the file's layout";
@@ -179,7 +178,7 @@ static struct consensus find_consensus(const struct proposal *proposal)
     g_autofree double *least = g_new(double, proposal->sheet->columns),
                       *most = g_new(double, proposal->sheet->columns);
     for (const struct candidate *each = proposal->candidate; each < proposal->end; each++) {
-        if (!each->open && each->coding->role != ROLE_ITEM)
+        if (!each->open && each->coding->role != AS_ITEM)
             continue;
         consensus.items += each->profile.distinct > 1;
         consensus.keyed += each->coding->key != NULL;
@@ -214,10 +213,10 @@ static void propose_items(struct proposal *proposal)
 {
     struct consensus consensus = find_consensus(proposal);
     for (struct candidate *each = proposal->candidate; each < proposal->end; each++) {
-        const char *why = proposal->allowed[ROLE_ITEM] ? why_unlike_the_rest(each, &consensus)
-                                                       : "not among the items given";
+        const char *why =
+            proposal->allowed[AS_ITEM] ? why_unlike_the_rest(each, &consensus) : "not among the items given";
         if (each->open)
-            propose(each, why ? ROLE_COVARIATE : ROLE_ITEM, why ? why : "it holds answer codes");
+            propose(each, why ? AS_COVARIATE : AS_ITEM, why ? why : "it holds answer codes");
         each->coding->oddly_named = !each->in_family && 5 * consensus.in_family >= 4 * consensus.items;
     }
 }
@@ -230,21 +229,21 @@ void roles_propose(struct reading *reading, const bool *settled, const bool *all
     for (size_t c = 0; c < sheet->columns; c++) {
         candidates[c] =
             (struct candidate){&reading->coding[c], sheet_profile(&sheet->column[c]), .open = !settled[c]};
-        if (!settled[c] && reading->coding[c].key && allowed[ROLE_ITEM])
-            propose(&candidates[c], ROLE_ITEM, "it has a key");
-        else if (!settled[c] && sheet->column[c].origin == COLUMN_OF_ANSWERS && allowed[ROLE_ITEM])
-            propose(&candidates[c], ROLE_ITEM, "by the file's layout");
+        if (!settled[c] && reading->coding[c].key && allowed[AS_ITEM])
+            propose(&candidates[c], AS_ITEM, "it has a key");
+        else if (!settled[c] && sheet->column[c].origin == COLUMN_OF_ANSWERS && allowed[AS_ITEM])
+            propose(&candidates[c], AS_ITEM, "by the file's layout");
     }
     find_families(&proposal);
-    propose_multiplier(&proposal, ROLE_WEIGHT);
-    propose_multiplier(&proposal, ROLE_COUNT);
+    propose_multiplier(&proposal, AS_WEIGHT);
+    propose_multiplier(&proposal, AS_COUNT);
     propose_id(&proposal);
     for (struct candidate *each = candidates; each < proposal.end; each++)
-        if (each->open && named(each, ROLE_COVARIATE))
-            propose(each, ROLE_COVARIATE, "by its name");
+        if (each->open && named(each, AS_COVARIATE))
+            propose(each, AS_COVARIATE, "by its name");
     propose_totals(&proposal);
     for (struct candidate *each = candidates; each < proposal.end; each++)
         if (each->open && why_not_an_item(each))
-            propose(each, ROLE_COVARIATE, why_not_an_item(each));
+            propose(each, AS_COVARIATE, why_not_an_item(each));
     propose_items(&proposal);
 }

@@ -54,7 +54,7 @@ void reading_free(struct reading *reading)
     g_free(reading);
 }
 
-const struct coding *reading_role(const struct reading *reading, enum role role)
+const struct coding *reading_role(const struct reading *reading, enum column_role role)
 {
     for (size_t c = 0; c < reading->sheet->columns; c++)
         if (reading->coding[c].role == role)

@@ -5,7 +5,7 @@
 #include "data/classical.h"
 #include "data/sheet.h"
 
-enum role { ROLE_ITEM, ROLE_ID, ROLE_COVARIATE, ROLE_WEIGHT, ROLE_COUNT, ROLE_TOTAL, ROLE_IGNORED, ROLES };
+enum column_role { AS_ITEM, AS_ID, AS_COVARIATE, AS_WEIGHT, AS_COUNT, AS_TOTAL, AS_IGNORED, COLUMN_ROLES };
 extern const char *const role_names[];
 
 enum duplicates { DUPLICATES_REPORT, DUPLICATES_FIRST, DUPLICATES_LAST };
@@ -46,7 +46,7 @@ struct code {
 /* How one column of the sheet is read. */
 struct coding {
     const struct sheet_column *column;
-    enum role role;
+    enum column_role role;
     const char *why; /* it has that role */
     /* The rest is for items. */
     bool oddly_named; /* unlike the other items */
@@ -99,7 +99,7 @@ void reading_free(struct reading *reading);
 enum meaning reading_meaning(const struct reading *reading, const struct coding *item, size_t person);
 
 /* The first column with that role, or NULL. */
-const struct coding *reading_role(const struct reading *reading, enum role role);
+const struct coding *reading_role(const struct reading *reading, enum column_role role);
 
 /* Whether any item has a key. */
 bool reading_keyed(const struct reading *reading);

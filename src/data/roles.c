@@ -10,27 +10,27 @@ struct casting {
     struct reading *reading;
     struct column_names names;
     bool *chosen, *settled;
-    bool allowed[ROLES]; /* to be proposed */
+    bool allowed[COLUMN_ROLES]; /* to be proposed */
 };
 
-static bool is_single(enum role role)
+static bool is_single(enum column_role role)
 {
-    return role == ROLE_ID || role == ROLE_WEIGHT || role == ROLE_COUNT;
+    return role == AS_ID || role == AS_WEIGHT || role == AS_COUNT;
 }
 
-static void cast(struct casting *casting, size_t column, enum role role)
+static void cast(struct casting *casting, size_t column, enum column_role role)
 {
     struct coding *coding = casting->reading->coding;
     for (size_t c = 0; is_single(role) && c < casting->reading->sheet->columns; c++)
         if (casting->settled[c] && coding[c].role == role)
-            coding[c].role = ROLE_COVARIATE;
+            coding[c].role = AS_COVARIATE;
     casting->allowed[role] &= !is_single(role);
     casting->settled[column] = true;
     coding[column].role = role;
     coding[column].why = "as given";
 }
 
-static void cast_chosen(struct casting *casting, enum role role)
+static void cast_chosen(struct casting *casting, enum column_role role)
 {
     for (size_t c = 0; c < casting->reading->sheet->columns; c++)
         if (casting->chosen[c])
@@ -38,7 +38,7 @@ static void cast_chosen(struct casting *casting, enum role role)
 }
 
 static bool cast_list(struct casting *casting, const char *option, const char *const *patterns,
-                      enum role role, struct error *error)
+                      enum column_role role, struct error *error)
 {
     memset(casting->chosen, 0, casting->reading->sheet->columns);
     if (!columns_match(&casting->names, option, patterns, casting->chosen, error))
@@ -47,7 +47,8 @@ static bool cast_list(struct casting *casting, const char *option, const char *c
     return true;
 }
 
-static bool cast_single(struct casting *casting, const char *pattern, enum role role, struct error *error)
+static bool cast_single(struct casting *casting, const char *pattern, enum column_role role,
+                        struct error *error)
 {
     int column;
     if (!columns_find(&casting->names, role_names[role], pattern, &column, error))
@@ -64,13 +65,13 @@ static bool cast_word(struct casting *casting, const char *word, struct error *e
         columns_assign(&casting->names, "roles", word, "female=covariate", casting->chosen, error);
     if (!name)
         return false;
-    for (enum role role = 0; role < ROLES; role++)
+    for (enum column_role role = 0; role < COLUMN_ROLES; role++)
         if (g_ascii_strcasecmp(name, role_names[role]) == 0) {
             cast_chosen(casting, role);
             return true;
         }
     g_autoptr(GString) all = g_string_new("");
-    text_append_list(all, role_names, ROLES, ROLES);
+    text_append_list(all, role_names, COLUMN_ROLES, COLUMN_ROLES);
     return fail_usage(error, "roles: there is no role \"%s\". The roles are %s.", name, all->str);
 }
 
@@ -82,14 +83,14 @@ bool roles_assign(struct reading *reading, const struct recipe *recipe, struct e
                               reading_flags(reading, NULL),
                               reading_flags(reading, NULL),
                               {0}};
-    for (enum role role = 0; role < ROLES; role++)
-        casting.allowed[role] = role != ROLE_ITEM || !recipe->items[0];
-    if (!cast_list(&casting, "items", recipe->items, ROLE_ITEM, error) ||
-        !cast_list(&casting, "covariates", recipe->covariates, ROLE_COVARIATE, error) ||
-        !cast_list(&casting, "booklet", (const char *[]){recipe->booklet, NULL}, ROLE_COVARIATE, error) ||
-        !cast_single(&casting, recipe->id, ROLE_ID, error) ||
-        !cast_single(&casting, recipe->weight, ROLE_WEIGHT, error) ||
-        !cast_single(&casting, recipe->count, ROLE_COUNT, error))
+    for (enum column_role role = 0; role < COLUMN_ROLES; role++)
+        casting.allowed[role] = role != AS_ITEM || !recipe->items[0];
+    if (!cast_list(&casting, "items", recipe->items, AS_ITEM, error) ||
+        !cast_list(&casting, "covariates", recipe->covariates, AS_COVARIATE, error) ||
+        !cast_list(&casting, "booklet", (const char *[]){recipe->booklet, NULL}, AS_COVARIATE, error) ||
+        !cast_single(&casting, recipe->id, AS_ID, error) ||
+        !cast_single(&casting, recipe->weight, AS_WEIGHT, error) ||
+        !cast_single(&casting, recipe->count, AS_COUNT, error))
         return false;
     for (const char *const *word = recipe->roles; *word; word++)
         if (!cast_word(&casting, *word, error))
@@ -97,7 +98,7 @@ bool roles_assign(struct reading *reading, const struct recipe *recipe, struct e
     roles_propose(reading, casting.settled, casting.allowed);
     reading->item = ARENA_NEW(&reading->arena, struct coding *, columns);
     for (size_t c = 0; c < columns; c++)
-        if (reading->coding[c].role == ROLE_ITEM)
+        if (reading->coding[c].role == AS_ITEM)
             reading->item[reading->items++] = &reading->coding[c];
     return true;
 }

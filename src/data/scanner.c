@@ -43,7 +43,7 @@ static bool looks_like_strings(const struct sheet *sheet, const struct sheet_col
     bool all_digits = seen['6'] && seen['7'] && seen['8'] && seen['9']; /* as in ids, dates and weights */
     return symbols <= MOST_SYMBOLS && !all_digits && string_length(sheet, column, &cells) >= SHORTEST &&
            2 * cells > profile.filled && profile.distinct > MIN(MOST_SYMBOLS, profile.filled / 2) &&
-           !name_suggests(column->name, ROLE_ID);
+           !name_suggests(column->name, AS_ID);
 }
 
 static int find_strings(const struct sheet *sheet)

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-struct range {
+struct span {
     double least, most;
 };
 
@@ -14,7 +14,7 @@ static double points_of(const struct code *code)
     return code->points;
 }
 
-static struct range usual_range(GPtrArray *points)
+static struct span usual_span(GPtrArray *points)
 {
     g_autofree double *least = g_new(double, points->len + 1), *most = g_new(double, points->len + 1);
     size_t count = 0;
@@ -25,7 +25,7 @@ static struct range usual_range(GPtrArray *points)
             most[count++] = g_array_index(own, double, own->len - 1);
         }
     }
-    return (struct range){median_of(least, count), median_of(most, count)};
+    return (struct span){median_of(least, count), median_of(most, count)};
 }
 
 static bool has_wrong_cells(const struct reading *reading, const struct coding *item)
@@ -37,10 +37,10 @@ static bool has_wrong_cells(const struct reading *reading, const struct coding *
 }
 
 /* Cells scored wrong take the worst code of the scale, which this item's answers may never have used. */
-static void add_worst(GArray *points, const struct coding *item, struct range usual)
+static void add_worst(GArray *points, const struct coding *item, struct span usual)
 {
     if (item->key || usual.least == usual.most)
-        usual = (struct range){0, item->key ? 1 : usual.most};
+        usual = (struct span){0, item->key ? 1 : usual.most};
     if (!points->len)
         return;
     double least = g_array_index(points, double, 0), most = g_array_index(points, double, points->len - 1);
@@ -127,7 +127,7 @@ void scores_build(struct reading *reading)
     g_autoptr(GPtrArray) points = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (size_t i = 0; i < reading->items; i++)
         g_ptr_array_add(points, coding_distinct(reading->item[i], points_of));
-    struct range usual = usual_range(points);
+    struct span usual = usual_span(points);
     for (size_t i = 0; i < reading->items; i++) {
         struct coding *item = reading->item[i];
         for (uint32_t v = 0; v < item->column->values; v++)

@@ -29,7 +29,7 @@ bool key_is_in_first_row(const struct reading *reading, const struct recipe *rec
  * digits. */
 bool name_matches(const char *name, const char *patterns);
 /* Whether a column's name alone suggests the role. */
-bool name_suggests(const char *name, enum role role);
+bool name_suggests(const char *name, enum column_role role);
 bool name_suggests_booklet(const char *name);
 
 /* For matching lists against every column, or the items alone. */

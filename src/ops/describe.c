@@ -58,7 +58,7 @@ static struct table *make_problems(const void *description)
 
 static bool has_groups(const void *description)
 {
-    return ((const struct description *)description)->part->label;
+    return ((const struct description *)description)->split;
 }
 
 static bool has_subtests(const void *description)
@@ -99,7 +99,7 @@ static void description_free(void *facet)
 static bool split(struct description *description, const char *group, struct error *error)
 {
     const struct dataset *dataset = description->reading->dataset;
-    const struct covariate *covariate = group ? dataset_covariate(dataset, group) : NULL;
+    const struct covariate *covariate = description->split = group ? dataset_covariate(dataset, group) : NULL;
     if (!covariate) {
         description->part = ARENA_NEW(&description->arena, struct part, description->parts = 1);
         description->part->classical = description->reading->classical;

@@ -16,6 +16,7 @@ struct description {
     const struct reading *reading;
     struct subtests subtests;
     uint64_t seed;
+    const struct covariate *split; /* or NULL */
     size_t parts;
     struct part *part;
 };

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { CURVE_POINTS = 10, FINE_BINS = 240, FEWEST_IN_POINT = 15 };
+enum { CURVE_POINTS = 10, FINE_BINS = 240, ENOUGH_IN_POINT = 75 };
 
 static double people_in(const struct classical *classical)
 {
@@ -88,7 +88,7 @@ static void merge_bin(struct bin *into, const struct bin *from)
 /* Joins narrow bins of the rest score into a few of about equal size, in place, and returns how many. */
 static size_t join_bins(struct bin *bin, double people)
 {
-    double wanted = fmax(people / CURVE_POINTS * 0.75, FEWEST_IN_POINT);
+    double wanted = fmax(people / (CURVE_POINTS + 2), fmin(people / 5, ENOUGH_IN_POINT));
     size_t last = 0;
     for (size_t b = 1; b < FINE_BINS; b++)
         if (bin[last].n < wanted)
@@ -128,6 +128,7 @@ static void add_curves(const struct part *part, const struct coding *item, doubl
         for (size_t b = 0; b < bins; b++) {
             add_item_row(part, item, table);
             table_put_text(table, "code", choices.choice[c].text);
+            table_put_integer(table, "score", item->left_out ? NAN : choices.choice[c].code->score);
             table_put_number(table, "rest", bin[b].rest / bin[b].n);
             table_put_integer(table, "n", bin[b].n);
             table_put_number(table, "share", bin[b].chose[c] / bin[b].n);

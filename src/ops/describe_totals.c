@@ -6,26 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-/* Each person's sum over the items in `use`, or all; NAN for one who answered none of them. */
-static double *sum_scores(const struct dataset *dataset, const bool *use, struct arena *arena)
-{
-    double *sum = ARENA_NEW(arena, double, dataset->persons);
-    g_autofree uint32_t *points = g_new0(uint32_t, dataset->persons);
-    g_autofree uint8_t *lowest = memset(g_malloc(dataset->persons), SCORE_MISSING, dataset->persons);
-    for (size_t i = 0; i < dataset->items; i++) {
-        const uint8_t *score = dataset->item[i].score;
-        size_t persons = !use || use[i] ? dataset->persons : 0;
-#pragma omp simd
-        for (size_t person = 0; person < persons; person++) {
-            points[person] += score[person] == SCORE_MISSING ? 0 : score[person];
-            lowest[person] = MIN(lowest[person], score[person]);
-        }
-    }
-    for (size_t person = 0; person < dataset->persons; person++)
-        sum[person] = lowest[person] == SCORE_MISSING ? NAN : (double)points[person];
-    return sum;
-}
-
 static struct moments moments_of(const struct classical *classical, const double *x, const double *y)
 {
     struct moments sums = {0};
@@ -49,14 +29,14 @@ void describe_groups(const struct description *description, const struct part *p
 {
     SCRATCH(scratch);
     part_add_row(part, table);
-    put_scale(table, part->classical, sum_scores(description->reading->dataset, NULL, &scratch));
+    put_scale(table, part->classical, classical_sums(description->reading->dataset, NULL, &scratch));
 }
 
 void describe_scores(const struct description *description, const struct part *part, struct table *table)
 {
     SCRATCH(scratch);
     const struct dataset *dataset = description->reading->dataset;
-    const double *sum = sum_scores(dataset, NULL, &scratch);
+    const double *sum = classical_sums(dataset, NULL, &scratch);
     double *count = ARENA_NEW(&scratch, double, dataset->items *MOST_CATEGORIES + 1), highest = -1;
     for (size_t person = 0; person < dataset->persons; person++)
         if (!isnan(sum[person])) {
@@ -77,7 +57,7 @@ void describe_subtests(const struct description *description, const struct part 
     const struct subtests *subtests = &description->subtests;
     const double **sum = ARENA_NEW(&scratch, const double *, subtests->count);
     for (size_t s = 0; s < subtests->count; s++)
-        sum[s] = sum_scores(dataset, subtests_members(subtests, s, dataset->items, &scratch), &scratch);
+        sum[s] = classical_sums(dataset, subtests_members(subtests, s, dataset->items, &scratch), &scratch);
     for (size_t s = 0; s < subtests->count; s++) {
         size_t items = 0;
         for (size_t i = 0; i < dataset->items; i++)

@@ -229,7 +229,7 @@ static struct result *with_covariate(struct result *data, const char *name, stru
     if (!columns_find(&(struct column_names){names, "column", reading->sheet->name}, "group", name, &column,
                       error))
         return NULL;
-    if (column < 0 || reading->coding[column].role == ROLE_COVARIATE)
+    if (column < 0 || reading->coding[column].role == AS_COVARIATE)
         return result_hold(data);
     struct request *edit = request_new(&read_operation);
     request_set_input(edit, NULL, data);

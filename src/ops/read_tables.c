@@ -64,9 +64,9 @@ static struct table *make_responses(const void *facet)
     struct table *table = table_new(reading->sheet->rows);
     for (const struct coding *coding = reading->coding; coding < reading->coding + reading->sheet->columns;
          coding++) {
-        if (coding->role != ROLE_ITEM && coding->role != ROLE_IGNORED)
+        if (coding->role != AS_ITEM && coding->role != AS_IGNORED)
             add_texts(table, coding->column);
-        if (coding->role != ROLE_ITEM || coding->left_out)
+        if (coding->role != AS_ITEM || coding->left_out)
             continue;
         const uint8_t *score = reading->dataset->item[coding->item].score;
         double *numbers = table_column(table, coding->column->name, COLUMN_INTEGER)->numbers;

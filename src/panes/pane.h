@@ -77,6 +77,8 @@ struct entry *workbench_read(struct workbench *workbench, const char *name);
 void workbench_go(struct workbench *workbench, enum pane_number number);
 /* Focuses a box of the pane that is showing. */
 void workbench_focus(struct workbench *workbench, size_t box);
+/* The box of that pane that was last asked to have the focus, for a layout that follows it. */
+size_t workbench_wanted_box(const struct workbench *workbench);
 
 /* A message, which stays until the next key. */
 __attribute__((format(printf, 3, 4))) void workbench_say(struct workbench *workbench, enum role role,

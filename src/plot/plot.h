@@ -37,7 +37,8 @@ struct mark {
 struct plot {
     struct arena arena;
     struct axis axis[2];
-    bool lanes; /* each series has a strip of its own, all on the same scales */
+    bool lanes;  /* each series has a strip of its own, all on the same scales */
+    bool tagged; /* each line has its label at its right end, in place of a legend */
     GArray *series, *marks;
 };
 

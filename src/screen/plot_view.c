@@ -102,8 +102,32 @@ static void draw_y_axis(const struct scales *scales, struct area *area)
                          tick_label(ticks, i, label));
 }
 
+/* Each label takes the free row nearest to where its line ends. */
+static void draw_tags(const struct scales *scales, struct area *area)
+{
+    int width = 0;
+    for (size_t s = 0; s < scales->plot->series->len; s++)
+        width = MAX(width, (int)text_width(series_at(scales->plot, s)->label));
+    struct area margin = area_take_right(area, MIN(width, area->width / 4) + 1);
+    g_autofree bool *taken = g_new0(bool, margin.height + 1);
+    for (size_t s = 0; s < scales->plot->series->len; s++) {
+        const struct series *series = series_at(scales->plot, s);
+        int end = series->count ? canvas_row(margin, point_of(scales, series, series->count - 1).y) : 0;
+        for (int tried = 0; series->count && tried < 2 * margin.height; tried++) {
+            int row = end + (tried % 2 ? -(tried + 1) / 2 : tried / 2);
+            if (row >= 0 && row < margin.height && !taken[row]) {
+                taken[row] = true;
+                area_print(margin, 1, row, role_of_series(s), series->label);
+                break;
+            }
+        }
+    }
+}
+
 static void draw_overlaid(const struct scales *scales, struct area *area)
 {
+    if (scales->plot->tagged)
+        draw_tags(scales, area);
     draw_y_axis(scales, area);
     draw_marks(scales, ALONG_Y, *area);
     draw_series(scales, 0, scales->plot->series->len, *area);
@@ -175,7 +199,7 @@ static void draw_legend(const struct plot *plot, bool lanes, struct area *area)
     struct area line = area_part(*area, 0, 0, area->width, 1);
     int x = plot->axis[ALONG_Y].label ? area_printf(line, 0, 0, ROLE_FAINT, "%s  ", plot->axis[ALONG_Y].label)
                                       : 0;
-    for (size_t s = 0; !lanes && s < plot->series->len; s++)
+    for (size_t s = 0; !lanes && !plot->tagged && s < plot->series->len; s++)
         if (series_at(plot, s)->label)
             x = area_printf(line, x, 0, role_of_series(s), "━ %s  ", series_at(plot, s)->label);
     area_take_top(area, x > 0);
@@ -196,6 +220,6 @@ void plot_view_draw(const struct plot *plot, struct area area)
         draw_lanes(&scales, &area);
     else
         draw_overlaid(&scales, &area);
-    draw_x_axis(&scales, area_take_right(&axis, area.width));
-    draw_caption(&scales, area_take_right(&caption, area.width));
+    draw_x_axis(&scales, area_part(axis, area.x - axis.x, 0, area.width, 1));
+    draw_caption(&scales, area_part(caption, area.x - caption.x, 0, area.width, 1));
 }

@@ -1,23 +1,18 @@
-/* The Data pane: what is open, what can be opened, and the items of whichever is under the cursor. */
+/* The Data pane. With the focus in the workspace it previews the row under the cursor; once inside some data,
+ * the whole screen goes to one of their views. */
 #include "panes/panes.h"
 
-#include "panes/data/browser.h"
-#include "panes/data/workspace.h"
-#include "panes/entries.h"
-#include "panes/inquiry.h"
+#include "ops/job.h"
+#include "ops/read.h"
+#include "ops/spell.h"
+#include "panes/data/parts.h"
 
-enum { WORKSPACE, ITEMS, ABOUT };
+#include <string.h>
 
-struct data {
-    struct workbench *workbench;
-    struct workspace workspace;
-    struct browser browser;
-    /* What `description` is of. */
-    const struct catalog_entry *example;
-    struct result *source;
-    struct inquiry description;
-    struct table_view items;
-};
+enum { WORKSPACE_WIDTH = 26, ROOM_FOR_ALL = 130 };
+
+static const struct view *const views[VIEWS] = {&items_view,  &problems_view,   &columns_view, &answers_view,
+                                                &totals_view, &dimensions_view, &blanks_view};
 
 static void *open_data(struct workbench *workbench)
 {
@@ -26,33 +21,101 @@ static void *open_data(struct workbench *workbench)
     return data;
 }
 
+static void forget_description(struct data *data)
+{
+    inquiry_clear(&data->description);
+    for (enum view_number view = 0; view < VIEWS; view++)
+        table_view_clear(&data->tables[view]);
+    table_view_clear(&data->side);
+    answers_clear(&data->answers);
+    g_clear_pointer(&data->group, g_free);
+}
+
 static void close_data(void *state)
 {
     struct data *data = state;
+    forget_description(data);
     workspace_clear(&data->workspace);
     browser_clear(&data->browser);
-    inquiry_clear(&data->description);
-    table_view_clear(&data->items);
     result_release(data->source);
+    entry_release(data->edit);
+    g_free(data->asked_about);
     g_free(data);
 }
 
-static void describe_chosen(struct data *data)
+const struct coding *data_chosen_column(const struct data *data)
+{
+    return data_reading(data) && views[data->view]->chosen ? views[data->view]->chosen(data) : NULL;
+}
+
+static struct request *describing(const struct data *data)
+{
+    struct workspace_row row = workspace_chosen(&data->workspace);
+    struct request *request = request_new(&describe_operation);
+    request_set_input(request,
+                      data->example ? data->example->name
+                      : row.entry   ? row.entry->name
+                                    : NULL,
+                      data->source);
+    if (data->group)
+        request_set(request, "group", data->group, &(struct error){0});
+    return request;
+}
+
+static void describe(struct data *data)
+{
+    struct request *request = describing(data);
+    inquiry_send(&data->description, request_run, request);
+    request_free(request);
+}
+
+void data_show_lua(struct data *data, const char *table)
+{
+    struct request *request = describing(data);
+    g_autoptr(GString) call = g_string_new("");
+    spell_lua(call, request, NULL);
+    request_free(request);
+    workbench_show_lua(data->workbench, "%s:table(\"%s\")", call->str, table);
+}
+
+static bool from_one_file(const struct result *a, const struct result *b)
+{
+    const struct request *first = a ? result_facet(a, "request") : NULL,
+                         *second = b ? result_facet(b, "request") : NULL;
+    return first && second && g_strcmp0(first->input.name, second->input.name) == 0;
+}
+
+static void follow_cursor(struct data *data)
 {
     struct workspace_row row = workspace_chosen(&data->workspace);
     HELD_RESULT(source) = row.entry && entry_is_data(row.entry) ? entry_result(row.entry) : NULL;
-    if (row.example == data->example && source == data->source)
+    if ((row.example == data->example && source == data->source) ||
+        (row.entry && row.entry == data->edit && !source))
         return;
+    /* Among the edits of one file, every view keeps its place. */
+    if (!from_one_file(source, data->source)) {
+        forget_description(data);
+        data->view = source ? data->view : VIEW_ITEMS;
+    }
+    if (source && data->group && !dataset_covariate(result_facet(source, "dataset"), data->group))
+        g_clear_pointer(&data->group, g_free);
     data->example = row.example;
     result_release(data->source);
     data->source = result_hold(source);
-    inquiry_clear(&data->description);
-    if (!row.example && !source)
-        return;
-    struct request *request = request_new(operation_find("describe"));
-    request_set_input(request, row.example ? row.example->name : row.entry->name, source);
-    inquiry_send(&data->description, request_run, request);
-    request_free(request);
+    if (row.example || source)
+        describe(data);
+}
+
+static void take_description(struct data *data)
+{
+    if (!data->description.result && data->group) {
+        workbench_say(data->workbench, ROLE_ERROR, "%s", data->description.error.message);
+        g_clear_pointer(&data->group, g_free);
+        describe(data);
+    }
+    const struct covariate *split = data_split(data);
+    data->level = split ? MIN(data->level, split->levels - 1) : 0;
+    data->stale = true;
 }
 
 static void update(void *state, bool showing)
@@ -60,44 +123,82 @@ static void update(void *state, bool showing)
     struct data *data = state;
     browser_update(&data->browser);
     workspace_update(&data->workspace, workbench_session(data->workbench));
-    if (showing)
-        describe_chosen(data);
-    inquiry_update(&data->description);
-    struct result *description = data->description.result;
-    table_view_show(&data->items, description ? result_table_if_ready(description, "items") : NULL,
-                    description);
+    edits_update(data);
+    if (!showing)
+        return;
+    follow_cursor(data);
+    if (inquiry_update(&data->description))
+        take_description(data);
+    if (!data_reading(data))
+        return;
+    if (data->source && data->entered < data->workspace.newest) {
+        data->entered = data->workspace.newest;
+        if (workbench_wanted_box(data->workbench) == WORKSPACE)
+            workbench_focus(data->workbench, views[data->view]->first);
+    }
+    if (views[data->view]->update)
+        views[data->view]->update(data, data->stale);
+    data->stale = false;
 }
 
-static void write_about(void *state, struct prose *prose)
+static bool is_inside(const struct data *data)
 {
-    const struct data *data = state;
-    struct workspace_row row = workspace_chosen(&data->workspace);
-    HELD_RESULT(result) = entry_result(row.entry);
-    const struct catalog_entry *example = row.example ? row.example : catalog_find(entry_label(row.entry));
-    if (example) {
-        prose_title(prose, ROLE_HEADING, "%s", example->title);
-        prose_add(prose, ROLE_FAINT, "%s", example->credit);
+    return data->source && data_reading(data) && workbench_wanted_box(data->workbench) != WORKSPACE;
+}
+
+static void draw_view_names(const struct data *data, struct area line)
+{
+    int x = 1;
+    for (enum view_number view = 0; view < VIEWS; view++) {
+        const char *name = views[view]->name;
+        size_t problems = view == VIEW_PROBLEMS ? data_reading(data)->problems->len : 0;
+        x = area_printf(line, x, 0, ROLE_KEY, "%c", g_ascii_tolower(*name));
+        x = area_printf(line, x, 0, view == data->view ? ROLE_SELECTED : ROLE_FAINT,
+                        view == data->view ? "[%s]" : " %s ", name);
+        x = 1 + (problems ? area_printf(line, x, 0, ROLE_WARNING, "%zu ", problems) : x);
     }
-    if (*data->description.error.message)
-        prose_add(prose, ROLE_ERROR, "%s", data->description.error.message);
-    else if (data->description.result)
-        result_write(data->description.result, prose);
-    else if (result && !entry_is_working(row.entry))
-        result_write(result, prose);
-    else if (row.entry)
-        entry_write_progress(row.entry, prose);
 }
 
 static void arrange(void *state, struct area area, struct area *places)
 {
     const struct data *data = state;
-    places[WORKSPACE] = area_take_left(&area, 26);
-    if (data->example || data->source) {
+    bool inside = is_inside(data), roomy = area.width >= ROOM_FOR_ALL;
+    struct area names = area_take_top(&area, inside || (roomy && data->source && data_reading(data)));
+    if (area.grid && !area_is_empty(names))
+        draw_view_names(data, names);
+    if (!inside || roomy)
+        places[WORKSPACE] = area_take_left(&area, WORKSPACE_WIDTH);
+    if (inside || (data_reading(data) && data->source && (roomy || data->view != VIEW_ITEMS))) {
+        views[data->view]->arrange(data, area, places);
+    } else if (data->example || data->source) {
         places[ABOUT] = area_take_bottom(&area, MAX(area.height / 3, 8));
-        places[ITEMS] = area;
+        places[MAIN] = area;
     } else {
         places[ABOUT] = area;
     }
+}
+
+static void write_about(void *state, struct prose *prose)
+{
+    struct data *data = state;
+    struct workspace_row row = workspace_chosen(&data->workspace);
+    HELD_RESULT(result) = entry_result(row.entry);
+    if (data->source && data_reading(data) && (is_inside(data) || data->view != VIEW_ITEMS)) {
+        views[data->view]->write(data, prose);
+        return;
+    }
+    if (row.example)
+        prose_title(prose, ROLE_HEADING, "%s", row.example->title);
+    if (*data->description.error.message)
+        prose_add(prose, ROLE_ERROR, "%s", data->description.error.message);
+    else if (data_reading(data))
+        data_write_summary(data, prose);
+    else if (result && !entry_is_working(row.entry))
+        result_write(result, prose);
+    else if (row.entry)
+        entry_write_progress(row.entry, prose);
+    if (!result && edit_can_set_option(data))
+        prose_add(prose, ROLE_KEY, "Press e to read it again with an option.");
 }
 
 static void draw_workspace(void *state, struct area inside)
@@ -111,92 +212,73 @@ static struct cursor *workspace_cursor(void *state)
     return &((struct data *)state)->workspace.cursor;
 }
 
-static void draw_items(void *state, struct area inside)
+static struct table_view *main_table(void *state)
 {
-    table_view_draw(&((struct data *)state)->items, inside);
+    struct data *data = state;
+    return &data->tables[data->view];
 }
 
-static struct table_view *items_table(void *state)
+static void draw_main(void *state, struct area inside)
 {
-    return &((struct data *)state)->items;
+    struct data *data = state;
+    const struct covariate *split = data_split(data);
+    const struct table *table = main_table(data)->table;
+    const char *name = table && table_find(table, "subtest") ? "Subtests" : views[data->view]->name;
+    frame_title(inside, ROLE_HEADING, "%s%s%s", name, split ? " by " : "", split ? split->name : "");
+    table_view_draw(main_table(data), inside);
 }
 
-static bool is_on_data(void *state)
+static struct table_view *side_table(void *state)
 {
-    struct workspace_row row = workspace_chosen(&((struct data *)state)->workspace);
-    return row.example || (entry_is_data(row.entry) && job_status(row.entry->job).state != JOB_FAILED);
+    return &((struct data *)state)->side;
 }
 
-static bool is_on_entry(void *state)
+static void draw_side(void *state, struct area inside)
 {
-    return workspace_chosen(&((struct data *)state)->workspace).entry;
+    frame_title(inside, ROLE_HEADING,
+                ((struct data *)state)->view == VIEW_ITEMS ? "Who gave each answer" : "Groups");
+    table_view_draw(side_table(state), inside);
 }
 
-static void use_chosen(struct data *data)
+static struct cursor *answers_cursor(void *state)
 {
-    struct workspace_row row = workspace_chosen(&data->workspace);
-    if (row.example)
-        workbench_read(data->workbench, row.example->name);
+    return &((struct data *)state)->answers.cursor;
+}
+
+static void draw_map(void *state, struct area inside)
+{
+    views[((struct data *)state)->view]->draw_map(state, inside);
+}
+
+static void draw_plot(void *state, struct area inside)
+{
+    views[((struct data *)state)->view]->draw_plot(state, inside);
+}
+
+void data_show_view(struct data *data, enum view_number view)
+{
+    data->view = view;
+    data->stale = true;
+    table_view_clear(&data->side);
+    workbench_focus(data->workbench, views[view]->first);
+    if (data->example)
+        workbench_read(data->workbench, data->example->name);
     else
-        workbench_set_data(data->workbench, row.entry);
+        data_show_lua(data, views[view]->lua);
 }
 
-static void open_chosen(void *state)
+void data_split_by(struct data *data, const char *group)
 {
-    struct data *data = state;
-    struct entry *entry = workspace_chosen(&data->workspace).entry;
-    if (is_on_data(data)) {
-        use_chosen(data);
-    } else {
-        workbench_set_subject(data->workbench, entry);
-        workbench_go(data->workbench,
-                     entry_has_chains(entry) && entry_is_working(entry) ? PANE_CHAINS : PANE_RESULTS);
-    }
+    g_free(data->group);
+    data->group = g_strdup(group);
+    describe(data);
+    data_show_lua(data, views[data->view]->lua);
 }
-
-static void model_chosen(void *state)
-{
-    use_chosen(state);
-    workbench_go(((struct data *)state)->workbench, PANE_MODEL);
-}
-
-static void open_file(void *state)
-{
-    browser_open(&((struct data *)state)->browser);
-}
-
-static void remove_chosen(void *state)
-{
-    struct data *data = state;
-    if (is_on_entry(data))
-        session_remove(workbench_session(data->workbench), workspace_chosen(&data->workspace).entry);
-}
-
-static void ask_to_remove(void *state)
-{
-    struct data *data = state;
-    g_autofree char *question =
-        g_strdup_printf("Remove %s from the workspace?", workspace_chosen(&data->workspace).entry->name);
-    workbench_confirm(data->workbench, question, remove_chosen, data);
-}
-
-static const struct action workspace_actions[] = {
-    {"open", "Enter", "open", "Work with these data, or look at this result", .run = open_chosen},
-    {"remove", "D Delete", NULL, "Take this off the workspace; no file is touched", ask_to_remove,
-     is_on_entry},
-    {0},
-};
-
-static const struct action actions[] = {
-    {"model these data", "m", "model it", "Set up a model for these data", model_chosen, is_on_data},
-    {"open file", "o", "open a file", "Browse for a file of responses", .run = open_file},
-    {0},
-};
 
 const struct pane data_pane = {
     PANE_DATA,
     "Data",
-    "Open data and look at its items",
+    "Open, check and edit data",
     open_data,
     close_data,
     update,
@@ -205,8 +287,12 @@ const struct pane data_pane = {
         {
             [WORKSPACE] = {"Workspace", draw_workspace, .cursor = workspace_cursor,
                            .actions = workspace_actions},
-            [ITEMS] = {"Items", draw_items, .table = items_table},
+            [MAIN] = {"", draw_main, .table = main_table},
+            [ANSWERS] = {"", answers_draw, .cursor = answers_cursor, .actions = answers_actions},
+            [MAP] = {"", .draw = draw_map},
+            [PLOT] = {"", .draw = draw_plot},
+            [SIDE] = {"", draw_side, .table = side_table},
             [ABOUT] = {"About", .write = write_about},
         },
-    .actions = actions,
+    .actions = data_actions,
 };

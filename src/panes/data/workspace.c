@@ -1,5 +1,7 @@
 #include "panes/data/workspace.h"
 
+#include "ops/read.h"
+#include "ops/spell.h"
 #include "panes/entries.h"
 
 static struct workspace_row row_at(const struct workspace *workspace, size_t index)
@@ -71,10 +73,31 @@ void workspace_update(struct workspace *workspace, struct session *session)
     settle(workspace);
 }
 
+void workspace_choose(struct workspace *workspace, const struct entry *entry)
+{
+    for (size_t i = 0; i < workspace->rows->len; i++)
+        if (row_at(workspace, i).entry == entry)
+            workspace->settled = workspace->cursor.at = i;
+}
+
 void workspace_clear(struct workspace *workspace)
 {
     g_clear_pointer(&workspace->rows, g_array_unref);
     g_clear_pointer(&workspace->entries, g_ptr_array_unref);
+}
+
+/* An edit is known by what it changed. */
+static void append_label(GString *out, const struct entry *entry)
+{
+    const struct request *request = job_request(entry->job);
+    bool edit = entry_is_data(entry) && source_reading(request->input);
+    for (const struct option *option = reading_options; edit && option->name; option++)
+        if (request_given(request, option->name)) {
+            g_string_append_printf(out, "%s ", option->name);
+            request_append_value(out, request, option->name);
+            return;
+        }
+    g_string_append(out, entry_label(entry));
 }
 
 static void draw_entry(const struct entry *entry, bool in_use, struct area line)
@@ -85,7 +108,9 @@ static void draw_entry(const struct entry *entry, bool in_use, struct area line)
         line.width = area_print_right(line, 0, role, state) - 1;
     else if (in_use)
         line.width = area_print_right(line, 0, ROLE_GOOD, "●") - 1;
-    area_printf(line, 0, 0, ROLE_TEXT, "%s %s", entry->name, entry_label(entry));
+    g_autoptr(GString) label = g_string_new("");
+    append_label(label, entry);
+    area_printf(line, 0, 0, ROLE_TEXT, "%s %s", entry->name, label->str);
 }
 
 void workspace_draw(struct workspace *workspace, const struct entry *data_in_use, struct area inside)

@@ -24,4 +24,5 @@ void workspace_update(struct workspace *workspace, struct session *session);
 void workspace_clear(struct workspace *workspace);
 
 struct workspace_row workspace_chosen(const struct workspace *workspace);
+void workspace_choose(struct workspace *workspace, const struct entry *entry);
 void workspace_draw(struct workspace *workspace, const struct entry *data_in_use, struct area inside);

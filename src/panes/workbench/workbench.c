@@ -107,6 +107,11 @@ void workbench_focus(struct workbench *workbench, size_t box)
     workbench->showing->focus = workbench->showing->wanted = box;
 }
 
+size_t workbench_wanted_box(const struct workbench *workbench)
+{
+    return workbench->showing->wanted;
+}
+
 void workbench_say(struct workbench *workbench, enum role role, const char *format, ...)
 {
     g_free(workbench->message);

@@ -1,0 +1,105 @@
+/* What the files of the Data pane share. */
+#pragma once
+
+#include "data/reading.h"
+#include "panes/data/answers.h"
+#include "panes/data/browser.h"
+#include "panes/data/workspace.h"
+#include "panes/entries.h"
+#include "panes/inquiry.h"
+
+enum data_box { WORKSPACE, MAIN, ANSWERS, MAP, PLOT, SIDE, ABOUT };
+
+enum view_number {
+    VIEW_ITEMS,
+    VIEW_PROBLEMS,
+    VIEW_COLUMNS,
+    VIEW_ANSWERS,
+    VIEW_TOTALS,
+    VIEW_DIMENSIONS,
+    VIEW_BLANKS,
+    VIEWS
+};
+
+struct data {
+    struct workbench *workbench;
+    struct workspace workspace;
+    struct browser browser;
+    size_t entered; /* the number of the latest data that the focus has gone into */
+
+    /* What `description` is of. The last description stays on show while an edit is being read. */
+    const struct catalog_entry *example;
+    struct result *source;
+    char *group; /* the covariate that splits it, or NULL */
+    struct inquiry description;
+    size_t level; /* of the group that the maps show */
+
+    enum view_number view;
+    bool stale; /* the view has yet to catch up with the description */
+    struct table_view tables[VIEWS], side;
+    const struct coding *side_item; /* whose answers `side` lists */
+    struct answers answers;
+
+    struct entry *edit;         /* being read */
+    const struct option *asked; /* whose value a question is asking for */
+    char *asked_about;          /* the item that the answer is for, or NULL */
+};
+
+/* One way of looking at the data. Parts that it lacks are NULL. */
+struct view {
+    const char *name;    /* its key is its first letter */
+    enum data_box first; /* where the focus goes */
+    const char *lua;     /* the table that holds the same figures */
+    void (*update)(struct data *data, bool stale);
+    void (*arrange)(const struct data *data, struct area area, struct area *places);
+    void (*draw_map)(struct data *data, struct area inside);
+    void (*draw_plot)(struct data *data, struct area inside);
+    void (*write)(struct data *data, struct prose *prose);
+    /* The column that edits apply to. */
+    const struct coding *(*chosen)(const struct data *data);
+};
+
+extern const struct view items_view, problems_view, columns_view, answers_view, totals_view, dimensions_view,
+    blanks_view;
+
+extern const struct action workspace_actions[], data_actions[];
+
+void data_show_view(struct data *data, enum view_number view);
+/* `group` is a covariate, or NULL for no split. */
+void data_split_by(struct data *data, const char *group);
+/* Shows the Lua for one of the description's tables. */
+void data_show_lua(struct data *data, const char *table);
+
+/* Of the description on show; NULL without one. */
+const struct reading *data_reading(const struct data *data);
+const struct coding *data_coding_named(const struct data *data, const char *name);
+/* NULL until the table has been made. */
+const struct table *data_table(const struct data *data, const char *name);
+/* Puts one of the description's tables in the main box. */
+void data_show_table(struct data *data, const char *name);
+
+const struct coding *data_chosen_column(const struct data *data);
+/* For a view whose main table starts with the names of columns. */
+const struct coding *data_column_of_row(const struct data *data);
+/* The problem under the cursor, or else the chosen column's first. */
+const struct problem *data_chosen_problem(const struct data *data);
+
+/* The covariate that splits the description on show, or NULL. */
+const struct covariate *data_split(const struct data *data);
+/* Whether a row of a table belongs to that level of the split. Without a split, every row does. */
+bool data_row_in_level(const struct data *data, const struct table *table, size_t row, size_t level);
+
+void data_write_summary(struct data *data, struct prose *prose);
+void data_write_problem(const struct problem *problem, struct prose *prose);
+
+/* Draws and frees a plot, or says that its table is still being made. */
+struct plot;
+void data_draw_plot(struct plot *plot, struct area inside);
+
+/* Catches up with the edit being read. */
+void edits_update(struct data *data);
+void edit_exclude(void *state), edit_reverse(void *state), edit_rekey(void *state), edit_recode(void *state);
+void edit_role(void *state), edit_filter(void *state), edit_fix(void *state), edit_option(void *state),
+    edit_undo(void *state);
+bool edit_applies(void *state), edit_applies_to_item(void *state), edit_can_fix(void *state);
+bool edit_can_set_option(void *state), edit_can_undo(void *state);

@@ -1,0 +1,87 @@
+/* What the views of the Data pane have in common. */
+#include "panes/data/parts.h"
+
+#include "ops/describe.h"
+#include "screen/plot_view.h"
+
+#include <string.h>
+
+const struct reading *data_reading(const struct data *data)
+{
+    return data->description.result ? result_facet(data->description.result, "reading") : NULL;
+}
+
+const struct coding *data_coding_named(const struct data *data, const char *name)
+{
+    const struct reading *reading = data_reading(data);
+    for (size_t c = 0; reading && name && c < reading->sheet->columns; c++)
+        if (strcmp(reading->sheet->column[c].name, name) == 0)
+            return &reading->coding[c];
+    return NULL;
+}
+
+const struct table *data_table(const struct data *data, const char *name)
+{
+    struct result *result = data->description.result;
+    for (size_t t = 0; result && t < result_table_count(result); t++)
+        if (strcmp(result_table_at(result, t)->name, name) == 0)
+            return session_table(workbench_session(data->workbench), result, name);
+    return NULL;
+}
+
+void data_show_table(struct data *data, const char *name)
+{
+    const struct table *table = data_table(data, name);
+    if (table)
+        table_view_show(&data->tables[data->view], table, data->description.result);
+}
+
+const struct coding *data_column_of_row(const struct data *data)
+{
+    const struct table_view *view = &data->tables[data->view];
+    size_t row;
+    if (!table_view_chosen(view, &row))
+        return NULL;
+    const char *item = table_text(view->table, "item", row);
+    return data_coding_named(data, item ? item : table_text(view->table, "column", row));
+}
+
+const struct covariate *data_split(const struct data *data)
+{
+    const struct result *result = data->description.result;
+    return result ? ((const struct description *)result_facet(result, "description"))->split : NULL;
+}
+
+bool data_row_in_level(const struct data *data, const struct table *table, size_t row, size_t level)
+{
+    const struct covariate *split = data_split(data);
+    return !split || strcmp(table_text(table, "group", row), split->labels[level]) == 0;
+}
+
+void data_write_summary(struct data *data, struct prose *prose)
+{
+    const struct reading *reading = data_reading(data);
+    if (reading->problems->len)
+        prose_add(prose, ROLE_WARNING, "! %u problem%s; p lists %s.", reading->problems->len,
+                  reading->problems->len == 1 ? "" : "s", reading->problems->len == 1 ? "it" : "them");
+    result_write(data->description.result, prose);
+}
+
+void data_write_problem(const struct problem *problem, struct prose *prose)
+{
+    prose_title(prose, problem->blocks ? ROLE_ERROR : ROLE_WARNING, "! %s", problem->flag);
+    if (problem->fix.words)
+        prose_add(prose, ROLE_KEY, "Press f to %s.", problem->fix.words);
+    prose_add(prose, ROLE_TEXT, "%s", problem->message);
+    prose_add(prose, ROLE_FAINT, "%sYour file is never changed.",
+              problem->blocks ? "Nothing is fitted until this is settled. " : "");
+}
+
+void data_draw_plot(struct plot *plot, struct area inside)
+{
+    if (plot && plot->series->len)
+        plot_view_draw(plot, inside);
+    else
+        area_print(inside, 0, 0, ROLE_FAINT, plot ? "Nothing to draw." : "Working…");
+    plot_free(plot);
+}
