@@ -37,14 +37,15 @@ static bool recode_item(struct reading *reading, struct coding *item, const char
 
 static bool recode(struct reading *reading, const char *const *words, struct error *error)
 {
-    struct column_names names = reading_item_names(reading);
+    struct column_names names = reading_column_names(reading);
     bool *chosen = reading_flags(reading, NULL);
     for (; *words; words++) {
         const char *changes = columns_assign(&names, "recode", *words, "q07=3:2|4:3", chosen, error);
         if (!changes)
             return false;
         for (size_t i = 0; i < reading->items; i++)
-            if (chosen[i] && !recode_item(reading, reading->item[i], changes, error))
+            if (chosen[reading->item[i] - reading->coding] &&
+                !recode_item(reading, reading->item[i], changes, error))
                 return false;
     }
     return true;
@@ -113,13 +114,13 @@ static void interpret(struct reading *reading, struct coding *item, const struct
 
 bool codes_interpret(struct reading *reading, const struct recipe *recipe, struct error *error)
 {
-    struct column_names names = reading_item_names(reading);
+    struct column_names names = reading_column_names(reading);
     bool *reversed = reading_flags(reading, NULL);
     if (!columns_match(&names, "reverse", recipe->reverse, reversed, error))
         return false;
     for (size_t i = 0; i < reading->items; i++) {
         struct coding *item = reading->item[i];
-        item->reversed = reversed[i];
+        item->reversed = reversed[reading->item[i] - reading->coding];
         item->code = ARENA_NEW(&reading->arena, struct code, item->column->values);
         for (uint32_t v = 0; v < item->column->values; v++)
             item->code[v].as = item->column->value[v];

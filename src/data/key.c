@@ -162,7 +162,7 @@ static bool key_by_position(struct reading *reading, const struct recipe *recipe
 
 static bool rekey(struct reading *reading, const char *const *words, struct error *error)
 {
-    struct column_names names = reading_item_names(reading);
+    struct column_names names = reading_column_names(reading);
     bool *chosen = reading_flags(reading, NULL);
     for (const char *last = "", *both = NULL; *words; last = *words++) {
         const char *key = columns_assign(&names, "rekey", *words, "q07=D or q07=B|D", chosen, error);
@@ -171,7 +171,7 @@ static bool rekey(struct reading *reading, const char *const *words, struct erro
         bool adds = both && strncmp(last, *words, key - *words) == 0;
         both = arena_printf(&reading->arena, "%s%s%s", adds ? both : "", adds ? "|" : "", key);
         for (size_t i = 0; i < reading->items; i++)
-            if (chosen[i])
+            if (chosen[reading->item[i] - reading->coding])
                 reading->item[i]->key = *both ? both : NULL;
     }
     return true;

@@ -18,8 +18,7 @@ static void drop_duplicates(const struct sheet *sheet, const struct sheet_column
     }
 }
 
-static void drop_sparse_rows(const struct reading *reading, const struct recipe *recipe, const bool *excluded,
-                             bool *keep)
+static void drop_sparse_rows(const struct reading *reading, const struct recipe *recipe, bool *keep)
 {
     size_t rows = reading->sheet->rows;
     g_autofree uint16_t *answers = g_new0(uint16_t, rows);
@@ -27,7 +26,7 @@ static void drop_sparse_rows(const struct reading *reading, const struct recipe 
         const struct sheet_column *column = reading->item[i]->column;
         g_autofree bool *counts = g_new(bool, column->values);
         for (uint32_t v = 0; v < column->values; v++)
-            counts[v] = !excluded[i] && !value_is_absent(&column->value[v]) &&
+            counts[v] = !reading->item[i]->excluded && !value_is_absent(&column->value[v]) &&
                         !cell_among(&column->value[v], recipe->missing);
         for (size_t row = 0; row < rows; row++)
             answers[row] += counts[sheet_cell(column, row)];
@@ -57,14 +56,14 @@ static bool apply_filters(struct reading *reading, const struct recipe *recipe, 
     const struct coding *id = reading_role(reading, AS_ID);
     if (id && recipe->duplicates != DUPLICATES_REPORT)
         drop_duplicates(reading->sheet, id->column, recipe->duplicates == DUPLICATES_LAST, keep);
-    struct column_names items = reading_item_names(reading);
+    struct column_names names = reading_column_names(reading);
     bool *excluded = reading_flags(reading, NULL);
-    if (!columns_match(&items, "exclude", recipe->exclude, excluded, error))
+    if (!columns_match(&names, "exclude", recipe->exclude, excluded, error))
         return false;
     for (size_t i = 0; i < reading->items; i++)
-        reading->item[i]->excluded = excluded[i];
+        reading->item[i]->excluded = excluded[reading->item[i] - reading->coding];
     if (recipe->min_answers)
-        drop_sparse_rows(reading, recipe, excluded, keep);
+        drop_sparse_rows(reading, recipe, keep);
     return true;
 }
 

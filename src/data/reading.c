@@ -104,14 +104,6 @@ struct column_names reading_column_names(struct reading *reading)
                                  reading->sheet->name};
 }
 
-struct column_names reading_item_names(struct reading *reading)
-{
-    const char **names = ARENA_NEW(&reading->arena, const char *, reading->items + 1);
-    for (size_t i = 0; i < reading->items; i++)
-        names[i] = reading->item[i]->column->name;
-    return (struct column_names){names, "item", reading->sheet->name};
-}
-
 const char *reading_list(struct reading *reading, const bool *columns)
 {
     const char *names[MOST_LISTED];

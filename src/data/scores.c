@@ -123,13 +123,14 @@ void scores_build(struct reading *reading)
     g_autofree char *name = g_path_get_basename(reading->sheet->name);
     struct dataset *dataset = reading->dataset = dataset_new(name, reading->sheet->rows);
     dataset->item = ARENA_NEW(&dataset->arena, struct item, reading->items);
-    dataset->listed = (const char **)reading_item_names(reading).name;
+    dataset->listed = ARENA_NEW(&dataset->arena, const char *, reading->items + 1);
     g_autoptr(GPtrArray) points = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (size_t i = 0; i < reading->items; i++)
         g_ptr_array_add(points, coding_distinct(reading->item[i], points_of));
     struct span usual = usual_span(points);
     for (size_t i = 0; i < reading->items; i++) {
         struct coding *item = reading->item[i];
+        dataset->listed[i] = item->column->name;
         for (uint32_t v = 0; v < item->column->values; v++)
             item->code[v].score = SCORE_MISSING;
         if (has_wrong_cells(reading, item))

@@ -32,9 +32,9 @@ bool name_matches(const char *name, const char *patterns);
 bool name_suggests(const char *name, enum column_role role);
 bool name_suggests_booklet(const char *name);
 
-/* For matching lists against every column, or the items alone. */
+/* Lists of items are matched against every column, so that they stay valid when an item is given another
+ * role. */
 struct column_names reading_column_names(struct reading *reading);
-struct column_names reading_item_names(struct reading *reading);
 
 /* The distinct measures of an item's answers, other than NAN, as a rising array of double. */
 GArray *coding_distinct(const struct coding *item, double (*measure)(const struct code *code));

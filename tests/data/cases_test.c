@@ -165,6 +165,7 @@ TEST(a_bundled_role_can_be_switched_off)
 {
     CHECK(dataset_in(READ("pisa2000_reading"))->weight[0] == 100.1994);
     CHECK(!dataset_in(READ("pisa2000_reading", "weight", "none"))->weight);
+    CHECK(dataset_in(READ("bfi", "items", "N*"))->items == 5);
     CHECK(dataset_in(READ("sat12_raw", "key", "none"))->item[0].categories == 5);
     CHECK_TEXT(
         problems_in(READ("bfi", "reverse", "none")),

@@ -106,14 +106,16 @@ TEST(the_curve_of_the_true_key_rises_and_the_histogram_counts_everyone)
 {
     struct result *data = DESCRIBE(CASE("raw_choices"), "key", CASE("raw_choices.key"));
     const struct table *curves = table_in(data, "curves"), *scores = table_in(data, "scores");
-    double first = NAN, last = NAN, people = 0, points = 0;
+    double first = NAN, last = NAN, chose = 0, people = 0, points = 0;
     for (size_t row = 0; row < curves->rows; row++)
         if (strcmp(table_text(curves, "item", row), "q07") == 0 &&
             strcmp(table_text(curves, "code", row), "D") == 0) {
             last = table_number(curves, "share", row);
             first = isnan(first) ? last : first;
+            chose += last * table_number(curves, "n", row);
         }
-    CHECK(first < 0.2 && last > 0.7);
+    CHECK(last > 2 * first);
+    CHECK_NEAR(chose, 139, 1e-9);
     for (size_t row = 0; row < scores->rows; row++) {
         people += table_number(scores, "n", row);
         points += table_number(scores, "n", row) * table_number(scores, "score", row);

@@ -20,17 +20,16 @@ THREADED_TEST(a_miskeyed_item_is_explained_fixed_with_one_key_and_undone)
 TEST(items_are_left_out_reversed_and_recoded_and_people_filtered)
 {
     drive_open(80, 24, "verbal_aggression");
-    drive_await("24 items");
+    drive_await("[Items]");
     drive_press("x");
     drive_await("316 × 23");
     drive_await("Press x to bring it back");
     drive_press("x");
-    CHECK_CONTAINS(drive_await("24 items"), "exclude = \"!S1WantCurse\"");
+    CHECK_CONTAINS(drive_await("people, 24 items"), "exclude = \"!S1WantCurse\"");
     drive_press("r");
     drive_await("! reversed?");
     drive_type("C2:1\r");
-    drive_await("recode = \"S1WantCurse=2:1\"");
-    drive_await("! reversed?");
+    CHECK_CONTAINS(drive_await("  1     225"), "recode = \"S1WantCurse=2:1\"");
     drive_type("wgender=male\r");
     drive_await("73 × 24");
     drive_close();
@@ -43,7 +42,7 @@ TEST(an_edit_that_fails_says_why_and_leaves_the_data_on_show)
     drive_type("wage>3\r");
     CHECK_CONTAINS(drive_await("no column of lsat7 matches"), "item1: share");
     drive_press("Esc");
-    CHECK_LACKS(drive_screen(), "d2");
+    CHECK_LACKS(drive_screen(), "d2 where");
     drive_close();
 }
 
@@ -74,7 +73,6 @@ TEST(a_file_that_needs_an_option_is_read_again_with_it)
 TEST(roles_change_by_pattern)
 {
     drive_open(100, 30, CASE("id_and_total"));
-    drive_await("8 items");
     drive_press("c");
     drive_await("the sum of the items");
     drive_press("R ^U");

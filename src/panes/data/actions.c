@@ -69,11 +69,6 @@ const struct action workspace_actions[] = {
     {0},
 };
 
-static bool is_described(void *state)
-{
-    return data_reading(state);
-}
-
 static bool is_away_from_workspace(void *state)
 {
     return workbench_wanted_box(((struct data *)state)->workbench) != WORKSPACE;
@@ -133,15 +128,15 @@ const struct action data_actions[] = {
     {"fix", "f", "fix", "Apply the remedy offered for this problem", edit_fix, edit_can_fix},
     {"next group", "n", "next group", "Show the next group of the split", next_level, shows_one_level},
     {"model these data", "m", "model it", "Set up a model for these data", model_chosen, is_on_data},
-    {"next view", "v", "view", "Go to the next of the views below", show_next, is_described},
-    {"items", "i", NULL, "Item statistics, with the answers and curves of each", show_items, is_described},
-    {"problems", "p", NULL, "What the checks found, each with its fix", show_problems, is_described},
-    {"columns", "c", NULL, "The role of each column", show_columns, is_described},
-    {"answers", "a", NULL, "Every person's answers, raw or scored", show_answers, is_described},
-    {"totals", "t", NULL, "The histogram of total scores, and subtests", show_totals, is_described},
+    {"next view", "v", "view", "Go to the next of the views below", show_next, is_on_data},
+    {"items", "i", NULL, "Item statistics, with the answers and curves of each", show_items, is_on_data},
+    {"problems", "p", NULL, "What the checks found, each with its fix", show_problems, is_on_data},
+    {"columns", "c", NULL, "The role of each column", show_columns, is_on_data},
+    {"answers", "a", NULL, "Every person's answers, raw or scored", show_answers, is_on_data},
+    {"totals", "t", NULL, "The histogram of total scores, and subtests", show_totals, is_on_data},
     {"dimensions", "d", NULL, "Correlations, and the scree plot with parallel analysis", show_dimensions,
-     is_described},
-    {"blanks", "b", NULL, "The map of missing answers", show_blanks, is_described},
+     is_on_data},
+    {"blanks", "b", NULL, "The map of missing answers", show_blanks, is_on_data},
     {"undo", "u", "undo", "Go back to the data as they were before the last edit", edit_undo, edit_can_undo},
     {"leave out", "x", "leave out", "Leave this item out, or bring it back", edit_exclude,
      edit_applies_to_item},

@@ -95,7 +95,7 @@ static void follow_cursor(struct data *data)
     /* Among the edits of one file, every view keeps its place. */
     if (!from_one_file(source, data->source)) {
         forget_description(data);
-        data->view = source ? data->view : VIEW_ITEMS;
+        data->view = row.entry && entry_is_data(row.entry) ? data->view : VIEW_ITEMS;
     }
     if (source && data->group && !dataset_covariate(result_facet(source, "dataset"), data->group))
         g_clear_pointer(&data->group, g_free);
@@ -263,7 +263,7 @@ void data_show_view(struct data *data, enum view_number view)
     workbench_focus(data->workbench, views[view]->first);
     if (data->example)
         workbench_read(data->workbench, data->example->name);
-    else
+    else if (data->source)
         data_show_lua(data, views[view]->lua);
 }
 
