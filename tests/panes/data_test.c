@@ -23,7 +23,7 @@ TEST(items_are_left_out_reversed_and_recoded_and_people_filtered)
     drive_await("[Items]");
     drive_press("x");
     drive_await("316 × 23");
-    drive_await("Press x to bring it back");
+    drive_await("S1WantCurse is left out");
     drive_press("x");
     CHECK_CONTAINS(drive_await("people, 24 items"), "exclude = \"!S1WantCurse\"");
     drive_press("r");
@@ -133,7 +133,7 @@ TEST(every_view_draws_odd_data_at_any_size)
             drive_await("[1 Data]");
             for (size_t s = 0; s < G_N_ELEMENTS(sizes); s++) {
                 drive_resize(sizes[s][0], sizes[s][1]);
-                drive_press("Tab G l s");
+                drive_press("G l s");
                 CHECK_LACKS(drive_screen(), "\033");
             }
             drive_resize(100, 30);
