@@ -219,7 +219,7 @@ static bool name_columns(const struct sheet *sheet, const char *const *given, in
 struct sheet *reshape_long(struct sheet *sheet, const char *const *columns, enum duplicates duplicates,
                            struct error *error)
 {
-    int parts[PARTS];
+    int parts[PARTS] = {0};
     if (columns[0] ? !columns[1] && name_matches(columns[0], "none false no")
                    : !guess_columns(sheet, parts) ||
                          sheet_profile(&sheet->column[parts[PERSON]]).distinct == sheet->rows)

@@ -70,7 +70,7 @@ static bool apply_filters(struct reading *reading, const struct recipe *recipe, 
 bool people_select(struct reading *reading, const struct recipe *recipe, struct error *error)
 {
     struct sheet *sheet = reading->sheet;
-    g_autofree bool *keep = g_new(bool, sheet->rows);
+    g_autofree bool *keep = g_new0(bool, sheet->rows);
     /* Where people have ids, a row with nothing at all in it is no one. */
     bool has_ids = reading_role(reading, AS_ID);
     for (size_t row = 0; row < sheet->rows; row++)

@@ -14,6 +14,7 @@ struct verdict {
     bool reversed;
     double seen;    /* the item-rest correlation as the data stand */
     double settled; /* the same once the reversed items are turned round */
+    const char *measure;
 };
 
 static double noise(double n)
@@ -57,7 +58,8 @@ static void judge_scale(const struct reading *reading, const bool *members, stru
     g_autoptr(GArray) order = g_array_new(false, false, sizeof(size_t));
     for (size_t i = 0; i < dataset->items; i++)
         if ((!members || members[i]) && !isnan(classical->item[i].item_rest)) {
-            verdict[i] = (struct verdict){false, classical->item[i].item_rest, classical->item[i].item_rest};
+            verdict[i] = (struct verdict){false, classical->item[i].item_rest, classical->item[i].item_rest,
+                                          members ? "r within its subtest" : "item-rest r"};
             g_array_append_val(order, i);
         }
     g_array_sort_with_data(order, compare_seen, verdict);
@@ -95,7 +97,7 @@ static void judge(const struct reading *reading, struct verdict *verdict)
     bool doubt = false;
     for (size_t i = 0; i < dataset->items; i++) {
         const struct item_statistics *item = &reading->classical->item[i];
-        verdict[i] = (struct verdict){false, item->item_rest, item->item_rest};
+        verdict[i] = (struct verdict){false, item->item_rest, item->item_rest, "item-rest r"};
         doubt |= is_weak(item->item_rest, item->n) || item->item_rest < 0;
     }
     if (!doubt)
@@ -113,8 +115,8 @@ static void judge(const struct reading *reading, struct verdict *verdict)
             judge_scale(reading, members, within);
     }
     for (size_t i = 0; i < dataset->items; i++)
-        verdict[i] =
-            (struct verdict){within[i].reversed, within[i].seen, fmax(within[i].settled, verdict[i].settled)};
+        verdict[i] = (struct verdict){within[i].reversed, within[i].seen,
+                                      fmax(within[i].settled, verdict[i].settled), within[i].measure};
 }
 
 static bool report_key(struct reading *reading, const struct coding *item)
@@ -147,13 +149,13 @@ static bool report_key(struct reading *reading, const struct coding *item)
 static void report_reversed(struct reading *reading, const struct coding *item, const struct verdict *verdict)
 {
     const char *name = item->column->name, *word = reading_word(reading, name);
-    struct remedy fix = {"reverse it", "reverse",
+    struct remedy fix = {item->reversed ? "turn it back" : "reverse it", "reverse",
                          item->reversed ? arena_printf(&reading->arena, "!%s", word) : word};
-    reading_report(
-        reading, (struct problem){"reversed?", .columns = reading_flags(reading, item), .fix = fix},
-        "%s looks reversed: it runs against the other items (item-rest r = %.3f), so a model with positive "
-        "slopes will not fit it. If so, add --reverse %s.",
-        name, verdict->seen, fix.value);
+    reading_report(reading,
+                   (struct problem){"reversed?", .columns = reading_flags(reading, item), .fix = fix},
+                   "%s looks reversed: it runs against the other items (%s = %.3f), so a model with positive "
+                   "slopes will not fit it. If so, add --reverse %s.",
+                   name, verdict->measure, verdict->seen, fix.value);
 }
 
 static void report_weak(struct reading *reading, const struct coding *item, const struct verdict *verdict)
@@ -163,13 +165,13 @@ static void report_weak(struct reading *reading, const struct coding *item, cons
                             ? (struct remedy){"make it a covariate", "roles",
                                               arena_printf(&reading->arena, "%s=covariate", word)}
                             : (struct remedy){"leave it out", "exclude", word};
-    reading_report(
-        reading,
-        (struct problem){"weak", .columns = reading_flags(reading, item), .mild = !item->oddly_named,
-                         .fix = fix},
-        "%s is weak: it has little to do with the other items (item-rest r = %.3f)%s. To %s, add --%s %s.",
-        name, verdict->seen, item->oddly_named ? ", and may not be an item at all" : "", fix.words,
-        fix.option, fix.value);
+    reading_report(reading,
+                   (struct problem){"weak", .columns = reading_flags(reading, item),
+                                    .mild = !item->oddly_named, .fix = fix},
+                   "%s is weak: it has little to do with the other items (%s = %.3f)%s. To %s, add --%s %s.",
+                   name, verdict->measure, verdict->seen,
+                   item->oddly_named ? ", and may not be an item at all" : "", fix.words, fix.option,
+                   fix.value);
 }
 
 void suspects_find(struct reading *reading)

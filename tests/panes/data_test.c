@@ -75,7 +75,7 @@ TEST(roles_change_by_pattern)
     drive_open(100, 30, CASE("id_and_total"));
     drive_press("c");
     drive_await("the sum of the items");
-    drive_press("R ^U");
+    drive_press("R");
     drive_type("q06:q08=covariate\r");
     drive_await("300 × 5");
     drive_close();
@@ -133,7 +133,7 @@ TEST(every_view_draws_odd_data_at_any_size)
             drive_await("[1 Data]");
             for (size_t s = 0; s < G_N_ELEMENTS(sizes); s++) {
                 drive_resize(sizes[s][0], sizes[s][1]);
-                drive_press("G l s");
+                drive_press("l s");
                 CHECK_LACKS(drive_screen(), "\033");
             }
             drive_resize(100, 30);

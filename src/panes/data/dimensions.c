@@ -84,7 +84,7 @@ static void draw_map(struct data *data, struct area inside)
     const struct table *table = data_table(data, "correlations");
     frame_title(inside, ROLE_HEADING, "Correlations%s%s", split ? ": " : "",
                 split ? split->labels[data->level] : "");
-    if (!table) {
+    if (!table || !dataset->items) {
         data_draw_plot(NULL, inside);
         return;
     }

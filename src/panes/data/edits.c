@@ -104,7 +104,8 @@ static bool answer(void *state, const char *text, struct error *error)
     struct data *data = state;
     if (!*text)
         return fail(error, "Type a value, or press Esc to leave the data as they are.");
-    g_autofree char *word = data->asked_about ? g_strconcat(data->asked_about, "=", text, NULL) : NULL;
+    bool bare = data->asked_about && !strchr(text, '=');
+    g_autofree char *word = bare ? g_strconcat(data->asked_about, "=", text, NULL) : NULL;
     return start(data, data->asked->name, word ? word : text, word, error);
 }
 
@@ -125,15 +126,15 @@ void edit_rekey(void *state)
 
 void edit_recode(void *state)
 {
-    g_autofree char *offer = g_strconcat(data_chosen_column(state)->column->name, "=", NULL);
-    ask(state, "recode", NULL, "Recode, like q07=4:3|9:NA or q*=no:0|yes:1", offer);
+    ask(state, "recode", data_chosen_column(state), "recode, like 4:3|9:NA, or q*=4:3 for many", "");
 }
 
 void edit_role(void *state)
 {
     const struct coding *column = data_chosen_column(state);
-    g_autofree char *offer = g_strconcat(column ? column->column->name : "", column ? "=" : "", NULL);
-    ask(state, "roles", NULL, "COLUMNS=item, id, covariate, weight, count or ignored", offer);
+    ask(state, "roles", column,
+        column ? "new role, like item or id, or q*=covariate for many" : "Roles, like age=covariate,q*=item",
+        "");
 }
 
 void edit_filter(void *state)

@@ -42,7 +42,7 @@ struct data {
 
     struct entry *edit;         /* being read */
     const struct option *asked; /* whose value a question is asking for */
-    char *asked_about;          /* the item that the answer is for, or NULL */
+    char *asked_about;          /* the column that an answer is for unless it names others */
 };
 
 /* One way of looking at the data. Parts that it lacks are NULL. */
