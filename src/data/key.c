@@ -51,8 +51,8 @@ static size_t find_names(struct grid *grid, GHashTable *by_name)
     size_t most = 0, best = SIZE_MAX;
     for (int turned = 0; turned < 2; turned++) {
         struct grid view = {grid->sheet, turned};
-        for (size_t place = 0; grid_places(&view) > 1 + (size_t)turned && place < grid_places(&view);
-             place++) {
+        bool room_for_keys = grid_places(&view) > 1 + (size_t)(turned && grid->sheet->column->unnamed);
+        for (size_t place = 0; room_for_keys && place < grid_places(&view); place++) {
             g_autoptr(GHashTable) found = g_hash_table_new(NULL, NULL);
             for (size_t line = 0; line < grid_lines(&view); line++) {
                 struct coding *coding = coding_named(by_name, grid_text(&view, line, place));

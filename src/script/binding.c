@@ -81,6 +81,21 @@ static void add_table(lua_State *lua, const struct list *list, int index)
     }
 }
 
+/* An option's table of single values, such as a key, becomes a table of one row. */
+static void wrap_if_flat(lua_State *lua, int index)
+{
+    index = lua_absindex(lua, index);
+    bool flat = true;
+    for (lua_pushnil(lua); lua_next(lua, index); lua_pop(lua, 1))
+        flat &= !lua_istable(lua, -1);
+    if (!flat)
+        return;
+    lua_createtable(lua, 1, 0);
+    lua_pushvalue(lua, index);
+    lua_rawseti(lua, -2, 1);
+    lua_replace(lua, index);
+}
+
 /* From the value on top of the stack, above which it leaves things. */
 static bool set_option(lua_State *lua, struct request *request, const char *name, struct error *error)
 {
@@ -89,6 +104,8 @@ static bool set_option(lua_State *lua, struct request *request, const char *name
         return false;
     int index = lua_gettop(lua);
     if (results_at(lua, index).result || (option->kind == OPTION_SOURCE && lua_istable(lua, index))) {
+        if (lua_istable(lua, index))
+            wrap_if_flat(lua, index);
         struct source source = read_source(lua, index);
         return request_set_source(request, name, source.name, source.result, error);
     }

@@ -186,3 +186,14 @@ TEST(a_table_in_memory_is_read_like_a_file)
     CHECK_TEXT(scores_in(data), "00 11 .0");
     CHECK_TEXT(dataset_in(data)->id[2], "03");
 }
+
+TEST(a_key_may_be_a_lua_table)
+{
+    struct outcome run =
+        test_shell("ogive -e 'for _, key in ipairs{ { q1 = \"A\", q2 = \"B|D\", q3 = \"B\" }, { \"A\", "
+                   "\"BD\", \"B\" } } do "
+                   "for _, row in ipairs(ogive.read(\"%s\", { key = key }):table(\"responses\")) do "
+                   "io.write(row.q1, row.q2, row.q3, \" \") end end'",
+                   test_file("data.csv", CHOICES));
+    CHECK_TEXT(run.out, "110 010 101 110 010 101 ");
+}
