@@ -107,14 +107,14 @@ static bool parse_arguments(struct command *command, char **rest, struct error *
         } else if (options && argument[0] == '-' && argument[1]) {
             if (!parse_option(command, argument, &rest, error))
                 return false;
-        } else if (request->input.name) {
+        } else if (request->input.name && !operation->several_inputs) {
             return fail_usage(
                 error,
                 "%s takes one %s, but got both \"%s\" and \"%s\". Join a list with commas, and put "
                 "quotes around a pattern.",
                 operation->name, operation->input, request->input.name, argument);
         } else {
-            request_set_input(request, argument, NULL);
+            request_add_input(request, argument, NULL);
         }
     }
     return request->input.name ||

@@ -88,4 +88,6 @@ void option_append_kind(GString *out, const struct option *option)
             g_string_append_printf(out, ", %.10g or more", option->least);
         break;
     }
+    if (option->several)
+        g_string_append(out, "; or a list of them, to compare");
 }

@@ -22,6 +22,7 @@ struct option {
     const char *const *choices; /* ends with NULL */
     double least, most;         /* for numbers */
     bool advanced;              /* folded away in forms */
+    bool several; /* a choice or number that may also be a list, each value to be tried in turn */
 };
 
 struct progress {
@@ -56,6 +57,7 @@ struct operation {
     const struct task *task;
     /* Optional: checks the request and describes what it would do, without doing it. */
     struct result *(*plan)(const struct request *request, struct error *error);
+    bool several_inputs;
 };
 
 /* Ends with NULL. */

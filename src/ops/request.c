@@ -35,9 +35,14 @@ static char **split_list(const char *text)
     return (char **)g_ptr_array_free(words, false);
 }
 
+static bool takes_list(const struct option *option)
+{
+    return option->kind == OPTION_LIST || option->several;
+}
+
 static char **words_of(const struct option *option, const char *text)
 {
-    return text && option->kind == OPTION_LIST ? split_list(text) : g_strdupv((char *[]){(char *)text, NULL});
+    return text && takes_list(option) ? split_list(text) : g_strdupv((char *[]){(char *)text, NULL});
 }
 
 static void assign(struct setting *setting, bool given, char **words, struct result *result)
@@ -61,10 +66,19 @@ static struct setting *find(const struct request *request, const char *name)
     g_error("%s has no option %s", request->operation->name, name);
 }
 
+static void clear_source(void *element)
+{
+    struct source *source = element;
+    g_free(source->name);
+    result_release(source->result);
+}
+
 struct request *request_new(const struct operation *operation)
 {
     struct request *request = g_new0(struct request, 1);
     request->operation = operation;
+    request->more_inputs = g_array_new(false, false, sizeof(struct source));
+    g_array_set_clear_func(request->more_inputs, clear_source);
     request->settings = g_array_new(false, false, sizeof(struct setting));
     const struct option *option;
     for (size_t i = 0; (option = operation_option_at(operation, i)); i++)
@@ -76,7 +90,8 @@ struct request *request_new(const struct operation *operation)
 struct request *request_copy(const struct request *request)
 {
     struct request *copy = request_new(request->operation);
-    request_set_input(copy, request->input.name, request->input.result);
+    for (size_t i = 0; i < request_input_count(request); i++)
+        request_add_input(copy, request_input_at(request, i).name, request_input_at(request, i).result);
     for (size_t i = 0; i < request->settings->len; i++) {
         const struct setting *setting = setting_at(request, i);
         assign(setting_at(copy, i), setting->given, g_strdupv(setting->words), setting->result);
@@ -91,6 +106,7 @@ void request_free(struct request *request)
     request_set_input(request, NULL, NULL);
     for (size_t i = 0; i < request->settings->len; i++)
         assign(setting_at(request, i), false, NULL, NULL);
+    g_array_free(request->more_inputs, true);
     g_array_free(request->settings, true);
     g_free(request);
 }
@@ -99,8 +115,25 @@ void request_set_input(struct request *request, const char *name, struct result 
 {
     struct source old = request->input;
     request->input = (struct source){g_strdup(name), result_hold(result)};
-    g_free(old.name);
-    result_release(old.result);
+    clear_source(&old);
+}
+
+void request_add_input(struct request *request, const char *name, struct result *result)
+{
+    if (request_input_count(request) == 0)
+        request_set_input(request, name, result);
+    else
+        g_array_append_vals(request->more_inputs, &(struct source){g_strdup(name), result_hold(result)}, 1);
+}
+
+size_t request_input_count(const struct request *request)
+{
+    return (request->input.name || request->input.result) + request->more_inputs->len;
+}
+
+struct source request_input_at(const struct request *request, size_t index)
+{
+    return index ? g_array_index(request->more_inputs, struct source, index - 1) : request->input;
 }
 
 static int position(const char *const *choices, const char *word)
@@ -139,15 +172,21 @@ bool request_set_words(struct request *request, const char *name, const char *co
         assign(find(request, option->name), true, g_strdupv((char **)words), NULL);
         return true;
     }
-    if (!words[0] || words[1])
+    if (!words[0] && option->several)
+        return fail_usage(error, "%s needs a value.", option->name);
+    if (!words[0] || (words[1] && !option->several))
         return fail_usage(error, "%s takes one value, not a list.", option->name);
-    const char *word = accept(option, words[0]);
-    if (!word) {
-        g_autoptr(GString) kind = g_string_new("");
-        option_append_kind(kind, option);
-        return fail_usage(error, "%s cannot be \"%s\" (it takes: %s).", option->name, words[0], kind->str);
+    g_autoptr(GStrvBuilder) accepted = g_strv_builder_new();
+    for (; *words; words++) {
+        const char *word = accept(option, *words);
+        if (!word) {
+            g_autoptr(GString) kind = g_string_new("");
+            option_append_kind(kind, option);
+            return fail_usage(error, "%s cannot be \"%s\" (it takes: %s).", option->name, *words, kind->str);
+        }
+        g_strv_builder_add(accepted, word);
     }
-    assign(find(request, option->name), true, words_of(option, word), NULL);
+    assign(find(request, option->name), true, g_strv_builder_end(accepted), NULL);
     return true;
 }
 

@@ -14,6 +14,7 @@ struct source {
 struct request {
     const struct operation *operation;
     struct source input;
+    GArray *more_inputs; /* for an operation that takes several */
     GArray *settings;
 };
 
@@ -23,6 +24,11 @@ void request_free(struct request *request);
 
 /* Either may be NULL. */
 void request_set_input(struct request *request, const char *name, struct result *result);
+
+/* Sets the input, or if that is set adds another. */
+void request_add_input(struct request *request, const char *name, struct result *result);
+size_t request_input_count(const struct request *request);
+struct source request_input_at(const struct request *request, size_t index);
 
 /* From text as typed in the shell or a form. A list is split at commas that are outside brackets
  * and do not follow a backslash. */

@@ -13,6 +13,8 @@ struct facet {
 struct lazy_table {
     const struct table_maker *maker;
     const void *facet;
+    const struct result *owner;
+    pthread_mutex_t making;
     _Atomic(struct table *) made;
 };
 
@@ -29,8 +31,7 @@ struct result *result_new(const char *kind, const char *title, ...)
     result->summary = table_new(1);
     result->notes = g_ptr_array_new_with_free_func(g_free);
     result->facets = g_array_new(false, false, sizeof(struct facet));
-    result->tables = g_array_new(false, false, sizeof(struct lazy_table));
-    pthread_mutex_init(&result->lock, NULL);
+    result->tables = g_ptr_array_new();
     atomic_init(&result->holders, 1);
     return result;
 }
@@ -46,8 +47,14 @@ void result_release(struct result *result)
 {
     if (!result || --result->holders > 0)
         return;
-    for (size_t t = 0; t < result->tables->len; t++)
-        table_free(g_array_index(result->tables, struct lazy_table, t).made);
+    for (size_t t = 0; t < result->tables->len; t++) {
+        struct lazy_table *table = result->tables->pdata[t];
+        if (table->owner != result)
+            continue;
+        table_free(table->made);
+        pthread_mutex_destroy(&table->making);
+        g_free(table);
+    }
     /* Latest first, since a facet may refer to those attached before it. */
     for (size_t f = result->facets->len; f-- > 0;) {
         const struct facet *facet = &g_array_index(result->facets, struct facet, f);
@@ -55,10 +62,10 @@ void result_release(struct result *result)
             facet->release(facet->object);
     }
     g_array_free(result->facets, true);
-    g_array_free(result->tables, true);
+    g_clear_pointer(&result->pictures, g_array_unref);
+    g_ptr_array_free(result->tables, true);
     g_ptr_array_free(result->notes, true);
     table_free(result->summary);
-    pthread_mutex_destroy(&result->lock);
     g_free(result->title);
     g_free(result->caution);
     g_free(result);
@@ -77,8 +84,11 @@ void result_attach(struct result *result, const char *name, void *facet, void (*
 {
     g_array_append_vals(result->facets, &(struct facet){name, facet, release}, 1);
     for (; makers && makers->name; makers++)
-        if (!makers->applies || makers->applies(facet))
-            g_array_append_vals(result->tables, &(struct lazy_table){makers, facet, NULL}, 1);
+        if (!makers->applies || makers->applies(facet)) {
+            struct lazy_table *table = g_new(struct lazy_table, 1);
+            *table = (struct lazy_table){makers, facet, result, .making = PTHREAD_MUTEX_INITIALIZER};
+            g_ptr_array_add(result->tables, table);
+        }
 }
 
 const void *result_facet(const struct result *result, const char *name)
@@ -113,15 +123,26 @@ size_t result_table_count(const struct result *result)
 
 const struct table_maker *result_table_at(const struct result *result, size_t index)
 {
-    return g_array_index(result->tables, struct lazy_table, index).maker;
+    return ((const struct lazy_table *)result->tables->pdata[index])->maker;
 }
 
 static struct lazy_table *find_table(const struct result *result, const char *name)
 {
     for (size_t t = 0; t < result->tables->len; t++)
         if (strcmp(result_table_at(result, t)->name, name) == 0)
-            return &g_array_index(result->tables, struct lazy_table, t);
+            return result->tables->pdata[t];
     return NULL;
+}
+
+void result_borrow(struct result *result, const struct result *source)
+{
+    for (size_t t = 0; t < source->tables->len; t++)
+        if (!find_table(result, result_table_at(source, t)->name))
+            g_ptr_array_add(result->tables, source->tables->pdata[t]);
+    if (result->pictures && source->pictures)
+        g_array_append_vals(result->pictures, source->pictures->data, source->pictures->len);
+    else if (source->pictures)
+        result->pictures = g_array_copy(source->pictures);
 }
 
 const struct table *result_table(struct result *result, const char *name, struct error *error)
@@ -136,10 +157,10 @@ const struct table *result_table(struct result *result, const char *name, struct
         return NULL;
     }
     if (!table->made) {
-        pthread_mutex_lock(&result->lock);
+        pthread_mutex_lock(&table->making);
         if (!table->made)
             table->made = table->maker->make(table->facet);
-        pthread_mutex_unlock(&result->lock);
+        pthread_mutex_unlock(&table->making);
     }
     return table->made;
 }

@@ -21,8 +21,8 @@ struct result {
     struct table *summary; /* one row */
     GPtrArray *notes;      /* sentences */
     char *caution;         /* why the numbers cannot be trusted, or NULL; shown wherever they are */
-    GArray *facets, *tables;
-    pthread_mutex_t lock;
+    GArray *facets, *pictures;
+    GPtrArray *tables;
     _Atomic size_t holders;
 };
 
@@ -41,10 +41,13 @@ const void *result_facet(const struct result *result, const char *name);
 /* Keeps `source` alive, repeats its notes, and offers its facets where `result` has none of that name. */
 void result_inherit(struct result *result, struct result *source);
 
+/* After inheriting from `source`: offers its pictures, and the tables that `result` has no namesake of. */
+void result_borrow(struct result *result, const struct result *source);
+
 size_t result_table_count(const struct result *result);
 const struct table_maker *result_table_at(const struct result *result, size_t index);
 
-/* Made on first use, which may take a while; the result owns it. */
+/* Made on first use, which may take a while; the result owns it. A maker may ask for other tables. */
 const struct table *result_table(struct result *result, const char *name, struct error *error);
 
 /* The table if it has been made, else NULL. Never waits. */

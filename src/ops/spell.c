@@ -69,7 +69,7 @@ static void lua_list(GString *out, const char *const *words)
 static void lua_value(GString *out, const struct request *request, const struct option *option)
 {
     const char *text = request_text(request, option->name);
-    switch (option->kind) {
+    switch (option->several && request_words(request, option->name)[1] ? OPTION_LIST : option->kind) {
     case OPTION_LIST: lua_list(out, request_words(request, option->name)); break;
     case OPTION_SOURCE: lua_source(out, request_source(request, option->name)); break;
     case OPTION_CHOICE:
@@ -86,6 +86,8 @@ void spell_lua(GString *out, const struct request *request, const char *name)
         g_string_append_printf(out, "%s = ", name);
     g_string_append_printf(out, "ogive.%s(", request->operation->name);
     lua_source(out, request->input);
+    for (size_t i = 1; i < request_input_count(request); i++)
+        lua_source(g_string_append(out, ", "), request_input_at(request, i));
     size_t given = 0;
     const struct option *option;
     for (size_t i = 0; (option = operation_option_at(request->operation, i)); i++) {

@@ -94,11 +94,15 @@ void entry_write_progress(const struct entry *entry, struct prose *prose)
     prose_add(prose, ROLE_FAINT, "%.1f s so far. ^C stops it and keeps what it has.", status.seconds);
 }
 
-void result_write(const struct result *result, struct prose *prose)
+void result_write_heading(const struct result *result, struct prose *prose)
 {
     if (result->caution)
         prose_add_labelled(prose, ROLE_ERROR, "! ", ROLE_WARNING, result->caution);
     prose_add(prose, ROLE_HEADING, "%s", result->title);
+}
+
+void result_write_figures(const struct result *result, struct prose *prose)
+{
     g_autoptr(GString) figures = g_string_new("");
     for (size_t c = 0; c < result->summary->columns; c++) {
         char buffer[CELL_SIZE];
@@ -109,4 +113,10 @@ void result_write(const struct result *result, struct prose *prose)
     prose_add(prose, ROLE_TEXT, "%s", figures->str);
     for (size_t n = 0; n < result->notes->len; n++)
         prose_add_labelled(prose, ROLE_FAINT, "• ", ROLE_TEXT, result->notes->pdata[n]);
+}
+
+void result_write(const struct result *result, struct prose *prose)
+{
+    result_write_heading(result, prose);
+    result_write_figures(result, prose);
 }

@@ -27,5 +27,7 @@ const char *entry_state(const struct entry *entry, enum role *role);
 /* What there is to say of an entry that has no result: its progress, or why it failed. */
 void entry_write_progress(const struct entry *entry, struct prose *prose);
 
-/* A result's caution, title, summary and notes. */
+/* A result's caution and title; its summary and notes; and all of these. */
+void result_write_heading(const struct result *result, struct prose *prose);
+void result_write_figures(const struct result *result, struct prose *prose);
 void result_write(const struct result *result, struct prose *prose);

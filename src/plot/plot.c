@@ -1,5 +1,7 @@
 #include "plot/plot.h"
 
+#include "base/text.h"
+
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
@@ -8,7 +10,9 @@ enum { DENSITY_POINTS = 160 };
 struct plot *plot_new(void)
 {
     struct plot *plot = g_new0(struct plot, 1);
-    plot->axis[ALONG_X].range = plot->axis[ALONG_Y].range = (struct range){NAN, NAN};
+    for (enum direction along = ALONG_X; along < DIRECTIONS; along++)
+        plot->axis[along].range = (struct range){NAN, NAN};
+    plot->callouts = g_array_new(false, false, sizeof(struct callout));
     plot->series = g_array_new(false, false, sizeof(struct series));
     plot->marks = g_array_new(false, false, sizeof(struct mark));
     return plot;
@@ -20,16 +24,51 @@ void plot_free(struct plot *plot)
         return;
     g_array_free(plot->series, true);
     g_array_free(plot->marks, true);
+    g_array_free(plot->callouts, true);
     arena_clear(&plot->arena);
     g_free(plot);
 }
 
+static struct series *last_series(const struct plot *plot)
+{
+    return &g_array_index(plot->series, struct series, plot->series->len - 1);
+}
+
 struct series plot_add(struct plot *plot, enum series_kind kind, const char *label, size_t count)
 {
-    struct series series = {kind, label, count, ARENA_NEW(&plot->arena, double, count),
-                            ARENA_NEW(&plot->arena, double, count)};
+    struct series series = {kind,
+                            label,
+                            count,
+                            ARENA_NEW(&plot->arena, double, count),
+                            ARENA_NEW(&plot->arena, double, count),
+                            .pen = plot->series->len ? last_series(plot)->pen + 1 : 0};
     g_array_append_val(plot->series, series);
     return series;
+}
+
+struct series plot_add_companion(struct plot *plot, enum series_kind kind, size_t count)
+{
+    plot_add(plot, kind, NULL, count);
+    last_series(plot)->pen -= plot->series->len > 1;
+    return *last_series(plot);
+}
+
+struct series plot_add_on_right(struct plot *plot, const char *label, size_t count)
+{
+    plot_add(plot, SERIES_LINE, label, count);
+    last_series(plot)->on_right = true;
+    return *last_series(plot);
+}
+
+void plot_callout(struct plot *plot, struct callout callout)
+{
+    g_array_append_val(plot->callouts, callout);
+}
+
+void plot_title(struct plot *plot, const char *format, ...)
+{
+    g_autofree char *title = TEXT_FORMATTED(format);
+    plot->title = arena_printf(&plot->arena, "%s", title);
 }
 
 void plot_mark(struct plot *plot, struct mark mark)
@@ -88,10 +127,12 @@ struct range range_of(const double *values, size_t count)
 
 static struct range series_range(const struct series *series, enum direction along)
 {
+    if (along != ALONG_X && series->on_right != (along == ALONG_RIGHT))
+        return range_of(NULL, 0);
     struct range range = range_of(along == ALONG_X ? series->x : series->y, series->count);
     if (series->kind != SERIES_BARS)
         return range;
-    if (along == ALONG_Y)
+    if (along != ALONG_X)
         return (struct range){fmin(range.low, 0), fmax(range.high, 0)};
     return (struct range){range.low - series_bar_width(series) / 2,
                           range.high + series_bar_width(series) / 2};

@@ -1,11 +1,11 @@
-/* What a plot is: two axes, series and marks. It says nothing of how it is drawn. */
+/* What a plot is: axes, series, marks and callouts. It says nothing of how it is drawn. */
 #pragma once
 
 #include "base/arena.h"
 
 #include <stdbool.h>
 
-enum direction { ALONG_X, ALONG_Y };
+enum direction { ALONG_X, ALONG_Y, ALONG_RIGHT /* a second y axis */, DIRECTIONS };
 
 struct range {
     double low, high;
@@ -17,7 +17,8 @@ struct axis {
     const char *low_end, *high_end; /* words that stand in for the numbers, or NULL */
 };
 
-enum series_kind { SERIES_LINE, SERIES_POINTS, SERIES_BARS };
+/* Points are dots, for a cloud of them. Markers are larger, and each pen has a shape of its own. */
+enum series_kind { SERIES_LINE, SERIES_POINTS, SERIES_MARKERS, SERIES_BARS };
 
 /* A NAN breaks a line. Bars rise from zero, and are evenly spaced along x. */
 struct series {
@@ -25,6 +26,14 @@ struct series {
     const char *label; /* may be NULL */
     size_t count;
     double *x, *y;
+    size_t pen; /* which colour and shape */
+    bool on_right;
+};
+
+/* Words that start at a point. */
+struct callout {
+    double x, y;
+    const char *text;
 };
 
 /* A line across the plot at one value of an axis. */
@@ -36,10 +45,12 @@ struct mark {
 
 struct plot {
     struct arena arena;
-    struct axis axis[2];
+    const char *title; /* may be NULL */
+    struct axis axis[DIRECTIONS];
+    bool bare;   /* a diagram: the axes are not drawn */
     bool lanes;  /* each series has a strip of its own, all on the same scales */
     bool tagged; /* each line has its label at its right end, in place of a legend */
-    GArray *series, *marks;
+    GArray *series, *marks, *callouts;
 };
 
 /* Labels are not copied: they outlast the plot or come from its arena. */
@@ -48,7 +59,14 @@ void plot_free(struct plot *plot);
 
 /* Adds a series of zeros, whose arrays the caller fills. */
 struct series plot_add(struct plot *plot, enum series_kind kind, const char *label, size_t count);
+/* The same, with the pen of the series before it: the observations that go with a curve. */
+struct series plot_add_companion(struct plot *plot, enum series_kind kind, size_t count);
+/* A line that is read against the axis on the right. */
+struct series plot_add_on_right(struct plot *plot, const char *label, size_t count);
+
 void plot_mark(struct plot *plot, struct mark mark);
+void plot_callout(struct plot *plot, struct callout callout);
+__attribute__((format(printf, 2, 3))) void plot_title(struct plot *plot, const char *format, ...);
 
 /* Bars that count the values in each of `bins` equal parts of `range`. */
 void plot_add_histogram(struct plot *plot, const char *label, const double *values, size_t count,

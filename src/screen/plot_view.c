@@ -10,7 +10,7 @@ enum { LABEL_SIZE = 24, COLUMNS_PER_TICK = 9, ROOMY_HEIGHT = 10 };
 
 struct scales {
     const struct plot *plot;
-    struct range x, y;
+    struct range x, y, right;
 };
 
 static const struct series *series_at(const struct plot *plot, size_t index)
@@ -30,7 +30,41 @@ static const char *tick_label(struct ticks ticks, int index, char label[LABEL_SI
 
 static struct point point_of(const struct scales *scales, const struct series *series, size_t i)
 {
-    return (struct point){range_share(scales->x, series->x[i]), range_share(scales->y, series->y[i])};
+    return (struct point){range_share(scales->x, series->x[i]),
+                          range_share(series->on_right ? scales->right : scales->y, series->y[i])};
+}
+
+static bool is_inside(struct point point)
+{
+    return point.x >= 0 && point.x <= 1 && point.y >= -1e-9 && point.y <= 1 + 1e-9;
+}
+
+static const char *marker_of(size_t pen)
+{
+    static const char *const markers[SERIES_COLOURS] = {"o", "x", "+", "*", "#", "@"};
+    return markers[pen % SERIES_COLOURS];
+}
+
+static void draw_markers(const struct scales *scales, const struct series *series, struct area area)
+{
+    for (size_t i = 0; series->kind == SERIES_MARKERS && i < series->count; i++) {
+        struct point at = point_of(scales, series, i);
+        if (is_inside(at))
+            area_print(area, canvas_column(area, at.x), canvas_row(area, at.y), role_of_series(series->pen),
+                       marker_of(series->pen));
+    }
+}
+
+/* A callout that would run off the right edge is moved back. */
+static void draw_callouts(const struct scales *scales, struct area area)
+{
+    for (size_t t = 0; t < scales->plot->callouts->len; t++) {
+        const struct callout *callout = &g_array_index(scales->plot->callouts, struct callout, t);
+        struct point at = {range_share(scales->x, callout->x), range_share(scales->y, callout->y)};
+        int x = MIN(canvas_column(area, at.x), area.width - (int)text_width(callout->text));
+        if (is_inside(at))
+            area_print(area, MAX(x, 0), canvas_row(area, at.y), ROLE_TEXT, callout->text);
+    }
 }
 
 /* Each column shows the bar under its centre. */
@@ -53,16 +87,18 @@ static void draw_series(const struct scales *scales, size_t first, size_t end, s
     for (size_t s = first; s < end; s++) {
         const struct series *series = series_at(scales->plot, s);
         if (series->kind == SERIES_BARS) {
-            draw_bars(scales, series, &canvas, role_of_series(s));
+            draw_bars(scales, series, &canvas, role_of_series(series->pen));
             continue;
         }
-        for (size_t i = 0; i < series->count; i++) {
+        for (size_t i = 0; series->kind != SERIES_MARKERS && i < series->count; i++) {
             bool joined = series->kind == SERIES_LINE && i > 0 && isfinite(series->y[i - 1]);
             canvas_line(&canvas, point_of(scales, series, i - joined), point_of(scales, series, i),
-                        role_of_series(s));
+                        role_of_series(series->pen));
         }
     }
     canvas_clear(&canvas);
+    for (size_t s = first; s < end; s++)
+        draw_markers(scales, series_at(scales->plot, s), area);
 }
 
 static void draw_marks(const struct scales *scales, enum direction along, struct area area)
@@ -79,26 +115,27 @@ static void draw_marks(const struct scales *scales, enum direction along, struct
     }
 }
 
-/* Draws the numbers at the left, and leaves `area` with what is beside them. */
-static void draw_y_axis(const struct scales *scales, struct area *area)
+/* Draws the numbers at one side, and leaves `area` with what is beside them. */
+static void draw_y_axis(const struct scales *scales, enum direction along, struct area *area)
 {
-    const struct axis *axis = &scales->plot->axis[ALONG_Y];
+    const struct axis *axis = &scales->plot->axis[along];
+    struct range range = along == ALONG_Y ? scales->y : scales->right;
+    struct area (*take)(struct area *, int) = along == ALONG_Y ? area_take_left : area_take_right;
     if (axis->low_end && axis->high_end) {
-        struct area margin =
-            area_take_left(area, (int)MAX(text_width(axis->low_end), text_width(axis->high_end)) + 1);
+        struct area margin = take(area, (int)MAX(text_width(axis->low_end), text_width(axis->high_end)) + 1);
         area_print(margin, 0, 0, ROLE_FAINT, axis->high_end);
         area_print(margin, 0, margin.height - 1, ROLE_FAINT, axis->low_end);
         return;
     }
-    struct ticks ticks = range_ticks(scales->y, MIN(area->height, 2 + area->height / 3));
+    struct ticks ticks = range_ticks(range, MIN(area->height, 2 + area->height / 3));
     char label[LABEL_SIZE];
     int width = 0;
     for (int i = 0; i < ticks.count; i++)
         width = MAX(width, (int)text_width(tick_label(ticks, i, label)));
-    struct area margin = area_take_left(area, width);
-    area_take_left(area, 1);
+    struct area margin = take(area, width);
+    take(area, 1);
     for (int i = 0; i < ticks.count; i++)
-        area_print_right(margin, canvas_row(margin, range_share(scales->y, ticks_at(ticks, i))), ROLE_FAINT,
+        area_print_right(margin, canvas_row(margin, range_share(range, ticks_at(ticks, i))), ROLE_FAINT,
                          tick_label(ticks, i, label));
 }
 
@@ -117,7 +154,7 @@ static void draw_tags(const struct scales *scales, struct area *area)
             int row = end + (tried % 2 ? -(tried + 1) / 2 : tried / 2);
             if (row >= 0 && row < margin.height && !taken[row]) {
                 taken[row] = true;
-                area_print(margin, 1, row, role_of_series(s), series->label);
+                area_print(margin, 1, row, role_of_series(series->pen), series->label);
                 break;
             }
         }
@@ -128,10 +165,14 @@ static void draw_overlaid(const struct scales *scales, struct area *area)
 {
     if (scales->plot->tagged)
         draw_tags(scales, area);
-    draw_y_axis(scales, area);
+    if (!scales->plot->bare)
+        draw_y_axis(scales, ALONG_Y, area);
+    if (scales->plot->axis[ALONG_RIGHT].label)
+        draw_y_axis(scales, ALONG_RIGHT, area);
     draw_marks(scales, ALONG_Y, *area);
     draw_series(scales, 0, scales->plot->series->len, *area);
     draw_marks(scales, ALONG_X, *area);
+    draw_callouts(scales, *area);
 }
 
 static void draw_lanes(const struct scales *scales, struct area *area)
@@ -193,21 +234,40 @@ static void draw_caption(const struct scales *scales, struct area line)
     }
 }
 
+/* How the series is told apart without colour: by its own markers, or by those of its companion. */
+static const char *key_of(const struct plot *plot, size_t pen)
+{
+    for (size_t s = 0; s < plot->series->len; s++)
+        if (series_at(plot, s)->pen == pen && series_at(plot, s)->kind == SERIES_MARKERS)
+            return marker_of(pen);
+    return "━";
+}
+
 /* Above the plot: the name of the y axis, and which colour is which. */
 static void draw_legend(const struct plot *plot, bool lanes, struct area *area)
 {
     struct area line = area_part(*area, 0, 0, area->width, 1);
     int x = plot->axis[ALONG_Y].label ? area_printf(line, 0, 0, ROLE_FAINT, "%s  ", plot->axis[ALONG_Y].label)
                                       : 0;
-    for (size_t s = 0; !lanes && !plot->tagged && s < plot->series->len; s++)
-        if (series_at(plot, s)->label)
-            x = area_printf(line, x, 0, role_of_series(s), "━ %s  ", series_at(plot, s)->label);
+    if (plot->axis[ALONG_RIGHT].label)
+        line.width = area_print_right(line, 0, ROLE_FAINT, plot->axis[ALONG_RIGHT].label);
+    for (size_t s = 0; !lanes && !plot->tagged && s < plot->series->len; s++) {
+        const struct series *series = series_at(plot, s);
+        if (series->label)
+            x = area_printf(line, x, 0, role_of_series(series->pen), "%s %s  ", key_of(plot, series->pen),
+                            series->label);
+    }
     area_take_top(area, x > 0);
 }
 
 void plot_view_draw(const struct plot *plot, struct area area)
 {
-    struct scales scales = {plot, plot_range(plot, ALONG_X), plot_range(plot, ALONG_Y)};
+    struct scales scales = {plot, plot_range(plot, ALONG_X), plot_range(plot, ALONG_Y),
+                            plot_range(plot, ALONG_RIGHT)};
+    if (plot->bare) {
+        draw_overlaid(&scales, &area);
+        return;
+    }
     bool roomy = area.height >= ROOMY_HEIGHT;
     /* The caption, and even the axis, give way where that gains a row for every lane. */
     bool full = plot->lanes && plot->series->len > 0 && (area.height - 1) % plot->series->len == 0;
@@ -220,6 +280,6 @@ void plot_view_draw(const struct plot *plot, struct area area)
         draw_lanes(&scales, &area);
     else
         draw_overlaid(&scales, &area);
-    draw_x_axis(&scales, area_part(axis, area.x - axis.x, 0, area.width, 1));
-    draw_caption(&scales, area_part(caption, area.x - caption.x, 0, area.width, 1));
+    draw_x_axis(&scales, area_part(axis, area.x - axis.x, 0, area.width, axis.height));
+    draw_caption(&scales, area_part(caption, area.x - axis.x, 0, area.width, caption.height));
 }

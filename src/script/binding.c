@@ -137,16 +137,43 @@ static void set_options(lua_State *lua, struct request *request, int index)
     }
 }
 
-/* Pushes the owner of the request. */
-static struct request *read_request(lua_State *lua, const struct operation *operation)
+/* Adds the result on top of the stack, if it is one. */
+static bool add_result(lua_State *lua, struct request *request, const char *name)
 {
-    if (lua_gettop(lua) > 2)
-        luaL_error(lua, "%s takes its %s and one table of options.", operation->name, operation->input);
-    lua_settop(lua, 2);
-    void **owned = state_own(lua, free_request);
-    struct request *request = *owned = request_new(operation);
-    if (lua_rawequal(lua, 1, lua_upvalueindex(MODULE)))
-        luaL_error(lua, "Write ogive.%s with a dot, not a colon.", operation->name);
+    struct source source = results_at(lua, lua_gettop(lua));
+    if (source.result)
+        request_add_input(request, name ? name : source.name, source.result);
+    return source.result;
+}
+
+/* A result, or a table of them: { a, b } or { rasch = a, free = b }. Returns false for anything else. */
+static bool add_results(lua_State *lua, struct request *request, int index)
+{
+    int top = lua_gettop(lua);
+    size_t before = request_input_count(request), others = 0;
+    lua_pushvalue(lua, index);
+    if (!add_result(lua, request, NULL) && lua_istable(lua, index)) {
+        for (lua_Integer i = 1, length = tables_length(lua, index); i <= length; i++, lua_pop(lua, 1)) {
+            lua_rawgeti(lua, index, i);
+            others += !add_result(lua, request, NULL);
+        }
+        tables_push_keys(lua, index);
+        for (lua_Integer k = 1; lua_rawgeti(lua, -1, k) != LUA_TNIL; k++, lua_pop(lua, 2)) {
+            const char *key = lua_tostring(lua, -1);
+            lua_getfield(lua, index, key);
+            others += !add_result(lua, request, key);
+        }
+    }
+    lua_settop(lua, top);
+    if (others && request_input_count(request) > before)
+        luaL_error(lua, "%s takes a table of results alone, with any options in a table after it.",
+                   request->operation->name);
+    return request_input_count(request) > before;
+}
+
+static void set_input(lua_State *lua, struct request *request)
+{
+    const struct operation *operation = request->operation;
     struct source input = read_source(lua, 1);
     if (!input.name && !input.result)
         luaL_error(lua, "%s needs its %s first (a result, a file name or a table), but got %s.",
@@ -154,8 +181,26 @@ static struct request *read_request(lua_State *lua, const struct operation *oper
     if (!input.result && state_script(lua)->host.session && g_strcmp0(input.name, "-") == 0)
         state_raise(lua, "The workbench has no standard input to read. Name a file.");
     request_set_input(request, input.name, input.result);
-    if (!lua_isnil(lua, 2))
-        set_options(lua, request, 2);
+}
+
+/* Pushes the owner of the request. */
+static struct request *read_request(lua_State *lua, const struct operation *operation)
+{
+    lua_settop(lua, MAX(lua_gettop(lua), 1));
+    int given = lua_gettop(lua), inputs = 0;
+    void **owned = state_own(lua, free_request);
+    struct request *request = *owned = request_new(operation);
+    if (lua_rawequal(lua, 1, lua_upvalueindex(MODULE)))
+        luaL_error(lua, "Write ogive.%s with a dot, not a colon.", operation->name);
+    while (operation->several_inputs && inputs < given && add_results(lua, request, inputs + 1))
+        inputs++;
+    if (given > MAX(inputs, 1) + 1)
+        luaL_error(lua, "%s takes its %s and one table of options.", operation->name, operation->input);
+    if (inputs == 0)
+        set_input(lua, request);
+    int options = MAX(inputs, 1) + 1;
+    if (options <= given && !lua_isnil(lua, options))
+        set_options(lua, request, options);
     return request;
 }
 

@@ -15,7 +15,7 @@ static void append_option(GString *out, const struct option *option)
     g_string_append_printf(out, "---@field %s? %s", option->name, types[option->kind]);
     for (size_t c = 0; option->kind == OPTION_CHOICE && option->choices[c]; c++)
         g_string_append_printf(out, "%s\"%s\"", c ? "|" : "", option->choices[c]);
-    g_string_append_printf(out, " # %s", option->help);
+    g_string_append_printf(out, "%s # %s", option->several ? "|table" : "", option->help);
     if (option->fallback)
         g_string_append_printf(out, " Default: %s.", option->fallback);
     g_string_append_c(out, '\n');
@@ -32,6 +32,8 @@ static void append_operation(GString *out, const struct operation *operation)
         g_strdup_printf("---@param options? ogive.%s_options\n---@return ogive.Result\nfunction", name);
     g_string_append_printf(out, "\n---%s\n---\n---`%s`\n---@param input ogive.Source %s\n",
                            operation->summary, operation->example, operation->input);
+    if (operation->several_inputs)
+        g_string_append(out, "---@overload fun(...: ogive.Result): ogive.Result\n");
     g_string_append_printf(out, "%s ogive.%s(input, options) end\n", rest, name);
     g_string_append_printf(out, "\n---%s\n%s Result:%s(options) end\n", operation->summary, rest, name);
 }

@@ -1,25 +1,21 @@
-/* The Results pane: the summary, notes and tables of any result. */
+/* The Results pane: the verdict, summary, tables and pictures of any result. */
 #include "panes/panes.h"
 
 #include "base/text.h"
 #include "panes/entries.h"
-#include "panes/results/saving.h"
+#include "panes/results/parts.h"
 
-enum { TABLE, SUMMARY };
+enum { TABLE, PICTURE, SUMMARY };
+enum { NARROWEST_PAIR = 72 };
 
-struct results {
-    struct workbench *workbench;
-    struct result *result; /* the subject's, once it has ended */
-    size_t chosen;         /* among its tables */
-    const char *wanted;    /* the name of the table last asked for */
-    struct table_view view;
-    struct saving saving;
-};
+static const char VERDICT[] = "verdict";
 
 static void *open_results(struct workbench *workbench)
 {
     struct results *results = g_new0(struct results, 1);
     results->workbench = results->saving.workbench = workbench;
+    results->pictures = g_hash_table_new(g_str_hash, g_str_equal);
+    results->marked = g_hash_table_new(NULL, NULL);
     return results;
 }
 
@@ -27,26 +23,59 @@ static void close_results(void *state)
 {
     struct results *results = state;
     saving_clear(&results->saving);
+    g_hash_table_unref(results->pictures);
+    g_hash_table_unref(results->marked);
+    gallery_clear(&results->gallery);
     table_view_clear(&results->view);
     result_release(results->result);
     g_free(results);
 }
 
-static size_t table_count(const struct results *results)
+size_t results_table_count(const struct results *results)
 {
     return results->result ? result_table_count(results->result) : 0;
 }
 
-static const char *table_name(const struct results *results, size_t index)
+const char *results_table_name(const struct results *results, size_t index)
 {
-    return index < table_count(results) ? result_table_at(results->result, index)->name : NULL;
+    return index < results_table_count(results) ? result_table_at(results->result, index)->name : NULL;
 }
 
-static void show_lua(const struct results *results)
+const struct picture_maker *results_picture_at(const struct results *results, size_t index)
 {
-    if (table_count(results) > 0)
+    const char *table = results_table_name(results, results->chosen);
+    return table ? result_picture_at(results->result, table, index) : NULL;
+}
+
+size_t results_picture_count(const struct results *results)
+{
+    size_t count = 0;
+    while (results_picture_at(results, count))
+        count++;
+    return count;
+}
+
+size_t results_picture_chosen(const struct results *results)
+{
+    const struct picture_maker *maker;
+    for (size_t p = 0; (maker = results_picture_at(results, p)); p++)
+        if (maker->name ==
+            g_hash_table_lookup(results->pictures, results_table_name(results, results->chosen)))
+            return p;
+    return 0;
+}
+
+bool results_is_marked(const struct results *results, const struct entry *entry)
+{
+    return g_hash_table_contains(results->marked, GSIZE_TO_POINTER(entry->number));
+}
+
+void results_show_lua(const struct results *results)
+{
+    if (results_table_count(results) > 0)
         workbench_show_lua(results->workbench, "%s:table(\"%s\")",
-                           workbench_subject(results->workbench)->name, table_name(results, results->chosen));
+                           workbench_subject(results->workbench)->name,
+                           results_table_name(results, results->chosen));
 }
 
 /* A new result opens at the table of the same name, so that two can be compared.
@@ -60,10 +89,18 @@ static bool follow_subject(struct results *results)
     result_release(results->result);
     results->result = g_steal_pointer(&result);
     results->chosen = 0;
-    for (size_t t = 0; t < table_count(results); t++)
-        if (g_strcmp0(table_name(results, t), results->wanted) == 0)
+    for (size_t t = 0; t < results_table_count(results); t++)
+        if (g_strcmp0(results_table_name(results, t), results->wanted) == 0)
             results->chosen = t;
     return true;
+}
+
+static bool has_verdict(const struct results *results)
+{
+    for (size_t t = 0; t < results_table_count(results); t++)
+        if (g_str_equal(results_table_name(results, t), VERDICT))
+            return true;
+    return false;
 }
 
 static void update(void *state, bool showing)
@@ -71,13 +108,27 @@ static void update(void *state, bool showing)
     struct results *results = state;
     saving_update(&results->saving);
     if (follow_subject(results) && showing)
-        show_lua(results);
-    const char *name = showing ? table_name(results, results->chosen) : NULL;
+        results_show_lua(results);
+    if (showing && has_verdict(results))
+        session_table(workbench_session(results->workbench), results->result, VERDICT);
+    const char *name = showing ? results_table_name(results, results->chosen) : NULL;
     if (!name && results->view.owner == results->result)
         return;
     const struct table *table =
         name ? session_table(workbench_session(results->workbench), results->result, name) : NULL;
     table_view_show(&results->view, table, table ? results->result : NULL);
+}
+
+static void write_verdict(const struct results *results, struct prose *prose)
+{
+    const struct table *verdict = result_table_if_ready(results->result, VERDICT);
+    if (!verdict)
+        prose_add(prose, ROLE_FAINT, "Checking the fit…");
+    for (size_t row = 0; verdict && row < verdict->rows; row++) {
+        bool sound = g_str_equal(table_text(verdict, "status", row), "ok");
+        prose_add_labelled(prose, sound ? ROLE_GOOD : ROLE_WARNING, sound ? "ok " : "!  ", ROLE_TEXT,
+                           table_text(verdict, "text", row));
+    }
 }
 
 static void write_summary(void *state, struct prose *prose)
@@ -90,19 +141,26 @@ static void write_summary(void *state, struct prose *prose)
     } else if (!results->result) {
         entry_write_progress(subject, prose);
     } else {
-        prose_title(prose, ROLE_HEADING, "%s, from %s", subject->name, subject->origin);
-        result_write(results->result, prose);
+        prose_title(prose, ROLE_HEADING, "%s, from %s%s", subject->name, subject->origin,
+                    results_is_marked(results, subject) ? ", marked" : "");
+        result_write_heading(results->result, prose);
+        if (has_verdict(results))
+            write_verdict(results, prose);
+        result_write_figures(results->result, prose);
     }
 }
 
 static void arrange(void *state, struct area area, struct area *places)
 {
-    if (table_count(state) == 0) {
+    if (results_table_count(state) == 0) {
         places[SUMMARY] = area;
         return;
     }
     places[SUMMARY] =
         area_take_top(&area, MIN(box_height(write_summary, state, area.width), area.height / 3));
+    if (results_picture_count(state) > 0)
+        places[PICTURE] = area.width >= NARROWEST_PAIR ? area_take_right(&area, area.width * 9 / 20)
+                                                       : area_take_bottom(&area, area.height / 2);
     places[TABLE] = area;
 }
 
@@ -110,12 +168,13 @@ static void arrange(void *state, struct area area, struct area *places)
 static void draw_names(const struct results *results, struct area line)
 {
     int end = 0;
-    for (size_t t = 0; t <= MIN(results->chosen + 1, table_count(results) - 1); t++)
-        end += (int)text_width(table_name(results, t)) + 2;
+    for (size_t t = 0; t <= MIN(results->chosen + 1, results_table_count(results) - 1); t++)
+        end += (int)text_width(results_table_name(results, t)) + 2;
     int x = MIN(line.width - end, 0);
-    for (size_t t = 0; t < table_count(results); t++)
-        x = t == results->chosen ? area_printf(line, x, 0, ROLE_KEY, "[%s]", table_name(results, t))
-                                 : area_printf(line, x, 0, ROLE_FAINT, " %s ", table_name(results, t));
+    for (size_t t = 0; t < results_table_count(results); t++)
+        x = t == results->chosen
+                ? area_printf(line, x, 0, ROLE_KEY, "[%s]", results_table_name(results, t))
+                : area_printf(line, x, 0, ROLE_FAINT, " %s ", results_table_name(results, t));
 }
 
 static void draw_table(void *state, struct area inside)
@@ -137,67 +196,25 @@ static struct table_view *table_of(void *state)
     return &((struct results *)state)->view;
 }
 
-static bool has_tables(void *state)
-{
-    return table_count(state) > 1;
-}
-
-static void step_table(struct results *results, size_t step)
-{
-    results->chosen = (results->chosen + step) % MAX(table_count(results), 1);
-    results->wanted = g_intern_string(table_name(results, results->chosen));
-    show_lua(results);
-}
-
-static void next_table(void *state)
-{
-    step_table(state, 1);
-}
-
-static void previous_table(void *state)
-{
-    step_table(state, table_count(state) - 1);
-}
-
-static bool has_table(void *state)
-{
-    return table_count(state) > 0;
-}
-
-static void write_table(void *state)
+/* A picture of one row waits for the table, and has nothing to show if the filter leaves no row. */
+static void draw_picture(void *state, struct area inside)
 {
     struct results *results = state;
-    saving_begin(&results->saving, workbench_subject(results->workbench),
-                 table_name(results, results->chosen));
+    size_t index = results_picture_chosen(results), count = results_picture_count(results);
+    struct picture_choice choice = {results->result, results_picture_at(results, index),
+                                    .table = results_table_name(results, results->chosen)};
+    if (choice.maker->by_row && !(results->view.table && table_view_chosen(&results->view, &choice.row)))
+        frame_title(inside, ROLE_HEADING, "%s", choice.maker->help);
+    else
+        gallery_draw(&results->gallery, choice, inside);
+    if (count > 1)
+        frame_footer(inside, "%s, %zu of %zu", choice.maker->name, index + 1, count);
 }
-
-static bool is_result(const struct entry *entry)
-{
-    return !entry_is_data(entry);
-}
-
-static bool has_subject(void *state)
-{
-    return workbench_subject(((struct results *)state)->workbench);
-}
-
-static void choose_result(void *state)
-{
-    workbench_offer_entries(((struct results *)state)->workbench, "Results", is_result);
-}
-
-static const struct action actions[] = {
-    {"previous table", "[", "table", "Show the table before this one", previous_table, has_tables},
-    {"next table", "] t", "table", "Show the next table", next_table, has_tables},
-    {"write table", "w", "write", "Write this table to a file", write_table, has_table},
-    {"choose result", "r", "result", "Look at another result", choose_result, has_subject},
-    {0},
-};
 
 const struct pane results_pane = {
     PANE_RESULTS,
     "Results",
-    "Read the estimates of any result",
+    "Read and judge any result",
     open_results,
     close_results,
     update,
@@ -205,7 +222,8 @@ const struct pane results_pane = {
     .boxes =
         {
             [TABLE] = {"Table", draw_table, .table = table_of},
+            [PICTURE] = {"Picture", .draw = draw_picture},
             [SUMMARY] = {"Results", .write = write_summary},
         },
-    .actions = actions,
+    .actions = results_actions,
 };

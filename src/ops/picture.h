@@ -1,0 +1,31 @@
+/* A result's pictures. Each is made as a plot, which a pane draws in glyphs and a file in lines. */
+#pragma once
+
+#include "ops/result.h"
+#include "plot/plot.h"
+
+/* A row of one of the result's tables. */
+struct chosen_row {
+    const struct table *table;
+    size_t row;
+};
+
+/* How to make one picture from a facet. Arrays of these end with an empty row. */
+struct picture_maker {
+    const char *name, *help;
+    const char *tables; /* those that it is shown beside, with spaces between */
+    /* Sets the plot's title too. It may be slow, and runs on any thread. */
+    void (*draw)(struct plot *plot, const void *facet, struct chosen_row chosen);
+    bool by_row;                        /* it depends on which row is chosen */
+    bool (*applies)(const void *facet); /* NULL means always */
+};
+
+/* The facet lasts as long as the result. */
+void result_add_pictures(struct result *result, const void *facet, const struct picture_maker *makers);
+
+/* The pictures that go beside a table, or with NULL all of them; NULL past the last. */
+const struct picture_maker *result_picture_at(const struct result *result, const char *table, size_t index);
+
+/* A picture, for a row of a table that it goes beside; NULL means the first such. The caller frees it. */
+struct plot *result_picture(struct result *result, const char *name, const char *table, size_t row,
+                            struct error *error);
