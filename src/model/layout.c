@@ -80,19 +80,23 @@ static bool scores_suffice(const struct model *model, size_t trait)
     return model->trait[trait].items > 0;
 }
 
-/* The items on `trait`, or below 0, those on all by-score traits. */
-static struct item_sums choose_items(struct layout *layout, int trait)
+static struct item_sums items_on(struct layout *layout, size_t trait)
 {
     const struct model *model = layout->model;
-    size_t most = trait < 0 ? model->items : model->trait[trait].items;
-    struct item_sums own = {.item = ARENA_NEW(&layout->arena, size_t, most),
-                            .first = ARENA_NEW(&layout->arena, size_t, most + 2)};
+    size_t count = model->trait[trait].items;
+    struct item_sums own = {.item = ARENA_NEW(&layout->arena, size_t, count),
+                            .first = ARENA_NEW(&layout->arena, size_t, count + 2)};
     for (size_t i = 0; i < model->items; i++)
-        if (trait < 0 ? layout->node[model->item[i].trait].by_score : model->item[i].trait == trait) {
+        if ((size_t)model->item[i].trait == trait) {
             own.first[own.items + 1] = own.first[own.items] + model->item[i].categories;
             own.item[own.items++] = i;
         }
     return own;
+}
+
+static bool goes_by_score(const struct layout *layout, size_t item)
+{
+    return layout->node[layout->model->item[item].trait].by_score;
 }
 
 struct reading {
@@ -165,7 +169,7 @@ static void make_keys(struct builder *builder)
         builder->key[t] = ARENA_NEW(&builder->scratch, uint64_t, persons);
     for (size_t t = model->traits; t-- > 0;) {
         struct node *node = &layout->node[t];
-        node->own = choose_items(layout, (int)t);
+        node->own = items_on(layout, t);
         node->top_score = node->own.first[node->own.items] - node->own.items;
         node->by_score = scores_suffice(model, t);
         struct random random = random_stream(1, t);
@@ -185,8 +189,9 @@ static struct rows find_patterns(struct builder *builder, bool own_offsets)
     uint64_t *key = builder->key[0];
     if (own_offsets || group)
         key = builder->key[model->traits] = ARENA_COPY(&builder->scratch, key, layout->persons);
-    for (size_t j = 0; own_offsets && j < layout->offsets.items; j++)
-        add_to_keys(builder, layout->offsets.item[j], 0, key);
+    for (size_t i = 0; own_offsets && i < model->items; i++)
+        if (goes_by_score(layout, i))
+            add_to_keys(builder, i, 0, key);
 
     struct rows everyone = {0, ARENA_NEW(&builder->scratch, uint32_t, layout->persons)};
     size_t groups = group ? model->classes : 1, *start = ARENA_NEW(&layout->arena, size_t, groups + 1);
@@ -211,20 +216,31 @@ static struct rows find_patterns(struct builder *builder, bool own_offsets)
     return patterns;
 }
 
-static void total_offsets(struct builder *builder, const double *weight)
+static void list_steps(struct builder *builder, struct rows patterns, const double *weight)
 {
     struct layout *layout = builder->layout;
-    const struct item_sums *offsets = &layout->offsets;
-    const int32_t *group = dataset_groups(builder->data, layout->model);
-    size_t entries = offsets->first[offsets->items];
-    layout->offset_totals = ARENA_NEW(&layout->arena, double, layout->model->classes *entries);
-    for (size_t j = 0; j < offsets->items; j++) {
-        const uint8_t *score = builder->data->item[offsets->item[j]].score;
-        for (size_t n = 0; n < layout->persons; n++)
-            if (score[n] != SCORE_MISSING)
-                layout->offset_totals[(group ? group[n] * entries : 0) + offsets->first[j] + score[n]] +=
-                    weight[n];
-    }
+    const struct model *model = layout->model;
+    const int32_t *group = dataset_groups(builder->data, model);
+    struct steps *steps = &layout->steps;
+    steps->slot = ARENA_NEW(&layout->arena, size_t, steps->count);
+    steps->total = ARENA_NEW(&layout->arena, double, model->classes * steps->count);
+    for (size_t i = 0, s = 0; i < model->items; i++)
+        for (int k = 1; goes_by_score(layout, i) && k < model->item[i].categories; k++, s++) {
+            const uint8_t *score = builder->data->item[i].score;
+            steps->slot[s] = model->item[i].slot + SLOT_INTERCEPT + k - 1;
+            double total = 0;
+            for (size_t n = 0; n < layout->persons; n++) {
+                double passed = (score[n] >= k && score[n] != SCORE_MISSING) * weight[n];
+                if (group)
+                    steps->total[group[n] * steps->count + s] += passed;
+                else
+                    total += passed;
+            }
+            steps->total[s] += total;
+            for (size_t r = 0; steps->passed && r < patterns.count; r++)
+                steps->passed[s * steps->stride + r] =
+                    score[patterns.person[r]] >= k && score[patterns.person[r]] != SCORE_MISSING;
+        }
 }
 
 static void count_answers(struct builder *builder, const double *weight)
@@ -269,16 +285,17 @@ struct layout *layout_new(const struct model *model, const struct dataset *data,
     /* The last is for the patterns, where they differ from the general trait's rows. */
     builder.key = ARENA_NEW(&builder.scratch, uint64_t *, model->traits + 1);
     make_keys(&builder);
-    layout->offsets = choose_items(layout, -1);
-    bool own_offsets = layout->offsets.items && (model_is_mixture(model) || detail != DETAIL_TOTAL);
+    for (size_t i = 0; i < model->items; i++)
+        layout->steps.count += goes_by_score(layout, i) ? model->item[i].categories - 1 : 0;
+    bool own_offsets = layout->steps.count && (model_is_mixture(model) || detail == DETAIL_LIKELIHOODS);
     struct rows patterns = find_patterns(&builder, own_offsets);
     build_node(&builder, 0, patterns, false);
 
     const double *weight = dataset_weights(data, &builder.scratch);
+    layout->steps.stride = patterns.count + STEPS_PADDING;
     if (own_offsets)
-        plan_sums(&builder, &layout->offsets, patterns, 0);
-    else
-        total_offsets(&builder, weight);
+        layout->steps.passed = ARENA_NEW(&layout->arena, uint8_t, layout->steps.count * layout->steps.stride);
+    list_steps(&builder, patterns, weight);
     count_answers(&builder, weight);
     arena_clear(&builder.scratch);
     return layout;

@@ -10,7 +10,7 @@
 enum detail {
     DETAIL_TOTAL,       /* the log-likelihood of everyone together, and its gradient */
     DETAIL_LIKELIHOODS, /* also each pattern's, and its class probabilities */
-    DETAIL_TRAITS,      /* also each pattern's posterior for every trait */
+    DETAIL_TRAITS,      /* instead, class probabilities and the posterior of every trait */
 };
 
 /* Items in a table of sums: item[j] has the entries from first[j]. */
@@ -27,11 +27,23 @@ struct node {
     bool shared;
     uint32_t *row_of;
     /* Where the sum score says everything, a row adds up each answered item's category 0 and one of the
-     * entries after the items', score * trait. The rest of its likelihood is in the layout's offsets. */
+     * entries after the items', score * trait. The rest of its likelihood follows from the layout's steps. */
     bool by_score;
     size_t top_score;
     struct item_sums own;
     size_t children, *child;
+};
+
+enum { STEPS_PADDING = 64 };
+
+/* The steps of the by-score items: an item with scores 0 to 3 has three, and a score of 2 passes two of them.
+ */
+struct steps {
+    size_t count, stride;
+    size_t *slot; /* of each one's intercept */
+    double
+        *total; /* by class, then step: the weight of those who passed it; in a mixture, all under class 0 */
+    uint8_t *passed; /* by step, then pattern, with STEPS_PADDING spare; NULL if no pattern needs its own */
 };
 
 struct layout {
@@ -46,11 +58,7 @@ struct layout {
     size_t *class_start;            /* known groups: patterns are sorted by group; else NULL */
     struct node *node;              /* by trait */
 
-    /* Intercept terms of the by-score items. If no pattern needs its own, `offset_totals` has the weight of
-     * each entry in each class, and there are no sums. */
-    struct item_sums offsets;
-    double *offset_totals;
-
+    struct steps steps;
     size_t *most_answers; /* by trait: the most of its items that anyone answered */
 };
 

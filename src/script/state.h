@@ -16,7 +16,7 @@ struct script {
     struct script_host host;
     lua_State *lua;
     _Atomic bool interrupted;
-    size_t bytes; /* that Lua holds, counted in the workbench */
+    size_t bytes;     /* that Lua holds, counted in the workbench */
     GPtrArray *notes; /* waiting to be reported */
     GHashTable *shown_notes;
 

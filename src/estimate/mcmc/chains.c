@@ -8,8 +8,8 @@
 
 enum { FEWEST_MEMBERS = 5, SETTLED_ESS = 30 };
 
-/* Chains are plainly apart above this R-hat, and divergences distort the posterior above this share. */
-static const double APART = 1.1, TOO_MANY_DIVERGENCES = 0.01;
+/* Chains are plainly apart above this R-hat. */
+static const double APART = 1.1;
 
 void chains_free(struct chains *chains)
 {
@@ -127,8 +127,8 @@ static enum verdict weigh(GString *words, struct chains *chains, const struct la
         return VERDICT_WARMING_UP;
     }
     struct evidence found = gather_evidence(chains);
-    bool diverging = (double)chains_divergences(chains) >
-                     TOO_MANY_DIVERGENCES * (double)(chains_kept(chains) * chains->count);
+    bool diverging =
+        (double)chains_divergences(chains) > DIVERGENCE_LIMIT * (double)(chains_kept(chains) * chains->count);
     int empty = empty_class(chains, layout), apart = settled_apart(chains, found.worst);
     if (empty >= 0) {
         g_string_append_printf(

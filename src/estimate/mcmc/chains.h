@@ -5,6 +5,9 @@
 #include "estimate/mcmc/diagnostics.h"
 
 #include <stdbool.h>
+/* Divergences in more than this share of the draws may distort the posterior. */
+#define DIVERGENCE_LIMIT 0.01
+
 enum verdict {
     VERDICT_WARMING_UP,
     VERDICT_NOT_YET,     /* R-hat or ESS falls short */

@@ -3,29 +3,36 @@
 #include "base/clock.h"
 #include "base/pool.h"
 #include "estimate/mcmc/monitor.h"
+#include "estimate/mcmc/warmup.h"
 #include "model/relabel.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { LONGEST_SLICE = 5, FEWEST_DRAWS = 100, SHORTEST_WINDOW = 15, FINEST_LEVEL = 4, GRID_CHECKS = 10 };
+enum { LONGEST_SLICE = 5, FEWEST_DRAWS = 100, MOST_FRESH_WARMUPS = 2, FEWEST_DIVERGENCES = 8 };
 static const double SLICE_SECONDS = 0.05;
 
 /* A chain starts at another mode if that is within this much log density of the best. */
 static const double RIVAL_GAP = 3;
 
-/* An error this small in the log-likelihood reweights a draw by 3%, and the posterior by far less. */
-static const double GRID_TOLERANCE = 0.03;
-
-/* Warm-up in twentieths: the chains come in, the metric learns twice, and the step size settles. */
-static const size_t WINDOW_ENDS[] = {3, 8, 15};
+static size_t most_iterations(struct mcmc_settings settings)
+{
+    /* Room for every fresh warm-up, and the draws dropped before each. */
+    size_t runs = settings.may_warm_again ? 1 + MOST_FRESH_WARMUPS : 1;
+    return (settings.warmup << runs) + runs * settings.draws;
+}
 
 static struct mcmc *allocate(const struct layout *layout, struct mcmc_settings settings)
 {
     struct mcmc *run = g_new(struct mcmc, 1);
-    *run = (struct mcmc){.model = layout->model, .layout = layout, .settings = settings, .seconds_each = 1};
+    *run =
+        (struct mcmc){.model = layout->model,
+                      .layout = layout,
+                      .settings = settings,
+                      .acceptance = settings.acceptance ? settings.acceptance : settings.sampler->acceptance,
+                      .seconds_each = 1};
     run->walker = ARENA_NEW(&run->arena, struct walker *, settings.chains);
-    run->draws = draws_new(settings.chains, run->model->parameters, settings.warmup + settings.draws);
+    run->draws = draws_new(settings.chains, run->model->parameters, most_iterations(settings));
     run->reference = ARENA_NEW(&run->arena, double, profile_size(run->model));
     run->next_check = settings.warmup + FEWEST_DRAWS;
     return run;
@@ -48,10 +55,11 @@ struct mcmc *mcmc_new(const struct search *search, struct mcmc_settings settings
     run->grid_level = search->best->level;
     run->metric =
         metric_new(run->model->coordinates, search->summit[0].x, search->inverse_factor, &run->arena);
+    run->warp = warp_new(run->model, run->metric.origin, &run->arena);
     profile_classes(run->model, ascent_cells(search->best), run->reference);
     for (size_t c = 0; c < settings.chains; c++) {
-        run->walker[c] =
-            walker_new(settings.sampler, &run->metric, random_stream(settings.seed, first_stream + c));
+        run->walker[c] = walker_new(settings.sampler, &run->metric, &run->warp,
+                                    random_stream(settings.seed, first_stream + c));
         walker_use_grid(run->walker[c], run->layout, &run->grid);
         walker_scatter(run->walker[c], mode_for_chain(search, c, settings.chains));
     }
@@ -84,7 +92,7 @@ static void record_again(struct mcmc *run, const struct draws *source)
 {
     const struct model *model = run->model;
     struct draws *draws =
-        draws_new(run->settings.chains, model->parameters, run->settings.warmup + run->settings.draws);
+        draws_new(run->settings.chains, model->parameters, run->iterations + most_iterations(run->settings));
     g_autofree double *value = g_new(double, model->parameters), *cell = g_new(double, model->cells);
     for (size_t c = 0; c < run->settings.chains; c++) {
         size_t *relabelled = &run->walker[c]->walk.totals.relabelled;
@@ -103,22 +111,24 @@ struct mcmc *mcmc_extend(const struct mcmc *run, size_t draws)
 {
     struct mcmc_settings settings = run->settings;
     settings.draws = MAX(run->iterations, settings.warmup) - settings.warmup + draws;
-    settings.until_converged = false;
+    settings.until_converged = settings.may_warm_again = false;
     struct mcmc *more = allocate(run->layout, settings);
     more->monitor = monitor_new(run->model, run->monitor);
     more->grid = run->grid;
     more->grid_level = run->grid_level;
     more->metric = metric_copy(&run->metric, &more->arena);
+    more->warp = warp_new(run->model, run->metric.origin, &more->arena);
     more->iterations = run->iterations;
-    more->window_start = run->window_start;
+    more->warmup_start = run->warmup_start;
+    more->acceptance = run->acceptance;
     memcpy(more->reference, run->reference, profile_size(run->model) * sizeof(double));
     for (size_t c = 0; c < settings.chains; c++) {
         const struct walker *old = run->walker[c];
         struct walker *walker = more->walker[c] =
-            walker_new(settings.sampler, &more->metric, old->walk.random);
+            walker_new(settings.sampler, &more->metric, &more->warp, old->walk.random);
         walker->walk = old->walk;
         memcpy(walker->position.y, old->position.y, run->metric.size * sizeof(double));
-        memcpy(walker->spread, old->spread, run->metric.size * sizeof *old->spread);
+        window_copy(&walker->window, &old->window);
         walker_use_grid(walker, more->layout, &more->grid);
     }
     record_again(more, run->draws);
@@ -143,92 +153,11 @@ static void advance_chain(void *context, size_t chain)
     struct walker *walker = run->walker[chain];
     for (size_t i = run->iterations; i < run->iterations + run->slice; i++) {
         bool warming = i < run->settings.warmup;
-        walker_move(walker, warming ? run->settings.sampler->acceptance : 0);
+        walker_move(walker, warming ? run->acceptance : 0);
         struct point *point = walker_point(walker);
         walker->walk.totals.relabelled +=
             record(run, run->draws, chain, i, point->value, point->cell) && !warming;
     }
-}
-
-/* For a normal posterior, sd(y) / sd(gradient) is the variance, however few the draws.
- * Each chain is centred on itself, in case they sit at different modes. */
-static void learn_metric(struct mcmc *run)
-{
-    double count = (double)(run->iterations - run->window_start), trust = 5;
-    for (size_t i = 0; i < run->metric.size; i++) {
-        double variance = trust, precision = trust;
-        for (size_t c = 0; c < run->settings.chains; c++) {
-            const struct spread *spread = &run->walker[c]->spread[i];
-            variance += (spread->y_square - spread->y * spread->y / count) * count / (count - 1);
-            precision += spread->gradient_square;
-        }
-        double factor = pow(variance / precision, 0.25);
-        metric_stretch(&run->metric, i, factor);
-        for (size_t c = 0; c < run->settings.chains; c++)
-            run->walker[c]->position.y[i] /= factor;
-    }
-}
-
-static void end_window(struct mcmc *run)
-{
-    bool learns = run->window_start > 0 && run->iterations - run->window_start >= SHORTEST_WINDOW &&
-                  run->settings.sampler->uses_gradient;
-    if (learns)
-        learn_metric(run);
-    for (size_t c = 0; c < run->settings.chains; c++) {
-        struct walker *walker = run->walker[c];
-        memset(walker->spread, 0, run->metric.size * sizeof *walker->spread);
-        walker_end_tuning(walker);
-        walker_restart_tuning(walker);
-        if (learns)
-            walker_use_grid(walker, run->layout, &run->grid);
-    }
-    run->window_start = run->iterations;
-}
-
-/* The grid was planned at the mode. Where the chains have gone, it may need to be finer. */
-static void check_grid(struct mcmc *run, struct walker *walker)
-{
-    const double *cells = walker_point(walker)->cell;
-    struct quadrature grid = run->grid, wanted;
-    int level = run->grid_level;
-    for (; level <= FINEST_LEVEL && grid_error(run->layout, &grid, cells, level + 1) > GRID_TOLERANCE;
-         level++) {
-        quadrature_plan(&wanted, run->layout, cells, level);
-        quadrature_merge(&grid, &wanted, run->model);
-    }
-    if (level == run->grid_level)
-        return;
-    run->grid = grid;
-    for (size_t c = 0; c < run->settings.chains; c++)
-        walker_use_grid(run->walker[c], run->layout, &run->grid);
-}
-
-/* Chains on one posterior want one step size, and together they know it better than any does alone. */
-static void end_warmup(struct mcmc *run)
-{
-    double log_sum = 0;
-    for (size_t c = 0; c < run->settings.chains; c++) {
-        walker_end_tuning(run->walker[c]);
-        log_sum += log(run->walker[c]->walk.step_size);
-    }
-    for (size_t c = 0; c < run->settings.chains; c++) {
-        struct walk *walk = &run->walker[c]->walk;
-        walk->step_size = fmin(exp(log_sum / (double)run->settings.chains), 1.25 * walk->step_size);
-        memset(&walk->totals, 0, sizeof walk->totals);
-    }
-}
-
-/* Warm-up pauses at each twentieth, so what happens there does not depend on how it was sliced. */
-static void pass_milestone(struct mcmc *run, size_t twentieth)
-{
-    for (size_t w = 0; w < G_N_ELEMENTS(WINDOW_ENDS); w++)
-        if (twentieth == WINDOW_ENDS[w])
-            end_window(run);
-    for (size_t c = 0; twentieth > 17 - GRID_CHECKS && twentieth <= 17 && c < run->settings.chains; c++)
-        check_grid(run, run->walker[c]);
-    if (twentieth == 20)
-        end_warmup(run);
 }
 
 /* Classes are numbered by their share at the mode, until the draws say that the order is otherwise. */
@@ -262,27 +191,43 @@ static struct progress_so_far so_far(const struct mcmc *run)
     return (struct progress_so_far){run->draws, run->settings.chains, run->settings.warmup, run->iterations};
 }
 
+/* More draws cannot cure divergences, but shorter steps may. */
+static bool needs_fresh_warmup(const struct mcmc *run)
+{
+    size_t divergences = 0, draws = run->settings.chains * (run->iterations - run->settings.warmup);
+    for (size_t c = 0; c < run->settings.chains; c++)
+        divergences += run->walker[c]->walk.totals.divergences;
+    return run->settings.may_warm_again && run->fresh_warmups < MOST_FRESH_WARMUPS &&
+           divergences >= FEWEST_DIVERGENCES && (double)divergences > DIVERGENCE_LIMIT * (double)draws;
+}
+
 bool mcmc_step(struct mcmc *run)
 {
-    size_t warmup = run->settings.warmup, end = warmup + run->settings.draws, twentieth = 1;
-    while (twentieth <= 20 && warmup * twentieth / 20 <= run->iterations)
-        twentieth++;
-    size_t pause = twentieth <= 20                 ? warmup * twentieth / 20
-                   : run->settings.until_converged ? MIN(run->next_check, end)
-                                                   : end;
+    const struct mcmc_settings *settings = &run->settings;
+    bool warming = run->iterations < settings->warmup;
+    size_t end = settings->warmup + settings->draws;
+    size_t pause = warming                     ? warmup_next_pause(run)
+                   : settings->until_converged ? MIN(run->next_check, end)
+                                               : end;
     run->slice =
         MIN((size_t)CLAMP(SLICE_SECONDS / run->seconds_each, 1, LONGEST_SLICE), pause - run->iterations);
     double began = clock_seconds();
-    parallel_for(run->settings.chains, advance_chain, run);
+    parallel_for(settings->chains, advance_chain, run);
     run->seconds_each = (clock_seconds() - began + 1e-6) / (double)run->slice;
     run->iterations += run->slice;
-    for (; twentieth <= 20 && warmup * twentieth / 20 == run->iterations; twentieth++)
-        pass_milestone(run, twentieth);
-    if (!run->settings.until_converged || run->iterations != run->next_check)
+    if (warming)
+        warmup_pause(run);
+    if (!settings->until_converged || run->iterations != run->next_check || run->iterations == end)
         return run->iterations < end;
-    run->next_check += MAX(25, (run->iterations - warmup) / 20);
+    if (needs_fresh_warmup(run)) {
+        warmup_again(run);
+        run->fresh_warmups++;
+        run->next_check = settings->warmup + FEWEST_DRAWS;
+        return true;
+    }
+    run->next_check += MAX(25, (run->iterations - settings->warmup) / 20);
     order_by_mean_share(run);
-    return run->iterations < end && !monitor_converged(run->monitor, so_far(run));
+    return !monitor_converged(run->monitor, so_far(run));
 }
 
 size_t mcmc_planned(const struct mcmc *run)

@@ -11,6 +11,8 @@ struct mcmc_settings {
     size_t draws; /* kept by each chain: exactly so many, or at most so many if `until_converged` */
     bool until_converged;
     uint64_t seed;
+    bool may_warm_again; /* if the draws diverge; `warmup` then grows to take them in */
+    double acceptance;   /* to tune for at first; 0 for the sampler's own */
 };
 
 struct mcmc {
@@ -21,13 +23,15 @@ struct mcmc {
     struct quadrature grid;
     int grid_level;
     struct metric metric;
+    struct warp warp;
     struct walker **walker;
     struct draws *draws;
     double *reference; /* the class profiles that each draw is matched to */
 
-    size_t iterations;   /* done by every chain */
-    size_t slice;        /* iterations in the step at hand */
-    size_t window_start; /* of the warm-up window that the metric will next learn from */
+    size_t iterations; /* done by every chain */
+    size_t slice;      /* iterations in the step at hand */
+    size_t warmup_start, fresh_warmups;
+    double acceptance;
     size_t next_check;
     double seconds_each; /* for one iteration of all the chains */
     struct monitor *monitor;

@@ -76,8 +76,14 @@ void metric_from_model(const struct metric *metric, const double *x, double *y)
     }
 }
 
-void metric_stretch(struct metric *metric, size_t i, double factor)
+void metric_mix(struct metric *metric, size_t first, size_t count, const double *triangle)
 {
-    for (size_t j = 0; j <= i; j++)
-        metric->rows[i * metric->padded + j] *= (float)factor;
+    float *rows = metric->rows + first * metric->padded;
+    for (size_t i = count; i-- > 0;)
+        for (size_t j = 0; j <= first + i; j++) {
+            double sum = 0;
+            for (size_t k = 0; k <= i; k++)
+                sum += triangle[i * count + k] * rows[k * metric->padded + j];
+            rows[i * metric->padded + j] = (float)sum;
+        }
 }

@@ -21,5 +21,5 @@ void metric_pull_back(const struct metric *metric, const double *x_gradient, dou
                       float *spare);
 void metric_from_model(const struct metric *metric, const double *x, double *y);
 
-/* Makes one unit of y[i] go `factor` times as far. */
-void metric_stretch(struct metric *metric, size_t i, double factor);
+/* Multiplies `count` rows of A, from `first`, by a lower triangular matrix. */
+void metric_mix(struct metric *metric, size_t first, size_t count, const double *triangle);

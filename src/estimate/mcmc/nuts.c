@@ -167,4 +167,4 @@ static struct transition move(void *workspace, const struct density *density, do
     return nuts->transition;
 }
 
-const struct sampler sampler_nuts = {"nuts", 0.8, true, first_step_size, prepare, move};
+const struct sampler sampler_nuts = {"nuts", 0.73, true, first_step_size, prepare, move};

@@ -1,20 +1,23 @@
 #include "estimate/mcmc/walker.h"
 
 #include <math.h>
+#include <string.h>
 
 /* In posterior standard deviations, in every coordinate at once. */
 static const double SCATTER = 3;
 
-struct walker *walker_new(const struct sampler *sampler, const struct metric *metric, struct random random)
+struct walker *walker_new(const struct sampler *sampler, const struct metric *metric, const struct warp *warp,
+                          struct random random)
 {
     size_t size = metric->size;
     struct walker *walker = g_new(struct walker, 1);
     struct arena *arena = &walker->arena;
     *walker = (struct walker){
-        .sampler = sampler, .metric = metric, .walk = {random, sampler->first_step_size(size)}};
+        .sampler = sampler, .metric = metric, .warp = warp, .walk = {random, sampler->first_step_size(size)}};
     walker->position = (struct position){ARENA_NEW(arena, double, size), ARENA_NEW(arena, double, size), 0};
-    walker->spread = ARENA_NEW(arena, struct spread, size);
+    walker->window = window_new(size, arena);
     walker->workspace = sampler->prepare(size, arena);
+    walker->straight = ARENA_NEW(arena, double, size);
     walker->x = ARENA_NEW(arena, double, size);
     walker->x_gradient = ARENA_NEW(arena, double, size);
     walker->spare = ARENA_NEW(arena, float, metric->padded);
@@ -31,13 +34,22 @@ void walker_free(struct walker *walker)
     g_free(walker);
 }
 
+static const double *coordinates_of(struct walker *walker, const double *y)
+{
+    metric_to_model(walker->metric, y, walker->straight, walker->spare);
+    warp_apply(walker->warp, walker->straight, walker->x);
+    return walker->x;
+}
+
 static double log_density(void *context, const double *y, double *gradient)
 {
     struct walker *walker = context;
-    metric_to_model(walker->metric, y, walker->x, walker->spare);
-    double value = objective_at(walker->objective, walker->x, gradient ? walker->x_gradient : NULL);
-    if (gradient)
+    double value =
+        objective_at(walker->objective, coordinates_of(walker, y), gradient ? walker->x_gradient : NULL);
+    if (gradient) {
+        warp_pull_back(walker->warp, walker->straight, walker->x_gradient);
         metric_pull_back(walker->metric, walker->x_gradient, gradient, walker->spare);
+    }
     return value;
 }
 
@@ -51,6 +63,12 @@ void walker_use_grid(struct walker *walker, const struct layout *layout, const s
 {
     objective_free(walker->objective);
     walker->objective = objective_new(layout, grid, SINGLE_PRECISION);
+    evaluate(walker);
+}
+
+void walker_follow_metric(struct walker *walker)
+{
+    metric_from_model(walker->metric, walker->straight, walker->position.y);
     evaluate(walker);
 }
 
@@ -76,6 +94,7 @@ void walker_scatter(struct walker *walker, const double *x)
 void walker_restart_tuning(struct walker *walker)
 {
     struct walk *walk = &walker->walk;
+    memset(&walk->totals, 0, sizeof walk->totals);
     walk->tuning.iterations = walk->tuning.mean_shortfall = 0;
     walk->tuning.centre = walk->tuning.log_average = log(walk->step_size);
 }
@@ -106,22 +125,15 @@ void walker_move(struct walker *walker, double acceptance)
     walk->totals.iterations++;
     walk->totals.evaluations += transition.evaluations;
     walk->totals.acceptance += transition.acceptance;
-    if (acceptance == 0) {
-        walk->totals.divergences += transition.diverged;
-        return;
-    }
-    tune(walk, acceptance - transition.acceptance);
-    for (size_t i = 0; i < density.size; i++) {
-        double y = walker->position.y[i], gradient = walker->position.gradient[i];
-        walker->spread[i].y += y;
-        walker->spread[i].y_square += y * y;
-        walker->spread[i].gradient_square += gradient * gradient;
+    walk->totals.divergences += transition.diverged;
+    if (acceptance > 0) {
+        tune(walk, acceptance - transition.acceptance);
+        window_add(&walker->window, &walker->position);
     }
 }
 
 struct point *walker_point(struct walker *walker)
 {
-    metric_to_model(walker->metric, walker->position.y, walker->x, walker->spare);
-    point_move(&walker->objective->point, walker->x);
+    point_move(&walker->objective->point, coordinates_of(walker, walker->position.y));
     return &walker->objective->point;
 }

@@ -1,14 +1,9 @@
 /* One Markov chain: where it is, its random stream, and its step size. */
 #pragma once
 
-#include "estimate/mcmc/metric.h"
-#include "estimate/mcmc/sampler.h"
+#include "estimate/mcmc/warp.h"
+#include "estimate/mcmc/window.h"
 #include "estimate/objective.h"
-
-/* Sums over a window of warm-up, by coordinate, from which the metric learns. */
-struct spread {
-    double y, y_square, gradient_square;
-};
 
 /* The part that is plain data. With the position, it is all that a chain needs to go on. */
 struct walk {
@@ -27,24 +22,30 @@ struct walker {
     struct arena arena;
     const struct sampler *sampler;
     const struct metric *metric;
+    const struct warp *warp;
     struct objective *objective;
     struct walk walk;
     struct position position;
-    struct spread *spread;
+    struct window window;
     void *workspace;
-    double *x, *x_gradient;
+    double *straight, *x, *x_gradient;
     float *spare;
 };
 
-struct walker *walker_new(const struct sampler *sampler, const struct metric *metric, struct random random);
+struct walker *walker_new(const struct sampler *sampler, const struct metric *metric, const struct warp *warp,
+                          struct random random);
 void walker_free(struct walker *walker);
 
-/* Needed at first, and whenever the grid, the metric or position.y is changed from outside. */
+/* Needed at first, and whenever the grid or position.y is changed from outside. */
 void walker_use_grid(struct walker *walker, const struct layout *layout, const struct quadrature *grid);
+
+/* Stays where `walker_point` last found it, though the metric has changed since. */
+void walker_follow_metric(struct walker *walker);
 
 /* Starts well outside the posterior around the mode `x`, so that R-hat has something to see. */
 void walker_scatter(struct walker *walker, const double *x);
 
+/* Also clears its totals. */
 void walker_restart_tuning(struct walker *walker);
 void walker_end_tuning(struct walker *walker);
 

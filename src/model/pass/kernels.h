@@ -24,10 +24,6 @@ enum { WIDEST_TILE = 8, PRODUCT_ROWS = 4 };
             TILE_CASE(8, kernel, __VA_ARGS__)                                                                \
         }
 
-#define EACH(v, size)                                                                                        \
-    UNROLLED                                                                                                 \
-    for (int v = 0; v < (size); v++)
-
 /* Fills the joined entries of a table from the given ones. */
 static void join_entries(const struct sums *sums, real *table, size_t width)
 {
@@ -107,18 +103,13 @@ static void scatter(const struct sums *sums, size_t first, size_t count, const r
 static void exponentiate(real *rows, size_t count, size_t width, real *shift)
 {
     for (size_t r = 0; r < count; r++) {
-        real *row = rows + r * width, lanes[LANES], top = row[0];
-        EACH (v, LANES)
-            lanes[v] = row[v];
-        for (size_t q = LANES; q < width; q += LANES)
-            VECTORIZED
-        for (int v = 0; v < LANES; v++)
-            lanes[v] = real_max(lanes[v], row[q + v]);
-        EACH (v, LANES)
-            top = real_max(top, lanes[v]);
+        vector *row = (vector *)(rows + r * width), top = row[0];
+        for (size_t v = 1; v < width / LANES; v++)
+            top = vector_max(top, row[v]);
+        top = lane_max(top);
         for (size_t v = 0; v < width / LANES; v++)
-            ((vector *)row)[v] -= top;
-        shift[r] = top;
+            row[v] -= top;
+        shift[r] = top[0];
     }
     VECTORIZED
     for (size_t i = 0; i < count * width; i++)

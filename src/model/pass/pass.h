@@ -102,10 +102,7 @@ static double pass_run(void *state, const double *cells, const struct findings *
     if (!findings->gradient || !isfinite(loglik))
         return loglik;
 
-    for (size_t l = 1; l < pass->lanes; l++)
-        add_scaled(pass->lane[0].offset_counts, 1, pass->lane[l].offset_counts,
-                   pass->layout->offsets.sums.entries * pass->offset_width);
-    pull_back_offsets(pass, pass->lane[0].offset_counts);
+    pull_back_offsets(pass);
     for (size_t depth = 0; depth <= pass->depth; depth++)
         visit_depth(pass, depth, pull_back_site);
     for (size_t g = 0; g < model->classes; g++)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/pass/messages.h"
+#include "model/pass/offsets.h"
 
 #include <string.h>
 
@@ -13,12 +14,7 @@ struct classes {
 /* Leaves log(share * likelihood) in the lane's by_class. False if some pattern underflowed in every class. */
 static bool weigh_classes(const struct pass *pass, struct batch batch, struct classes classes)
 {
-    const struct layout *layout = pass->layout;
     const struct lane *lane = &pass->lane[batch.lane];
-    bool offsets = !layout->offset_totals;
-    if (offsets)
-        gather(&layout->offsets.sums, batch.first, batch.count, pass->offset_table, pass->offset_width,
-               lane->offsets);
     real best[BATCH] = {0};
     for (size_t g = classes.first; g < classes.end; g++) {
         const struct site *site = site_of(pass, g, 0);
@@ -32,12 +28,13 @@ static bool weigh_classes(const struct pass *pass, struct batch batch, struct cl
         for (size_t r = 0; r < batch.count; r++) {
             sum[r] = real_max(work->message[row_of[r]], TINY);
             best[r] = real_max(best[r], sum[r]);
-            own[r] = log_share + work->shift[row_of[r]] +
-                     (offsets ? lane->offsets[r * pass->offset_width + g] : 0);
+            own[r] = log_share + work->shift[row_of[r]];
         }
         VECTORIZED
         for (size_t r = 0; r < batch.count; r++)
             own[r] += real_log(sum[r]);
+        if (g > classes.first)
+            add_offsets(pass, g, batch.first, own);
     }
     for (size_t r = 0; r < batch.count; r++)
         if (best[r] < LEAST_TRUSTED)
@@ -72,10 +69,11 @@ static void mix_classes(real *by_class, size_t count, struct classes classes, re
         loglik[r] += real_log(total[r]);
 }
 
-static void report_patterns(const struct pass *pass, struct batch batch, struct classes classes,
-                            const real *loglik)
+static void report_patterns(const struct pass *pass, struct batch batch, struct classes classes, real *loglik)
 {
     const struct findings *findings = pass->findings;
+    if (findings->loglik)
+        add_offsets(pass, classes.first, batch.first, loglik);
     for (size_t r = 0; findings->loglik && r < batch.count; r++)
         findings->loglik[batch.first + r] = loglik[r];
     for (size_t g = 0; findings->membership && g < pass->model->classes; g++)
@@ -89,9 +87,6 @@ static void send_mass_down(const struct pass *pass, struct batch batch, struct c
     const struct layout *layout = pass->layout;
     struct lane *lane = &pass->lane[batch.lane];
     const double *weight = layout->weight + batch.first;
-    bool offsets = !layout->offset_totals && pass->findings->gradient;
-    if (offsets)
-        memset(lane->offsets, 0, batch.count * pass->offset_width * sizeof(real));
     for (size_t g = classes.first; g < classes.end; g++) {
         const struct site *site = site_of(pass, g, 0);
         real *mass = lane->by_class + g * BATCH;
@@ -101,17 +96,14 @@ static void send_mass_down(const struct pass *pass, struct batch batch, struct c
             mass[r] *= (real)weight[r];
         memset(mass + batch.count, 0, (BATCH - batch.count) * sizeof(real));
         lane->members[g] += sum_of(mass, BATCH);
-        for (size_t r = 0; offsets && r < batch.count; r++)
-            lane->offsets[r * pass->offset_width + g] = mass[r];
+        if (g > classes.first && pass->findings->gradient)
+            count_passes(&layout->steps, batch.first, mass, lane->passes + g * layout->steps.count * LANES);
         if (site->node->shared)
             for (size_t r = 0; r < batch.count; r++)
                 site->work[batch.lane].mass[site->node->row_of[batch.first + r]] += mass[r];
         else
             pass_down(pass, site, batch, mass);
     }
-    if (offsets)
-        scatter(&layout->offsets.sums, batch.first, batch.count, lane->offsets, pass->offset_width,
-                lane->offset_counts);
 }
 
 static void clear_totals(const struct pass *pass, size_t lane)
@@ -125,8 +117,7 @@ static void clear_totals(const struct pass *pass, size_t lane)
         if (work->kernel_slope)
             memset(work->kernel_slope, 0, site->width * site->parent_width * sizeof(real));
     }
-    memset(pass->lane[lane].offset_counts, 0,
-           pass->layout->offsets.sums.entries * pass->offset_width * sizeof(real));
+    memset(pass->lane[lane].passes, 0, pass->model->classes * pass->layout->steps.count * sizeof(vector));
     memset(pass->lane[lane].members, 0, sizeof pass->lane[lane].members);
 }
 
@@ -149,7 +140,7 @@ static void run_lane(void *context, size_t index)
             lane->loglik = -INFINITY;
             return;
         }
-        real loglik[BATCH];
+        _Alignas(vector) real loglik[BATCH];
         mix_classes(lane->by_class, batch.count, classes, loglik);
         double sum = 0;
 #pragma omp simd reduction(+ : sum)

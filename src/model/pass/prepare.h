@@ -99,12 +99,9 @@ static void *pass_prepare(const struct layout *layout, const struct quadrature *
     const struct model *model = layout->model;
     size_t sites = model->classes * model->traits;
     struct pass *pass = ARENA_NEW(arena, struct pass, 1);
-    *pass = (struct pass){layout,
-                          model,
-                          ARENA_NEW(arena, struct site, sites),
+    *pass = (struct pass){layout, model, ARENA_NEW(arena, struct site, sites),
                           .extent = ARENA_NEW(arena, struct extent, sites),
-                          .extent_slope = ARENA_NEW(arena, struct extent, sites),
-                          .offset_width = round_up(model->classes, LANES)};
+                          .extent_slope = ARENA_NEW(arena, struct extent, sites)};
     for (size_t s = 0; s < sites; s++) {
         pass->site[s] = (struct site){.class = s / model->traits, .trait = s % model->traits};
         prepare_site(pass, &pass->site[s], grid, arena);
@@ -116,14 +113,12 @@ static void *pass_prepare(const struct layout *layout, const struct quadrature *
         for (size_t l = 0; l < pass->lanes; l++)
             prepare_work(&pass->site[s], l, arena);
     }
-    size_t offsets =
-        MAX(layout->offsets.sums.entries, layout->offsets.first[layout->offsets.items]) * pass->offset_width;
-    pass->offset_table = REALS(offsets);
+    pass->intercepts = REALS(model->classes * layout->steps.count);
     pass->lane = ARENA_NEW(arena, struct lane, pass->lanes);
     for (size_t l = 0; l < pass->lanes; l++)
         pass->lane[l] =
             (struct lane){layout->patterns * l / pass->lanes, layout->patterns * (l + 1) / pass->lanes,
-                          .offsets = REALS(BATCH * pass->offset_width), .offset_counts = REALS(offsets),
+                          .passes = REALS(model->classes * layout->steps.count * LANES),
                           .by_class = REALS(BATCH * model->classes)};
     for (uint32_t r = 0; r < BATCH; r++)
         pass->in_order[r] = r;

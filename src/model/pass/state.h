@@ -6,7 +6,7 @@
 #include "model/pass/variant.h"
 
 /* Patterns are taken this many at a time, so that their rows stay in the nearest cache. */
-enum { BATCH = 64, MOST_LANES = 8 };
+enum { BATCH = STEPS_PADDING, MOST_LANES = 8 };
 
 /* How a trait's rows become messages to its parent. */
 enum junction {
@@ -54,7 +54,7 @@ struct work {
 struct lane {
     size_t first, last;
     double loglik, members[MOST_CLASSES];
-    real *offsets, *offset_counts;
+    real *passes;   /* by class, then step: a vector */
     real *by_class; /* by class, then pattern of the batch */
 };
 
@@ -65,8 +65,7 @@ struct pass {
     size_t lanes, depth;
     struct lane *lane;
     bool threaded;
-    size_t offset_width;
-    real *offset_table; /* by entry, then class */
+    real *intercepts; /* by class, then step */
     uint32_t in_order[BATCH];
 
     /* For the pass in hand. */

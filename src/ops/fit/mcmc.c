@@ -30,6 +30,9 @@ static const struct option mcmc_options[] = {
     {"draws", OPTION_INTEGER, .least = 4, .most = MOST_DRAWS,
      .help = "Draws kept from each chain. Without it, the run goes on until every R-hat is at most 1.01 and "
              "every ESS at least 400."},
+    {"acceptance", OPTION_NUMBER, .least = 0.05, .most = 0.995, .advanced = true,
+     .help = "What the step size is first tuned for: 0.73 for NUTS, which raises it on meeting divergences, "
+             "and 0.234 for Metropolis."},
     {"max_draws", OPTION_INTEGER, "5000", .least = 4, .most = MOST_DRAWS, .advanced = true,
      .help = "Where a run without draws gives up, in draws for each chain."},
     {0},
@@ -62,9 +65,13 @@ static struct mcmc_settings settings_of(const struct request *request)
 {
     bool open_ended = !request_given(request, "draws");
     return (struct mcmc_settings){
-        samplers[request_choice(request, "sampler")], (size_t)request_number(request, "chains"),
+        samplers[request_choice(request, "sampler")],
+        (size_t)request_number(request, "chains"),
         (size_t)request_number(request, "warmup"),
-        (size_t)request_number(request, open_ended ? "max_draws" : "draws"), .until_converged = open_ended};
+        (size_t)request_number(request, open_ended ? "max_draws" : "draws"),
+        .until_converged = open_ended,
+        .may_warm_again = open_ended && !request_given(request, "warmup"),
+        .acceptance = request_given(request, "acceptance") ? request_number(request, "acceptance") : 0};
 }
 
 static void release(void *state)

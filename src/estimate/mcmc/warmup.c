@@ -1,0 +1,116 @@
+#include "estimate/mcmc/warmup.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { PARTS = 20, SHORTEST_WINDOW = 15, FINEST_LEVEL = 4 };
+
+/* In twentieths. */
+enum { CAME_IN = 3, FIRST_LESSON = 8, SECOND_LESSON = 15, LAST_GRID_CHECK = 17 };
+
+/* An error this small in the log-likelihood reweights a draw by 3%, and the posterior by far less. */
+static const double GRID_TOLERANCE = 0.03;
+
+static const double HIGHEST_ACCEPTANCE = 0.97;
+
+static size_t end_of_part(const struct mcmc *run, size_t part)
+{
+    return run->warmup_start + (run->settings.warmup - run->warmup_start) * part / PARTS;
+}
+
+size_t warmup_next_pause(const struct mcmc *run)
+{
+    size_t part = 1;
+    while (part < PARTS && end_of_part(run, part) <= run->iterations)
+        part++;
+    return end_of_part(run, part);
+}
+
+/* Divergences call for shorter steps. */
+static void be_more_careful(struct mcmc *run)
+{
+    run->acceptance =
+        fmax(run->acceptance, fmin(run->acceptance + 0.45 * (1 - run->acceptance), HIGHEST_ACCEPTANCE));
+}
+
+static void end_window(struct mcmc *run, bool learns)
+{
+    size_t chains = run->settings.chains, divergences = 0;
+    g_autofree struct window **windows = g_new(struct window *, chains);
+    for (size_t c = 0; c < chains; c++) {
+        windows[c] = &run->walker[c]->window;
+        divergences += run->walker[c]->walk.totals.divergences;
+        walker_point(run->walker[c]);
+    }
+    if (learns && divergences > 1)
+        be_more_careful(run);
+    learns =
+        learns && run->walker[0]->window.count >= SHORTEST_WINDOW && run->settings.sampler->uses_gradient;
+    if (learns)
+        window_teach(windows, chains, &run->metric);
+    for (size_t c = 0; c < chains; c++) {
+        struct walker *walker = run->walker[c];
+        window_clear(&walker->window);
+        walker_end_tuning(walker);
+        walker_restart_tuning(walker);
+        if (learns)
+            walker_follow_metric(walker);
+    }
+}
+
+/* The grid was planned at the mode. Where the chains have gone, it may need to be finer. */
+static void check_grid(struct mcmc *run, struct walker *walker)
+{
+    const double *cells = walker_point(walker)->cell;
+    struct quadrature grid = run->grid, wanted;
+    int level = run->grid_level;
+    for (; level <= FINEST_LEVEL && grid_error(run->layout, &grid, cells, level + 1) > GRID_TOLERANCE;
+         level++) {
+        quadrature_plan(&wanted, run->layout, cells, level);
+        quadrature_merge(&grid, &wanted, run->model);
+    }
+    if (level == run->grid_level)
+        return;
+    run->grid = grid;
+    for (size_t c = 0; c < run->settings.chains; c++)
+        walker_use_grid(run->walker[c], run->layout, &run->grid);
+}
+
+/* Chains on one posterior want one step size, and together they know it better than any does alone. */
+static void end_warmup(struct mcmc *run)
+{
+    double log_sum = 0;
+    for (size_t c = 0; c < run->settings.chains; c++) {
+        walker_end_tuning(run->walker[c]);
+        log_sum += log(run->walker[c]->walk.step_size);
+    }
+    for (size_t c = 0; c < run->settings.chains; c++) {
+        struct walker *walker = run->walker[c];
+        walker->walk.step_size =
+            fmin(exp(log_sum / (double)run->settings.chains), 1.25 * walker->walk.step_size);
+        walker_restart_tuning(walker);
+        window_clear(&walker->window);
+    }
+}
+
+void warmup_pause(struct mcmc *run)
+{
+    for (size_t part = 1; part <= PARTS; part++) {
+        if (end_of_part(run, part) != run->iterations)
+            continue;
+        if (part == CAME_IN || part == FIRST_LESSON || part == SECOND_LESSON)
+            end_window(run, part != CAME_IN);
+        for (size_t c = 0; part >= FIRST_LESSON && part <= LAST_GRID_CHECK && c < run->settings.chains; c++)
+            check_grid(run, run->walker[c]);
+        if (part == PARTS)
+            end_warmup(run);
+    }
+}
+
+void warmup_again(struct mcmc *run)
+{
+    size_t length = 2 * (run->settings.warmup - run->warmup_start);
+    run->warmup_start = run->iterations;
+    run->settings.warmup = run->iterations + length;
+    be_more_careful(run);
+}
