@@ -41,11 +41,17 @@ static double log_prior(struct point *point, bool with_slopes)
 double objective_at(struct objective *objective, const double *x, double *gradient)
 {
     struct point *point = &objective->point;
-    const struct model *model = point->model;
     point_move(point, x);
     objective->loglik = likelihood_pass(
         objective->likelihood, point->cell,
         &(struct findings){gradient ? point->cell_slope : NULL, .loglik = objective->by_pattern});
+    return objective_complete(objective, gradient);
+}
+
+double objective_complete(struct objective *objective, double *gradient)
+{
+    struct point *point = &objective->point;
+    const struct model *model = point->model;
     double value = objective->loglik + log_prior(point, gradient) + (model->bayesian ? point->log_volume : 0);
     if (gradient) {
         point_pull_back(point, gradient);

@@ -20,3 +20,6 @@ void objective_free(struct objective *objective);
 
 /* `gradient` may be NULL. -INFINITY outside the model. */
 double objective_at(struct objective *objective, const double *x, double *gradient);
+
+/* The rest of that, for a caller who has moved the point and made the likelihood pass itself. */
+double objective_complete(struct objective *objective, double *gradient);

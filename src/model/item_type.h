@@ -8,6 +8,11 @@
  * adds intercept k to it. */
 enum item_slot { SLOT_SLOPE, SLOT_SPECIFIC_SLOPE, SLOT_GUESSING, SLOT_INTERCEPT };
 
+static inline double item_predictor(const double *values, double trait, double group_trait)
+{
+    return values[SLOT_SLOPE] * trait + values[SLOT_SPECIFIC_SLOPE] * group_trait;
+}
+
 enum curve { CURVE_LOGISTIC, CURVE_GUESSING, CURVE_PARTIAL_CREDIT, CURVE_GRADED };
 
 struct item_type {

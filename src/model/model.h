@@ -115,6 +115,19 @@ static inline size_t model_cell(const struct model *model, size_t class, size_t 
     return class * model->slots + slot;
 }
 
+/* Whether two cells always hold the same value. */
+static inline bool model_cells_agree(const struct model *model, size_t a, size_t b)
+{
+    return model->parameter_of[a] == model->parameter_of[b] &&
+           (model->parameter_of[a] >= 0 || model->constant[a] == model->constant[b]);
+}
+
+/* The trait that an item's first slope multiplies. */
+static inline size_t model_item_axis(const struct model *model, size_t item)
+{
+    return model->structure == STRUCTURE_BIFACTOR ? 0 : (size_t)model->item[item].trait;
+}
+
 static inline bool model_is_mixture(const struct model *model)
 {
     return model->classes > 1 && !model->group;

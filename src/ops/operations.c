@@ -3,5 +3,6 @@
 #include "ops/read.h"
 
 const struct operation *const operations[] = {
-    &read_operation, &describe_operation, &fit_operation, &mcmc_operation, &extend_operation, NULL,
+    &read_operation,   &describe_operation, &fit_operation, &mcmc_operation,
+    &extend_operation, &compare_operation,  NULL,
 };

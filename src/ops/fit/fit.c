@@ -2,6 +2,7 @@
 #include "ops/fit/outcome.h"
 
 #include "base/text.h"
+#include "ops/fit/compare/sweep.h"
 #include "ops/fit/options.h"
 #include "ops/fit/plan.h"
 #include "ops/read.h"
@@ -104,12 +105,14 @@ static struct result *plan(const struct request *request, struct error *error)
     return plan_model(request, false, error);
 }
 
+const struct task fit_task = {start, step, finish, .free = release};
+
 const struct operation fit_operation = {
     "fit",
     "estimate an item response model by maximum likelihood",
     "DATA",
     "ogive.fit(\"lsat7\", { model = \"2pl\" })",
     {model_options, reading_options},
-    .task = &(const struct task){start, step, finish, .free = release},
+    .task = &sweep_task,
     .plan = plan,
 };

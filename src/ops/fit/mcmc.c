@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "estimate/mcmc/mcmc.h"
+#include "ops/fit/compare/sweep.h"
 #include "ops/fit/options.h"
 #include "ops/fit/plan.h"
 #include "ops/fit/tables.h"
@@ -18,7 +19,7 @@ static const double MOST_STORED = 1e9;
 
 static const struct sampler *const samplers[] = {&sampler_nuts, &sampler_metropolis};
 
-static const struct option mcmc_options[] = {
+const struct option mcmc_options[] = {
     {"sampler", OPTION_CHOICE, "nuts", .choices = (const char *const[]){"nuts", "metropolis", NULL},
      .help = "NUTS follows the gradient. Metropolis is a random walk on the same posterior, to show what "
              "slow mixing looks like."},
@@ -208,13 +209,15 @@ static struct result *plan(const struct request *request, struct error *error)
     return planned;
 }
 
+const struct task mcmc_task = {start, step, finish, glimpse, release};
+
 const struct operation mcmc_operation = {
     "mcmc",
     "sample the posterior of an item response model",
     "DATA",
     "ogive.mcmc(\"icar16\", { structure = \"higher-order\", seed = 1 })",
     {model_options, mcmc_options, reading_options},
-    .task = &(const struct task){start, step, finish, glimpse, release},
+    .task = &sweep_task,
     .plan = plan,
 };
 

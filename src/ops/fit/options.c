@@ -12,11 +12,11 @@ static const char *const equalities[] = {"difficulties", "slopes", "guessing",  
                                          "residuals",    "means",  "variances", NULL};
 
 const struct option model_options[] = {
-    {"model", OPTION_CHOICE, "rasch", .choices = types,
+    {"model", OPTION_CHOICE, "rasch", .choices = types, .several = true,
      .help =
          "The item type. On items with more than two categories, rasch means partial credit, and 2pl and 3pl "
          "mean generalized partial credit."},
-    {"structure", OPTION_CHOICE, "single", .choices = structures,
+    {"structure", OPTION_CHOICE, "single", .choices = structures, .several = true,
      .help = "One trait; a trait for each subtest under a general one (higher-order); a general and a group "
              "trait for "
              "each item (bifactor); or a general trait plus an effect for each subtest (testlet)."},
@@ -24,11 +24,11 @@ const struct option model_options[] = {
      .help = "Which items measure which trait: auto for name prefixes, which is the default; a list such as "
              "verbal=v*,number=n1:n9; or a file with columns item and subtest. math/algebra=a* puts algebra "
              "under math."},
-    {"classes", OPTION_INTEGER, "1", .least = 1, .most = MOST_CLASSES,
+    {"classes", OPTION_INTEGER, "1", .least = 1, .most = MOST_CLASSES, .several = true,
      .help = "Latent classes: kinds of people, not known in advance, for whom the items work differently."},
     {"group", OPTION_TEXT, .advanced = true,
      .help = "A column of known groups. They get their own means and variances, with the items held equal."},
-    {"degree", OPTION_INTEGER, "1", .least = 1, .most = MOST_DEGREE, .advanced = true,
+    {"degree", OPTION_INTEGER, "1", .least = 1, .most = MOST_DEGREE, .several = true, .advanced = true,
      .help = "The link from a trait to those below it: 1 is linear, 2 quadratic and 3 cubic."},
     {"types", OPTION_LIST, .advanced = true,
      .help = "Other item types for some items, as in essay*=graded,mc*=3pl."},

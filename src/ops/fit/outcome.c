@@ -1,5 +1,6 @@
 #include "ops/fit/outcome.h"
 
+#include "ops/fit/checks/appraisal.h"
 #include "ops/fit/plan.h"
 #include "ops/fit/tables.h"
 
@@ -92,6 +93,7 @@ void result_add_fit(struct result *result, struct fit *fit)
     table_put_number(result->summary, "bic", log(fit->people) * parameters - 2 * fit->loglik);
     table_put_integer(result->summary, "persons", fit->people);
     result_attach(result, "fit", fit, release_fit, fit_tables);
+    result_add_appraisal(result, fit);
     note_model(result, fit->model);
     note_starts(result, fit->search);
 }

@@ -4,7 +4,11 @@
 #include "estimate/fit.h"
 #include "ops/request.h"
 
-extern const struct operation fit_operation, mcmc_operation, extend_operation;
+extern const struct operation fit_operation, mcmc_operation, extend_operation, compare_operation;
+
+/* The work on one model, and the options of the sampler. */
+extern const struct task fit_task, mcmc_task;
+extern const struct option mcmc_options[];
 
 /* A plan (see plan.h) that also holds a search, not yet run, as the facet "search". */
 struct result *plan_search(const struct request *request, bool bayesian, struct search **search,

@@ -222,10 +222,8 @@ static void add_memberships(struct table *table, const struct persons *persons, 
     }
 }
 
-struct table *persons_table(const struct fit *fit, const struct dataset *data)
+struct table *table_of_persons(const struct dataset *data)
 {
-    const struct model *model = fit->model;
-    struct persons *persons = persons_new(fit, data);
     struct table *table = table_new(data->persons);
     struct column *id = table_column(table, "id", data->id ? COLUMN_TEXT : COLUMN_INTEGER);
     for (size_t n = 0; n < data->persons; n++)
@@ -233,6 +231,14 @@ struct table *persons_table(const struct fit *fit, const struct dataset *data)
             id->texts[n] = table_keep(table, data->id[n]);
         else
             id->numbers[n] = (double)n + 1;
+    return table;
+}
+
+struct table *persons_table(const struct fit *fit, const struct dataset *data)
+{
+    const struct model *model = fit->model;
+    struct persons *persons = persons_new(fit, data);
+    struct table *table = table_of_persons(data);
     for (size_t t = 0; t < model->traits; t++) {
         double *theta = trait_column(table, model, "theta", t), *se = trait_column(table, model, "se", t);
         for (size_t n = 0; n < data->persons; n++)

@@ -10,5 +10,8 @@ extern const struct table_maker fit_tables[], chains_tables[];
 /* Sets the class of the last row, and with known groups its label. */
 void put_class(struct table *table, const struct model *model, size_t class);
 
+/* A row for each person of `data`, with their id alone. */
+struct table *table_of_persons(const struct dataset *data);
+
 /* A row for each person of `data`, with their traits and classes. */
 struct table *persons_table(const struct fit *fit, const struct dataset *data);

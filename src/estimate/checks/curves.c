@@ -1,0 +1,148 @@
+#include "estimate/checks/curves.h"
+
+#include "base/vector.h"
+#include "model/link.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { GROUP_NODES = 21 };
+static const double REACH = 3.5, GROUP_REACH = 5;
+
+struct span span_new(const struct fit *fit, size_t trait, size_t class, size_t count, struct arena *arena)
+{
+    double low = INFINITY, high = -INFINITY, *theta = ARENA_NEW(arena, double, count);
+    for (size_t g = 0; g < fit->model->classes; g++) {
+        struct extent extent[MOST_TRAITS];
+        link_extents(fit->model, fit->cell + model_cell(fit->model, g, 0), extent);
+        double reach = REACH * fmax(extent[trait].spread, 0.3);
+        low = fmin(low, extent[trait].centre - reach);
+        high = fmax(high, extent[trait].centre + reach);
+    }
+    for (size_t q = 0; q < count; q++)
+        theta[q] = low + (high - low) * (double)q / (double)(count - 1);
+    return (struct span){fit, class, count, theta};
+}
+
+static const double *values_of(struct span span, size_t item)
+{
+    return span.fit->cell + model_cell(span.fit->model, span.class, span.fit->model->item[item].slot);
+}
+
+static double *predictors(struct span span, double slope, double offset, struct arena *arena)
+{
+    double *predictor = ARENA_NEW(arena, double, span.count);
+    for (size_t q = 0; q < span.count; q++)
+        predictor[q] = slope * span.theta[q] + offset;
+    return predictor;
+}
+
+void span_probabilities(struct span span, size_t i, double *p)
+{
+    const struct model_item *item = &span.fit->model->item[i];
+    const double *values = values_of(span, i);
+    size_t size = item->categories * span.count;
+    SCRATCH(scratch);
+    double *log_p = ARENA_NEW(&scratch, double, size), total = 0;
+    memset(p, 0, size * sizeof *p);
+    for (int node = 0; node < GROUP_NODES; node++) {
+        double z = GROUP_REACH * (2.0 * node / (GROUP_NODES - 1) - 1), weight = exp(-z * z / 2);
+        item_log_probabilities(
+            item->type, item->categories, values,
+            predictors(span, values[SLOT_SLOPE], values[SLOT_SPECIFIC_SLOPE] * z, &scratch), span.count,
+            log_p);
+        for (size_t e = 0; e < size; e++)
+            p[e] += weight * exp(log_p[e]);
+        total += weight;
+    }
+    for (size_t e = 0; e < size; e++)
+        p[e] /= total;
+}
+
+/* About the item's predictor, as the trait of one slope moves and any other stays at 0. */
+static double *predictor_information(struct span span, size_t i, enum item_slot slope, struct arena *arena)
+{
+    const struct model_item *item = &span.fit->model->item[i];
+    double *information = ARENA_NEW(arena, double, span.count);
+    item_information(item->type, item->categories, values_of(span, i),
+                     predictors(span, values_of(span, i)[slope], 0, arena), span.count, information);
+    return information;
+}
+
+void span_item_information(struct span span, size_t item, double *information)
+{
+    SCRATCH(scratch);
+    memset(information, 0, span.count * sizeof *information);
+    vector_add(information, pow(values_of(span, item)[SLOT_SLOPE], 2),
+               predictor_information(span, item, SLOT_SLOPE, &scratch), span.count);
+}
+
+static double share_answering(const struct dataset *data, size_t item)
+{
+    double answers = 0, people = 0;
+    for (size_t n = 0; n < data->persons; n++) {
+        double count = data->count ? data->count[n] : 1;
+        answers += data->item[item].score[n] != SCORE_MISSING ? count : 0;
+        people += count;
+    }
+    return answers / people;
+}
+
+/* Adds what a trait's own items say along one of their slopes. What they share with the other slope's trait,
+ * which has variance 1, is lost; outside a bifactor model there is none. */
+static void add_own_items(struct span span, size_t trait, enum item_slot wanted, double *information)
+{
+    enum item_slot other = wanted == SLOT_SLOPE ? SLOT_SPECIFIC_SLOPE : SLOT_SLOPE;
+    SCRATCH(scratch);
+    double *cross = ARENA_NEW(&scratch, double, span.count), *rival = ARENA_NEW(&scratch, double, span.count);
+    for (size_t i = 0; i < span.fit->model->items; i++) {
+        if ((size_t)span.fit->model->item[i].trait != trait)
+            continue;
+        const double *values = values_of(span, i), *own = predictor_information(span, i, wanted, &scratch);
+        double share = share_answering(span.fit->data, i);
+        vector_add(information, share * values[wanted] * values[wanted], own, span.count);
+        vector_add(cross, share * values[wanted] * values[other], own, span.count);
+        vector_add(rival, share * values[other] * values[other], own, span.count);
+    }
+    for (size_t q = 0; q < span.count; q++)
+        information[q] -= cross[q] * cross[q] / (rival[q] + 1);
+}
+
+/* A lower trait measures its parent with its own error plus its residual. */
+static void add_lower_trait(struct span span, size_t trait, double *information)
+{
+    const double *link = span.fit->cell + model_cell(span.fit->model, span.class, trait_slot(trait));
+    SCRATCH(scratch);
+    double *theta = ARENA_NEW(&scratch, double, span.count), *own = ARENA_NEW(&scratch, double, span.count);
+    for (size_t q = 0; q < span.count; q++)
+        theta[q] = link_mean(link, span.theta[q]);
+    span_test_information((struct span){span.fit, span.class, span.count, theta}, trait, own);
+    for (size_t q = 0; q < span.count; q++)
+        information[q] +=
+            pow(link_slope(link, span.theta[q]), 2) * own[q] / (1 + link[SLOT_VARIANCE] * own[q]);
+}
+
+void span_test_information(struct span span, size_t trait, double *information)
+{
+    const struct model *model = span.fit->model;
+    bool bifactor = model->structure == STRUCTURE_BIFACTOR;
+    memset(information, 0, span.count * sizeof *information);
+    add_own_items(span, trait, bifactor && trait > 0 ? SLOT_SPECIFIC_SLOPE : SLOT_SLOPE, information);
+    for (size_t t = trait + 1; t < model->traits; t++) {
+        if ((size_t)model->trait[t].parent != trait)
+            continue;
+        if (bifactor)
+            add_own_items(span, t, SLOT_SLOPE, information);
+        else
+            add_lower_trait(span, t, information);
+    }
+}
+
+double item_difficulty(const struct model *model, size_t item, const double *values)
+{
+    int steps = model->item[item].categories - 1;
+    double sum = 0;
+    for (int k = 0; k < steps; k++)
+        sum -= values[SLOT_INTERCEPT + k];
+    return sum / steps / (model->structure == STRUCTURE_BIFACTOR ? 1 : values[SLOT_SLOPE]);
+}

@@ -1,0 +1,60 @@
+/* A fitted population as a tree of weighted points, in which classes, links and bifactor groups all look
+ * alike. The likelihood pass is built for speed on answers; this is for any evidence at all, so that one
+ * short sum gives both the posteriors and the distribution of the sum score. */
+#pragma once
+
+#include "estimate/fit.h"
+
+#include <complex.h>
+
+/* The points that one point of the parent leads to, and how likely each is. */
+struct branch {
+    size_t first, count;
+    double *weight;
+};
+
+/* One trait's points, class after class. A bifactor group has a run of them for each general point. */
+struct layer {
+    size_t points, per_class;
+    double *value;
+    double *along; /* what the items' first slope multiplies: the value, or the general trait's */
+    size_t branches;
+    struct branch *branch; /* the general trait has just one */
+};
+
+struct lattice {
+    const struct model *model;
+    size_t first_class;
+    struct layer *layer; /* by trait */
+    double **p, **log_p; /* by item, then category * points + point */
+};
+
+/* One for each known group, or else one that holds every class. */
+struct lattice *lattices_new(const struct fit *fit, struct arena *arena);
+
+static inline size_t lattices_count(const struct model *model)
+{
+    return model->group ? model->classes : 1;
+}
+
+static inline const struct layer *lattice_layer(const struct lattice *lattice, size_t item)
+{
+    return &lattice->layer[lattice->model->item[item].trait];
+}
+
+/* Working space for one trait, by point. */
+struct flow {
+    double complex *own;     /* the caller's evidence from the trait's own items */
+    double complex *outside; /* the population and all other evidence */
+    double complex *below, *up, *later, *running;
+};
+
+/* By trait. */
+struct flow *flows_new(const struct lattice *lattice, struct arena *arena);
+
+/* Sets `outside`, and returns the expected product of the evidence: for any trait, the sum of own * outside.
+ */
+double complex lattice_sum(const struct lattice *lattice, const struct flow *flows);
+
+/* The multiplications that this takes, roughly. */
+double lattice_cost(const struct lattice *lattice);

@@ -1,0 +1,136 @@
+#include "estimate/checks/nesting.h"
+
+#include <math.h>
+#include <string.h>
+
+static const char NOT_NESTED[] = "neither is a special case of the other";
+
+static bool has_prior(const struct model *model)
+{
+    for (const struct parameter *own = model->parameter; own < model->parameter + model->parameters; own++)
+        if (model->prior[own->kind].family && !own->implied)
+            return true;
+    return false;
+}
+
+static const char *population_obstacle(const struct model *smaller, const struct model *larger)
+{
+    if (model_is_mixture(smaller) || model_is_mixture(larger)) {
+        if (smaller->group || larger->group)
+            return NOT_NESTED;
+        if (smaller->upper_classes != larger->upper_classes || smaller->classes != larger->classes)
+            return "one class fewer is on the boundary: use BIC";
+    }
+    return smaller->group && g_strcmp0(smaller->group, larger->group) != 0 ? NOT_NESTED : NULL;
+}
+
+static const char *types_obstacle(const struct model *smaller, const struct model *larger)
+{
+    const char *obstacle = NULL;
+    for (size_t i = 0; i < smaller->items; i++) {
+        const struct item_type *less = smaller->item[i].type, *more = larger->item[i].type;
+        if (more->guessing && !less->guessing)
+            obstacle = "no guessing is on the boundary: use BIC";
+        else if (less->curve != more->curve || less->slope > more->slope)
+            return NOT_NESTED;
+    }
+    return obstacle;
+}
+
+static bool same_subtests(const struct model *a, const struct model *b)
+{
+    if (a->traits != b->traits)
+        return false;
+    for (size_t t = 0; t < a->traits; t++)
+        if (a->trait[t].parent != b->trait[t].parent)
+            return false;
+    for (size_t i = 0; i < a->items; i++)
+        if (a->item[i].trait != b->item[i].trait)
+            return false;
+    return true;
+}
+
+/* A testlet model is a higher-order one with equal loadings, and a linear higher-order model is a bifactor
+ * one with proportional slopes (Yung, Thissen and McLeod 1999). */
+static const char *structure_obstacle(const struct model *smaller, const struct model *larger)
+{
+    static const int freedom[] = {
+        [STRUCTURE_TESTLET] = 1, [STRUCTURE_HIGHER_ORDER] = 2, [STRUCTURE_BIFACTOR] = 3};
+    if (smaller->traits == 1 && larger->traits > 1)
+        return "one trait is on the boundary: use BIC";
+    bool nested = same_subtests(smaller, larger) && smaller->degree <= larger->degree &&
+                  freedom[smaller->structure] <= freedom[larger->structure];
+    return nested ? NULL : NOT_NESTED;
+}
+
+/* The value that the user gave a cell, or NAN. A trait's 0 or 1 only sets the scale. */
+static double fixed_value(const struct model *model, size_t class, size_t slot)
+{
+    size_t cell = model_cell(model, MIN(class, model->classes - 1), slot);
+    double value = model->parameter_of[cell] < 0 ? model->constant[cell] : NAN;
+    enum parameter_kind kind = model_slot(model, slot).kind;
+    bool threshold = kind == KIND_DIFFICULTY || kind == KIND_INTERCEPT;
+    return threshold || (value != 0 && value != 1) ? value : NAN;
+}
+
+/* Whether the smaller model fixes, and holds equal across classes, all that the larger does. */
+static bool keeps_constraints(const struct model *smaller, const struct model *larger)
+{
+    unsigned of_traits = EQUAL_RESIDUALS | EQUAL_MEANS | EQUAL_VARIANCES |
+                         (smaller->structure == STRUCTURE_HIGHER_ORDER ? EQUAL_LOADINGS : 0);
+    if (smaller->classes > 1 && (larger->equal & of_traits & ~smaller->equal))
+        return false;
+    for (size_t cell = 0; cell < larger->cells; cell++) {
+        size_t g = cell / larger->slots, slot = cell % larger->slots;
+        double fixed = fixed_value(larger, g, slot);
+        if (!isnan(fixed) && fixed != fixed_value(smaller, g, slot))
+            return false;
+        if (slot >= trait_slot(larger->traits) && g < smaller->classes &&
+            model_cells_agree(larger, slot, cell) && !model_cells_agree(smaller, slot, cell))
+            return false;
+    }
+    return true;
+}
+
+static bool fixes_variance_at_zero(const struct model *model)
+{
+    for (size_t g = 0; g < model->classes; g++)
+        for (size_t t = 1; t < model->traits; t++) {
+            size_t cell = model_cell(model, g, trait_slot(t) + SLOT_VARIANCE);
+            if (model->parameter_of[cell] < 0 && model->constant[cell] == 0)
+                return true;
+        }
+    return false;
+}
+
+static const char *models_obstacle(const struct model *smaller, const struct model *larger)
+{
+    const char *obstacles[] = {population_obstacle(smaller, larger), types_obstacle(smaller, larger),
+                               structure_obstacle(smaller, larger)},
+               *first = NULL;
+    for (size_t o = 0; o < G_N_ELEMENTS(obstacles); o++)
+        first = !first || obstacles[o] == NOT_NESTED ? obstacles[o] : first;
+    if (first)
+        return first;
+    if (!keeps_constraints(smaller, larger))
+        return NOT_NESTED;
+    return fixes_variance_at_zero(smaller) ? "a variance of 0 is on the boundary: use BIC" : NULL;
+}
+
+const char *nesting_obstacle(const struct fit *smaller, const struct fit *larger)
+{
+    if (smaller->chains || larger->chains)
+        return "a posterior mean is not a maximum: use LOO";
+    if (smaller->model->coordinates >= larger->model->coordinates)
+        return "they have as many parameters";
+    const char *obstacle = models_obstacle(smaller->model, larger->model);
+    if (obstacle)
+        return obstacle;
+    if (smaller->data->weight)
+        return "sampling weights change the distribution";
+    if (has_prior(smaller->model) || has_prior(larger->model))
+        return "a prior moves the estimates off the maximum";
+    if (!smaller->search->converged || !larger->search->converged || larger->search->singular)
+        return "one of them has no proper maximum";
+    return larger->loglik < smaller->loglik - 0.05 ? "the larger missed its maximum: try more starts" : NULL;
+}

@@ -1,0 +1,305 @@
+/* The sum score's generating function is a product over the items, so the lattice can average it like any
+ * other evidence. Its values at the roots of unity then give the distribution by a Fourier transform. */
+#include "estimate/checks/sum_scores.h"
+
+#include "base/pool.h"
+#include "base/vector.h"
+#include "estimate/checks/lattice.h"
+#include "estimate/checks/testing.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { PARTS = 4, MOST_BINS = 200, FEWEST_ITEMS = 3 };
+
+/* The commonest forms are taken until this many multiplications are spent: a few seconds. */
+static const double MOST_WORK = 2e9;
+/* Below this, the chance of a score is lost in rounding. */
+static const double RAREST_SCORE = 1e-11;
+static const double LEAST_EXPECTED = 1;
+
+struct form {
+    const struct sitting *sitting;
+    size_t people, items, top;
+};
+
+/* By item, bin and category. Scores on unequal forms share a bin when they are the same share of the top. */
+struct cells {
+    double *observed, *expected;
+};
+
+struct survey {
+    const struct fit *fit;
+    const struct lattice *lattices;
+    const int32_t *group;
+    const double *weight;
+    GArray *forms;
+    size_t bins, *first; /* each item's first category among all of them */
+    struct cells part[PARTS];
+};
+
+/* One form being worked on. */
+struct paper {
+    const struct lattice *lattice;
+    struct flow *flows;
+    size_t items, *item;
+    double complex **factor, **before; /* for each of its items, by point */
+    double complex *joint;             /* by category of all items */
+};
+
+static size_t categories_of(const struct survey *survey, size_t item)
+{
+    return survey->first[item + 1] - survey->first[item];
+}
+
+static struct paper paper_new(const struct survey *survey, size_t person, struct arena *arena)
+{
+    size_t items = survey->fit->model->items;
+    struct paper paper = {&survey->lattices[survey->group ? survey->group[person] : 0],
+                          .item = ARENA_NEW(arena, size_t, items), ARENA_NEW(arena, double complex *, items),
+                          ARENA_NEW(arena, double complex *, items),
+                          ARENA_NEW(arena, double complex, survey->first[items])};
+    paper.flows = flows_new(paper.lattice, arena);
+    for (size_t i = 0; i < items; i++)
+        if (survey->fit->data->item[i].score[person] != SCORE_MISSING) {
+            size_t points = lattice_layer(paper.lattice, i)->points;
+            paper.factor[paper.items] = ARENA_NEW(arena, double complex, 2 * points);
+            paper.before[paper.items] = paper.factor[paper.items] + points;
+            paper.item[paper.items++] = i;
+        }
+    return paper;
+}
+
+/* Returns the mean of root^score, and sets `joint` to the part of it from each answer to each item. */
+static double complex transform(const struct survey *survey, const struct paper *paper, double complex root)
+{
+    const struct lattice *lattice = paper->lattice;
+    const struct model *model = lattice->model;
+    double complex power[MOST_CATEGORIES] = {1};
+    for (int k = 1; k < MOST_CATEGORIES; k++)
+        power[k] = power[k - 1] * root;
+    for (size_t t = 0; t < model->traits; t++)
+        for (size_t q = 0; q < lattice->layer[t].points; q++)
+            paper->flows[t].own[q] = 1;
+    for (size_t j = 0; j < paper->items; j++) {
+        size_t i = paper->item[j], points = lattice_layer(lattice, i)->points;
+        double complex *own = paper->flows[model->item[i].trait].own;
+        for (size_t q = 0; q < points; q++) {
+            double complex factor = 0;
+            for (int k = 0; k < model->item[i].categories; k++)
+                factor += lattice->p[i][k * points + q] * power[k];
+            paper->before[j][q] = own[q];
+            own[q] *= paper->factor[j][q] = factor;
+        }
+    }
+    double complex total = lattice_sum(lattice, paper->flows);
+    for (size_t j = paper->items; j-- > 0;) {
+        size_t i = paper->item[j], points = lattice_layer(lattice, i)->points;
+        double complex *after = paper->flows[model->item[i].trait].outside, *rest = paper->before[j];
+        for (size_t q = 0; q < points; q++) {
+            rest[q] *= after[q];
+            after[q] *= paper->factor[j][q];
+        }
+        for (int k = 0; k < model->item[i].categories; k++) {
+            double complex sum = 0;
+            for (size_t q = 0; q < points; q++)
+                sum += lattice->p[i][k * points + q] * rest[q];
+            paper->joint[survey->first[i] + k] = sum * power[k];
+        }
+    }
+    return total;
+}
+
+/* For each score that someone had: its chance together with each answer, and then by itself. */
+static double **chances_by_score(const struct survey *survey, const struct paper *paper, struct form form,
+                                 struct arena *arena)
+{
+    size_t entries = survey->first[survey->fit->model->items], scores = form.top + 1;
+    double **chance = ARENA_NEW(arena, double *, scores);
+    for (const struct sitting *one = form.sitting; one < form.sitting + form.people; one++)
+        if (!chance[one->score])
+            chance[one->score] = ARENA_NEW(arena, double, entries + 1);
+    for (size_t j = 0; 2 * j <= scores; j++) {
+        double angle = 2 * M_PI * (double)j / (double)scores;
+        double twins = j == 0 || 2 * j == scores ? 1 : 2; /* the other roots give the conjugates */
+        double complex total = transform(survey, paper, cexp(I * angle));
+        for (size_t s = 0; s < scores; s++) {
+            if (!chance[s])
+                continue;
+            double complex back = twins * cexp(-I * angle * (double)s) / (double)scores;
+            for (size_t e = 0; e < entries; e++)
+                chance[s][e] += creal(back * paper->joint[e]);
+            chance[s][entries] += creal(back * total);
+        }
+    }
+    return chance;
+}
+
+static void count_form(const struct survey *survey, struct form form, struct cells cells)
+{
+    SCRATCH(scratch);
+    struct paper paper = paper_new(survey, form.sitting->person, &scratch);
+    double **chance = chances_by_score(survey, &paper, form, &scratch);
+    for (const struct sitting *one = form.sitting; one < form.sitting + form.people; one++) {
+        double weight = survey->weight[one->person];
+        double total = chance[one->score][survey->first[survey->fit->model->items]];
+        if (one->score == 0 || one->score == form.top || !(total > RAREST_SCORE))
+            continue;
+        size_t bin = (one->score * (survey->bins - 1) + form.top / 2) / form.top;
+        for (size_t j = 0; j < paper.items; j++) {
+            size_t i = paper.item[j], categories = categories_of(survey, i);
+            size_t at = survey->first[i] * survey->bins + bin * categories;
+            cells.observed[at + survey->fit->data->item[i].score[one->person]] += weight;
+            for (size_t k = 0; k < categories; k++)
+                cells.expected[at + k] += weight * chance[one->score][survey->first[i] + k] / total;
+        }
+    }
+}
+
+static void count_part(void *context, size_t part)
+{
+    const struct survey *survey = context;
+    for (size_t f = part; f < survey->forms->len; f += PARTS)
+        count_form(survey, g_array_index(survey->forms, struct form, f), survey->part[part]);
+}
+
+static int by_falling_size(const void *first, const void *second)
+{
+    const struct form *a = first, *b = second;
+    return (a->people < b->people) - (a->people > b->people);
+}
+
+/* Sets its length and top score, and returns the work that it will take. */
+static double measure_form(const struct survey *survey, struct form *form)
+{
+    double work = lattice_cost(survey->lattices);
+    for (size_t i = 0; i < survey->fit->model->items; i++)
+        if (survey->fit->data->item[i].score[form->sitting->person] != SCORE_MISSING) {
+            form->items++;
+            form->top += categories_of(survey, i) - 1;
+            work += (double)(lattice_layer(survey->lattices, i)->points * (2 * categories_of(survey, i) + 3));
+        }
+    return work * (double)(form->top + 2) / 2;
+}
+
+/* Returns how many people there was no time for. */
+static size_t choose_forms(struct survey *survey, struct arena *arena)
+{
+    const struct dataset *data = survey->fit->data;
+    const struct sitting *sitting = testing_sittings(data, survey->group, arena);
+    g_autoptr(GArray) all = g_array_new(false, false, sizeof(struct form));
+    for (size_t n = 0; n < data->persons; n++) {
+        if (n == 0 || sitting[n].form != sitting[n - 1].form)
+            g_array_append_vals(all, &(struct form){.sitting = &sitting[n]}, 1);
+        g_array_index(all, struct form, all->len - 1).people++;
+    }
+    g_array_sort(all, by_falling_size);
+    size_t left_out = 0;
+    double work = 0;
+    for (struct form *form = (void *)all->data; form < (struct form *)all->data + all->len; form++) {
+        if (work > MOST_WORK) {
+            left_out += form->people;
+            continue;
+        }
+        work += measure_form(survey, form);
+        if (form->items >= FEWEST_ITEMS)
+            g_array_append_vals(survey->forms, form, 1);
+        survey->bins = MAX(survey->bins, MIN(form->top + 1, MOST_BINS));
+    }
+    return left_out;
+}
+
+/* Pools neighbouring categories of one score group until each is expected often enough. Adds Pearson's terms
+ * to `chi_square`, and returns how many cells that leaves. */
+static size_t pool_categories(struct cells group, size_t categories, double *chi_square)
+{
+    double observed[MOST_CATEGORIES] = {0}, expected[MOST_CATEGORIES] = {0}, left = 0;
+    size_t cell = 0;
+    for (size_t k = 0; k < categories; k++)
+        left += group.expected[k];
+    for (size_t k = 0; k < categories; k++) {
+        cell += expected[cell] >= LEAST_EXPECTED && left >= LEAST_EXPECTED;
+        observed[cell] += group.observed[k];
+        expected[cell] += group.expected[k];
+        left -= group.expected[k];
+    }
+    for (size_t c = 0; cell > 0 && c <= cell; c++)
+        *chi_square += pow(observed[c] - expected[c], 2) / expected[c];
+    return cell + 1;
+}
+
+static double size_of(struct cells group, size_t categories)
+{
+    double size = 0;
+    for (size_t k = 0; k < categories; k++)
+        size += group.observed[k];
+    return size;
+}
+
+/* Joins each score group that cannot fill two cells to its smaller neighbour. Returns how many are left. */
+static size_t pool_groups(struct cells *group, size_t groups, size_t categories)
+{
+    for (size_t g = 0; g < groups && groups > 1;) {
+        if (pool_categories(group[g], categories, &(double){0}) > 1) {
+            g++;
+            continue;
+        }
+        g -= g + 1 == groups ||
+             (g > 0 && size_of(group[g - 1], categories) < size_of(group[g + 1], categories));
+        vector_add(group[g].observed, 1, group[g + 1].observed, categories);
+        vector_add(group[g].expected, 1, group[g + 1].expected, categories);
+        memmove(group + g + 1, group + g + 2, (--groups - g - 1) * sizeof *group);
+    }
+    return groups;
+}
+
+static struct item_test test_item(const struct survey *survey, size_t i)
+{
+    const struct model *model = survey->fit->model;
+    size_t categories = categories_of(survey, i), groups = 0;
+    struct cells group[MOST_BINS];
+    struct item_test test = {0};
+    for (size_t bin = 0; bin < survey->bins; bin++) {
+        size_t at = survey->first[i] * survey->bins + bin * categories;
+        group[groups] = (struct cells){survey->part->observed + at, survey->part->expected + at};
+        double size = size_of(group[groups], categories);
+        test.people += size;
+        groups += size > 0;
+    }
+    groups = pool_groups(group, groups, categories);
+    for (size_t g = 0; g < groups; g++)
+        test.df += (double)pool_categories(group[g], categories, &test.chi_square) - 1;
+    for (size_t slot = 0; slot < SLOT_INTERCEPT + categories - 1; slot++)
+        test.df -= model->parameter_of[model->item[i].slot + slot] >= 0;
+    if (test.df < 1)
+        test.chi_square = test.df = NAN;
+    test.p = testing_chi_square_p(test.chi_square, test.df);
+    return test;
+}
+
+size_t sum_scores_test(const struct fit *fit, struct item_test *tests)
+{
+    const struct model *model = fit->model;
+    SCRATCH(scratch);
+    g_autoptr(GArray) forms = g_array_new(false, false, sizeof(struct form));
+    struct survey survey = {fit,
+                            lattices_new(fit, &scratch),
+                            dataset_groups(fit->data, model),
+                            testing_weights(fit->data, &scratch),
+                            forms,
+                            .first = ARENA_NEW(&scratch, size_t, model->items + 1)};
+    for (size_t i = 0; i < model->items; i++)
+        survey.first[i + 1] = survey.first[i] + model->item[i].categories;
+    size_t left_out = choose_forms(&survey, &scratch), size = survey.first[model->items] * survey.bins;
+    for (size_t part = 0; part < PARTS; part++)
+        survey.part[part] =
+            (struct cells){ARENA_NEW(&scratch, double, size), ARENA_NEW(&scratch, double, size)};
+    parallel_for(PARTS, count_part, &survey);
+    for (size_t part = 1; part < PARTS; part++) {
+        vector_add(survey.part->observed, 1, survey.part[part].observed, size);
+        vector_add(survey.part->expected, 1, survey.part[part].expected, size);
+    }
+    for (size_t i = 0; i < model->items; i++)
+        tests[i] = test_item(&survey, i);
+    return left_out;
+}

@@ -1,0 +1,117 @@
+#include "estimate/checks/testing.h"
+
+#include "base/random.h"
+#include "model/layout.h"
+
+#include <gsl/gsl_cdf.h>
+#include <gsl/gsl_sort.h>
+#include <math.h>
+#include <stdlib.h>
+
+double testing_efficiency(const struct dataset *data)
+{
+    double people = 0, sum = 0, squares = 0;
+    for (size_t n = 0; data->weight && n < data->persons; n++) {
+        people += testing_count(data, n);
+        sum += testing_count(data, n) * data->weight[n];
+        squares += testing_count(data, n) * data->weight[n] * data->weight[n];
+    }
+    return data->weight ? sum * sum / (people * squares) : 1;
+}
+
+double *testing_weights(const struct dataset *data, struct arena *arena)
+{
+    double *weight = dataset_weights(data, arena), efficiency = testing_efficiency(data);
+    for (size_t n = 0; n < data->persons; n++)
+        weight[n] *= efficiency;
+    return weight;
+}
+
+static int by_form_and_score(const void *first, const void *second)
+{
+    const struct sitting *a = first, *b = second;
+    if (a->form != b->form)
+        return a->form < b->form ? -1 : 1;
+    if (a->score != b->score)
+        return a->score < b->score ? -1 : 1;
+    return a->person < b->person ? -1 : 1;
+}
+
+/* A form is known by the sum of a random key for each of its items. */
+struct sitting *testing_sittings(const struct dataset *data, const int32_t *group, struct arena *arena)
+{
+    struct sitting *sitting = ARENA_NEW(arena, struct sitting, data->persons);
+    struct random keys = random_stream(1, 0);
+    for (size_t n = 0; n < data->persons; n++)
+        sitting[n] = (struct sitting){group ? group[n] : 0, .person = n};
+    for (const struct item *item = data->item; item < data->item + data->items; item++) {
+        uint64_t key = random_bits(&keys);
+        for (size_t n = 0; n < data->persons; n++)
+            if (item->score[n] != SCORE_MISSING) {
+                sitting[n].form += key;
+                sitting[n].score += item->score[n];
+            }
+    }
+    qsort(sitting, data->persons, sizeof *sitting, by_form_and_score);
+    return sitting;
+}
+
+double testing_chi_square_p(double chi_square, double df)
+{
+    return df >= 1 && isfinite(chi_square) ? gsl_cdf_chisq_Q(fmax(chi_square, 0), df) : NAN;
+}
+
+void testing_adjust(const double *p, size_t count, double *adjusted)
+{
+    g_autofree size_t *order = g_new(size_t, count + 1);
+    size_t tests = 0;
+    for (size_t i = 0; i < count; i++) {
+        adjusted[i] = isnan(p[i]) ? INFINITY : p[i];
+        tests += !isnan(p[i]);
+    }
+    gsl_sort_index(order, adjusted, 1, count);
+    double least = 1;
+    for (size_t rank = count; rank > 0; rank--) {
+        size_t i = order[rank - 1];
+        least = fmin(least, p[i] * (double)tests / (double)rank);
+        adjusted[i] = isnan(p[i]) ? NAN : least;
+    }
+}
+
+struct association testing_association(const double *counts, size_t rows, size_t columns)
+{
+    g_autofree double *row = g_new0(double, rows + 1), *column = g_new0(double, columns + 1);
+    double total = 0, used_rows = 0, used_columns = 0;
+    for (size_t i = 0; i < rows * columns; i++) {
+        used_rows += counts[i] > 0 && row[i / columns] == 0;
+        used_columns += counts[i] > 0 && column[i % columns] == 0;
+        row[i / columns] += counts[i];
+        column[i % columns] += counts[i];
+        total += counts[i];
+    }
+    struct association test = {.df = (used_rows - 1) * (used_columns - 1), .least_expected = INFINITY};
+    for (size_t i = 0; i < rows * columns; i++) {
+        double expected = row[i / columns] * column[i % columns] / total;
+        if (expected > 0) {
+            test.chi_square += pow(counts[i] - expected, 2) / expected;
+            test.least_expected = fmin(test.least_expected, expected);
+        }
+    }
+    if (used_rows < 2 || used_columns < 2)
+        return (struct association){NAN, NAN, NAN, NAN, NAN};
+    test.p = testing_chi_square_p(test.chi_square, test.df);
+    test.cramers_v = sqrt(test.chi_square / total / (fmin(used_rows, used_columns) - 1));
+    return test;
+}
+
+double pair_sums_variance(const struct pair_sums *sums)
+{
+    return (sums->xx - sums->x * sums->x / sums->n) / sums->n;
+}
+
+double pair_sums_correlation(const struct pair_sums *sums)
+{
+    double xx = sums->xx - sums->x * sums->x / sums->n, yy = sums->yy - sums->y * sums->y / sums->n;
+    bool varies = xx > 1e-12 * sums->xx && yy > 1e-12 * sums->yy;
+    return varies ? (sums->xy - sums->x * sums->y / sums->n) / sqrt(xx * yy) : NAN;
+}

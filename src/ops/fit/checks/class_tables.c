@@ -1,0 +1,183 @@
+/* What the classes are like, how clearly people fall into them, and who those people are. */
+#include "ops/fit/checks/appraisal.h"
+
+#include "base/text.h"
+#include "base/vector.h"
+#include "estimate/checks/curves.h"
+#include "estimate/checks/testing.h"
+#include "ops/fit/tables.h"
+
+#include <math.h>
+
+/* A covariate with more levels than the first is cut into quarters if it is a number. */
+enum { MOST_NUMBERS = 12, MOST_LEVELS = 100, QUARTERS = 4, LEAST_EXPECTED = 5 };
+
+static void put_by_class(struct table *table, const char *prefix, size_t class, enum column_kind kind,
+                         double number)
+{
+    g_autofree char *name = g_strdup_printf("%s_%zu", prefix, class + 1);
+    (kind == COLUMN_INTEGER ? table_put_integer : table_put_number)(table, name, number);
+}
+
+static struct table *make_profiles(const void *facet)
+{
+    const struct fit *fit = ((const struct appraisal *)facet)->fit;
+    const struct model *model = fit->model;
+    const struct persons *persons = appraisal_persons(facet);
+    SCRATCH(scratch);
+    const double *weight = dataset_weights(fit->data, &scratch);
+    struct table *table = table_new(0);
+    for (size_t i = 0; i < model->items; i++) {
+        double people[MOST_CLASSES] = {0}, points[MOST_CLASSES] = {0};
+        const uint8_t *score = fit->data->item[i].score;
+        for (size_t n = 0; n < persons->count; n++)
+            if (score[n] != SCORE_MISSING) {
+                vector_add(people, weight[n], persons->membership + n * model->classes, model->classes);
+                vector_add(points, weight[n] * score[n], persons->membership + n * model->classes,
+                           model->classes);
+            }
+        table_add_row(table);
+        table_put_text(table, "item", model->item[i].name);
+        for (size_t g = 0; g < model->classes; g++)
+            put_by_class(table, "b", g, COLUMN_NUMBER,
+                         item_difficulty(model, i, fit->cell + model_cell(model, g, model->item[i].slot)));
+        for (size_t g = 0; g < model->classes; g++)
+            put_by_class(table, "mean", g, COLUMN_NUMBER, points[g] / people[g]);
+    }
+    return table;
+}
+
+static struct table *make_membership(const void *facet)
+{
+    const struct fit *fit = ((const struct appraisal *)facet)->fit;
+    const struct persons *persons = appraisal_persons(facet);
+    size_t classes = fit->model->classes;
+    SCRATCH(scratch);
+    const double *weight = dataset_weights(fit->data, &scratch);
+    double members[MOST_CLASSES] = {0}, sums[MOST_CLASSES][MOST_CLASSES] = {{0}};
+    for (size_t n = 0; n < persons->count; n++)
+        if (persons->answered[n]) {
+            size_t g = persons_likeliest_class(persons, n, classes);
+            members[g] += weight[n];
+            vector_add(sums[g], weight[n], persons->membership + n * classes, classes);
+        }
+    struct table *table = table_new(0);
+    for (size_t g = 0; g < classes; g++) {
+        table_add_row(table);
+        put_class(table, fit->model, g);
+        table_put_number(table, "share", fit->cell[model_cell(fit->model, g, SHARE_SLOT)]);
+        table_put_integer(table, "members", members[g]);
+        for (size_t h = 0; h < classes; h++)
+            put_by_class(table, "p", h, COLUMN_NUMBER, sums[g][h] / members[g]);
+    }
+    return table;
+}
+
+static bool is_numeric(const struct covariate *covariate)
+{
+    for (size_t l = 0; l < covariate->levels; l++)
+        if (!text_to_number(covariate->labels[l], &(double){0}))
+            return false;
+    return true;
+}
+
+/* The same covariate, with runs of its sorted levels joined into about equal quarters of the people. */
+static struct covariate in_quarters(const struct dataset *data, const struct covariate *fine,
+                                    struct arena *arena)
+{
+    double *people = ARENA_NEW(arena, double, fine->levels), left = 0, taken = 0;
+    int32_t *joined = ARENA_NEW(arena, int32_t, fine->levels),
+            *level = ARENA_NEW(arena, int32_t, data->persons);
+    for (size_t n = 0; n < data->persons; n++)
+        if (fine->level[n] >= 0) {
+            people[fine->level[n]] += testing_count(data, n);
+            left += testing_count(data, n);
+        }
+    struct covariate coarse = {fine->name, 0, ARENA_NEW(arena, const char *, QUARTERS), level};
+    for (size_t l = 0, first = 0; l < fine->levels; l++) {
+        joined[l] = (int32_t)coarse.levels;
+        taken += people[l];
+        bool full = coarse.levels + 1 < QUARTERS && taken * (double)(QUARTERS - coarse.levels) >= left;
+        if (full || l + 1 == fine->levels) {
+            coarse.labels[coarse.levels++] =
+                first == l ? fine->labels[l]
+                           : arena_printf(arena, "%s to %s", fine->labels[first], fine->labels[l]);
+            first = l + 1;
+            left -= taken;
+            taken = 0;
+        }
+    }
+    for (size_t n = 0; n < data->persons; n++)
+        level[n] = fine->level[n] < 0 ? -1 : joined[fine->level[n]];
+    return coarse;
+}
+
+static void put_crossing(struct table *table, const struct appraisal *appraisal,
+                         const struct covariate *covariate)
+{
+    const struct dataset *data = appraisal->fit->data;
+    const struct persons *persons = appraisal_persons(appraisal);
+    size_t classes = appraisal->fit->model->classes;
+    SCRATCH(scratch);
+    const double *weight = dataset_weights(data, &scratch);
+    double *counts = ARENA_NEW(&scratch, double, covariate->levels *classes),
+           efficiency = testing_efficiency(data);
+    for (size_t n = 0; n < data->persons; n++)
+        if (persons->answered[n] && covariate->level[n] >= 0)
+            counts[covariate->level[n] * classes + persons_likeliest_class(persons, n, classes)] += weight[n];
+    struct association test = testing_association(counts, covariate->levels, classes);
+    for (size_t l = 0; l < covariate->levels; l++) {
+        double people = 0;
+        for (size_t g = 0; g < classes; g++)
+            people += counts[l * classes + g];
+        table_add_row(table);
+        table_put_text(table, "covariate", covariate->name);
+        table_put_text(table, "level", covariate->labels[l]);
+        table_put_integer(table, "n", people);
+        for (size_t g = 0; g < classes; g++)
+            put_by_class(table, "share", g, COLUMN_NUMBER, counts[l * classes + g] / people);
+        table_put_number(table, "chi_square", test.chi_square * efficiency);
+        table_put_integer(table, "df", test.df);
+        table_put_number(table, "p", testing_chi_square_p(test.chi_square * efficiency, test.df));
+        table_put_number(table, "cramers_v", test.cramers_v);
+        for (size_t g = 0; g < classes; g++)
+            put_by_class(table, "n", g, COLUMN_INTEGER, counts[l * classes + g]);
+        if (!(test.least_expected * efficiency >= LEAST_EXPECTED))
+            table_put_text(table, "note", isnan(test.p) ? "nothing to cross" : "small cells: p is rough");
+    }
+}
+
+static bool is_crossed(const struct covariate *covariate)
+{
+    return covariate->levels <= MOST_LEVELS || is_numeric(covariate);
+}
+
+static struct table *make_covariates(const void *facet)
+{
+    const struct dataset *data = ((const struct appraisal *)facet)->fit->data;
+    const struct covariate *covariate, *end = data->covariate + data->covariates;
+    struct table *table = table_new(0);
+    for (covariate = data->covariate; covariate < end; covariate++) {
+        SCRATCH(scratch);
+        bool fine = covariate->levels > MOST_NUMBERS && is_numeric(covariate);
+        struct covariate crossed = fine ? in_quarters(data, covariate, &scratch) : *covariate;
+        if (is_crossed(covariate))
+            put_crossing(table, facet, &crossed);
+    }
+    for (covariate = data->covariate; covariate < end; covariate++)
+        if (!is_crossed(covariate)) {
+            table_add_row(table);
+            table_put_text(table, "covariate", covariate->name);
+            table_put_text(table, "note", "too many levels to cross");
+        }
+    return table;
+}
+
+const struct table_maker class_tables[] = {
+    {"profiles", "each item's difficulty and mean score in each class", make_profiles, true,
+     appraisal_has_classes},
+    {"membership", "the mean class probabilities of each class's members", make_membership, true,
+     appraisal_is_mixture},
+    {"covariates", "classes crossed with each covariate", make_covariates, true, appraisal_is_mixture},
+    {0},
+};

@@ -1,0 +1,216 @@
+/* Differential item functioning, between latent classes and between known groups. */
+#include "ops/fit/checks/appraisal.h"
+
+#include "estimate/checks/freeing.h"
+#include "estimate/checks/mantel.h"
+
+#include <math.h>
+
+/* A difference in difficulty that matters to people's scores (Wang 2008). */
+static const double LARGE = 0.5;
+
+struct contrast {
+    const char *item, *parameter, *test, *note;
+    size_t class, versus;
+    bool of_difficulty;
+    struct estimate effect;
+    double slope_effect, chi_square, df;
+};
+
+static void put_side(struct table *table, const struct model *model, const char *name, size_t class)
+{
+    if (model->group)
+        table_put_text(table, name, model->group_labels[class]);
+    else
+        table_put_integer(table, name, (double)class + 1);
+}
+
+/* The verdicts are filled in once every p is known. Columns that a table has no use for are left out. */
+static void put_contrast(struct table *table, const struct model *model, struct contrast contrast)
+{
+    table_add_row(table);
+    table_put_text(table, "item", contrast.item);
+    table_put_text(table, "parameter", contrast.parameter);
+    table_put_number(table, "effect", contrast.effect.value);
+    table_column(table, "dif", COLUMN_FLAG);
+    table_put_text(table, "size",
+                   !contrast.of_difficulty || isnan(contrast.effect.value) ? NULL
+                   : fabs(contrast.effect.value) > LARGE                   ? "large"
+                                                                           : "small");
+    put_side(table, model, model->group ? "group" : "class", contrast.class);
+    put_side(table, model, "versus", contrast.versus);
+    const struct {
+        const char *name;
+        double number;
+    } figures[] = {{"slope_effect", contrast.slope_effect},
+                   {"se", contrast.effect.se},
+                   {"lower", contrast.effect.lower},
+                   {"upper", contrast.effect.upper},
+                   {"chi_square", contrast.chi_square}};
+    for (size_t f = 0; f < G_N_ELEMENTS(figures); f++)
+        if (!isnan(figures[f].number))
+            table_put_number(table, figures[f].name, figures[f].number);
+    if (!isnan(contrast.chi_square)) {
+        table_put_integer(table, "df", contrast.df);
+        table_put_number(table, "p", testing_chi_square_p(contrast.chi_square, contrast.df));
+        table_put_number(table, "p_adjusted", NAN);
+    }
+    table_put_text(table, "test", contrast.test);
+    if (contrast.note)
+        table_put_text(table, "note", contrast.note);
+}
+
+static void put_difference(struct table *table, const struct fit *fit, size_t slot, size_t class,
+                           size_t versus)
+{
+    const struct model *model = fit->model;
+    size_t own = model_cell(model, class, slot), other = model_cell(model, versus, slot);
+    struct slot_meaning meaning = model_slot(model, slot);
+    bool difficulty = meaning.kind == KIND_DIFFICULTY;
+    if (model_cells_agree(model, own, other))
+        return;
+    struct estimate effect =
+        fit_difference(fit, (struct quantity){own, difficulty}, (struct quantity){other, difficulty});
+    g_autoptr(GString) parameter = g_string_new("");
+    model_append_name(parameter, (struct slot_meaning){meaning.kind, .step = meaning.step}, -1);
+    put_contrast(table, model,
+                 (struct contrast){meaning.owner, parameter->str, fit->chains ? "hpd" : "wald",
+                                   doubt_words[effect.doubt], class, versus,
+                                   !effect.doubt && (difficulty || meaning.kind == KIND_INTERCEPT), effect,
+                                   NAN, fit->chains ? NAN : pow(effect.value / effect.se, 2), 1});
+}
+
+/* Classes are compared in every pair, and known groups with the first. */
+static void put_differences(struct table *table, const struct fit *fit, const struct model_item *item)
+{
+    size_t slots = SLOT_INTERCEPT + item->categories - 1, classes = fit->model->classes;
+    for (size_t s = 0; s < slots; s++)
+        for (size_t versus = 0; versus < (fit->model->group ? 1 : classes); versus++)
+            for (size_t class = versus + 1; class < classes; class ++)
+                put_difference(table, fit, item->slot + (s + SLOT_INTERCEPT) % slots, class, versus);
+}
+
+static void put_freed(struct table *table, const struct model *model, size_t i,
+                      const struct freed_item *freed)
+{
+    for (size_t g = 0; g < model->classes; g++) {
+        const char *note = isnan(freed->difficulty[g]) ? "some answer is never given in one group" : NULL;
+        struct estimate effect = {freed->difficulty[g], NAN, NAN, NAN, DOUBT_NONE};
+        if (g != freed->reference)
+            put_contrast(table, model,
+                         (struct contrast){model->item[i].name, "all", "lr",
+                                           freed->obstacle ? freed->obstacle : note, g, freed->reference,
+                                           true, effect, freed->slope[g], freed->chi_square, freed->df});
+    }
+}
+
+/* An item's likelihood-ratio test is on each of its rows, and counts once. */
+static bool repeats_test(const struct table *table, size_t row)
+{
+    return row > 0 && g_str_equal(table_text(table, "test", row), "lr") &&
+           g_str_equal(table_text(table, "item", row), table_text(table, "item", row - 1));
+}
+
+static void adjust_tests(struct table *table)
+{
+    double *p = table_find(table, "p")->numbers, *adjusted = table_find(table, "p_adjusted")->numbers;
+    for (size_t row = 0; row < table->rows; row++)
+        p[row] = repeats_test(table, row) ? NAN : p[row];
+    table_adjust_p(table);
+    for (size_t row = 1; row < table->rows; row++)
+        if (repeats_test(table, row)) {
+            p[row] = p[row - 1];
+            adjusted[row] = adjusted[row - 1];
+        }
+}
+
+static void judge_rows(struct table *table)
+{
+    if (table_find(table, "p"))
+        adjust_tests(table);
+    for (size_t row = 0; row < table->rows; row++) {
+        double p = table_number(table, "p_adjusted", row), lower = table_number(table, "lower", row);
+        double *dif = &table_find(table, "dif")->numbers[row];
+        if (!isnan(p))
+            *dif = p < DISCOVERY_RATE;
+        else if (!isnan(lower))
+            *dif = lower > 0 || table_number(table, "upper", row) < 0;
+        if (*dif != 1)
+            table_find(table, "size")->texts[row] = NULL;
+    }
+}
+
+static struct table *make_dif(const void *facet)
+{
+    const struct fit *fit = ((const struct appraisal *)facet)->fit;
+    const struct model *model = fit->model;
+    g_autofree struct freed_item *freed = g_new0(struct freed_item, model->items);
+    if (model->group)
+        freeing_test(fit, freed);
+    struct table *table = table_new(0);
+    for (size_t i = 0; i < model->items; i++)
+        if (model->group && item_is_held_equal(model, i))
+            put_freed(table, model, i, &freed[i]);
+        else
+            put_differences(table, fit, &model->item[i]);
+    judge_rows(table);
+    return table;
+}
+
+static struct table *make_mantel_haenszel(const void *facet)
+{
+    const struct fit *fit = ((const struct appraisal *)facet)->fit;
+    const struct model *model = fit->model;
+    size_t focals = model->classes - 1;
+    g_autofree struct mantel *tests = g_new(struct mantel, focals * model->items);
+    for (size_t f = 0; f < focals; f++)
+        mantel_test(fit->data, dataset_groups(fit->data, model), (int32_t)f + 1, tests + f * model->items);
+    struct table *table = table_new(0);
+    for (size_t row = 0; row < focals * model->items; row++) {
+        struct mantel test = tests[row % focals * model->items + row / focals];
+        table_add_row(table);
+        table_put_text(table, "item", model->item[row / focals].name);
+        table_put_number(table, "delta", mantel_delta(test));
+        table_put_text(table, "grade", NULL);
+        table_put_number(table, "p_adjusted", NAN);
+        put_side(table, model, "group", row % focals + 1);
+        put_side(table, model, "versus", 0);
+        table_put_number(table, "odds_ratio", test.odds_ratio);
+        table_put_number(table, "se_log_odds", test.log_se);
+        table_put_number(table, "chi_square", test.chi_square);
+        table_put_number(table, "p", test.p);
+        table_put_integer(table, "n", test.people);
+        if (isnan(test.odds_ratio))
+            table_put_text(table, "note",
+                           test.people > 0 ? "too little variation" : "the groups share no score on a form");
+    }
+    table_adjust_p(table);
+    for (size_t row = 0; row < table->rows; row++)
+        table_find(table, "grade")->texts[row] =
+            mantel_grade(tests[row % focals * model->items + row / focals],
+                         table_number(table, "p_adjusted", row) < DISCOVERY_RATE);
+    return table;
+}
+
+static bool has_groups(const void *facet)
+{
+    return ((const struct appraisal *)facet)->fit->model->group;
+}
+
+/* For a sampled mixture this table is the finding, and costs little. */
+static bool is_sampled_mixture(const void *facet)
+{
+    return appraisal_is_mixture(facet) && ((const struct appraisal *)facet)->fit->chains;
+}
+
+static bool has_other_classes(const void *facet)
+{
+    return appraisal_has_classes(facet) && !is_sampled_mixture(facet);
+}
+
+const struct table_maker dif_tables[] = {
+    {"dif", "how the items differ between classes", make_dif, false, is_sampled_mixture},
+    {"dif", "how the items differ between classes or groups", make_dif, true, has_other_classes},
+    {"mantel_haenszel", "DIF among people with the same sum score", make_mantel_haenszel, true, has_groups},
+    {0},
+};

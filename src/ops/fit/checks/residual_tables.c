@@ -1,0 +1,122 @@
+/* Where the answers depart from the model: by item, by pair of items, by person and in simulated copies. */
+#include "ops/fit/checks/appraisal.h"
+
+#include "estimate/checks/residuals.h"
+#include "estimate/checks/sum_scores.h"
+#include "ops/fit/tables.h"
+
+#include <gsl/gsl_cdf.h>
+#include <math.h>
+
+/* Mean squares are commonly let lie within 0.7 to 1.3, and Q3 within 0.2 of its mean. */
+static const double INFIT_SLACK = 0.3, Q3_SLACK = 0.2, PERSON_LEVEL = 0.01;
+
+static void set_text(struct table *table, const char *name, size_t row, const char *text)
+{
+    table_column(table, name, COLUMN_TEXT)->texts[row] = table_keep(table, text);
+}
+
+static struct table *make_item_fit(const void *facet)
+{
+    const struct appraisal *appraisal = facet;
+    const struct model *model = appraisal->fit->model;
+    g_autofree struct item_test *tests = g_new(struct item_test, model->items);
+    size_t left_out = sum_scores_test(appraisal->fit, tests);
+    struct table *table = table_new(0);
+    for (size_t i = 0; i < model->items; i++) {
+        struct mean_squares squares = census_mean_squares(appraisal_census(appraisal), i);
+        table_add_row(table);
+        table_put_text(table, "item", model->item[i].name);
+        table_put_flag(table, "misfit", fabs(squares.infit - 1) > INFIT_SLACK);
+        table_put_number(table, "p_adjusted", NAN);
+        table_put_number(table, "infit", squares.infit);
+        table_put_number(table, "outfit", squares.outfit);
+        table_put_number(table, "s_x2", tests[i].chi_square);
+        table_put_integer(table, "df", tests[i].df);
+        table_put_number(table, "p", tests[i].p);
+        table_put_integer(table, "n", tests[i].people);
+        if (isnan(tests[i].p))
+            table_put_text(table, "note", "too few score groups for S-X2");
+        else if (left_out)
+            table_put_text(table, "note", "S-X2 leaves out rare patterns of missing answers");
+    }
+    table_adjust_p(table);
+    for (size_t i = 0; i < model->items; i++)
+        if (table_number(table, "p_adjusted", i) < DISCOVERY_RATE)
+            table_find(table, "misfit")->numbers[i] = true;
+    return table;
+}
+
+static struct table *make_person_fit(const void *facet)
+{
+    const struct appraisal *appraisal = facet;
+    const struct dataset *data = appraisal->fit->data;
+    g_autofree struct person_fit *fits = g_new(struct person_fit, data->persons);
+    residuals_fit_persons(appraisal_census(appraisal), fits);
+    struct table *table = table_of_persons(data);
+    double *misfit = table_column(table, "misfit", COLUMN_FLAG)->numbers;
+    double *lz_star = table_column(table, "lz_star", COLUMN_NUMBER)->numbers;
+    double *p = table_column(table, "p", COLUMN_NUMBER)->numbers;
+    double *lz = table_column(table, "lz", COLUMN_NUMBER)->numbers;
+    double *infit = table_column(table, "infit", COLUMN_NUMBER)->numbers;
+    double *outfit = table_column(table, "outfit", COLUMN_NUMBER)->numbers;
+    double *answers = table_column(table, "answers", COLUMN_INTEGER)->numbers;
+    for (size_t n = 0; n < data->persons; n++) {
+        answers[n] = (double)fits[n].answers;
+        lz[n] = fits[n].lz;
+        infit[n] = fits[n].squares.infit;
+        outfit[n] = fits[n].squares.outfit;
+        if (isnan(fits[n].lz_star)) {
+            set_text(table, "note", n, fits[n].answers ? "too few answers" : "no answers");
+            continue;
+        }
+        lz_star[n] = fits[n].lz_star;
+        p[n] = gsl_cdf_ugaussian_P(lz_star[n]);
+        misfit[n] = p[n] < PERSON_LEVEL;
+    }
+    return table;
+}
+
+static int by_falling_q3(const void *first, const void *second)
+{
+    const struct item_pair *a = first, *b = second;
+    return (a->q3 < b->q3) - (a->q3 > b->q3);
+}
+
+/* A pair is dependent when its Q3 is both large and well beyond chance. */
+static struct table *make_q3(const void *facet)
+{
+    const struct appraisal *appraisal = facet;
+    const struct model *model = appraisal->fit->model;
+    struct table *table = table_new(0);
+    if (model->items > MOST_PAIRED_ITEMS) {
+        g_autofree char *note = g_strdup_printf("Q3 is limited to %d items", MOST_PAIRED_ITEMS);
+        table_add_row(table);
+        table_put_text(table, "note", note);
+        return table;
+    }
+    g_autoptr(GArray) pairs = residuals_pair_items(appraisal_census(appraisal));
+    g_array_sort(pairs, by_falling_q3);
+    const struct item_pair *first = (void *)pairs->data;
+    double mean = 0, beyond_chance = gsl_cdf_ugaussian_Qinv(DISCOVERY_RATE / MAX(pairs->len, 1));
+    for (size_t p = 0; p < pairs->len; p++)
+        mean += first[p].q3 / pairs->len;
+    for (size_t p = 0; p < pairs->len; p++) {
+        double adjusted = first[p].q3 - mean;
+        table_add_row(table);
+        table_put_text(table, "item", model->item[first[p].first].name);
+        table_put_text(table, "other", model->item[first[p].second].name);
+        table_put_number(table, "q3", first[p].q3);
+        table_put_number(table, "adjusted", adjusted);
+        table_put_flag(table, "dependent", adjusted > fmax(Q3_SLACK, beyond_chance / sqrt(first[p].people)));
+        table_put_integer(table, "n", first[p].people);
+    }
+    return table;
+}
+
+const struct table_maker residual_tables[] = {
+    {"item_fit", "S-X2, infit and outfit", make_item_fit, .on_request = true},
+    {"person_fit", "how likely each person's answers are", make_person_fit, .on_request = true},
+    {"q3", "local dependence: pairs of items, worst first", make_q3, .on_request = true},
+    {0},
+};

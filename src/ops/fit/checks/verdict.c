@@ -1,0 +1,155 @@
+/* The other tables' findings in words: doubts first, each naming the table to look at. */
+#include "ops/fit/checks/appraisal.h"
+
+#include "base/text.h"
+#include "estimate/checks/testing.h"
+
+#include <math.h>
+
+enum { MOST_NAMED = 3 };
+static const double LEAST_RELIABILITY = 0.7, LEAST_ENTROPY = 0.6;
+
+void verdict_add(struct table *verdict, bool sound, const char *format, ...)
+{
+    g_autofree char *text = TEXT_FORMATTED(format);
+    table_add_row(verdict);
+    const char **statuses = table_column(verdict, "status", COLUMN_TEXT)->texts;
+    const char **texts = table_column(verdict, "text", COLUMN_TEXT)->texts;
+    size_t row = verdict->rows - 1;
+    for (; !sound && row > 0 && g_str_equal(statuses[row - 1], "ok"); row--) {
+        statuses[row] = statuses[row - 1];
+        texts[row] = texts[row - 1];
+    }
+    statuses[row] = sound ? "ok" : "!";
+    texts[row] = table_keep(verdict, text);
+}
+
+/* The different items, in table order, of the rows where a flag is set and any `size` is as given. */
+static size_t append_flagged(GString *out, const struct table *table, const char *flag, const char *size)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (size_t row = 0; row < table->rows; row++) {
+        const char *item = table_text(table, "item", row);
+        bool fresh = names->len == 0 || !g_str_equal(item, names->pdata[names->len - 1]);
+        if (table_number(table, flag, row) == 1 && fresh &&
+            (!size || !g_strcmp0(table_text(table, "size", row), size)))
+            g_ptr_array_add(names, (void *)item);
+    }
+    text_append_list(out, (const char *const *)names->pdata, names->len, MOST_NAMED);
+    return names->len;
+}
+
+static size_t count_known(const struct table *table, const char *column)
+{
+    size_t known = 0;
+    for (size_t row = 0; row < table->rows; row++)
+        known += !isnan(table_number(table, column, row));
+    return known;
+}
+
+static void judge_items(struct table *verdict, const struct appraisal *appraisal)
+{
+    const struct table *table = appraisal_table(appraisal, "item_fit");
+    g_autoptr(GString) names = g_string_new("");
+    size_t misfits = append_flagged(names, table, "misfit", NULL), tested = count_known(table, "p");
+    if (misfits)
+        verdict_add(verdict, false, "%zu of %zu items misfit%s: %s (item_fit).", misfits, table->rows,
+                    misfits == 1 ? "s" : "", names->str);
+    else if (tested < table->rows)
+        verdict_add(verdict, true, "No item misfits, but S-X2 could test only %zu of %zu.", tested,
+                    table->rows);
+    else
+        verdict_add(verdict, true, "No item misfits by S-X2 or infit.");
+}
+
+static void judge_pairs(struct table *verdict, const struct appraisal *appraisal)
+{
+    const struct table *table = appraisal_table(appraisal, "q3");
+    size_t dependent = 0, worst = 0;
+    for (size_t row = 0; row < table->rows; row++)
+        if (table_number(table, "dependent", row) == 1 && dependent++ == 0)
+            worst = row;
+    if (dependent)
+        verdict_add(verdict, false, "%zu pair%s of items %s on each other, most of all %s and %s (q3).",
+                    dependent, text_plural(dependent), dependent == 1 ? "leans" : "lean",
+                    table_text(table, "item", worst), table_text(table, "other", worst));
+    else if (count_known(table, "q3"))
+        verdict_add(verdict, true, "No two items lean on each other.");
+}
+
+static void judge_reliability(struct table *verdict, const struct appraisal *appraisal)
+{
+    const struct table *table = appraisal_table(appraisal, "reliability");
+    double reliability = table_number(table, "reliability", 0);
+    struct range lower = range_of(table_find(table, "reliability")->numbers + 1, table->rows - 1);
+    g_autofree char *others =
+        table->rows > 1 ? g_strdup_printf(" (%.2f to %.2f for the lower traits)", lower.low, lower.high)
+                        : g_strdup("");
+    bool enough = reliability >= LEAST_RELIABILITY;
+    verdict_add(verdict, enough, "Reliability is %.2f%s%s.", reliability, others,
+                enough ? "" : ": too low to judge individuals");
+}
+
+static void judge_dif(struct table *verdict, const struct appraisal *appraisal)
+{
+    const struct model *model = appraisal->fit->model;
+    const struct table *table = appraisal_table(appraisal, "dif");
+    g_autoptr(GString) names = g_string_new(""), large = g_string_new("");
+    size_t count = append_flagged(names, table, "dif", NULL);
+    bool matters = append_flagged(large, table, "dif", "large");
+    const char *by = model->group ? model->group : "class";
+    /* Items are meant to differ by latent class. */
+    if (count)
+        verdict_add(verdict, !model->group, "%zu of %zu items differ%s by %s%s %s (dif).", count,
+                    model->items, count == 1 ? "s" : "", by, matters ? "; by over 0.5 logits:" : ":",
+                    (matters ? large : names)->str);
+    else if (count_known(table, "dif"))
+        verdict_add(verdict, model->group, "No item clearly differs by %s.", by);
+}
+
+static void judge_classes(struct table *verdict, const struct appraisal *appraisal)
+{
+    double entropy = table_number(appraisal->result->summary, "entropy", 0);
+    verdict_add(verdict, entropy >= LEAST_ENTROPY, "The classes %s: entropy is %.2f (membership).",
+                entropy >= LEAST_ENTROPY ? "stand apart" : "overlap, so few people are surely in one",
+                entropy);
+    const struct table *table = appraisal_table(appraisal, "covariates");
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autofree double *p = g_new0(double, 2 * table->rows + 1);
+    for (size_t row = 0; row < table->rows; row++) {
+        bool repeat =
+            row && g_str_equal(table_text(table, "covariate", row), table_text(table, "covariate", row - 1));
+        p[row] = repeat ? NAN : table_number(table, "p", row);
+    }
+    testing_adjust(p, table->rows, p + table->rows);
+    for (size_t row = 0; row < table->rows; row++)
+        if (p[table->rows + row] < DISCOVERY_RATE)
+            g_ptr_array_add(names, (void *)table_text(table, "covariate", row));
+    g_autoptr(GString) text = g_string_new("");
+    text_append_list(text, (const char *const *)names->pdata, names->len, MOST_NAMED);
+    if (names->len)
+        verdict_add(verdict, true, "Class goes with %s (covariates).", text->str);
+}
+
+static struct table *make_verdict(const void *facet)
+{
+    const struct appraisal *appraisal = facet;
+    struct table *verdict = table_new(0);
+    if (appraisal->result->caution) {
+        verdict_add(verdict, false, "The fit has not converged, so it is not judged.");
+        return verdict;
+    }
+    if (appraisal_has_classes(facet))
+        judge_dif(verdict, appraisal);
+    if (appraisal_is_mixture(facet))
+        judge_classes(verdict, appraisal);
+    judge_items(verdict, appraisal);
+    judge_pairs(verdict, appraisal);
+    judge_reliability(verdict, appraisal);
+    return verdict;
+}
+
+const struct table_maker verdict_tables[] = {
+    {"verdict", "what the checks found, in words", make_verdict, .on_request = true},
+    {0},
+};

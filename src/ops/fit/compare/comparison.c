@@ -1,0 +1,156 @@
+#include "ops/fit/compare/comparison.h"
+
+#include "base/text.h"
+#include "ops/fit/plan.h"
+
+#include <string.h>
+
+static bool same_numbers(const double *a, const double *b, size_t count)
+{
+    return a && b ? memcmp(a, b, count * sizeof *a) == 0 : a == b;
+}
+
+/* Appends how two datasets differ, if they do. */
+static bool append_difference(GString *out, const struct dataset *a, const struct dataset *b)
+{
+    if (a->persons != b->persons || a->items != b->items)
+        g_string_printf(out, "%zu people by %zu items, and %zu by %zu", a->persons, a->items, b->persons,
+                        b->items);
+    for (size_t i = 0; out->len == 0 && i < a->items; i++)
+        if (strcmp(a->item[i].name, b->item[i].name) != 0)
+            g_string_printf(out, "item %zu is %s in one and %s in the other", i + 1, a->item[i].name,
+                            b->item[i].name);
+        else if (memcmp(a->item[i].score, b->item[i].score, a->persons) != 0)
+            g_string_printf(out, "the answers to %s differ", a->item[i].name);
+    if (out->len == 0 &&
+        !(same_numbers(a->weight, b->weight, a->persons) && same_numbers(a->count, b->count, a->persons)))
+        g_string_assign(out, "the weights or counts differ");
+    return out->len > 0;
+}
+
+static bool check_rivals(const struct rival *rivals, size_t count, struct error *error)
+{
+    g_autoptr(GString) difference = g_string_new("");
+    for (const struct rival *rival = rivals; rival < rivals + count; rival++) {
+        const struct fit *fit = result_facet(rival->result, "fit"),
+                         *first = result_facet(rivals->result, "fit");
+        if (!fit || !result_facet(rival->result, "appraisal"))
+            return fail_usage(
+                error, "compare takes the results of fit or mcmc, and %s has no estimates from either.",
+                rival->name);
+        if (append_difference(difference, first->data, fit->data))
+            return fail(
+                error,
+                "%s and %s were fitted to different data (%s), so their likelihoods cannot be compared. "
+                "Fit both to the same people and items.",
+                rivals->name, rival->name, difference->str);
+    }
+    return true;
+}
+
+double rival_figure(const struct rival *rival, const char *name)
+{
+    return table_number(rival->result->summary, name, 0);
+}
+
+static void release(void *facet)
+{
+    struct comparison *comparison = facet;
+    for (struct rival *rival = comparison->rival; rival < comparison->rival + comparison->count; rival++) {
+        criteria_free(rival->criteria);
+        result_release(rival->result);
+    }
+    arena_clear(&comparison->arena);
+    g_free(comparison);
+}
+
+static void enrol(struct comparison *comparison, struct rival *rival)
+{
+    g_autoptr(GString) title = g_string_new("");
+    rival->fit = result_facet(result_hold(rival->result), "fit");
+    model_append_title(title, rival->fit->model);
+    rival->name = arena_printf(&comparison->arena, "%s", rival->name);
+    rival->title = arena_printf(&comparison->arena, "%s", title->str);
+    rival->criteria = rival->fit->chains ? criteria_new(rival->fit) : NULL;
+}
+
+/* A fit that has not converged wins only among its like. */
+static const struct rival *best_by_bic(const struct comparison *comparison, bool with_companions)
+{
+    const struct rival *best = comparison->rival;
+    for (const struct rival *rival = best; rival < comparison->rival + comparison->count; rival++) {
+        int sounder = !rival->result->caution - !best->result->caution;
+        if ((with_companions || !rival->companion) &&
+            (sounder ? sounder > 0 : rival_figure(rival, "bic") < rival_figure(best, "bic")))
+            best = rival;
+    }
+    return best;
+}
+
+static const struct rival *best_by_loo(const struct comparison *comparison)
+{
+    const struct rival *best = NULL;
+    size_t sampled = 0;
+    for (const struct rival *rival = comparison->rival; rival < comparison->rival + comparison->count;
+         rival++)
+        if (rival->criteria && (sampled++ == 0 || rival->criteria->loo < best->criteria->loo))
+            best = rival;
+    return sampled > 1 ? best : NULL;
+}
+
+static void pass_on_cautions(const struct comparison *comparison)
+{
+    struct result *result = comparison->result;
+    for (const struct rival *rival = comparison->rival; rival < comparison->rival + comparison->count;
+         rival++) {
+        if (!rival->result->caution)
+            continue;
+        g_autofree char *text =
+            g_strdup_printf("%s (%s): %s", rival->name, rival->title, rival->result->caution);
+        if (result->caution)
+            result_note(result, "%s", text);
+        else
+            result->caution = g_steal_pointer(&text);
+    }
+    table_put_flag(result->summary, "converged", !result->caution);
+}
+
+static void adopt_rival(struct result *result, const struct rival *rival)
+{
+    const struct table *summary = rival->result->summary;
+    result_note(result, "The estimates and the other figures are those of %s (%s).", rival->name,
+                rival->title);
+    result_inherit(result, rival->result);
+    result_borrow(result, rival->result);
+    for (struct column **column = summary->column; column < summary->column + summary->columns; column++)
+        if ((*column)->numbers && !table_find(result->summary, (*column)->name))
+            table_column(result->summary, (*column)->name, (*column)->kind)->numbers[0] =
+                (*column)->numbers[0];
+}
+
+struct result *comparison_new(const struct rival *rivals, size_t count, bool adopt, struct error *error)
+{
+    if (!check_rivals(rivals, count, error))
+        return NULL;
+    struct comparison *comparison = g_new0(struct comparison, 1);
+    comparison->count = count;
+    comparison->rival = ARENA_COPY(&comparison->arena, rivals, count);
+    for (size_t r = 0; r < count; r++)
+        enrol(comparison, &comparison->rival[r]);
+    comparison->best = best_by_bic(comparison, true);
+    comparison->best_loo = best_by_loo(comparison);
+
+    struct result *result = comparison->result = result_new(
+        "compare", "%s: %zu model%s compared", comparison->rival->fit->data->name, count, text_plural(count));
+    result_attach(result, "comparison", comparison, release, criteria_tables);
+    result_attach(result, "comparison", comparison, NULL, people_tables);
+    result_attach(result, "comparison", comparison, NULL, choice_tables);
+    result_add_pictures(result, comparison, comparison_pictures);
+    table_put_integer(result->summary, "models", (double)count);
+    table_put_text(result->summary, "best", comparison->best->name);
+    table_put_text(result->summary, "best_model", comparison->best->title);
+    pass_on_cautions(comparison);
+    if (adopt)
+        adopt_rival(result, best_by_bic(comparison, false));
+    return result;
+}

@@ -1,0 +1,166 @@
+/* Which fit is better: by information criteria, by tests, and in words. */
+#include "ops/fit/compare/comparison.h"
+
+#include "estimate/checks/nesting.h"
+#include "estimate/checks/testing.h"
+#include "ops/fit/checks/appraisal.h"
+
+#include <math.h>
+
+/* Differences in BIC that are weak, and strong, evidence (Kass and Raftery 1995). */
+static const double WEAK = 2, STRONG = 6;
+
+static const struct rival *end_of(const struct comparison *comparison)
+{
+    return comparison->rival + comparison->count;
+}
+
+static double loo_error(const struct rival *first, const struct rival *second)
+{
+    return criteria_se(first->fit->data, first->criteria, second->criteria);
+}
+
+static struct table *make_models(const void *facet)
+{
+    const struct comparison *comparison = facet;
+    struct table *table = table_new(0);
+    for (const struct rival *rival = comparison->rival; rival < end_of(comparison); rival++) {
+        table_add_row(table);
+        table_put_text(table, "fit", rival->name);
+        table_put_text(table, "model", rival->title);
+        table_put_number(table, "delta_bic",
+                         rival_figure(rival, "bic") - rival_figure(comparison->best, "bic"));
+        table_put_number(table, "loglik", rival->fit->loglik);
+        table_put_integer(table, "parameters", rival_figure(rival, "parameters"));
+        table_put_number(table, "aic", rival_figure(rival, "aic"));
+        table_put_number(table, "bic", rival_figure(rival, "bic"));
+        table_put_integer(table, "classes",
+                          model_is_mixture(rival->fit->model) ? (double)rival->fit->model->classes : 1);
+        if (model_is_mixture(rival->fit->model))
+            table_put_number(table, "entropy", rival_figure(rival, "entropy"));
+        table_put_flag(table, "converged", !rival->result->caution);
+        if (rival->criteria && comparison->best_loo) {
+            table_put_number(table, "delta_loo", rival->criteria->loo - comparison->best_loo->criteria->loo);
+            table_put_number(table, "se_delta_loo", loo_error(rival, comparison->best_loo));
+        }
+        if (rival->criteria)
+            put_criteria(table, rival->criteria);
+    }
+    return table;
+}
+
+static void put_test(struct table *table, const struct rival *smaller, const struct rival *larger)
+{
+    const char *obstacle = nesting_obstacle(smaller->fit, larger->fit);
+    if (!obstacle && (smaller->result->caution || larger->result->caution))
+        obstacle = "one of them has not converged";
+    double chi_square = obstacle ? NAN : fmax(2 * (larger->fit->loglik - smaller->fit->loglik), 0);
+    double df = obstacle ? NAN : rival_figure(larger, "parameters") - rival_figure(smaller, "parameters");
+    table_add_row(table);
+    table_put_text(table, "smaller", smaller->name);
+    table_put_text(table, "larger", larger->name);
+    table_put_number(table, "chi_square", chi_square);
+    table_put_integer(table, "df", df);
+    table_put_number(table, "p", testing_chi_square_p(chi_square, df));
+    table_put_text(table, "note", obstacle);
+}
+
+static struct table *make_tests(const void *facet)
+{
+    const struct comparison *comparison = facet;
+    struct table *table = table_new(0);
+    for (const struct rival *a = comparison->rival; a < end_of(comparison); a++)
+        for (const struct rival *b = a + 1; b < end_of(comparison); b++) {
+            bool in_order = a->fit->model->coordinates <= b->fit->model->coordinates;
+            put_test(table, in_order ? a : b, in_order ? b : a);
+        }
+    return table;
+}
+
+const struct table_maker criteria_tables[] = {
+    {"models", "each fit's criteria; lower is better", .make = make_models},
+    {"tests", "likelihood-ratio tests, or why there is none", .make = make_tests},
+    {0},
+};
+
+/* The lowest by a figure, among the others that are as sound as the best. */
+static const struct rival *best_other(const struct comparison *comparison, const char *figure)
+{
+    const struct rival *other = NULL;
+    for (const struct rival *rival = comparison->rival; rival < end_of(comparison); rival++)
+        if (rival != comparison->best && !rival->result->caution == !comparison->best->result->caution &&
+            (!other || rival_figure(rival, figure) < rival_figure(other, figure)))
+            other = rival;
+    return other;
+}
+
+static void judge_criteria(struct table *verdict, const struct comparison *comparison)
+{
+    const struct rival *best = comparison->best, *second = best_other(comparison, "bic");
+    if (!second) {
+        verdict_add(verdict, false, "%s (%s) has no sound rival to be judged against.", best->name,
+                    best->title);
+        return;
+    }
+    double lead = rival_figure(second, "bic") - rival_figure(best, "bic");
+    verdict_add(verdict, lead > WEAK, "BIC %s %s (%s), by %.1f over %s.",
+                lead > STRONG ? "clearly prefers"
+                : lead > WEAK ? "prefers"
+                              : "barely prefers",
+                best->name, best->title, lead, second->name);
+    const struct rival *by_aic = best_other(comparison, "aic");
+    if (!comparison->best_loo && rival_figure(by_aic, "aic") < rival_figure(best, "aic"))
+        verdict_add(verdict, true, "AIC, which asks less of a parameter, prefers %s (%s).", by_aic->name,
+                    by_aic->title);
+}
+
+static void judge_prediction(struct table *verdict, const struct comparison *comparison)
+{
+    const struct rival *best = comparison->best_loo, *second = NULL;
+    for (const struct rival *rival = comparison->rival; rival < end_of(comparison); rival++) {
+        if (!rival->criteria)
+            continue;
+        if (rival != best && (!second || rival->criteria->loo < second->criteria->loo))
+            second = rival;
+        if (rival->criteria->unreliable > 0)
+            verdict_add(verdict, false, "LOO is unsure for %s: Pareto k is over %g for %.0f of the people.",
+                        rival->name, PARETO_LIMIT, rival->criteria->unreliable);
+    }
+    if (!best || !second)
+        return;
+    double lead = second->criteria->loo - best->criteria->loo, error = loo_error(second, best);
+    verdict_add(verdict, true, "LOO prefers %s, by %.1f (SE %.1f) over %s%s.", best->name, lead, error,
+                second->name, lead > 2 * error ? "" : ", which is within chance");
+}
+
+static void judge_ranks(struct table *verdict, const struct comparison *comparison)
+{
+    const struct rival *second = best_other(comparison, "bic");
+    const struct table *ranks = result_table(comparison->result, "ranks", &(struct error){0});
+    for (size_t row = 0; second && row < ranks->rows; row++)
+        if (g_str_equal(table_text(ranks, "fit", row), second->name)) {
+            verdict_add(verdict, true,
+                        "Under %s, people move %.0f places of %.0f on average, and at most %.0f (ranks).",
+                        second->name, table_number(ranks, "mean_change", row), second->fit->people,
+                        table_number(ranks, "max_change", row));
+            return;
+        }
+}
+
+static struct table *make_verdict(const void *facet)
+{
+    const struct comparison *comparison = facet;
+    struct table *verdict = table_new(0);
+    judge_criteria(verdict, comparison);
+    judge_prediction(verdict, comparison);
+    if (comparison->best->companion)
+        verdict_add(verdict, false,
+                    "One class with unequal slopes beats the mixtures, so their classes may not be real.");
+    judge_ranks(verdict, comparison);
+    return verdict;
+}
+
+const struct table_maker choice_tables[] = {
+    {"verdict", "which to choose, in words", .make = make_verdict},
+    {0},
+};

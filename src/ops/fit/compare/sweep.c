@@ -1,0 +1,239 @@
+#include "ops/fit/compare/sweep.h"
+
+#include "ops/fit/compare/comparison.h"
+#include "ops/fit/outcome.h"
+#include "ops/read.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+struct sweep {
+    struct arena arena;
+    const struct task *task;
+    bool single;
+    GPtrArray *requests, *notes;
+    size_t asked, done; /* companions come after those asked for */
+    struct rival rival[MOST_RIVALS];
+    void *state; /* of the fit in hand */
+};
+
+static const struct operation *method_of(const struct request *request)
+{
+    return request->operation == &compare_operation ? operation_find(request_text(request, "method"))
+                                                    : request->operation;
+}
+
+static size_t list_length(const struct request *request, const struct option *option)
+{
+    return option->several ? g_strv_length((char **)request_words(request, option->name)) : 1;
+}
+
+size_t sweep_size(const struct request *request)
+{
+    size_t size = 1;
+    const struct option *option;
+    for (size_t i = 0; (option = operation_option_at(request->operation, i)); i++)
+        size = MIN(size * list_length(request, option), G_MAXUINT16);
+    return size;
+}
+
+static bool is_passed_on(const struct request *request, const struct option *option)
+{
+    for (const struct option *reading = reading_options; reading->name; reading++)
+        if (reading == option)
+            return false;
+    return request_given(request, option->name) && !g_str_equal(option->name, "method");
+}
+
+/* The request for one combination, on data that have been read. The last list turns fastest. */
+static struct request *combination(const struct request *request, struct result *data, size_t index,
+                                   struct error *error)
+{
+    struct request *one = request_new(method_of(request));
+    request_set_input(one, NULL, data);
+    const struct option *option;
+    for (size_t i = 0, stride = sweep_size(request); (option = operation_option_at(request->operation, i));
+         i++) {
+        if (!is_passed_on(request, option))
+            continue;
+        const char *const *words = request_words(request, option->name);
+        struct source source = request_source(request, option->name);
+        stride /= list_length(request, option);
+        const char *chosen[] = {words[index / stride % list_length(request, option)], NULL};
+        if (source.result ? !request_set_source(one, option->name, source.name, source.result, error)
+                          : !request_set_words(one, option->name, option->several ? chosen : words, error)) {
+            request_free(one);
+            return NULL;
+        }
+    }
+    return one;
+}
+
+static gboolean same_model(const void *first, const void *second)
+{
+    const struct request *a = first, *b = second;
+    const struct option *option;
+    for (size_t i = 0; (option = operation_option_at(a->operation, i)); i++)
+        if (option->several && !g_str_equal(request_text(a, option->name), request_text(b, option->name)))
+            return false;
+    return true;
+}
+
+/* Takes over the request, and lists it if it is new and possible. Otherwise `error` may say why not. */
+static bool enlist(struct sweep *sweep, struct request *one, struct error *error)
+{
+    bool known = g_ptr_array_find_with_equal_func(sweep->requests, one, same_model, NULL);
+    struct result *plan = known ? NULL : one->operation->plan(one, error);
+    if (plan)
+        g_ptr_array_add(sweep->requests, one);
+    else
+        request_free(one);
+    result_release(plan);
+    return known || plan;
+}
+
+/* Unequal slopes can pass for classes in a Rasch model (Alexeev, Templin and Cohen 2011). */
+static void add_companion(struct sweep *sweep, const struct request *mixture)
+{
+    static const char *const of_classes[] = {"lower_classes", "equal", "equal_items", "free_items",
+                                             "fix",           "scale", "starts"};
+    struct error ignored;
+    if (request_number(mixture, "classes") == 1 || item_type_for(request_text(mixture, "model"), 2)->slope)
+        return;
+    struct request *one = request_copy(mixture);
+    for (size_t o = 0; o < G_N_ELEMENTS(of_classes); o++)
+        request_unset(one, of_classes[o]);
+    request_set(one, "model", "2pl", &ignored);
+    request_set(one, "classes", "1", &ignored);
+    enlist(sweep, one, &ignored);
+}
+
+/* An impossible combination, such as a curved link for one trait, is left out with a note. */
+static bool list_requests(struct sweep *sweep, const struct request *request, struct result *data,
+                          struct error *error)
+{
+    const char *seed = arena_printf(&sweep->arena, "%" PRIu64, request_seed(request));
+    for (size_t index = 0; index < sweep_size(request); index++) {
+        struct request *one = combination(request, data, index, error);
+        if (!one)
+            return false;
+        request_set(one, "seed", seed, error);
+        const char *label = arena_printf(&sweep->arena, "model %s, structure %s, classes %s, degree %s",
+                                         request_text(one, "model"), request_text(one, "structure"),
+                                         request_text(one, "classes"), request_text(one, "degree"));
+        if (!enlist(sweep, one, error))
+            g_ptr_array_add(sweep->notes,
+                            arena_printf(&sweep->arena, "Left out (%s): %s", label, error->message));
+    }
+    sweep->asked = sweep->requests->len;
+    for (size_t r = 0; r < sweep->asked && sweep->requests->len < MOST_RIVALS; r++)
+        add_companion(sweep, sweep->requests->pdata[r]);
+    if (sweep->asked > 0)
+        *error = (struct error){0};
+    return sweep->asked > 0;
+}
+
+static void free_request(void *request)
+{
+    request_free(request);
+}
+
+static void release(void *state)
+{
+    struct sweep *sweep = state;
+    if (sweep->state)
+        sweep->task->free(sweep->state);
+    for (size_t r = 0; r < sweep->done; r++)
+        result_release(sweep->rival[r].result);
+    g_ptr_array_unref(sweep->requests);
+    g_ptr_array_unref(sweep->notes);
+    arena_clear(&sweep->arena);
+    g_free(sweep);
+}
+
+static bool prepare(struct sweep *sweep, const struct request *request, struct error *error)
+{
+    if (sweep_size(request) > MOST_RIVALS)
+        return fail_usage(error, "These lists make more than %d models, which is the limit. Shorten them.",
+                          MOST_RIVALS);
+    struct result *data = request_data(request, error);
+    bool listed = data && list_requests(sweep, request, data, error);
+    result_release(data);
+    return listed;
+}
+
+static void *start(const struct request *request, struct error *error)
+{
+    struct sweep *sweep = g_new(struct sweep, 1);
+    *sweep = (struct sweep){.task = method_of(request) == &mcmc_operation ? &mcmc_task : &fit_task,
+                            sweep_size(request) == 1,
+                            g_ptr_array_new_with_free_func(free_request),
+                            g_ptr_array_new()};
+    if (sweep->single ? !!(sweep->state = sweep->task->start(request, error))
+                      : prepare(sweep, request, error))
+        return sweep;
+    release(sweep);
+    return NULL;
+}
+
+static bool end_fit(struct sweep *sweep, struct error *error)
+{
+    struct result *result = sweep->task->finish(sweep->state, error);
+    g_clear_pointer(&sweep->state, sweep->task->free);
+    if (!result || !result_facet(result, "fit")) {
+        result_release(result);
+        return false;
+    }
+    const char *name = arena_printf(&sweep->arena, "fit%zu", sweep->done + 1);
+    sweep->rival[sweep->done] = (struct rival){name, result, .companion = sweep->done >= sweep->asked};
+    sweep->done++;
+    return true;
+}
+
+static enum step step(void *state, struct progress *progress, struct error *error)
+{
+    struct sweep *sweep = state;
+    if (sweep->single)
+        return sweep->task->step(sweep->state, progress, error);
+    if (!sweep->state && !(sweep->state = sweep->task->start(sweep->requests->pdata[sweep->done], error)))
+        return STEP_FAILED;
+    struct progress own = {.fraction = NAN};
+    enum step outcome = sweep->task->step(sweep->state, &own, error);
+    snprintf(progress->text, sizeof progress->text, "model %zu of %u: %.48s", sweep->done + 1,
+             sweep->requests->len, own.text);
+    progress->fraction = ((double)sweep->done + fmax(own.fraction, 0)) / sweep->requests->len;
+    if (outcome == STEP_FAILED || (outcome == STEP_DONE && !end_fit(sweep, error)))
+        return STEP_FAILED;
+    return sweep->done < sweep->requests->len ? STEP_MORE : STEP_DONE;
+}
+
+static struct result *glimpse(void *state)
+{
+    const struct sweep *sweep = state;
+    return sweep->state && sweep->task->glimpse ? sweep->task->glimpse(sweep->state) : NULL;
+}
+
+static struct result *finish(void *state, struct error *error)
+{
+    struct sweep *sweep = state;
+    if (sweep->single)
+        return sweep->task->finish(sweep->state, error);
+    if (sweep->state)
+        end_fit(sweep, &(struct error){0});
+    struct result *result = sweep->done ? comparison_new(sweep->rival, sweep->done, true, error) : NULL;
+    if (!result)
+        return NULL;
+    for (size_t n = 0; n < sweep->notes->len; n++)
+        result_note(result, "%s", (const char *)sweep->notes->pdata[n]);
+    if (sweep->done > sweep->asked)
+        result_note(result, "A one-class 2PL is added, since unequal slopes can pass for Rasch classes.");
+    if (sweep->done < sweep->requests->len && !result->caution)
+        result->caution =
+            g_strdup_printf("Stopped after %zu of %u models.", sweep->done, sweep->requests->len);
+    table_put_flag(result->summary, "converged", !result->caution);
+    table_put_integer(result->summary, "seed", request_number(sweep->requests->pdata[0], "seed"));
+    return result;
+}
+
+const struct task sweep_task = {start, step, finish, glimpse, release};
