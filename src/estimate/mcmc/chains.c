@@ -64,14 +64,15 @@ static int settled_apart(const struct chains *chains, size_t parameter)
     g_autofree double *trace = g_new(double, kept + 1);
     struct diagnoser *diagnoser = diagnoser_new(1, kept);
     int apart = -1;
-    double furthest = -1;
+    double furthest = 8; /* in standard errors: more than chance gives among thousands of parameters */
     bool settled = chains->count > 1 && chains->diagnostics[parameter].rhat > APART;
     for (size_t c = 0; settled && c < chains->count; c++) {
         draws_trace(chains->draws, c, parameter, false, chains->warmup, chains->iterations, trace);
         struct diagnostics own = diagnose(diagnoser, trace);
         settled = own.ess_bulk >= SETTLED_ESS;
-        if (fabs(own.mean - chains->diagnostics[parameter].mean) > furthest) {
-            furthest = fabs(own.mean - chains->diagnostics[parameter].mean);
+        double distance = fabs(own.mean - chains->diagnostics[parameter].mean) / own.mcse;
+        if (distance > furthest) {
+            furthest = distance;
             apart = (int)c;
         }
     }

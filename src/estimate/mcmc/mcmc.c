@@ -12,6 +12,9 @@
 enum { LONGEST_SLICE = 5, FEWEST_DRAWS = 100, MOST_FRESH_WARMUPS = 2, FEWEST_DIVERGENCES = 8 };
 static const double SLICE_SECONDS = 0.05;
 
+/* Well outside the posterior, so that R-hat has something to see. */
+static const double SCATTER = 2.5;
+
 /* A chain starts at another mode if that is within this much log density of the best. */
 static const double RIVAL_GAP = 3;
 
@@ -61,7 +64,7 @@ struct mcmc *mcmc_new(const struct search *search, struct mcmc_settings settings
         run->walker[c] = walker_new(settings.sampler, &run->metric, &run->warp,
                                     random_stream(settings.seed, first_stream + c));
         walker_use_grid(run->walker[c], run->layout, &run->grid);
-        walker_scatter(run->walker[c], mode_for_chain(search, c, settings.chains));
+        walker_scatter(run->walker[c], mode_for_chain(search, c, settings.chains), SCATTER);
     }
     return run;
 }

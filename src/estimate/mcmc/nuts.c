@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { DEEPEST = 9 };
+enum { DEEPEST = 8 };
 static const double DIVERGENT_ENERGY = 1000;
 
 /* One end of the trajectory. */
@@ -36,7 +36,7 @@ struct nuts {
 
 static double first_step_size(size_t size)
 {
-    return 1.2 * pow((double)size, -0.25);
+    return fmin(5 * pow((double)size, -0.25), 1.3);
 }
 
 static struct position new_position(size_t size, struct arena *arena)
@@ -89,14 +89,21 @@ static void begin_stretch(const struct nuts *nuts, struct stretch *stretch, cons
     stretch->log_weight = nuts->energy - energy_of(nuts, end);
 }
 
-static void leapfrog(struct nuts *nuts, struct end *end, double step)
+/* The two-stage splitting of Blanes, Casas and Sanz-Serna (2014). It costs the same as two leapfrog steps,
+ * but on a near-normal density its energy error is a tenth of theirs, so with hundreds of coordinates it goes
+ * half as far again for each gradient. */
+static void take_step(struct nuts *nuts, struct end *end, double step)
 {
+    const double outer = 0.21178;
     struct position *position = &end->position;
-    vector_add(end->momentum, step / 2, position->gradient, nuts->size);
-    vector_add(position->y, step, end->momentum, nuts->size);
-    position->log_density = nuts->density->at(nuts->density->context, position->y, position->gradient);
-    vector_add(end->momentum, step / 2, position->gradient, nuts->size);
-    nuts->transition.evaluations++;
+    for (int stage = 0; stage < 2; stage++) {
+        vector_add(end->momentum, step * (stage ? 1 - 2 * outer : outer), position->gradient, nuts->size);
+        vector_add(position->y, step / 2, end->momentum, nuts->size);
+        position->log_density = nuts->density->at(nuts->density->context, position->y, position->gradient);
+        if (!isfinite(position->log_density))
+            return;
+    }
+    vector_add(end->momentum, step * outer, position->gradient, nuts->size);
 }
 
 /* Whether both ends still move along the sum of `a` and `b`. */
@@ -133,11 +140,36 @@ static bool grow(struct nuts *nuts, struct end *end, double step, int depth, str
         return grow(nuts, end, step, depth - 1, stretch) && grow(nuts, end, step, depth - 1, next) &&
                join(nuts, stretch, next, false);
     }
-    leapfrog(nuts, end, step);
+    take_step(nuts, end, step);
+    nuts->transition.evaluations += 2;
     begin_stretch(nuts, stretch, end);
-    nuts->transition.diverged = !(stretch->log_weight > -DIVERGENT_ENERGY);
-    nuts->transition.acceptance += nuts->transition.diverged ? 0 : fmin(exp(stretch->log_weight), 1);
-    return !nuts->transition.diverged;
+    bool diverged = !(stretch->log_weight > -DIVERGENT_ENERGY);
+    nuts->transition.diverged |= diverged;
+    nuts->transition.acceptance += diverged ? 0 : fmin(exp(stretch->log_weight), 1);
+    return !diverged;
+}
+
+/* Draws a momentum, follows it until it turns or has doubled `deepest` times, and moves to a point on the
+ * way. */
+static void travel(struct nuts *nuts, double step_size, int deepest, struct position *position)
+{
+    struct random *random = nuts->random;
+    for (size_t i = 0; i < nuts->size; i++)
+        nuts->end[0].momentum[i] = nuts->end[1].momentum[i] = random_normal(random);
+    for (int side = 0; side < 2; side++)
+        copy_position(nuts, &nuts->end[side].position, position);
+    nuts->energy = energy_of(nuts, nuts->end);
+    begin_stretch(nuts, &nuts->whole, nuts->end);
+
+    bool onward = true;
+    for (int depth = 0; onward && depth < deepest; depth++) {
+        int side = random_uniform(random) < 0.5;
+        copy(nuts, nuts->whole.first, nuts->end[!side].momentum);
+        copy(nuts, nuts->whole.last, nuts->end[side].momentum);
+        onward = grow(nuts, &nuts->end[side], side ? step_size : -step_size, depth, &nuts->added) &&
+                 join(nuts, &nuts->whole, &nuts->added, true);
+    }
+    copy_position(nuts, position, &nuts->whole.chosen);
 }
 
 static struct transition move(void *workspace, const struct density *density, double step_size,
@@ -147,24 +179,12 @@ static struct transition move(void *workspace, const struct density *density, do
     nuts->density = density;
     nuts->random = random;
     nuts->transition = (struct transition){0};
-    for (size_t i = 0; i < nuts->size; i++)
-        nuts->end[0].momentum[i] = nuts->end[1].momentum[i] = random_normal(random);
-    for (int side = 0; side < 2; side++)
-        copy_position(nuts, &nuts->end[side].position, position);
-    nuts->energy = energy_of(nuts, nuts->end);
-    begin_stretch(nuts, &nuts->whole, nuts->end);
-
-    bool onward = true;
-    for (int depth = 0; onward && depth < DEEPEST; depth++) {
-        int side = random_uniform(random) < 0.5;
-        copy(nuts, nuts->whole.first, nuts->end[!side].momentum);
-        copy(nuts, nuts->whole.last, nuts->end[side].momentum);
-        onward = grow(nuts, &nuts->end[side], side ? step_size : -step_size, depth, &nuts->added) &&
-                 join(nuts, &nuts->whole, &nuts->added, true);
-    }
-    copy_position(nuts, position, &nuts->whole.chosen);
-    nuts->transition.acceptance /= (double)nuts->transition.evaluations;
+    travel(nuts, step_size, DEEPEST, position);
+    /* On a near-normal density NUTS tends to land on the far side, about as far out as it began, so variances
+     * and tails mix slowly. One more step with a fresh momentum more than doubles their effective draws. */
+    travel(nuts, step_size, 1, position);
+    nuts->transition.acceptance /= (double)nuts->transition.evaluations / 2;
     return nuts->transition;
 }
 
-const struct sampler sampler_nuts = {"nuts", 0.73, true, first_step_size, prepare, move};
+const struct sampler sampler_nuts = {"nuts", 0.75, true, first_step_size, prepare, move};

@@ -3,9 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-/* In posterior standard deviations, in every coordinate at once. */
-static const double SCATTER = 3;
-
 struct walker *walker_new(const struct sampler *sampler, const struct metric *metric, const struct warp *warp,
                           struct random random)
 {
@@ -18,6 +15,7 @@ struct walker *walker_new(const struct sampler *sampler, const struct metric *me
     walker->window = window_new(size, arena);
     walker->workspace = sampler->prepare(size, arena);
     walker->straight = ARENA_NEW(arena, double, size);
+    walker->sheared = ARENA_NEW(arena, double, size);
     walker->x = ARENA_NEW(arena, double, size);
     walker->x_gradient = ARENA_NEW(arena, double, size);
     walker->spare = ARENA_NEW(arena, float, metric->padded);
@@ -34,23 +32,23 @@ void walker_free(struct walker *walker)
     g_free(walker);
 }
 
-static const double *coordinates_of(struct walker *walker, const double *y)
+/* Sets `x`, and returns the log determinant of the way there. */
+static double find_coordinates(struct walker *walker, const double *y)
 {
     metric_to_model(walker->metric, y, walker->straight, walker->spare);
-    warp_apply(walker->warp, walker->straight, walker->x);
-    return walker->x;
+    return warp_apply(walker->warp, walker->straight, walker->sheared, walker->x);
 }
 
 static double log_density(void *context, const double *y, double *gradient)
 {
     struct walker *walker = context;
-    double value =
-        objective_at(walker->objective, coordinates_of(walker, y), gradient ? walker->x_gradient : NULL);
+    double value = find_coordinates(walker, y);
+    value += objective_at(walker->objective, walker->x, gradient ? walker->x_gradient : NULL);
     if (gradient) {
-        warp_pull_back(walker->warp, walker->straight, walker->x_gradient);
+        warp_pull_back(walker->warp, walker->straight, walker->sheared, walker->x_gradient);
         metric_pull_back(walker->metric, walker->x_gradient, gradient, walker->spare);
     }
-    return value;
+    return isfinite(value) ? value : -INFINITY;
 }
 
 static double evaluate(struct walker *walker)
@@ -72,7 +70,7 @@ void walker_follow_metric(struct walker *walker)
     evaluate(walker);
 }
 
-void walker_scatter(struct walker *walker, const double *x)
+void walker_scatter(struct walker *walker, const double *x, double scatter)
 {
     size_t size = walker->metric->size;
     double *y = walker->position.y;
@@ -83,12 +81,12 @@ void walker_scatter(struct walker *walker, const double *x)
         away[i] = random_normal(&walker->walk.random);
     }
     /* Draws in while the drop is far more than a normal posterior would give, which means a wall. */
-    double top = evaluate(walker), distance = SCATTER / 0.8;
+    double top = evaluate(walker), distance = scatter / 0.8;
     do {
         distance *= 0.8;
         for (size_t i = 0; i < size; i++)
             y[i] = mode[i] + distance * away[i];
-    } while (!(top - evaluate(walker) < SCATTER * SCATTER * ((double)size + 5)) && distance > 1e-3);
+    } while (!(top - evaluate(walker) < scatter * scatter * ((double)size + 5)) && distance > 1e-3);
 }
 
 void walker_restart_tuning(struct walker *walker)
@@ -134,6 +132,7 @@ void walker_move(struct walker *walker, double acceptance)
 
 struct point *walker_point(struct walker *walker)
 {
-    point_move(&walker->objective->point, coordinates_of(walker, walker->position.y));
+    find_coordinates(walker, walker->position.y);
+    point_move(&walker->objective->point, walker->x);
     return &walker->objective->point;
 }

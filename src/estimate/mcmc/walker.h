@@ -28,7 +28,7 @@ struct walker {
     struct position position;
     struct window window;
     void *workspace;
-    double *straight, *x, *x_gradient;
+    double *straight, *sheared, *x, *x_gradient;
     float *spare;
 };
 
@@ -42,8 +42,8 @@ void walker_use_grid(struct walker *walker, const struct layout *layout, const s
 /* Stays where `walker_point` last found it, though the metric has changed since. */
 void walker_follow_metric(struct walker *walker);
 
-/* Starts well outside the posterior around the mode `x`, so that R-hat has something to see. */
-void walker_scatter(struct walker *walker, const double *x);
+/* Starts `scatter` posterior standard deviations from the mode `x`, in every coordinate at once. */
+void walker_scatter(struct walker *walker, const double *x, double scatter);
 
 /* Also clears its totals. */
 void walker_restart_tuning(struct walker *walker);

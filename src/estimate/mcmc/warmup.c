@@ -76,6 +76,22 @@ static void check_grid(struct mcmc *run, struct walker *walker)
         walker_use_grid(run->walker[c], run->layout, &run->grid);
 }
 
+/* The plunge from a far start can empty a class, and an empty class never fills again. That says nothing
+ * about the posterior, so such a chain starts afresh, nearer. One that loses a class later is reported. */
+static void rescue(struct mcmc *run, struct walker *walker)
+{
+    const struct model *model = run->model;
+    const double *cells = walker_point(walker)->cell;
+    bool lost = false;
+    for (size_t g = 0; model_is_mixture(model) && g < model->classes; g++)
+        lost |= cells[model_cell(model, g, SHARE_SLOT)] < 0.1 * run->warp.share[g];
+    if (!lost)
+        return;
+    walker->walk.step_size = run->settings.sampler->first_step_size(model->coordinates);
+    walker_restart_tuning(walker);
+    walker_scatter(walker, run->metric.origin, 1.25);
+}
+
 /* Chains on one posterior want one step size, and together they know it better than any does alone. */
 static void end_warmup(struct mcmc *run)
 {
@@ -98,6 +114,8 @@ void warmup_pause(struct mcmc *run)
     for (size_t part = 1; part <= PARTS; part++) {
         if (end_of_part(run, part) != run->iterations)
             continue;
+        for (size_t c = 0; part <= CAME_IN && run->warmup_start == 0 && c < run->settings.chains; c++)
+            rescue(run, run->walker[c]);
         if (part == CAME_IN || part == FIRST_LESSON || part == SECOND_LESSON)
             end_window(run, part != CAME_IN);
         for (size_t c = 0; part >= FIRST_LESSON && part <= LAST_GRID_CHECK && c < run->settings.chains; c++)

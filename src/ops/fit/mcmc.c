@@ -32,7 +32,7 @@ const struct option mcmc_options[] = {
      .help = "Draws kept from each chain. Without it, the run goes on until every R-hat is at most 1.01 and "
              "every ESS at least 400."},
     {"acceptance", OPTION_NUMBER, .least = 0.05, .most = 0.995, .advanced = true,
-     .help = "What the step size is first tuned for: 0.73 for NUTS, which raises it on meeting divergences, "
+     .help = "What the step size is first tuned for: 0.75 for NUTS, which raises it on meeting divergences, "
              "and 0.234 for Metropolis."},
     {"max_draws", OPTION_INTEGER, "5000", .least = 4, .most = MOST_DRAWS, .advanced = true,
      .help = "Where a run without draws gives up, in draws for each chain."},
