@@ -3,6 +3,7 @@
 #include "estimate/mcmc/draws.h"
 #include "model/link.h"
 
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <string.h>
 
@@ -173,6 +174,22 @@ static double standard_error(const struct fit *fit, struct point *point)
     return sqrt(variance);
 }
 
+/* 1.4826 times the median absolute deviation, which a few wild samples cannot move. */
+static double bootstrap_error(const struct fit *fit, const struct quantity *terms, size_t count)
+{
+    if (fit->replicates < 2)
+        return NAN;
+    g_autofree double *value = g_new0(double, 2 * fit->replicates);
+    for (size_t t = 0; t < count; t++) {
+        size_t cell = terms[t].cell, slope = terms[t].as_difficulty ? slope_cell(fit->model, cell) : SIZE_MAX;
+        for (size_t r = 0; r < fit->replicates; r++) {
+            const double *cells = fit->replicate + r * fit->model->cells;
+            value[r] += (t ? -1 : 1) * (slope == SIZE_MAX ? cells[cell] : -cells[cell] / cells[slope]);
+        }
+    }
+    return gsl_stats_mad(value, 1, fit->replicates, value + fit->replicates);
+}
+
 static struct estimate from_curvature(const struct fit *fit, const struct quantity *terms, size_t count)
 {
     SCRATCH(scratch);
@@ -187,7 +204,7 @@ static struct estimate from_curvature(const struct fit *fit, const struct quanti
         if (slope != SIZE_MAX)
             point.cell_slope[slope] -= factor * fit->cell[cell] / fit->cell[slope];
     }
-    double se = fit->search->covariance ? standard_error(fit, &point) : NAN;
+    double se = fit->search->covariance ? standard_error(fit, &point) : bootstrap_error(fit, terms, count);
     for (size_t t = 0; t < count && !estimate.doubt; t++)
         estimate.doubt = is_fixed(fit->model, terms[t]) ? DOUBT_NONE : doubt_of(fit, terms[t].cell, se);
     if (!estimate.doubt && fit->search->singular && se > 10)

@@ -14,6 +14,9 @@ struct fit {
     double *cell;  /* at the maximum, or at the posterior mean of the parameters */
     double loglik; /* there */
     double people;
+    /* For a penalized fit: the cells of each bootstrap sample, which then give the standard errors. */
+    size_t replicates;
+    double *replicate;
 };
 
 /* What they are given must outlive the fit. The chains have kept at least one draw. */

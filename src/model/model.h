@@ -80,6 +80,9 @@ struct model {
     double *constant; /* by cell; NAN until something fixes it */
     bool labelled;    /* the user fixed a value in one class alone, so the classes cannot trade places */
 
+    /* From model_tied; else NULL. By cell: the first class that has the same parameter there. */
+    const uint8_t *same_as;
+
     /* From model_parameterize. */
     bool by_difficulty; /* thresholds are kept as b, and the cell holds -a b */
     int *parameter_of;  /* by cell; -1 for a constant */
@@ -104,6 +107,10 @@ bool model_fix(struct model *model, const char *name, double value, struct error
 
 /* Last: applies the rules of identification, and refuses a model that the data could not determine. */
 bool model_parameterize(struct model *model, struct error *error);
+
+/* A finished model once more, with thresholds tied between classes as `same_as` says. The ties take the place
+ * of equal mean difficulties in linking the classes' scales. `model` must outlive it. */
+struct model *model_tied(const struct model *model, const uint8_t *same_as, struct error *error);
 
 static inline size_t trait_slot(size_t trait)
 {

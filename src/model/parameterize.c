@@ -42,7 +42,8 @@ static struct parameter *add_parameter(struct model *model, size_t class, enum s
     size_t index = index_in(model, scope, class);
     bool shared = true;
     for (size_t g = 0; g < model->classes; g++) {
-        if (index_in(model, scope, g) == index && is_open(model, g, slot))
+        bool tied = model->same_as && model->same_as[model_cell(model, g, slot)] == class;
+        if ((tied || index_in(model, scope, g) == index) && is_open(model, g, slot))
             model->parameter_of[model_cell(model, g, slot)] = (int)model->parameters;
         else
             shared = false;
@@ -387,7 +388,7 @@ bool model_parameterize(struct model *model, struct error *error)
             estimate_link(model, g, t);
     estimate_general(model);
     estimate_shares(model);
-    for (size_t g = 1; g < model->classes; g++)
+    for (size_t g = 1; !model->same_as && g < model->classes; g++)
         for (size_t t = 0; t < model->traits; t++)
             if (model->trait[t].items && !items_tie(model, g, (int)t, SLOT_INTERCEPT))
                 balance_difficulties(model, g, (int)t);
@@ -399,4 +400,19 @@ bool model_parameterize(struct model *model, struct error *error)
         model->coordinates += block->count - block->pinned;
     }
     return check_size(model, error);
+}
+
+struct model *model_tied(const struct model *model, const uint8_t *same_as, struct error *error)
+{
+    struct model *tied = g_memdup2(model, sizeof *model);
+    tied->arena = (struct arena){0};
+    tied->constant = ARENA_COPY(&tied->arena, model->constant, model->cells);
+    tied->same_as = ARENA_COPY(&tied->arena, same_as, model->cells);
+    tied->parameters = tied->coordinates = tied->blocks = tied->balances = 0;
+    for (size_t cell = 0; cell < model->cells; cell++)
+        tied->labelled |= same_as[cell] != cell / model->slots;
+    if (model_parameterize(tied, error))
+        return tied;
+    model_free(tied);
+    return NULL;
 }
