@@ -176,10 +176,12 @@ static void refine(struct search *search)
     while (!search->best->ended && clock_seconds() < search->deadline);
     if (!search->best->ended || put_in_order(search))
         return;
-    /* Single precision gives standard errors to three digits, and is used where the time is worth saving. */
+    /* Single precision gives standard errors to three digits, and is used where the time is worth saving.
+     * Weighted scores are quick anyway, and would lose another digit. */
+    const struct layout *layout = search->layout;
     double work =
-        (double)search->layout->patterns * (double)search->model->cells * (double)search->model->coordinates;
-    measure_curvature(search, work > 3e7 ? SINGLE_PRECISION : DOUBLE_PRECISION);
+        (double)layout->patterns * (double)search->model->cells * (double)search->model->coordinates;
+    measure_curvature(search, work > 3e7 && !layout->weighted.persons ? SINGLE_PRECISION : DOUBLE_PRECISION);
 }
 
 static double largest_inflation(const struct search *search)

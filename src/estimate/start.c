@@ -14,13 +14,8 @@ struct counting {
 static void count_item(void *context, size_t i)
 {
     const struct counting *counting = context;
-    const struct item *item = &counting->data->item[i];
-    /* Four tallies take turns, so that one addition need not wait for the last. */
-    double tally[4][SCORE_MISSING + 1] = {{0}};
-    for (size_t n = 0; n < counting->data->persons; n++)
-        tally[n % 4][item->score[n]] += counting->weight[n];
-    for (int k = 0; k < item->categories; k++)
-        counting->tallies.tally[i][k] = tally[0][k] + tally[1][k] + tally[2][k] + tally[3][k];
+    item_tally(&counting->data->item[i], counting->data->persons, counting->weight, NULL, 1,
+               counting->tallies.tally[i]);
 }
 
 struct tallies tallies_of(const struct dataset *data, struct arena *arena)

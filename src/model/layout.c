@@ -1,23 +1,31 @@
 #include "model/layout.h"
 
 #include "base/random.h"
+#include "base/vector.h"
 
 #include <string.h>
 
 /* Past this many rows, a shared table no longer stays in cache. */
 enum { MOST_SHARED_ROWS = 8192 };
 
-struct builder {
-    struct layout *layout;
-    const struct dataset *data;
-    uint64_t **key; /* by trait, then person */
-    struct arena scratch;
-};
+/* Cubic interpolation is then good to about 1e-7 for each person. */
+enum { KNOTS_FOR_EACH_POINT = 5 };
 
 /* Rows, each standing for all the people who are like one of them. */
 struct rows {
     size_t count;
     uint32_t *person;
+};
+
+struct builder {
+    struct layout *layout;
+    const struct dataset *data;
+    uint64_t **key;       /* by trait, then person */
+    const double *weight; /* by person */
+    uint16_t *answers;    /* by person */
+    struct rows everyone; /* who goes into a pattern, sorted by group */
+    size_t group_start[MOST_CLASSES + 1];
+    struct arena scratch;
 };
 
 double *dataset_weights(const struct dataset *data, struct arena *arena)
@@ -31,6 +39,20 @@ double *dataset_weights(const struct dataset *data, struct arena *arena)
     for (size_t n = 0; n < data->persons; n++)
         weight[n] *= people / total;
     return weight;
+}
+
+void item_tally(const struct item *item, size_t persons, const double *weight, const int32_t *group,
+                size_t groups, double *tally)
+{
+    /* Without groups, four rows take turns, so that one addition need not wait for the last. */
+    size_t rows = group ? groups : 4;
+    g_autofree double *sums = g_new0(double, rows *(SCORE_MISSING + 1));
+    for (size_t n = 0; n < persons; n++)
+        sums[(group ? (size_t)group[n] : n % 4) * (SCORE_MISSING + 1) + item->score[n]] += weight[n];
+    memset(tally, 0, groups * item->categories * sizeof *tally);
+    for (size_t row = 0; row < rows; row++)
+        vector_add(tally + row % groups * item->categories, 1, sums + row * (SCORE_MISSING + 1),
+                   item->categories);
 }
 
 const int32_t *dataset_groups(const struct dataset *data, const struct model *model)
@@ -47,8 +69,8 @@ static void add_to_keys(const struct builder *builder, size_t i, uint64_t for_ea
     uint64_t number[SCORE_MISSING + 1] = {0}, answered = random_bits(&random);
     for (int k = 0; k < item->categories; k++)
         number[k] = for_each_point ? answered + k * for_each_point : random_bits(&random);
-    for (size_t n = 0; n < builder->data->persons; n++)
-        key[n] += number[item->score[n]];
+    for (const uint32_t *n = builder->everyone.person, *end = n + builder->everyone.count; n < end; n++)
+        key[*n] += number[item->score[*n]];
 }
 
 /* Keeps one of each kind among `from`, and notes in `row_of` where each of them went. */
@@ -96,7 +118,7 @@ static struct item_sums items_on(struct layout *layout, size_t trait)
 
 static bool goes_by_score(const struct layout *layout, size_t item)
 {
-    return layout->node[layout->model->item[item].trait].by_score;
+    return layout->weighted.persons || layout->node[layout->model->item[item].trait].by_score;
 }
 
 struct reading {
@@ -193,17 +215,12 @@ static struct rows find_patterns(struct builder *builder, bool own_offsets)
         if (goes_by_score(layout, i))
             add_to_keys(builder, i, 0, key);
 
-    struct rows everyone = {0, ARENA_NEW(&builder->scratch, uint32_t, layout->persons)};
-    size_t groups = group ? model->classes : 1, *start = ARENA_NEW(&layout->arena, size_t, groups + 1);
-    for (size_t g = 0; g < groups; g++) {
-        start[g] = everyone.count;
-        for (size_t n = 0; n < layout->persons; n++)
-            if (!group || (size_t)group[n] == g) {
-                everyone.person[everyone.count++] = n;
-                key[n] += g;
-            }
-    }
-    g_assert(everyone.count == layout->persons);
+    for (size_t n = 0; group && n < layout->persons; n++)
+        key[n] += group[n];
+
+    struct rows everyone = builder->everyone;
+    size_t groups = group ? model->classes : 1,
+           *start = ARENA_COPY(&layout->arena, builder->group_start, groups + 1);
     uint32_t *row_of = ARENA_NEW(&builder->scratch, uint32_t, layout->persons);
     struct rows patterns = distinct(builder, everyone, key, row_of);
     layout->pattern_of = ARENA_NEW(&layout->arena, uint32_t, layout->persons);
@@ -216,63 +233,125 @@ static struct rows find_patterns(struct builder *builder, bool own_offsets)
     return patterns;
 }
 
-static void list_steps(struct builder *builder, struct rows patterns, const double *weight)
+static void list_steps(struct builder *builder, struct rows patterns, bool for_each_pattern)
 {
     struct layout *layout = builder->layout;
     const struct model *model = layout->model;
     const int32_t *group = dataset_groups(builder->data, model);
+    const double *weight = layout->weighted.persons ? layout->weighted.weight : builder->weight;
     struct steps *steps = &layout->steps;
     steps->slot = ARENA_NEW(&layout->arena, size_t, steps->count);
     steps->total = ARENA_NEW(&layout->arena, double, model->classes * steps->count);
-    for (size_t i = 0, s = 0; i < model->items; i++)
-        for (int k = 1; goes_by_score(layout, i) && k < model->item[i].categories; k++, s++) {
-            const uint8_t *score = builder->data->item[i].score;
-            steps->slot[s] = model->item[i].slot + SLOT_INTERCEPT + k - 1;
-            double total = 0;
-            for (size_t n = 0; n < layout->persons; n++) {
-                double passed = (score[n] >= k && score[n] != SCORE_MISSING) * weight[n];
-                if (group)
-                    steps->total[group[n] * steps->count + s] += passed;
-                else
-                    total += passed;
-            }
-            steps->total[s] += total;
-            for (size_t r = 0; steps->passed && r < patterns.count; r++)
-                steps->passed[s * steps->stride + r] =
-                    score[patterns.person[r]] >= k && score[patterns.person[r]] != SCORE_MISSING;
-        }
-}
-
-static void count_answers(struct builder *builder, const double *weight)
-{
-    struct layout *layout = builder->layout;
-    const struct dataset *data = builder->data;
-    size_t persons = layout->persons;
-    uint16_t *answers = ARENA_NEW(&builder->scratch, uint16_t, persons);
-    bool *answered = layout->answered = ARENA_NEW(&layout->arena, bool, persons);
-    layout->most_answers = ARENA_NEW(&layout->arena, size_t, layout->model->traits);
-    for (size_t t = 0; t < layout->model->traits; t++) {
-        memset(answers, 0, persons * sizeof *answers);
-        for (size_t j = 0; j < layout->node[t].own.items; j++) {
-            const uint8_t *score = data->item[layout->node[t].own.item[j]].score;
-#pragma omp simd
-            for (size_t n = 0; n < persons; n++)
-                answers[n] += score[n] != SCORE_MISSING;
-        }
-        for (size_t n = 0; n < persons; n++) {
-            layout->most_answers[t] = MAX(layout->most_answers[t], answers[n]);
-            answered[n] |= answers[n] > 0;
+    steps->passed = for_each_pattern ? ARENA_NEW(&layout->arena, const uint8_t *, steps->count) : NULL;
+    for (size_t i = 0, first = 0; i < model->items; i++) {
+        if (!goes_by_score(layout, i))
+            continue;
+        const struct item *item = &builder->data->item[i];
+        double tally[MOST_CLASSES * MOST_CATEGORIES];
+        item_tally(item, layout->persons, weight, group, group ? model->classes : 1, tally);
+        for (int k = 1; k < item->categories; k++, first++) {
+            steps->slot[first] = model->item[i].slot + SLOT_INTERCEPT + k - 1;
+            for (size_t g = 0; g < (group ? model->classes : 1); g++)
+                for (int score = k; score < item->categories; score++)
+                    steps->total[g * steps->count + first] += tally[g * item->categories + score];
+            if (!for_each_pattern)
+                continue;
+            uint8_t *passed = ARENA_NEW(&layout->arena, uint8_t, patterns.count + BATCH);
+            for (size_t r = 0; r < patterns.count; r++)
+                passed[r] =
+                    item->score[patterns.person[r]] >= k && item->score[patterns.person[r]] != SCORE_MISSING;
+            steps->passed[first] = passed;
         }
     }
+}
+
+WITH_VECTOR_CLONES static void add_answers(const uint8_t *score, size_t persons, uint16_t *answers)
+{
+#pragma omp simd
+    for (size_t n = 0; n < persons; n++)
+        answers[n] += score[n] != SCORE_MISSING;
+}
+
+static void count_answers(struct builder *builder)
+{
+    struct layout *layout = builder->layout;
+    const struct model *model = layout->model;
+    size_t persons = layout->persons;
+    uint16_t *own = ARENA_NEW(&builder->scratch, uint16_t, persons);
+    builder->answers = ARENA_NEW(&builder->scratch, uint16_t, persons);
+    layout->most_answers = ARENA_NEW(&layout->arena, size_t, model->traits);
+    for (size_t t = 0; t < model->traits; t++) {
+        memset(own, 0, persons * sizeof *own);
+        for (size_t i = 0; i < model->items; i++)
+            if ((size_t)model->item[i].trait == t)
+                add_answers(builder->data->item[i].score, persons, own);
+        for (size_t n = 0; n < persons; n++) {
+            layout->most_answers[t] = MAX(layout->most_answers[t], own[n]);
+            builder->answers[n] += own[n];
+        }
+    }
+}
+
+/* The short cut pays where complete rows far outnumber the knots, and seldom repeat. */
+static void choose_weighted_scores(struct builder *builder)
+{
+    struct layout *layout = builder->layout;
+    const struct model *model = layout->model;
+    struct weighted_scores scores = {layout->persons / BATCH * BATCH, .knots = 3};
+    double possible = 1;
+    if (layout->detail != DETAIL_TOTAL || model->classes > 1 || model->traits > 1 || scores_suffice(model, 0))
+        return;
+    for (const struct model_item *item = model->item; item < model->item + model->items; item++) {
+        if (item->type->curve != CURVE_LOGISTIC && item->type->curve != CURVE_PARTIAL_CREDIT)
+            return;
+        scores.knots += KNOTS_FOR_EACH_POINT * (item->categories - 1);
+        possible *= item->categories;
+    }
+    size_t complete = 0;
+    for (size_t n = 0; n < scores.persons; n++)
+        complete += builder->answers[n] == model->items;
+    if (complete < MAX(2 * scores.knots, scores.persons / 4) || possible < (double)complete)
+        return;
+    scores.weight = ARENA_NEW(&layout->arena, double, layout->persons);
+    for (size_t n = 0; n < scores.persons; n++)
+        scores.weight[n] = builder->answers[n] == model->items ? builder->weight[n] : 0;
+    scores.score = ARENA_NEW(&layout->arena, const uint8_t *, model->items);
+    for (size_t i = 0; i < model->items; i++)
+        scores.score[i] = builder->data->item[i].score;
+    layout->weighted = scores;
+}
+
+static void list_everyone(struct builder *builder)
+{
+    const struct layout *layout = builder->layout;
+    const int32_t *group = dataset_groups(builder->data, layout->model);
+    struct rows *everyone = &builder->everyone;
+    everyone->person = ARENA_NEW(&builder->scratch, uint32_t, layout->persons);
+    for (size_t g = 0; g < (group ? layout->model->classes : 1); g++) {
+        builder->group_start[g] = everyone->count;
+        for (size_t n = 0; n < layout->persons; n++)
+            if (group ? (size_t)group[n] == g
+                      : n >= layout->weighted.persons || layout->weighted.weight[n] == 0)
+                everyone->person[everyone->count++] = n;
+    }
+}
+
+static void weigh_patterns(struct builder *builder)
+{
+    struct layout *layout = builder->layout;
+    const double *count = builder->data->count, *weight = builder->weight;
+    layout->answered = ARENA_NEW(&layout->arena, bool, layout->persons);
+    for (size_t n = 0; n < layout->persons; n++)
+        if ((layout->answered[n] = builder->answers[n] > 0))
+            layout->people += count ? count[n] : 1;
     layout->weight = ARENA_NEW(&layout->arena, double, layout->patterns);
     layout->weight_square = ARENA_NEW(&layout->arena, double, layout->patterns);
-    for (size_t n = 0; n < persons; n++) {
-        double count = data->count ? data->count[n] : 1;
-        if (!answered[n] || count == 0)
+    for (size_t r = 0; r < builder->everyone.count; r++) {
+        size_t n = builder->everyone.person[r];
+        if (!layout->answered[n] || weight[n] == 0)
             continue;
         layout->weight[layout->pattern_of[n]] += weight[n];
-        layout->weight_square[layout->pattern_of[n]] += weight[n] * weight[n] / count;
-        layout->people += count;
+        layout->weight_square[layout->pattern_of[n]] += weight[n] * weight[n] / (count ? count[n] : 1);
     }
 }
 
@@ -282,6 +361,10 @@ struct layout *layout_new(const struct model *model, const struct dataset *data,
     *layout = (struct layout){.model = model, .detail = detail, .persons = data->persons};
     layout->node = ARENA_NEW(&layout->arena, struct node, model->traits);
     struct builder builder = {layout, .data = data};
+    builder.weight = dataset_weights(data, &builder.scratch);
+    count_answers(&builder);
+    choose_weighted_scores(&builder);
+    list_everyone(&builder);
     /* The last is for the patterns, where they differ from the general trait's rows. */
     builder.key = ARENA_NEW(&builder.scratch, uint64_t *, model->traits + 1);
     make_keys(&builder);
@@ -290,13 +373,8 @@ struct layout *layout_new(const struct model *model, const struct dataset *data,
     bool own_offsets = layout->steps.count && (model_is_mixture(model) || detail == DETAIL_LIKELIHOODS);
     struct rows patterns = find_patterns(&builder, own_offsets);
     build_node(&builder, 0, patterns, false);
-
-    const double *weight = dataset_weights(data, &builder.scratch);
-    layout->steps.stride = patterns.count + STEPS_PADDING;
-    if (own_offsets)
-        layout->steps.passed = ARENA_NEW(&layout->arena, uint8_t, layout->steps.count * layout->steps.stride);
-    list_steps(&builder, patterns, weight);
-    count_answers(&builder, weight);
+    list_steps(&builder, patterns, own_offsets);
+    weigh_patterns(&builder);
     arena_clear(&builder.scratch);
     return layout;
 }

@@ -34,16 +34,27 @@ struct node {
     size_t children, *child;
 };
 
-enum { STEPS_PADDING = 64 };
+/* A pass takes people this many at a time, so that their rows stay in the nearest cache. */
+enum { BATCH = 64 };
 
-/* The steps of the by-score items: an item with scores 0 to 3 has three, and a score of 2 passes two of them.
+/* The steps of the items that go by a plain or weighted score: an item with scores 0 to 3 has three, and a
+ * score of 2 passes two of them.
  */
 struct steps {
-    size_t count, stride;
+    size_t count;
     size_t *slot; /* of each one's intercept */
     double
         *total; /* by class, then step: the weight of those who passed it; in a mixture, all under class 0 */
-    uint8_t *passed; /* by step, then pattern, with STEPS_PADDING spare; NULL if no pattern needs its own */
+    const uint8_t *
+        *passed; /* by step, then pattern, with a batch to spare; NULL if no pattern needs its own */
+};
+
+/* The people who take the short cut of pass/weighted_scores.h, and so are in no pattern. */
+struct weighted_scores {
+    size_t persons; /* the first so many are looked at: a multiple of BATCH, or 0 */
+    size_t knots;
+    const uint8_t **score; /* by item, then person */
+    double *weight;        /* by person; 0 for those with a missing answer, who are in the patterns instead */
 };
 
 struct layout {
@@ -59,15 +70,21 @@ struct layout {
     struct node *node;              /* by trait */
 
     struct steps steps;
+    struct weighted_scores weighted;
     size_t *most_answers; /* by trait: the most of its items that anyone answered */
 };
 
-/* The dataset's items are the model's, in the same order. */
+/* The dataset's items are the model's, in the same order, and it outlives the layout. */
 struct layout *layout_new(const struct model *model, const struct dataset *data, enum detail detail);
 void layout_free(struct layout *layout);
 
 /* Each person's weight in the likelihood: sampling weights scaled to average 1, times counts. */
 double *dataset_weights(const struct dataset *data, struct arena *arena);
+
+/* The weight of those with each score, as tally[group * categories + score]. With one group, `group` is NULL.
+ */
+void item_tally(const struct item *item, size_t persons, const double *weight, const int32_t *group,
+                size_t groups, double *tally);
 
 /* Each person's known group, or NULL if the model has none. */
 const int32_t *dataset_groups(const struct dataset *data, const struct model *model);

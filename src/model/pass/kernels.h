@@ -2,8 +2,8 @@
  * size known to the compiler so that it stays in registers. */
 #pragma once
 
+#include "model/layout.h"
 #include "model/pass/real.h"
-#include "model/sums.h"
 
 enum { WIDEST_TILE = 8, PRODUCT_ROWS = 4 };
 
@@ -173,6 +173,34 @@ static void distribute(const struct factor *factor, size_t factors, size_t count
                        const real *rows)
 {
     BY_TILES(width, distribute_tile, factor, factors, count, (const vector *)rows)
+}
+
+/* Adds weighted columns of bytes, from row `first`, to a whole batch of numbers. */
+static void add_columns(const uint8_t *const *column, size_t columns, const real *weight, size_t first,
+                        real *batch)
+{
+    for (size_t at = 0; at < BATCH; at += WIDEST_TILE * LANES) {
+        vector sum[WIDEST_TILE];
+        EACH (v, WIDEST_TILE)
+            sum[v] = ((vector *)(batch + at))[v];
+        for (size_t c = 0; c < columns; c++)
+            EACH (v, WIDEST_TILE)
+                sum[v] += weight[c] * widen(column[c] + first + at + v * LANES);
+        EACH (v, WIDEST_TILE)
+            ((vector *)(batch + at))[v] = sum[v];
+    }
+}
+
+/* The reverse: adds to each column's vector, whose lanes then sum to its dot product with the batch. */
+static void tally_columns(const uint8_t *const *column, size_t columns, const real *batch, size_t first,
+                          real *tally)
+{
+    for (size_t c = 0; c < columns; c++) {
+        vector sum[2] = {((vector *)tally)[c]};
+        EACH (v, BATCH / LANES)
+            sum[v % 2] += ((const vector *)batch)[v] * widen(column[c] + first + v * LANES);
+        ((vector *)tally)[c] = sum[0] + sum[1];
+    }
 }
 
 /* The left side of a matrix product, which its strides may transpose. */

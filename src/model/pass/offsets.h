@@ -26,33 +26,10 @@ static double total_offset(const struct pass *pass)
     return sum;
 }
 
-/* Adds a class's offsets to a whole batch of numbers. */
-static void add_offsets(const struct pass *pass, size_t class, size_t first, real *to)
+static void add_offsets(const struct pass *pass, size_t class, size_t first, real *batch)
 {
     const struct steps *steps = &pass->layout->steps;
-    const real *intercept = pass->intercepts + class * steps->count;
-    for (size_t at = 0; at < BATCH; at += WIDEST_TILE * LANES) {
-        vector sum[WIDEST_TILE];
-        EACH (v, WIDEST_TILE)
-            sum[v] = ((vector *)(to + at))[v];
-        for (size_t s = 0; s < steps->count; s++)
-            EACH (v, WIDEST_TILE)
-                sum[v] += intercept[s] * widen(steps->passed + s * steps->stride + first + at + v * LANES);
-        EACH (v, WIDEST_TILE)
-            ((vector *)(to + at))[v] = sum[v];
-    }
-}
-
-/* Adds, for each step, a vector whose lanes sum to the mass of those in the batch who passed it. */
-static void count_passes(const struct steps *steps, size_t first, const real *mass, real *counts)
-{
-    for (size_t s = 0; s < steps->count; s++) {
-        vector sum[2] = {((vector *)counts)[s]};
-        EACH (v, BATCH / LANES)
-            sum[v % 2] +=
-                ((const vector *)mass)[v] * widen(steps->passed + s * steps->stride + first + v * LANES);
-        ((vector *)counts)[s] = sum[0] + sum[1];
-    }
+    add_columns(steps->passed, steps->count, pass->intercepts + class * steps->count, first, batch);
 }
 
 static void pull_back_offsets(const struct pass *pass)

@@ -22,6 +22,8 @@ static void build_site(void *context, size_t index)
         return;
     FLUSHING_SUBNORMALS;
     build_table(pass, site);
+    if (pass->knots)
+        build_knots(pass, pass->knots);
     if (site->junction == JUNCTION_KERNEL)
         build_kernel(pass, site);
     for (size_t first = 0; site->node->shared && first < site->node->rows; first += BATCH)
@@ -48,6 +50,7 @@ static void pull_back_site(void *context, size_t index)
     for (size_t first = 0; node->shared && first < node->rows; first += BATCH)
         pass_down(pass, site, (struct batch){0, first, MIN(BATCH, node->rows - first)},
                   total->mass + first * site->parent_width);
+    site->slope = pass->knots ? pull_back_knots(pass, pass->knots, total->counts) : (struct extent){0};
     pull_back_table(pass, site, total->counts);
     if (site->junction == JUNCTION_KERNEL)
         pull_back_kernel(site, total->kernel_slope);

@@ -3,6 +3,7 @@
 
 #include "model/pass/messages.h"
 #include "model/pass/offsets.h"
+#include "model/pass/weighted_scores.h"
 
 #include <string.h>
 
@@ -97,7 +98,8 @@ static void send_mass_down(const struct pass *pass, struct batch batch, struct c
         memset(mass + batch.count, 0, (BATCH - batch.count) * sizeof(real));
         lane->members[g] += sum_of(mass, BATCH);
         if (g > classes.first && pass->findings->gradient)
-            count_passes(&layout->steps, batch.first, mass, lane->passes + g * layout->steps.count * LANES);
+            tally_columns(layout->steps.passed, layout->steps.count, mass, batch.first,
+                          lane->passes + g * layout->steps.count * LANES);
         if (site->node->shared)
             for (size_t r = 0; r < batch.count; r++)
                 site->work[batch.lane].mass[site->node->row_of[batch.first + r]] += mass[r];
@@ -130,6 +132,8 @@ static void run_lane(void *context, size_t index)
     if (pass->findings->gradient)
         clear_totals(pass, index);
     lane->loglik = 0;
+    if (pass->knots)
+        interpolate_people(pass, index);
     struct classes classes = {0, class_start ? 1 : pass->model->classes};
     for (struct batch batch = {index, lane->first, 0}; batch.first < lane->last; batch.first += batch.count) {
         while (class_start && batch.first >= class_start[classes.end])

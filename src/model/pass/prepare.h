@@ -75,7 +75,9 @@ static void choose_lanes(struct pass *pass)
 {
     const double worth_a_thread = 3e6;
     const struct layout *layout = pass->layout;
-    double by_patterns = 200.0 * (double)layout->patterns, ahead = 0, for_each_lane = 1;
+    double by_patterns = 200.0 * (double)layout->patterns +
+                         (300 + 8.0 * (double)pass->model->items) * (double)layout->weighted.persons,
+           ahead = 0, for_each_lane = 1 + 100 * (double)layout->weighted.knots;
     for (const struct site *site = pass->site; site < site_of(pass, pass->model->classes, 0); site++) {
         const struct node *node = site->node;
         double width = (double)site->width, rows = (double)node->rows;
@@ -92,6 +94,23 @@ static void choose_lanes(struct pass *pass)
     while (pass->lanes < MOST_LANES &&
            by_patterns / (double)(2 * pass->lanes) > fmax(worth_a_thread, 20 * for_each_lane))
         pass->lanes *= 2;
+}
+
+static void prepare_knots(struct pass *pass, struct arena *arena)
+{
+    size_t count = pass->layout->weighted.knots, width = pass->site->width, items = pass->model->items;
+    struct knots knots = {count,
+                          .slopes = REALS(items),
+                          .value = REALS(count * width),
+                          .sum = REALS(count),
+                          .all_wrong = ARENA_NEW(arena, double, width),
+                          .f = ARENA_NEW(arena, double, count),
+                          .cubic = arena_alloc(arena, count, sizeof *knots.cubic)};
+    pass->knots = ARENA_COPY(arena, &knots, 1);
+    for (struct lane *lane = pass->lane; lane < pass->lane + pass->lanes; lane++) {
+        lane->powers = arena_alloc(arena, count, sizeof *lane->powers);
+        lane->by_slope = REALS(items * LANES);
+    }
 }
 
 static void *pass_prepare(const struct layout *layout, const struct quadrature *grid, struct arena *arena)
@@ -120,6 +139,8 @@ static void *pass_prepare(const struct layout *layout, const struct quadrature *
             (struct lane){layout->patterns * l / pass->lanes, layout->patterns * (l + 1) / pass->lanes,
                           .passes = REALS(model->classes * layout->steps.count * LANES),
                           .by_class = REALS(BATCH * model->classes)};
+    if (layout->weighted.persons)
+        prepare_knots(pass, arena);
     for (uint32_t r = 0; r < BATCH; r++)
         pass->in_order[r] = r;
     return pass;

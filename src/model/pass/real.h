@@ -37,7 +37,7 @@ typedef real vector __attribute__((vector_size(16)));
 enum { LANES = sizeof(vector) / sizeof(real) };
 
 #define INLINE static inline __attribute__((always_inline))
-#define UNROLLED _Pragma("GCC unroll 8")
+#define UNROLLED _Pragma("GCC unroll 16")
 #define VECTORIZED _Pragma("omp simd")
 #define EACH(i, count)                                                                                       \
     UNROLLED                                                                                                 \

@@ -5,8 +5,7 @@
 #include "model/pass/kernels.h"
 #include "model/pass/variant.h"
 
-/* Patterns are taken this many at a time, so that their rows stay in the nearest cache. */
-enum { BATCH = STEPS_PADDING, MOST_LANES = 8 };
+enum { MOST_LANES = 8 };
 
 /* How a trait's rows become messages to its parent. */
 enum junction {
@@ -54,8 +53,18 @@ struct work {
 struct lane {
     size_t first, last;
     double loglik, members[MOST_CLASSES];
-    real *passes;   /* by class, then step: a vector */
-    real *by_class; /* by class, then pattern of the batch */
+    double (*powers)[4]; /* by interval between knots: the weighted sums of 1, t, t^2 and t^3 */
+    real *by_slope;      /* by item: a vector */
+    real *passes;        /* by class, then step: a vector */
+    real *by_class;      /* by class, then pattern of the batch */
+};
+
+/* See weighted_scores.h. */
+struct knots {
+    size_t count;
+    double low, step;
+    real *slopes, *value, *sum;
+    double *all_wrong, *f, (*cubic)[4];
 };
 
 struct pass {
@@ -65,7 +74,8 @@ struct pass {
     size_t lanes, depth;
     struct lane *lane;
     bool threaded;
-    real *intercepts; /* by class, then step */
+    real *intercepts;    /* by class, then step */
+    struct knots *knots; /* or NULL */
     uint32_t in_order[BATCH];
 
     /* For the pass in hand. */

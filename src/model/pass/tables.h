@@ -80,5 +80,6 @@ static void pull_back_table(const struct pass *pass, struct site *site, real *co
     }
     for (size_t score = 1; site->node->by_score && score <= site->node->top_score; score++)
         add_scaled(theta_slope, (real)score, counts + (own->first[own->items] + score) * width, width);
-    site->slope = (struct extent){sum_of(theta_slope, width), dot(theta_slope, site->standard, width)};
+    site->slope.centre += sum_of(theta_slope, width);
+    site->slope.spread += dot(theta_slope, site->standard, width);
 }

@@ -1,0 +1,129 @@
+/* A short cut for one trait and 2PL or generalized partial credit items. Someone who answered them all has
+ * the log-likelihood (sum of intercepts passed) + f(s), where s is the sum of slope * score and f is smooth.
+ * So f is integrated at a few hundred even knots, and each person costs one cubic interpolation rather than a
+ * grid. */
+#pragma once
+
+#include "model/pass/state.h"
+
+#include <string.h>
+
+/* The coefficients of 1, t, t^2 and t^3 that each of four knots gives, between the middle two. */
+static const double LAGRANGE[4][4] = {
+    {0, -1.0 / 3, 0.5, -1.0 / 6}, {1, -0.5, -1, 0.5}, {0, 1, 0.5, -0.5}, {0, -1.0 / 6, 0, 1.0 / 6}};
+
+static double knot_score(const struct knots *knots, size_t k)
+{
+    return knots->low + knots->step * ((double)k - 1);
+}
+
+static void place_knots(const struct pass *pass, struct knots *knots)
+{
+    const struct model *model = pass->model;
+    double low = -1e-3, high = 1e-3;
+    for (size_t i = 0; i < model->items; i++) {
+        double slope = knots->slopes[i] = (real)pass->cells[model->item[i].slot + SLOT_SLOPE];
+        *(slope < 0 ? &low : &high) += slope * (model->item[i].categories - 1);
+    }
+    knots->low = low;
+    knots->step = (high - low) / (double)(knots->count - 3);
+}
+
+static void build_knots(const struct pass *pass, struct knots *knots)
+{
+    const struct site *site = pass->site;
+    size_t width = site->width, count = knots->count;
+    place_knots(pass, knots);
+    memset(knots->all_wrong, 0, width * sizeof(double));
+    for (size_t i = 0; i < pass->model->items; i++)
+        for (size_t q = 0; q < width; q++)
+            knots->all_wrong[q] += site->table[site->node->own.first[i] * width + q];
+    /* The logs are large and neighbouring knots get subtracted, so this much is always in double precision.
+     */
+    for (size_t k = 0, peak = 0; k < count; k++) {
+        double score = knot_score(knots, k), *wrong = knots->all_wrong;
+        while (peak + 1 < width &&
+               score * site->theta[peak + 1] + wrong[peak + 1] >= score * site->theta[peak] + wrong[peak])
+            peak++;
+        double top = knots->f[k] = score * site->theta[peak] + wrong[peak];
+        VECTORIZED
+        for (size_t q = 0; q < width; q++)
+            knots->value[k * width + q] = (real)(score * site->theta[q] + wrong[q] - top);
+    }
+    VECTORIZED
+    for (size_t i = 0; i < count * width; i++)
+        knots->value[i] = real_exp(knots->value[i]);
+    for (size_t k = 0; k < count; k++)
+        knots->f[k] += log(knots->sum[k] = dot(knots->value + k * width, site->weight, width));
+    for (size_t k = 0; k + 3 < count; k++)
+        for (int power = 0; power < 4; power++)
+            knots->cubic[k][power] = LAGRANGE[0][power] * knots->f[k] + LAGRANGE[1][power] * knots->f[k + 1] +
+                                     LAGRANGE[2][power] * knots->f[k + 2] +
+                                     LAGRANGE[3][power] * knots->f[k + 3];
+}
+
+/* Adds this lane's share of the people to its totals. */
+static void interpolate_people(const struct pass *pass, size_t index)
+{
+    const struct weighted_scores *scores = &pass->layout->weighted;
+    const struct knots *knots = pass->knots;
+    struct lane *lane = &pass->lane[index];
+    size_t items = pass->model->items, batches = scores->persons / BATCH, intervals = knots->count - 3;
+    memset(lane->powers, 0, intervals * sizeof *lane->powers);
+    memset(lane->by_slope, 0, items * sizeof(vector));
+    double per_step = 1 / knots->step;
+    for (size_t b = batches * index / pass->lanes; b < batches * (index + 1) / pass->lanes; b++) {
+        _Alignas(vector) real score[BATCH] = {0};
+        const double *weight = scores->weight + b * BATCH;
+        add_columns(scores->score, items, knots->slopes, b * BATCH, score);
+        for (size_t r = 0; r < BATCH; r++) {
+            /* Those with a missing answer have no weight, and a score that may lie anywhere. */
+            double at = weight[r] > 0 ? (score[r] - knots->low) * per_step : 0;
+            size_t k = MIN((size_t)(long)at, intervals - 1);
+            double t = at - (double)(long)k, wt = weight[r] * t, *powers = lane->powers[k];
+            const double *c = knots->cubic[k];
+            score[r] = (real)(weight[r] * per_step * (c[1] + t * (2 * c[2] + t * 3 * c[3])));
+            powers[0] += weight[r];
+            powers[1] += wt;
+            powers[2] += wt * t;
+            powers[3] += wt * t * t;
+        }
+        if (pass->findings->gradient)
+            tally_columns(scores->score, items, score, b * BATCH, lane->by_slope);
+    }
+    for (size_t k = 0; k < intervals; k++)
+        for (int power = 0; power < 4; power++)
+            lane->loglik += lane->powers[k][power] * knots->cubic[k][power];
+}
+
+/* Adds to the counts of each item's lowest category and to the slopes' gradient; returns the rest of the
+ * extent's slope. */
+static struct extent pull_back_knots(const struct pass *pass, const struct knots *knots, real *counts)
+{
+    const struct site *site = pass->site;
+    size_t width = site->width;
+    real *people = site->predictor, *scored = site->predictor_slope;
+    memset(people, 0, width * sizeof(real));
+    memset(scored, 0, width * sizeof(real));
+    for (size_t k = 0; k < knots->count; k++) {
+        double mass = 0;
+        for (size_t l = 0; l < pass->lanes; l++)
+            for (size_t j = k + 4 > knots->count ? k + 4 - knots->count : 0; j < 4 && j <= k; j++)
+                for (int power = 0; power < 4; power++)
+                    mass += LAGRANGE[j][power] * pass->lane[l].powers[k - j][power];
+        add_scaled(people, (real)(mass / knots->sum[k]), knots->value + k * width, width);
+        add_scaled(scored, (real)(mass / knots->sum[k] * knot_score(knots, k)), knots->value + k * width,
+                   width);
+    }
+    for (size_t q = 0; q < width; q++) {
+        people[q] *= site->weight[q];
+        scored[q] *= site->weight[q];
+    }
+    for (size_t i = 0; i < pass->model->items; i++) {
+        add_scaled(counts + site->node->own.first[i] * width, 1, people, width);
+        for (size_t l = 0; l < pass->lanes; l++)
+            pass->findings->gradient[pass->model->item[i].slot + SLOT_SLOPE] +=
+                lane_sum(((const vector *)pass->lane[l].by_slope)[i]);
+    }
+    return (struct extent){sum_of(scored, width), dot(scored, site->standard, width)};
+}
