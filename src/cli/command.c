@@ -12,7 +12,7 @@ enum { FORMAT, TABLE, OUTPUT, OUTPUT_OPTIONS };
 
 static const struct option output_options[OUTPUT_OPTIONS] = {
     [FORMAT] = {"format", OPTION_CHOICE, "text, or the ending of --output",
-                "CSV holds one table: the first, unless --table names another.",
+                "CSV holds one table: the main one, unless --table names another.",
                 (const char *const[]){"text", "csv", "json", NULL}},
     [TABLE] = {"table", OPTION_TEXT,
                .help = "Prints this table alone. Large ones, such as persons, are printed only when named."},

@@ -14,15 +14,19 @@ static bool read_by(struct reading *reading, const struct sheet *whole, const st
         !key_complete(reading, recipe, error) || !people_select(reading, recipe, error) ||
         !codes_interpret(reading, recipe, error))
         return false;
-    strays_find(reading, recipe);
-    if (!blanks_classify(reading, recipe, error))
+    bool for_fitting = !recipe->known || !recipe->known->only;
+    if (for_fitting || reading_keyed(reading))
+        strays_find(reading, recipe);
+    if (!blanks_classify(reading, recipe, error) || !known_answers_match(reading, error))
         return false;
     scores_build(reading);
     if (!people_describe(reading, whole, error))
         return false;
-    reading->classical = classical_new(reading->dataset, NULL, reading->dataset->count);
-    checks_run(reading);
-    suspects_find(reading);
+    if (for_fitting) {
+        reading->classical = classical_new(reading->dataset, NULL, reading->dataset->count);
+        checks_run(reading);
+        suspects_find(reading);
+    }
     notes_write(reading);
     return true;
 }

@@ -10,6 +10,15 @@ extern const char *const role_names[];
 
 enum duplicates { DUPLICATES_REPORT, DUPLICATES_FIRST, DUPLICATES_LAST };
 
+/* Items whose categories are known in advance, as a bank's are. */
+struct known_items {
+    /* The item that a column holds, without scores; with no name if there is none. */
+    struct item (*find)(const void *context, const char *column);
+    const void *context;
+    bool only;            /* no other column is an item, and nothing is checked for the sake of a fit */
+    const char *occasion; /* the column that tells a person's rows apart, or NULL */
+};
+
 /* The reading options of the same names. Lists end with NULL. */
 struct recipe {
     const char *id, *weight, *count, *booklet;
@@ -21,6 +30,7 @@ struct recipe {
     bool omitted_is_wrong, not_reached_is_wrong;
     enum duplicates duplicates;
     size_t min_answers;
+    const struct known_items *known; /* may be NULL */
 };
 
 /* The first three are the kinds of blank. A code is MEANS_OMITTED for any of them; a cell tells which. */
@@ -51,6 +61,7 @@ struct coding {
     /* The rest is for items. */
     bool oddly_named; /* unlike the other items */
     bool reversed, excluded;
+    struct item known; /* its categories, where they are known in advance */
     const char *key;   /* the right options with bars between, or NULL */
     struct code *code; /* by value */
     size_t cells[MEANINGS];

@@ -75,6 +75,22 @@ static bool cast_word(struct casting *casting, const char *word, struct error *e
     return fail_usage(error, "roles: there is no role \"%s\". The roles are %s.", name, all->str);
 }
 
+/* Known items are items, unless the user has said which are. */
+static void cast_known(struct casting *casting, const struct recipe *recipe)
+{
+    const struct known_items *known = recipe->known;
+    struct reading *reading = casting->reading;
+    for (size_t c = 0; known && c < reading->sheet->columns; c++) {
+        struct coding *coding = &reading->coding[c];
+        coding->known = known->find(known->context, coding->column->name);
+        if (coding->known.name && !casting->settled[c] && !recipe->items[0])
+            cast(casting, c, AS_ITEM);
+        if (!coding->known.name && known->only && casting->settled[c] && coding->role == AS_ITEM)
+            cast(casting, c, AS_IGNORED);
+    }
+    casting->allowed[AS_ITEM] &= !known || !known->only;
+}
+
 bool roles_assign(struct reading *reading, const struct recipe *recipe, struct error *error)
 {
     size_t columns = reading->sheet->columns;
@@ -95,6 +111,7 @@ bool roles_assign(struct reading *reading, const struct recipe *recipe, struct e
     for (const char *const *word = recipe->roles; *word; word++)
         if (!cast_word(&casting, *word, error))
             return false;
+    cast_known(&casting, recipe);
     roles_propose(reading, casting.settled, casting.allowed);
     reading->item = ARENA_NEW(&reading->arena, struct coding *, columns);
     for (size_t c = 0; c < columns; c++)

@@ -91,6 +91,19 @@ static void add_item(struct dataset *dataset, struct coding *coding, const GArra
     }
 }
 
+static void add_known_item(struct dataset *dataset, struct coding *coding)
+{
+    struct item *known = &coding->known;
+    const char **codes = ARENA_NEW(&dataset->arena, const char *, known->categories);
+    for (int score = 0; score < known->categories; score++)
+        codes[score] = arena_printf(&dataset->arena, "%s", known->codes[score]);
+    *known =
+        (struct item){arena_printf(&dataset->arena, "%s", known->name), known->categories, .codes = codes};
+    coding->item = dataset->items++;
+    dataset->item[coding->item] = (struct item){coding->column->name, known->categories, codes,
+                                                ARENA_NEW(&dataset->arena, uint8_t, dataset->persons)};
+}
+
 static void score_people(void *context, size_t i)
 {
     const struct reading *reading = context;
@@ -131,6 +144,10 @@ void scores_build(struct reading *reading)
     for (size_t i = 0; i < reading->items; i++) {
         struct coding *item = reading->item[i];
         dataset->listed[i] = item->column->name;
+        if (item->known.name && !item->excluded) {
+            add_known_item(dataset, item);
+            continue;
+        }
         for (uint32_t v = 0; v < item->column->values; v++)
             item->code[v].score = SCORE_MISSING;
         if (has_wrong_cells(reading, item))

@@ -15,6 +15,7 @@ bool people_select(struct reading *reading, const struct recipe *recipe, struct 
 bool codes_interpret(struct reading *reading, const struct recipe *recipe, struct error *error);
 void strays_find(struct reading *reading, const struct recipe *recipe);
 bool blanks_classify(struct reading *reading, const struct recipe *recipe, struct error *error);
+bool known_answers_match(struct reading *reading, struct error *error);
 void scores_build(struct reading *reading);
 bool people_describe(struct reading *reading, const struct sheet *whole, struct error *error);
 void checks_run(struct reading *reading);

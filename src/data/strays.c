@@ -101,7 +101,7 @@ static void mark_strays(const struct survey *survey, size_t i, const struct reci
 {
     struct coding *item = survey->reading->item[i];
     bool free_answers = item->key && !coding_has_short_codes(item);
-    if (free_answers || (!item->key && holds_text(item)))
+    if (free_answers || (item->known.name && !item->key) || (!item->key && holds_text(item)))
         return;
     for (struct code *code = item->code; code < item->code + item->column->values; code++) {
         if (code->meaning != MEANS_ANSWER || !code->as.count || (item->key && code->points > 0))

@@ -1,23 +1,21 @@
 #include "model/item_type.h"
 
-#include "base/arena.h"
 #include "model/pass/variant.h"
-
-#include <math.h>
 
 const struct item_type item_types[] = {
     {"rasch", "Rasch", CURVE_LOGISTIC, "rasch", "pcm", "P(x = 1) = logistic(theta - b)",
-     "P(x = 1) = logistic(theta + d)", .by_score = true},
+     "P(x = 1) = logistic(theta + d)", logistic_terms, .by_score = true},
     {"2pl", "2PL", CURVE_LOGISTIC, "2pl", "gpcm", "P(x = 1) = logistic(a (theta - b))",
-     "P(x = 1) = logistic(a theta + d)", .slope = true},
+     "P(x = 1) = logistic(a theta + d)", logistic_terms, .slope = true},
     {"3pl", "3PL", CURVE_GUESSING, "3pl", "gpcm", "P(x = 1) = c + (1 - c) logistic(a (theta - b))",
-     "P(x = 1) = c + (1 - c) logistic(a theta + d)", .slope = true, .guessing = true},
+     "P(x = 1) = c + (1 - c) logistic(a theta + d)", guessing_terms, .slope = true, .guessing = true},
     {"pcm", "partial credit", CURVE_PARTIAL_CREDIT, "rasch", "pcm", "log P(k) / P(k - 1) = theta - bk",
-     "log P(k) / P(k - 1) = theta + dk", .by_score = true},
+     "log P(k) / P(k - 1) = theta + dk", partial_credit_terms, .by_score = true},
     {"gpcm", "generalized partial credit", CURVE_PARTIAL_CREDIT, "2pl", "gpcm",
-     "log P(k) / P(k - 1) = a (theta - bk)", "log P(k) / P(k - 1) = a theta + dk", .slope = true},
+     "log P(k) / P(k - 1) = a (theta - bk)", "log P(k) / P(k - 1) = a theta + dk", partial_credit_terms,
+     .slope = true},
     {"graded", "graded", CURVE_GRADED, "2pl", "graded", "P(x >= k) = logistic(a (theta - bk))",
-     "P(x >= k) = logistic(a theta + dk)", .slope = true, .ordered = true},
+     "P(x >= k) = logistic(a theta + dk)", graded_terms, .slope = true, .ordered = true},
     {0},
 };
 
@@ -44,20 +42,10 @@ void item_log_probabilities(const struct item_type *type, int categories, const 
 void item_information(const struct item_type *type, int categories, const double *values,
                       const double *predictor, size_t count, double *information)
 {
-    /* The sum of p (d log p)^2. A central difference is exact to 1e-9 and serves every curve. */
-    const double step = 1e-4;
-    SCRATCH(scratch);
-    double *around = ARENA_NEW(&scratch, double, 2 * count);
-    double *log_p = ARENA_NEW(&scratch, double, 2 * count * categories);
-    for (size_t i = 0; i < 2 * count; i++)
-        around[i] = predictor[i / 2] + (i % 2 ? step : -step);
-    item_log_probabilities(type, categories, values, around, 2 * count, log_p);
+    struct curve_shape shape = {categories, values + SLOT_INTERCEPT, values[SLOT_GUESSING], 1};
+    struct curve_terms terms;
     for (size_t i = 0; i < count; i++) {
-        information[i] = 0;
-        for (int k = 0; k < categories; k++) {
-            const double *pair = log_p + 2 * (k * count + i);
-            double slope = (pair[1] - pair[0]) / (2 * step);
-            information[i] += exp((pair[0] + pair[1]) / 2) * slope * slope;
-        }
+        type->terms(&shape, predictor[i], &terms);
+        information[i] = terms_information(&terms, categories);
     }
 }

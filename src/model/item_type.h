@@ -1,6 +1,8 @@
 /* The item types. Each is a response curve, kept in items/, and the parameters that it frees. */
 #pragma once
 
+#include "model/items/terms.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -21,6 +23,7 @@ struct item_type {
     const char *binary,
         *polytomous; /* the type that stands for it on items of two, and of more, categories */
     const char *equation, *intercept_equation;
+    curve_evaluator *terms;
     bool slope, guessing;
     bool ordered;  /* its thresholds must rise */
     bool by_score; /* the sum score carries all that the answers say about the trait */

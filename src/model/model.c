@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+const char *const structure_names[] = {"single", "higher-order", "bifactor", "testlet", NULL};
+
 struct model *model_new(const struct item *items, size_t count)
 {
     struct model *model = g_new0(struct model, 1);

@@ -13,6 +13,8 @@
 enum { MOST_CLASSES = 12, MOST_DEGREE = 3, MOST_TRAITS = 201, MOST_ORDERS = 6, MOST_PARAMETERS = 6000 };
 
 enum structure { STRUCTURE_SINGLE, STRUCTURE_HIGHER_ORDER, STRUCTURE_BIFACTOR, STRUCTURE_TESTLET };
+/* Ends with NULL. */
+extern const char *const structure_names[];
 
 /* A class's cells are its share, then each trait's slots, then each item's. Below the general trait,
  * the variance is the residual one and there is no mean. */

@@ -19,6 +19,7 @@ struct origin {
     struct result *result; /* which owns this */
     const struct catalog_entry *bundled;
     struct sheet *sheet, *key;
+    bool as_known; /* it was read for one bank, and so suits no other purpose */
 };
 
 static void origin_free(void *facet)
@@ -84,6 +85,9 @@ static struct sheet *open_source(struct source source, const struct file_options
 {
     if (!source.result)
         return sheet_open(source.name, options, error);
+    const struct sheet *sheet = result_facet(source.result, "sheet");
+    if (sheet)
+        return sheet_hold((struct sheet *)sheet);
     const struct table *table = result_facet(source.result, "table");
     if (table)
         return sheet_from_table(table, source.name ? source.name : "the table", error);
@@ -118,7 +122,7 @@ static bool open_key(struct origin *origin, const struct request *request, struc
 }
 
 static struct reading *interpret(const struct origin *origin, const struct request *request,
-                                 struct error *error)
+                                 const struct known_items *known, struct error *error)
 {
     struct recipe recipe = {
         .id = request_text(request, "id"),
@@ -142,6 +146,7 @@ static struct reading *interpret(const struct origin *origin, const struct reque
         .not_reached_is_wrong = strcmp(request_text(request, "not_reached"), "wrong") == 0,
         .duplicates = request_choice(request, "duplicates"),
         .min_answers = (size_t)request_number(request, "min_answers"),
+        .known = known,
     };
     struct sheet *sheet =
         reshape_long(origin->sheet, request_words(request, "long"), recipe.duplicates, error);
@@ -185,9 +190,11 @@ static bool gives_any(const struct request *request, const char *const *options)
 
 /* `asked` holds all the user's options, and `edit` those that are new since `earlier`, which may be NULL. */
 static struct result *read_as_asked(const struct request *asked, const struct request *edit,
-                                    const struct origin *earlier, struct error *error)
+                                    const struct origin *earlier, const struct known_items *known,
+                                    struct error *error)
 {
     struct origin *origin = g_new0(struct origin, 1);
+    origin->as_known = known;
     origin->bundled = earlier               ? earlier->bundled
                       : asked->input.result ? NULL
                                             : catalog_find(asked->input.name);
@@ -198,7 +205,7 @@ static struct result *read_as_asked(const struct request *asked, const struct re
     struct request *request = in_force(asked, origin->bundled);
     bool opened = (origin->sheet || open_sheet(origin, request, asked->input, error)) &&
                   (origin->key || open_key(origin, request, error));
-    struct reading *reading = opened ? interpret(origin, request, error) : NULL;
+    struct reading *reading = opened ? interpret(origin, request, known, error) : NULL;
     request_free(request);
     if (reading)
         return data_result(reading, origin, asked);
@@ -206,7 +213,8 @@ static struct result *read_as_asked(const struct request *asked, const struct re
     return NULL;
 }
 
-static struct result *read_or_edit(const struct request *request, struct error *error)
+static struct result *read_or_edit(const struct request *request, const struct known_items *known,
+                                   struct error *error)
 {
     struct result *input = request->input.result;
     const struct origin *earlier = input ? result_facet(input, "origin") : NULL;
@@ -215,13 +223,15 @@ static struct result *read_or_edit(const struct request *request, struct error *
     if (!earlier)
         request_set_input(asked, request->input.name, input);
     bool edited = merge(asked, request);
-    struct result *result =
-        earlier && !edited ? result_hold(earlier->result) : read_as_asked(asked, request, earlier, error);
+    struct result *result = earlier && !edited && !known && !earlier->as_known
+                                ? result_hold(earlier->result)
+                                : read_as_asked(asked, request, earlier, known, error);
     request_free(asked);
     return result;
 }
 
-static struct result *with_covariate(struct result *data, const char *name, struct error *error)
+static struct result *with_covariate(struct result *data, const char *name, const struct known_items *known,
+                                     struct error *error)
 {
     const struct reading *reading = result_facet(data, "reading");
     g_autofree const char **names = sheet_names(reading->sheet);
@@ -235,30 +245,42 @@ static struct result *with_covariate(struct result *data, const char *name, stru
     request_set_input(edit, NULL, data);
     g_autofree char *role = g_strconcat(names[column], "=covariate", NULL);
     request_set_words(edit, "roles", (const char *[]){role, NULL}, error);
-    struct result *result = read_or_edit(edit, error);
+    struct result *result = read_or_edit(edit, known, error);
     request_free(edit);
     return result;
 }
 
-struct result *request_read(const struct request *request, struct error *error)
+static struct result *read_known(const struct request *request, const struct known_items *known,
+                                 struct error *error)
 {
     if (!request->input.result && !request->input.name) {
         fail_usage(error, "%s needs data: a file, or a bundled dataset such as icar16.",
                    request->operation->name);
         return NULL;
     }
-    struct result *data = read_or_edit(request, error);
+    struct result *data = read_or_edit(request, known, error);
     struct error absent;
     if (!data || !operation_option(request->operation, "group", &absent) || !request_text(request, "group"))
         return data;
-    struct result *grouped = with_covariate(data, request_text(request, "group"), error);
+    struct result *grouped = with_covariate(data, request_text(request, "group"), known, error);
     result_release(data);
     return grouped;
 }
 
+struct result *request_read(const struct request *request, struct error *error)
+{
+    return read_known(request, NULL, error);
+}
+
 struct result *request_data(const struct request *request, struct error *error)
 {
-    struct result *result = request_read(request, error);
+    return request_known_data(request, NULL, error);
+}
+
+struct result *request_known_data(const struct request *request, const struct known_items *known,
+                                  struct error *error)
+{
+    struct result *result = read_known(request, known, error);
     if (result && !reading_can_be_fitted(result_facet(result, "reading"), error))
         g_clear_pointer(&result, result_release);
     return result;

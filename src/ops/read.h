@@ -14,3 +14,8 @@ struct result *request_read(const struct request *request, struct error *error);
 
 /* The same, for fitting: it refuses data with undeclared stray codes or no items, and names the cause. */
 struct result *request_data(const struct request *request, struct error *error);
+
+/* The same, where some columns hold items whose categories are known: those are taken as they are. */
+struct known_items;
+struct result *request_known_data(const struct request *request, const struct known_items *known,
+                                  struct error *error);

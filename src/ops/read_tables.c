@@ -17,7 +17,7 @@ struct result *data_result_new(const char *kind, const struct reading *reading)
     if (dataset->count)
         table_put_integer(result->summary, "rows", (double)dataset->persons);
     table_put_integer(result->summary, "items", (double)dataset->items);
-    table_put_number(result->summary, "alpha", reading->classical->alpha);
+    table_put_number(result->summary, "alpha", reading->classical ? reading->classical->alpha : NAN);
     table_put_integer(result->summary, "problems", reading->problems->len);
     table_put_text(result->summary, "read_as", reading->sheet->format);
     return result;

@@ -249,6 +249,17 @@ struct source request_source(const struct request *request, const char *name)
     return (struct source){setting->words[0], setting->result};
 }
 
+bool request_numbers(const struct request *request, const char *name, size_t most, double *numbers,
+                     size_t *count, struct error *error)
+{
+    const char *const *words = request_words(request, name);
+    for (*count = 0; words[*count]; ++*count)
+        if (*count == most || !text_to_number(words[*count], &numbers[*count]))
+            return fail_usage(error, "%s cannot take \"%s\". It takes up to %zu numbers.", name,
+                              words[*count], most);
+    return true;
+}
+
 int request_choice(const struct request *request, const char *name)
 {
     return position(find(request, name)->option->choices, request_text(request, name));

@@ -48,6 +48,9 @@ double request_number(const struct request *request, const char *name);
 bool request_flag(const struct request *request, const char *name);
 const char *const *request_words(const struct request *request, const char *name);
 struct source request_source(const struct request *request, const char *name);
+/* A list of at most `most` numbers. */
+bool request_numbers(const struct request *request, const char *name, size_t most, double *numbers,
+                     size_t *count, struct error *error);
 /* The position of the value among the option's choices, or -1. */
 int request_choice(const struct request *request, const char *name);
 

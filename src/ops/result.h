@@ -21,6 +21,7 @@ struct result {
     struct table *summary; /* one row */
     GPtrArray *notes;      /* sentences */
     char *caution;         /* why the numbers cannot be trusted, or NULL; shown wherever they are */
+    const char *principal; /* the table for a format that holds only one; NULL means the first */
     GArray *facets, *pictures;
     GPtrArray *tables;
     _Atomic size_t holders;

@@ -53,6 +53,8 @@ static bool add_table(GArray *tables, struct result *result, const char *name, s
 
 static bool add_usual_tables(GArray *tables, struct result *result, bool one, struct error *error)
 {
+    if (one && result->principal)
+        return add_table(tables, result, result->principal, error);
     for (size_t t = 0; t < result_table_count(result) && !(one && tables->len); t++) {
         const struct table_maker *maker = result_table_at(result, t);
         if (!maker->on_request && !add_table(tables, result, maker->name, error))

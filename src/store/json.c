@@ -1,9 +1,11 @@
 /* A result as one JSON document, written a row at a time, since a tree of a million rows would not be small.
  */
+#include "model/bank/json.h"
 #include "store/format.h"
 #include "store/number.h"
 
 #include <math.h>
+#include <string.h>
 
 static void append_string(GString *out, const char *text)
 {
@@ -61,6 +63,19 @@ static void write_rows(struct sink *sink, const struct table *table, const char 
     }
 }
 
+/* A result that offers a bank carries its whole model, so that the file serves wherever a bank does. */
+static void write_model(GString *out, const struct document *document)
+{
+    const struct bank *bank = result_facet(document->result, "bank");
+    bool offered = false;
+    for (size_t t = 0; t < result_table_count(document->result); t++)
+        offered |= strcmp(result_table_at(document->result, t)->name, "bank") == 0;
+    if (!offered || !bank->model || (document->chosen && strcmp(document->tables->name, "bank") != 0))
+        return;
+    append_key(out, ",\n  ", "model");
+    bank_append_json(out, bank);
+}
+
 static void write_json(struct sink *sink, const struct document *document)
 {
     const struct result *result = document->result;
@@ -84,7 +99,9 @@ static void write_json(struct sink *sink, const struct document *document)
         write_rows(sink, table, "\n      ");
         g_string_append(out, table->rows ? "\n    ]" : "]");
     }
-    g_string_append(out, document->count ? "\n  }\n}\n" : "}\n}\n");
+    g_string_append(out, document->count ? "\n  }" : "}");
+    write_model(out, document);
+    g_string_append(out, "\n}\n");
 }
 
 const struct format json_format = {"json", false, write_json};

@@ -2,11 +2,11 @@
 
 #include "base/text.h"
 #include "data/cell.h"
+#include "ops/fit/anchor.h"
 
 #include <string.h>
 
 static const char *const types[] = {"rasch", "2pl", "3pl", "pcm", "gpcm", "graded", NULL};
-static const char *const structures[] = {"single", "higher-order", "bifactor", "testlet", NULL};
 /* In the order of enum equality. */
 static const char *const equalities[] = {"difficulties", "slopes", "guessing",  "loadings",
                                          "residuals",    "means",  "variances", NULL};
@@ -16,7 +16,7 @@ const struct option model_options[] = {
      .help =
          "The item type. On items with more than two categories, rasch means partial credit, and 2pl and 3pl "
          "mean generalized partial credit."},
-    {"structure", OPTION_CHOICE, "single", .choices = structures, .several = true,
+    {"structure", OPTION_CHOICE, "single", .choices = structure_names, .several = true,
      .help = "One trait; a trait for each subtest under a general one (higher-order); a general and a group "
              "trait for "
              "each item (bifactor); or a general trait plus an effect for each subtest (testlet)."},
@@ -56,6 +56,9 @@ const struct option model_options[] = {
              "and testlet structures."},
     {"fix", OPTION_LIST, .advanced = true,
      .help = "Parameters to hold at given values, as in b[q01]=-0.5,var[2]=1."},
+    {"anchor", OPTION_SOURCE, .advanced = true,
+     .help = "A bank or fit. Items that it has keep its parameters, which puts this fit on its scale."},
+    {"anchor_items", OPTION_LIST, "*", "Which of those items to anchor.", .advanced = true},
     {"priors", OPTION_LIST, .advanced = true,
      .help =
          "Changes to the priors, as in difficulty=normal(0,3),precision=gamma(1,1). A normal takes its SD. "
@@ -139,7 +142,7 @@ static bool choose_priors(const struct request *request, struct model *model, st
     return true;
 }
 
-static bool fix_parameters(const struct request *request, struct model *model, struct error *error)
+bool request_fixes(const struct request *request, struct model *model, struct error *error)
 {
     for (const char *const *word = request_words(request, "fix"); *word; word++) {
         const char *equals = strrchr(*word, '=');
@@ -172,8 +175,8 @@ struct model *request_model(const struct request *request, const struct dataset 
     if (choose_types(request, data, model, error) && request_subtests(request, data, model, notes, error) &&
         request_groups(request, data, model, error) && choose_equality(request, data, model, error) &&
         choose_priors(request, model, error) && model_lay_out(model, error) &&
-        fix_parameters(request, model, error) && model_parameterize(model, error) &&
-        groups_are_linked(model, data, error))
+        request_anchor(request, data, model, notes, error) && request_fixes(request, model, error) &&
+        model_parameterize(model, error) && groups_are_linked(model, data, error))
         return model;
     model_free(model);
     return NULL;

@@ -14,6 +14,12 @@ struct model *request_model(const struct request *request, const struct dataset 
 bool request_subtests(const struct request *request, const struct dataset *data, struct model *model,
                       GPtrArray *notes, struct error *error);
 
+/* The trait at the end of a path such as "math/algebra", added with those above it. */
+bool model_trait_at_path(struct model *model, const char *path, int *found, struct error *error);
+
+/* Applies `fix` to a model that is laid out. */
+bool request_fixes(const struct request *request, struct model *model, struct error *error);
+
 /* Makes the classes known, from the covariate that `group` names. */
 bool request_groups(const struct request *request, const struct dataset *data, struct model *model,
                     struct error *error);

@@ -1,5 +1,6 @@
 #include "ops/fit/outcome.h"
 
+#include "ops/bank/source.h"
 #include "ops/fit/checks/appraisal.h"
 #include "ops/fit/plan.h"
 #include "ops/fit/tables.h"
@@ -94,6 +95,8 @@ void result_add_fit(struct result *result, struct fit *fit)
     table_put_integer(result->summary, "persons", fit->people);
     result_attach(result, "fit", fit, release_fit, fit_tables);
     result_add_appraisal(result, fit);
+    g_autofree char *name = g_strconcat("the fit of ", fit->data->name, NULL);
+    result_add_bank(result, bank_from_model(name, fit->model, fit->cell));
     note_model(result, fit->model);
     note_starts(result, fit->search);
 }

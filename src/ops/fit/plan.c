@@ -1,7 +1,7 @@
 #include "ops/fit/plan.h"
 
+#include "ops/fit/anchor.h"
 #include "ops/fit/options.h"
-#include "ops/read.h"
 
 static struct table *make_items(const void *facet)
 {
@@ -78,7 +78,7 @@ static void release_model(void *model)
 
 struct result *plan_model(const struct request *request, bool bayesian, struct error *error)
 {
-    struct result *data = request_data(request, error), *plan = NULL;
+    struct result *data = request_anchored_data(request, error), *plan = NULL;
     if (!data)
         return NULL;
     const struct dataset *dataset = result_facet(data, "dataset");

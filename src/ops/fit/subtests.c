@@ -50,8 +50,7 @@ static bool find_subtests(const char *const *words, const struct dataset *data, 
     return listed && subtests_from_words(data, (const char *const *)listed, arena, subtests, error);
 }
 
-/* The trait at the end of a path such as "math/algebra", added with those above it. */
-static bool find_trait(struct model *model, const char *path, int *found, struct error *error)
+bool model_trait_at_path(struct model *model, const char *path, int *found, struct error *error)
 {
     g_auto(GStrv) names = g_strsplit(path, "/", -1);
     int at = 0;
@@ -84,7 +83,7 @@ bool request_subtests(const struct request *request, const struct dataset *data,
         return false;
     int *trait = ARENA_NEW(&scratch, int, subtests.count);
     for (size_t s = 0; s < subtests.count; s++)
-        if (!find_trait(model, subtests.name[s], &trait[s], error))
+        if (!model_trait_at_path(model, subtests.name[s], &trait[s], error))
             return false;
     const char **alone = ARENA_NEW(&scratch, const char *, model->items);
     size_t count = 0;

@@ -1,6 +1,7 @@
 /* Keeps the workbench's data and subject in step with the session. */
 #include "panes/workbench/parts.h"
 
+#include "ops/bank/source.h"
 #include "panes/entries.h"
 
 const GPtrArray *workbench_entries(const struct workbench *workbench)
@@ -44,7 +45,10 @@ struct entry *workbench_start(struct workbench *workbench, struct request *reque
 
 struct entry *workbench_read(struct workbench *workbench, const char *name)
 {
-    struct request *request = request_new(operation_find("read"));
+    bool bank = file_is_bank(name);
+    struct request *request = request_new(operation_find(bank ? "bank" : "read"));
+    if (bank)
+        workbench_go(workbench, PANE_RESULTS);
     request_set_input(request, name, NULL);
     return workbench_start(workbench, request);
 }

@@ -1,0 +1,49 @@
+/* Items whose categories a bank fixes. Their answers are taken as they are, whoever else is in the file. */
+#include "data/cell.h"
+#include "data/steps.h"
+
+#include <math.h>
+
+static int score_of(const struct coding *coding, const struct code *code)
+{
+    const struct item *known = &coding->known;
+    char points[CELL_NUMBER_SIZE];
+    cell_spell(code->points, points);
+    struct value answer = coding->key ? cell_parse(points) : code->as;
+    /* Codes that fall come from a fit that reversed the item already. */
+    bool turned =
+        coding->reversed && !(cell_parse(known->codes[0]).number > cell_parse(known->codes[1]).number);
+    for (int score = 0; score < known->categories; score++)
+        if (cell_among(&answer, (const char *[]){known->codes[score], NULL}))
+            return turned ? known->categories - 1 - score : score;
+    return -1;
+}
+
+static bool refuse(const struct reading *reading, const struct coding *coding, uint32_t value,
+                   struct error *error)
+{
+    g_autoptr(GString) codes = g_string_new("");
+    for (int k = 0; k < coding->known.categories; k++)
+        g_string_append_printf(codes, "%s%s", k ? "|" : "", coding->known.codes[k]);
+    const char *text = coding->column->value[value].text;
+    return sheet_fail(reading->sheet, sheet_first_row(reading->sheet, coding->column, value), coding->column,
+                      error,
+                      "\"%s\" is not among the categories of item %s (%s). If it means no answer, add "
+                      "--missing %s; otherwise give a --key, or list the item's codes in the bank.",
+                      text, coding->known.name, codes->str, text);
+}
+
+bool known_answers_match(struct reading *reading, struct error *error)
+{
+    for (size_t i = 0; i < reading->items; i++) {
+        struct coding *coding = reading->item[i];
+        for (uint32_t v = 0; coding->known.name && !coding->excluded && v < coding->column->values; v++) {
+            struct code *code = &coding->code[v];
+            int score = code->meaning == MEANS_WRONG ? 0 : SCORE_MISSING;
+            if (code->meaning == MEANS_ANSWER && code->as.count && (score = score_of(coding, code)) < 0)
+                return refuse(reading, coding, v, error);
+            code->score = score;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,140 @@
+#include "model/bank/bank.h"
+
+#include "data/cell.h"
+
+/* Far beyond any real item, and short of where a probability would underflow. */
+static const double LARGEST_VALUE = 250;
+
+struct bank *bank_new(const char *name, size_t items, size_t traits, size_t classes)
+{
+    struct bank *bank = g_new0(struct bank, classes);
+    struct arena *arena = &bank->arena;
+    const char **trait = ARENA_NEW(arena, const char *, traits);
+    bank->notes = g_ptr_array_new();
+    bank->by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t g = 0; g < classes; g++) {
+        bank[g].name = arena_printf(arena, "%s", name);
+        bank[g].items = items;
+        bank[g].traits = traits;
+        bank[g].item = ARENA_NEW(arena, struct bank_item, items);
+        bank[g].trait = trait;
+        bank[g].classes = classes;
+        bank[g].share = 1 / (double)classes;
+    }
+    return bank;
+}
+
+void bank_free(struct bank *bank)
+{
+    if (!bank)
+        return;
+    g_ptr_array_free(bank->notes, true);
+    g_hash_table_destroy(bank->by_name);
+    model_free(bank->own_model);
+    arena_clear(&bank->arena);
+    g_free(bank);
+}
+
+static struct bank_item item_of_model(struct arena *arena, const struct model *model,
+                                      const struct model_item *item, const double *cells)
+{
+    const double *values = cells + item->slot;
+    double *slope = ARENA_NEW(arena, double, model->traits);
+    slope[item->trait] = values[SLOT_SPECIFIC_SLOPE];
+    slope[model->structure == STRUCTURE_BIFACTOR ? 0 : item->trait] = values[SLOT_SLOPE];
+    return (struct bank_item){item->name,
+                              item->trait ? model->trait[item->trait].name : NULL,
+                              NULL,
+                              item->type,
+                              {item->categories, values + SLOT_INTERCEPT, values[SLOT_GUESSING], 1},
+                              slope,
+                              item->codes};
+}
+
+struct bank *bank_from_model(const char *name, const struct model *model, const double *cells)
+{
+    struct bank *bank = bank_new(name, model->items, model->traits, model->classes);
+    const double *kept = ARENA_COPY(&bank->arena, cells, model->cells);
+    for (size_t t = 0; t < model->traits; t++)
+        bank->trait[t] = model->trait[t].name;
+    for (size_t g = 0; g < model->classes; g++) {
+        const double *own = kept + g * model->slots;
+        for (size_t i = 0; i < model->items; i++)
+            bank[g].item[i] = item_of_model(&bank->arena, model, &model->item[i], own);
+        bank[g].population = population_of_model(&bank->arena, model, own);
+        bank[g].own_population = true;
+        bank[g].model = model;
+        bank[g].cells = kept;
+        if (model_is_mixture(model))
+            bank[g].share = own[SHARE_SLOT];
+    }
+    for (size_t i = 0; i < model->items; i++)
+        bank_enter(bank, &bank->item[i]);
+    return bank;
+}
+
+/* Folded names are kept behind a character that no name starts with. */
+static char *folded_key(const char *name)
+{
+    g_autofree char *folded = cell_fold(name);
+    return g_strconcat("\n", folded, NULL);
+}
+
+const struct bank_item *bank_enter(struct bank *bank, const struct bank_item *item)
+{
+    const struct bank_item *earlier = g_hash_table_lookup(bank->by_name, item->name);
+    g_autofree char *folded = folded_key(item->name);
+    g_hash_table_insert(bank->by_name, (void *)item->name, (void *)item);
+    if (!g_hash_table_contains(bank->by_name, folded))
+        g_hash_table_insert(bank->by_name, arena_printf(&bank->arena, "%s", folded), (void *)item);
+    return earlier;
+}
+
+const struct bank_item *bank_find(const struct bank *bank, const char *name)
+{
+    const struct bank_item *exact = g_hash_table_lookup(bank->by_name, name);
+    g_autofree char *folded = exact ? NULL : folded_key(name);
+    return exact ? exact : g_hash_table_lookup(bank->by_name, folded);
+}
+
+const char *bank_item_fault(const struct bank_item *item, size_t traits)
+{
+    const struct curve_shape *shape = &item->shape;
+    if (!(shape->lower >= 0 && shape->lower < 1))
+        return "its guessing value c must lie from 0 to below 1";
+    if (!(shape->upper > shape->lower && shape->upper <= 1))
+        return "its upper asymptote u must lie above c, and be at most 1";
+    for (size_t t = 0; t < traits; t++)
+        if (!(fabs(item->slope[t]) <= LARGEST_VALUE))
+            return "its slope is over the limit of 250";
+    for (int k = 0; k < shape->categories - 1; k++) {
+        if (!(fabs(shape->intercept[k]) <= LARGEST_VALUE))
+            return "its intercept, slope times difficulty, is over the limit of 250 logits";
+        if (item->type->ordered && k > 0 && shape->intercept[k] >= shape->intercept[k - 1])
+            return "it is graded, so its thresholds b must rise and its intercepts d must fall";
+    }
+    for (int k = 0; k < shape->categories; k++)
+        for (int j = 0; j < k; j++) {
+            struct value first = cell_parse(item->codes[j]), second = cell_parse(item->codes[k]);
+            if (cell_same(&first, &second))
+                return "two of its codes are the same";
+        }
+    return NULL;
+}
+
+double bank_information(const struct bank_item *item, double predictor)
+{
+    struct curve_terms terms;
+    bank_terms(item, predictor, &terms);
+    return terms_information(&terms, item->shape.categories);
+}
+
+int bank_draw_score(const struct bank_item *item, double predictor, double uniform)
+{
+    struct curve_terms terms;
+    bank_terms(item, predictor, &terms);
+    int score = 0;
+    while (score + 1 < item->shape.categories && (uniform -= terms.p[score]) > 0)
+        score++;
+    return score;
+}

@@ -1,0 +1,86 @@
+/* Items with known parameters, and the population that they were calibrated on: what scoring, growth,
+ * simulation and adaptive testing start from. Immutable once built. */
+#pragma once
+
+#include "data/sheet.h"
+#include "model/population.h"
+
+enum { MOST_BANK_ITEMS = 100000, MOST_OCCASIONS = 12 };
+
+/* In slope-intercept form on the logistic scale: any scaling constant D is multiplied in. */
+struct bank_item {
+    const char *name, *group, *text; /* the last two may be NULL */
+    const struct item_type *type;
+    struct curve_shape shape;
+    const double *slope; /* by trait */
+    const char **codes;  /* the raw answer for each score */
+};
+
+/* Ability at an occasion is intercept + slope * ability at the one before + a residual of that variance. */
+struct occasion_link {
+    double intercept, slope, variance;
+};
+
+struct bank {
+    const char *name;
+    size_t items, traits;
+    struct bank_item *item;
+    const char **trait;
+    struct population population;
+    bool own_population; /* stated by the bank, rather than taken as standard normal */
+
+    /* From a fit or a JSON model, else NULL: the whole model, and the cells of all its classes. */
+    const struct model *model;
+    const double *cells;
+    /* The classes are an array of banks, of which this is the first. */
+    size_t classes;
+    double share;
+
+    /* From a calibration of growth, else none. */
+    size_t occasions;
+    const struct occasion_link *link;
+
+    GPtrArray *notes;    /* what was assumed or ignored */
+    const char *caution; /* why the fit behind it was doubtful, or NULL */
+    GHashTable *by_name;
+    struct model *own_model;
+    struct arena arena;
+};
+
+/* One class whose items, trait names and population the caller fills in. */
+struct bank *bank_new(const char *name, size_t items, size_t traits, size_t classes);
+/* The model must outlive the bank, unless the caller then gives it to `own_model`. */
+struct bank *bank_from_model(const char *name, const struct model *model, const double *cells);
+struct bank *bank_from_sheet(const struct sheet *sheet, struct error *error);
+void bank_free(struct bank *bank);
+
+/* Whether a sheet's header is that of a bank rather than of responses. */
+bool sheet_is_bank(const struct sheet *sheet);
+
+/* Makes an item findable. Returns the earlier one of the same name, if there is one. */
+const struct bank_item *bank_enter(struct bank *bank, const struct bank_item *item);
+
+/* The item of that name, failing which in any letter case; or NULL. */
+const struct bank_item *bank_find(const struct bank *bank, const char *name);
+
+/* What is wrong with an item's values, or NULL. */
+const char *bank_item_fault(const struct bank_item *item, size_t traits);
+
+static inline double bank_predictor(const struct bank_item *item, size_t traits, const double *theta)
+{
+    double sum = 0;
+    for (size_t t = 0; t < traits; t++)
+        sum += item->slope[t] * theta[t];
+    return sum;
+}
+
+static inline void bank_terms(const struct bank_item *item, double predictor, struct curve_terms *terms)
+{
+    item->type->terms(&item->shape, predictor, terms);
+}
+
+/* Fisher information about the predictor. About the traits it is this times slope slope'. */
+double bank_information(const struct bank_item *item, double predictor);
+
+/* The score that a uniform number in (0, 1) stands for. */
+int bank_draw_score(const struct bank_item *item, double predictor, double uniform);

@@ -1,0 +1,314 @@
+/* The rows of a bank file. Where a row could be read in two ways, the error asks which is meant. */
+#include "base/text.h"
+#include "data/cell.h"
+#include "model/bank/header.h"
+
+#include <string.h>
+
+struct bank_row {
+    const struct sheet *sheet;
+    const struct bank_header *header;
+    struct bank *bank;
+    struct bank_item *item;
+    size_t row;
+    enum threshold_form form;
+    double scaling;
+    struct error *error;
+};
+
+#define REFUSE(at, column, ...) sheet_fail((at)->sheet, (at)->row, column, (at)->error, __VA_ARGS__)
+
+static bool is_filled(const struct bank_row *at, const struct sheet_column *column)
+{
+    return column && !value_is_absent(sheet_value(column, at->row));
+}
+
+static const char *text_of(const struct bank_row *at, enum bank_field field)
+{
+    const struct sheet_column *column = at->header->field[field];
+    const char *text = column ? sheet_value(column, at->row)->text : "";
+    if (!*text || (field != BANK_ITEM && !is_filled(at, column)))
+        return NULL;
+    /* Exported text that a spreadsheet would take for a formula has an apostrophe before it. */
+    bool guarded = text[0] == '\'' && text[1] && strchr("=+-@", text[1]);
+    return arena_printf(&at->bank->arena, "%s", text + guarded);
+}
+
+/* Leaves `number` as it is where the cell is empty. */
+static bool read_number(const struct bank_row *at, const struct sheet_column *column, double *number)
+{
+    if (!is_filled(at, column))
+        return true;
+    const struct value *value = sheet_value(column, at->row);
+    *number = value->number;
+    return isfinite(*number) || REFUSE(at, column, "\"%s\" is not a number.", value->text);
+}
+
+static bool read_thresholds(struct bank_row *at, double *threshold)
+{
+    const struct sheet_column *last = NULL;
+    int count = 0;
+    for (enum threshold_form form = 0; form < THRESHOLD_FORMS; form++)
+        for (int k = 0; k < MOST_CATEGORIES; k++) {
+            const struct sheet_column *column = at->header->threshold[form][k];
+            if (!is_filled(at, column))
+                continue;
+            if (last && (form != at->form || last == at->header->threshold[form][0]))
+                return REFUSE(at, NULL, "%s has both %s and %s. Which gives its difficulty? Keep one.%s",
+                              at->item->name, last->name, column->name,
+                              form == FORM_INTERCEPT
+                                  ? " If d is an upper asymptote, name it u; if the scaling constant, D."
+                                  : "");
+            if (k > count + 1)
+                return REFUSE(at, column, "%s lacks step %d. Give its steps from the first, with no gaps.",
+                              at->item->name, count + 1);
+            if (!read_number(at, column, &threshold[count++]))
+                return false;
+            at->form = form;
+            last = column;
+        }
+    at->item->shape.categories = count + 1;
+    return count || REFUSE(at, NULL, "%s has no difficulty. Give one, or remove the row.", at->item->name);
+}
+
+/* Sets `given` to whether any cell holds a slope. */
+static bool read_slopes(const struct bank_row *at, double *slope, bool *given)
+{
+    size_t loads = 0;
+    for (size_t t = 0; t < at->header->slopes; t++) {
+        if (!read_number(at, at->header->slope[t], &slope[t]))
+            return false;
+        *given |= is_filled(at, at->header->slope[t]);
+        loads += slope[t] != 0;
+    }
+    if (!*given && at->bank->traits == 1)
+        slope[loads++] = 1;
+    if (loads == 0)
+        return REFUSE(at, NULL, "%s has no slope other than 0, so it measures nothing. Remove the row.",
+                      at->item->name);
+    return loads == 1 || at->form == FORM_INTERCEPT ||
+           REFUSE(at, NULL,
+                  "%s has several slopes, so its difficulty could be in units of their sum or of their "
+                  "length. Give the intercept d instead.",
+                  at->item->name);
+}
+
+static const char *usual_name(const char *name)
+{
+    static const char *const aliases[][2] = {{"1pl", "2pl"}, {"4pl", "3pl"}, {"grm", "graded"}};
+    for (size_t a = 0; a < G_N_ELEMENTS(aliases); a++)
+        if (g_ascii_strcasecmp(name, aliases[a][0]) == 0)
+            return aliases[a][1];
+    return name;
+}
+
+/* Whether a stated type fits the row's values, and if not, why. */
+static const char *type_conflict(const struct bank_row *at, const char *stated, bool slope_given)
+{
+    const struct bank_item *item = at->item;
+    if (!item->type->slope && slope_given && at->bank->traits == 1 && item->slope[0] != 1)
+        return "its slope is not 1. Make its model 2pl or gpcm";
+    if (item->type->slope && !slope_given && g_ascii_strcasecmp(stated, "1pl") != 0)
+        return "it has no slope. Give it one in a";
+    if (item->type->guessing && !is_filled(at, at->header->field[BANK_GUESSING]))
+        return "it has no guessing value. Give it one in c";
+    if (!item->type->guessing && (item->shape.lower != 0 || item->shape.upper != 1))
+        return "it has an asymptote. Make its model 3pl";
+    if (item->type->ordered && at->form == FORM_STEP)
+        return "step columns mean partial credit. Give its thresholds as b1, b2 and so on";
+    return NULL;
+}
+
+static bool choose_type(const struct bank_row *at, bool slope_given)
+{
+    struct bank_item *item = at->item;
+    const struct sheet_column *column = at->header->field[BANK_MODEL];
+    const char *stated = text_of(at, BANK_MODEL);
+    int categories = item->shape.categories;
+    bool asymptote = item->shape.lower != 0 || item->shape.upper != 1;
+    item->type = item_type_for(stated        ? usual_name(stated)
+                               : asymptote   ? "3pl"
+                               : slope_given ? "2pl"
+                                             : "rasch",
+                               categories);
+    if (!item->type)
+        return REFUSE(at, column, "there is no model \"%s\". Write rasch, 2pl, 3pl, pcm, gpcm or graded.",
+                      stated);
+    if (categories > 2 && asymptote)
+        return REFUSE(at, NULL, "%s has several steps, so it can have no c or u. Empty those cells.",
+                      item->name);
+    if (categories > 2 && at->form != FORM_STEP && (!stated || g_ascii_isdigit(*stated)))
+        return REFUSE(at, NULL,
+                      "is %s a graded or a partial credit item? Its columns fit both. Say graded, gpcm or "
+                      "pcm in a column named model.",
+                      item->name);
+    if (!stated && !slope_given && at->header->slopes)
+        return REFUSE(at, at->header->slope[0], "%s has no slope. Give one; a Rasch item has 1.", item->name);
+    const char *conflict = stated ? type_conflict(at, stated, slope_given) : NULL;
+    return !conflict || REFUSE(at, column, "%s is %s, but %s.", item->name, stated, conflict);
+}
+
+static bool read_codes(const struct bank_row *at)
+{
+    struct bank_item *item = at->item;
+    const char *text = text_of(at, BANK_CODES);
+    g_auto(GStrv) parts = !text               ? NULL
+                          : strchr(text, '|') ? cell_alternatives(text)
+                                              : g_regex_split_simple("[\\s,;/]+", text, 0, 0);
+    if (parts && g_strv_length(parts) != (unsigned)item->shape.categories)
+        return REFUSE(at, at->header->field[BANK_CODES],
+                      "%s has %d categories but %u codes. List one for each, lowest first, as in 1|2|3.",
+                      item->name, item->shape.categories, g_strv_length(parts));
+    item->codes = ARENA_NEW(&at->bank->arena, const char *, item->shape.categories);
+    for (int k = 0; k < item->shape.categories; k++)
+        item->codes[k] =
+            parts ? arena_printf(&at->bank->arena, "%s", parts[k]) : arena_printf(&at->bank->arena, "%d", k);
+    return true;
+}
+
+/* To slope-intercept form, with D multiplied in. */
+static void convert(const struct bank_row *at, double *slope, double *threshold)
+{
+    struct bank_item *item = at->item;
+    double sum = 0;
+    for (size_t t = 0; t < at->bank->traits; t++)
+        sum += slope[t] *= at->scaling;
+    for (int k = 0; k < item->shape.categories - 1; k++)
+        threshold[k] *= at->form == FORM_INTERCEPT ? at->scaling : -sum;
+    item->shape.intercept = ARENA_COPY(&at->bank->arena, threshold, item->shape.categories - 1);
+    if (!item->type->slope && sum != 1)
+        item->type = item_type_for("2pl", item->shape.categories);
+}
+
+static bool read_item(struct bank_row *at)
+{
+    const struct sheet_column *const *field = at->header->field;
+    double threshold[MOST_CATEGORIES], *slope = ARENA_NEW(&at->bank->arena, double, at->bank->traits);
+    struct bank_item *item = at->item;
+    bool slope_given = false;
+    *item = (struct bank_item){text_of(at, BANK_ITEM), text_of(at, BANK_GROUP), text_of(at, BANK_TEXT),
+                               .shape = {.upper = 1}, .slope = slope};
+    if (!item->name)
+        return REFUSE(at, field[BANK_ITEM], "the item has no name. Items are matched by name, so give one.");
+    if (bank_enter(at->bank, item))
+        return REFUSE(at, field[BANK_ITEM], "%s is also on %s %u. Rename or remove one.", item->name,
+                      at->sheet->row_word,
+                      at->sheet->line[sheet_first_row(at->sheet, field[BANK_ITEM],
+                                                      sheet_cell(field[BANK_ITEM], at->row))]);
+    if (!read_thresholds(at, threshold) || !read_slopes(at, slope, &slope_given) ||
+        !read_number(at, field[BANK_GUESSING], &item->shape.lower) ||
+        !read_number(at, field[BANK_UPPER], &item->shape.upper) ||
+        !read_number(at, field[BANK_SCALING], &at->scaling) || !choose_type(at, slope_given) ||
+        !read_codes(at))
+        return false;
+    if (!(at->scaling > 0))
+        return REFUSE(at, field[BANK_SCALING],
+                      "D is the scaling constant, such as 1 or 1.702, and %s needs one above 0.", item->name);
+    convert(at, slope, threshold);
+    const char *fault = bank_item_fault(item, at->bank->traits);
+    return !fault || REFUSE(at, NULL, "%s cannot be used: %s.", item->name, fault);
+}
+
+/* The value of a column that describes the whole bank, and so may be given once or repeated. */
+static bool read_constant(struct bank_row at, enum bank_field field, double *constant, bool *varies)
+{
+    const struct sheet_column *column = at.header->field[field];
+    for (at.row = 0; column && at.row < at.sheet->rows; at.row++) {
+        double number = *constant;
+        if (!read_number(&at, column, &number))
+            return false;
+        if (number != *constant && !isnan(*constant) && !varies)
+            return REFUSE(&at, column, "%g differs from the %g above. The bank has one population.", number,
+                          *constant);
+        if (number != *constant && !isnan(*constant))
+            *varies = true;
+        *constant = number;
+    }
+    return true;
+}
+
+static bool read_population(struct bank_row at)
+{
+    struct bank *bank = at.bank;
+    double mean = NAN, sd = NAN;
+    if (!read_constant(at, BANK_MEAN, &mean, NULL) || !read_constant(at, BANK_SD, &sd, NULL))
+        return false;
+    if (sd < 1e-6 || sd > 1e6)
+        return REFUSE(&at, at.header->field[BANK_SD], "the SD is %g, and must be above 0.", sd);
+    double *means = ARENA_NEW(&bank->arena, double, bank->traits);
+    double *factor = ARENA_NEW(&bank->arena, double, bank->traits * bank->traits);
+    for (size_t t = 0; t < bank->traits; t++) {
+        bank->trait[t] =
+            arena_printf(&bank->arena, "%s", at.header->slopes ? at.header->trait[t] : "general");
+        factor[t * (bank->traits + 1)] = t == 0 && !isnan(sd) ? sd : 1;
+    }
+    means[0] = isnan(mean) ? 0 : mean;
+    bank->population = population_normal(&bank->arena, bank->traits, means, factor);
+    bank->own_population = !isnan(mean) || !isnan(sd);
+    return true;
+}
+
+/* The table of a model with classes or a tree of traits shows its items, but would score as another model. */
+static bool check_whole(struct bank_row at)
+{
+    const struct sheet_column *class = at.header->field[BANK_CLASS];
+    if (!at.header->field[BANK_STRUCTURE] && !(class && sheet_profile(class).distinct > 1))
+        return true;
+    return fail(at.error,
+                "%s lists the items of a model with classes, groups or a tree of traits, which one table "
+                "cannot hold. Export the fit as JSON instead, as with --output model.json.",
+                at.sheet->name);
+}
+
+static void write_notes(const struct bank_row *at)
+{
+    struct bank *bank = at->bank;
+    const struct bank_header *header = at->header;
+    if (!header->field[BANK_SCALING])
+        g_ptr_array_add(bank->notes, arena_printf(&bank->arena,
+                                                  "%s does not state the scaling constant, so D = 1 is "
+                                                  "assumed. For the normal metric add a column D of 1.702.",
+                                                  bank->name));
+    g_autoptr(GString) list = g_string_new("");
+    text_append_list(list, header->ignored_name, header->ignored, G_N_ELEMENTS(header->ignored_name));
+    if (header->ignored)
+        g_ptr_array_add(bank->notes, arena_printf(&bank->arena, "Columns of %s that are not used: %s.",
+                                                  bank->name, list->str));
+}
+
+static bool read_rows(struct bank_row at)
+{
+    /* D may be written once for all the items, but where it varies each needs its own. */
+    double scaling = NAN;
+    bool varies = false;
+    if (!check_whole(at) || !read_population(at) || !read_constant(at, BANK_SCALING, &scaling, &varies))
+        return false;
+    for (at.item = at.bank->item; at.row < at.sheet->rows; at.row++) {
+        if (sheet_row_is_empty(at.sheet, at.row))
+            continue;
+        at.scaling = varies ? NAN : isnan(scaling) ? 1 : scaling;
+        at.bank->caution = at.bank->caution ? at.bank->caution : text_of(&at, BANK_CAUTION);
+        if (!read_item(&at))
+            return false;
+        at.item++;
+    }
+    at.bank->items = at.item - at.bank->item;
+    write_notes(&at);
+    return at.bank->items || fail(at.error, "%s has no items.", at.sheet->name);
+}
+
+struct bank *bank_from_sheet(const struct sheet *sheet, struct error *error)
+{
+    struct bank_header header;
+    if (!bank_header_read(sheet, &header, error))
+        return NULL;
+    if (sheet->rows > MOST_BANK_ITEMS) {
+        fail(error, "%s has %zu rows, and the limit is %d items.", sheet->name, sheet->rows, MOST_BANK_ITEMS);
+        return NULL;
+    }
+    g_autofree char *name = g_path_get_basename(sheet->name);
+    struct bank *bank = bank_new(name, sheet->rows, MAX(header.slopes, 1), 1);
+    if (!read_rows((struct bank_row){sheet, &header, bank, .error = error}))
+        g_clear_pointer(&bank, bank_free);
+    return bank;
+}

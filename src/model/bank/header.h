@@ -1,0 +1,37 @@
+/* What each column of a bank file holds. */
+#pragma once
+
+#include "model/bank/bank.h"
+
+enum bank_field {
+    BANK_ITEM,
+    BANK_MODEL,
+    BANK_GUESSING,
+    BANK_UPPER,
+    BANK_SCALING,
+    BANK_GROUP,
+    BANK_TEXT,
+    BANK_CODES,
+    BANK_MEAN,
+    BANK_SD,
+    BANK_CLASS,
+    BANK_STRUCTURE,
+    BANK_CAUTION,
+    BANK_FIELDS,
+};
+
+/* The ways of giving an item's location. */
+enum threshold_form { FORM_DIFFICULTY, FORM_STEP, FORM_INTERCEPT, THRESHOLD_FORMS };
+
+/* NULL where there is no such column. */
+struct bank_header {
+    const struct sheet_column *field[BANK_FIELDS];
+    const struct sheet_column *threshold[THRESHOLD_FORMS][MOST_CATEGORIES]; /* b, then b1, b2 and so on */
+    size_t slopes;
+    const struct sheet_column *slope[MOST_TRAITS];
+    const char *trait[MOST_TRAITS];
+    size_t ignored;
+    const char *ignored_name[8];
+};
+
+bool bank_header_read(const struct sheet *sheet, struct bank_header *header, struct error *error);

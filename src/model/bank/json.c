@@ -1,0 +1,299 @@
+#include "model/bank/json.h"
+
+#include "base/text.h"
+
+#include <jansson.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { FORMAT_VERSION = 1, LARGEST_JSON = 64 << 20 };
+static const char FORMAT[] = "ogive-model";
+
+static json_t *numbers_json(const double *numbers, size_t count)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(array, json_real(numbers[i]));
+    return array;
+}
+
+static json_t *class_json(const struct bank *bank, size_t class)
+{
+    const struct model *model = bank->model;
+    const double *cells = bank->cells + class * model->slots;
+    json_t *traits = json_array(), *items = json_array();
+    for (size_t t = 0; t < model->traits; t++) {
+        const double *trait = cells + trait_slot(t);
+        json_array_append_new(traits, json_pack("{sf sf so}", "mean", trait[SLOT_MEAN], "variance",
+                                                trait[SLOT_VARIANCE], "loadings",
+                                                numbers_json(trait + SLOT_LOADING, t ? model->degree : 0)));
+    }
+    for (const struct model_item *item = model->item; item < model->item + model->items; item++) {
+        const double *values = cells + item->slot;
+        json_array_append_new(items, json_pack("{sf sf sf so}", "a", values[SLOT_SLOPE], "a_group",
+                                               values[SLOT_SPECIFIC_SLOPE], "c", values[SLOT_GUESSING], "d",
+                                               numbers_json(values + SLOT_INTERCEPT, item->categories - 1)));
+    }
+    return json_pack("{ss* sf so so}", "label", model->group ? model->group_labels[class] : NULL, "share",
+                     bank[class].share, "traits", traits, "items", items);
+}
+
+void bank_append_json(GString *out, const struct bank *bank)
+{
+    const struct model *model = bank->model;
+    json_t *traits = json_array(), *items = json_array(), *classes = json_array(), *links = json_array();
+    for (const struct trait *trait = model->trait; trait < model->trait + model->traits; trait++)
+        json_array_append_new(traits, json_pack("{ss ss*}", "name", trait->name, "parent",
+                                                trait->parent < 0 ? NULL : model->trait[trait->parent].name));
+    for (const struct model_item *item = model->item; item < model->item + model->items; item++) {
+        json_t *codes = json_array();
+        for (int k = 0; k < item->categories; k++)
+            json_array_append_new(codes, json_string(item->codes[k]));
+        json_array_append_new(items, json_pack("{ss ss ss so}", "name", item->name, "type", item->type->name,
+                                               "trait", model->trait[item->trait].name, "codes", codes));
+    }
+    for (size_t g = 0; g < model->classes; g++)
+        json_array_append_new(classes, class_json(bank, g));
+    for (const struct occasion_link *link = bank->link; link && link < bank->link + bank->occasions; link++)
+        json_array_append_new(links, json_pack("{sf sf sf}", "intercept", link->intercept, "slope",
+                                               link->slope, "variance", link->variance));
+    json_t *whole = json_pack("{ss si ss ss* so so so so}", "format", FORMAT, "version", FORMAT_VERSION,
+                              "structure", structure_names[model->structure], "group", model->group, "traits",
+                              traits, "items", items, "classes", classes, "occasions", links);
+    char *text = json_dumps(whole, JSON_ENSURE_ASCII);
+    g_string_append(out, text ? text : "null");
+    free(text);
+    json_decref(whole);
+}
+
+struct loading {
+    const char *path;
+    json_t *traits, *items, *classes, *links;
+    struct model *model;
+    struct error *error;
+};
+
+__attribute__((format(printf, 2, 3))) static bool refuse(const struct loading *from, const char *format, ...)
+{
+    g_autofree char *why = TEXT_FORMATTED(format);
+    return fail(from->error, "%s: %s. Export the model again, or see ogive-banks(5).", from->path, why);
+}
+
+/* Unpacks the element `index` of an array. */
+static bool unpack(const struct loading *from, json_t *array, size_t index, const char *noun,
+                   const char *format, ...)
+{
+    json_error_t fault;
+    va_list arguments;
+    va_start(arguments, format);
+    json_t *element = json_array_get(array, index);
+    bool sound = element && json_vunpack_ex(element, &fault, 0, format, arguments) == 0;
+    va_end(arguments);
+    return sound || refuse(from, "%s %zu: %s", noun, index + 1, element ? fault.text : "it is missing");
+}
+
+static bool read_numbers(json_t *array, size_t least, size_t most, double *numbers)
+{
+    size_t count = json_array_size(array);
+    for (size_t i = 0; i < count && i < most; i++) {
+        if (!json_is_number(json_array_get(array, i)))
+            return false;
+        numbers[i] = json_number_value(json_array_get(array, i));
+    }
+    return count >= least && count <= most;
+}
+
+static int find_trait(const struct model *model, const char *name)
+{
+    int t = (int)model->traits - 1;
+    while (t >= 0 && g_strcmp0(model->trait[t].name, name) != 0)
+        t--;
+    return t;
+}
+
+static bool read_traits(const struct loading *from)
+{
+    struct model *model = from->model;
+    if (json_array_size(from->traits) > MOST_TRAITS)
+        return refuse(from, "it has more than the limit of %d traits", MOST_TRAITS);
+    for (size_t t = 0; t < MAX(json_array_size(from->traits), 1); t++) {
+        const char *name, *parent = NULL;
+        if (!unpack(from, from->traits, t, "trait", "{ss s?s}", "name", &name, "parent", &parent))
+            return false;
+        if (t == 0)
+            model->trait->name = arena_printf(&model->arena, "%s", name);
+        else if (find_trait(model, parent) < 0 || find_trait(model, name) >= 0)
+            return refuse(from, "trait %s needs a name of its own, and a parent listed before it", name);
+        else
+            model_add_trait(model, name, find_trait(model, parent));
+    }
+    return true;
+}
+
+static bool read_item(const struct loading *from, size_t i)
+{
+    struct model *model = from->model;
+    const char *name, *type, *trait;
+    json_t *codes;
+    if (!unpack(from, from->items, i, "item", "{ss ss ss so}", "name", &name, "type", &type, "trait", &trait,
+                "codes", &codes))
+        return false;
+    int categories = (int)MIN(json_array_size(codes), MOST_CATEGORIES + 1);
+    struct model_item *item = &model->item[i];
+    *item = (struct model_item){arena_printf(&model->arena, "%s", name), item_type_for(type, categories),
+                                categories, ARENA_NEW(&model->arena, const char *, categories),
+                                .trait = find_trait(model, trait)};
+    if (!item->type || item->trait < 0 || categories < 2 || categories > MOST_CATEGORIES)
+        return refuse(from, "item %s needs a known type, a listed trait and 2 to %d codes", name,
+                      MOST_CATEGORIES);
+    for (int k = 0; k < categories; k++) {
+        const char *code;
+        if (!unpack(from, codes, k, "code", "s", &code))
+            return false;
+        item->codes[k] = arena_printf(&model->arena, "%s", code);
+    }
+    return true;
+}
+
+static bool read_trait_values(const struct loading *from, json_t *traits, size_t t, double *trait)
+{
+    json_t *loadings;
+    if (!unpack(from, traits, t, "trait", "{sF sF so}", "mean", trait + SLOT_MEAN, "variance",
+                trait + SLOT_VARIANCE, "loadings", &loadings))
+        return false;
+    from->model->degree = MAX(from->model->degree, json_array_size(loadings));
+    bool sound = read_numbers(loadings, t > 0, t ? MOST_DEGREE : 0, trait + SLOT_LOADING);
+    for (int slot = 0; slot < TRAIT_SLOTS; slot++)
+        sound &= fabs(trait[slot]) < 1e6;
+    return (sound && trait[SLOT_VARIANCE] >= 0) ||
+           refuse(from, "trait %s needs a variance of 0 or more and, under a parent, 1 to 3 loadings",
+                  from->model->trait[t].name);
+}
+
+static bool read_class(const struct loading *from, size_t class, double *cells)
+{
+    struct model *model = from->model;
+    const char *label = "";
+    json_t *traits, *items, *intercepts;
+    if (!unpack(from, from->classes, class, "class", "{s?s sF so so}", "label", &label, "share",
+                cells + SHARE_SLOT, "traits", &traits, "items", &items))
+        return false;
+    if (!(cells[SHARE_SLOT] >= 0 && cells[SHARE_SLOT] <= 1))
+        return refuse(from, "the share of class %zu must lie from 0 to 1", class + 1);
+    model->group_labels[class] = arena_printf(&model->arena, "%s", label);
+    cells[SHARE_SLOT] = model->group ? 1 : cells[SHARE_SLOT];
+    for (size_t t = 0; t < model->traits; t++)
+        if (!read_trait_values(from, traits, t, cells + trait_slot(t)))
+            return false;
+    for (size_t i = 0; i < model->items; i++) {
+        const struct model_item *item = &model->item[i];
+        double *values = cells + item->slot;
+        if (!unpack(from, items, i, "item", "{sF s?F s?F so}", "a", values + SLOT_SLOPE, "a_group",
+                    values + SLOT_SPECIFIC_SLOPE, "c", values + SLOT_GUESSING, "d", &intercepts))
+            return false;
+        if (!read_numbers(intercepts, item->categories - 1, item->categories - 1, values + SLOT_INTERCEPT))
+            return refuse(from, "item %s needs one intercept fewer than it has codes", item->name);
+    }
+    return true;
+}
+
+/* The model's constants then hold every value. */
+static bool read_model(struct loading *from, json_t *whole)
+{
+    struct model *model = from->model;
+    const char *format = "", *structure, *group = NULL;
+    int version = 0;
+    json_error_t fault;
+    if (json_unpack(whole, "{ss si}", "format", &format, "version", &version) != 0 ||
+        strcmp(format, FORMAT) != 0)
+        return fail(from->error,
+                    "%s holds no model. Export a fit as JSON, whole or with --table bank, to get one.",
+                    from->path);
+    if (version != FORMAT_VERSION)
+        return fail(from->error, "%s has model format %d, and this Ogive reads format %d. Update Ogive.",
+                    from->path, version, FORMAT_VERSION);
+    if (json_unpack_ex(whole, &fault, 0, "{ss s?s so so so s?o}", "structure", &structure, "group", &group,
+                       "traits", &from->traits, "items", &from->items, "classes", &from->classes, "occasions",
+                       &from->links) != 0)
+        return refuse(from, "%s", fault.text);
+    while (structure_names[model->structure] && strcmp(structure_names[model->structure], structure) != 0)
+        model->structure++;
+    model->group = group ? arena_printf(&model->arena, "%s", group) : NULL;
+    model->group_labels = ARENA_NEW(&model->arena, const char *, MOST_CLASSES);
+    model->upper_classes = json_array_size(from->classes);
+    model->items = json_array_size(from->items);
+    model->item = ARENA_NEW(&model->arena, struct model_item, model->items);
+    if (!structure_names[model->structure] || !model->items || !model->upper_classes)
+        return refuse(from, "it needs a known structure, items and at least one class");
+    bool sound = read_traits(from);
+    for (size_t i = 0; sound && i < model->items; i++)
+        sound = read_item(from, i);
+    if (!sound || !model_lay_out(model, from->error))
+        return false;
+    memset(model->constant, 0, model->cells * sizeof *model->constant);
+    for (size_t g = 0; sound && g < model->classes; g++)
+        sound = read_class(from, g, model->constant + g * model->slots);
+    return sound;
+}
+
+static bool finish_bank(const struct loading *from, struct bank *bank)
+{
+    double shares = 0;
+    for (size_t g = 0; g < bank->classes; g++) {
+        shares += bank[g].share;
+        for (size_t i = 0; i < bank->items; i++) {
+            const char *fault = bank_find(bank, bank->item[i].name) != &bank->item[i]
+                                    ? "its name is repeated"
+                                    : bank_item_fault(&bank[g].item[i], bank->traits);
+            if (fault)
+                return refuse(from, "item %s cannot be used: %s", bank->item[i].name, fault);
+        }
+    }
+    if (fabs(shares - 1) > 0.01)
+        return refuse(from, "the shares add up to %g, not 1", shares);
+    bank->occasions = json_array_size(from->links);
+    struct occasion_link *link = ARENA_NEW(&bank->arena, struct occasion_link, bank->occasions);
+    bank->link = link;
+    for (size_t o = 0; o < bank->occasions; o++)
+        if (!unpack(from, from->links, o, "occasion", "{sF sF sF}", "intercept", &link[o].intercept, "slope",
+                    &link[o].slope, "variance", &link[o].variance))
+            return false;
+    return true;
+}
+
+bool file_is_json(const char *path)
+{
+    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
+    char first = 0;
+    bool json = file && fscanf(file, " %c", &first) == 1 && first == '{';
+    if (file)
+        fclose(file);
+    return json;
+}
+
+struct bank *bank_from_json(const char *path, struct error *error)
+{
+    struct stat status;
+    json_error_t fault = {.line = 1, .text = "the file is over the limit of 64 MB"};
+    bool large = stat(path, &status) == 0 && status.st_size > LARGEST_JSON;
+    json_t *document = large ? NULL : json_load_file(path, 0, &fault);
+    if (!document) {
+        fail(error, "%s, line %d: %s.", path, fault.line, fault.text);
+        return NULL;
+    }
+    json_t *member = json_object_get(document, "model");
+    const char *caution = json_string_value(json_object_get(document, "caution"));
+    struct loading from = {path, .model = model_new(NULL, 0), .error = error};
+    struct bank *bank = NULL;
+    if (read_model(&from, member ? member : document)) {
+        g_autofree char *name = g_path_get_basename(path);
+        bank = bank_from_model(name, from.model, from.model->constant);
+        bank->own_model = g_steal_pointer(&from.model);
+        bank->caution = caution ? arena_printf(&bank->arena, "%s", caution) : NULL;
+    }
+    if (bank && !finish_bank(&from, bank))
+        g_clear_pointer(&bank, bank_free);
+    model_free(from.model);
+    json_decref(document);
+    return bank;
+}

@@ -1,0 +1,115 @@
+#include "model/population.h"
+
+#include "base/vector.h"
+#include "model/link.h"
+
+#include <gsl/gsl_linalg.h>
+#include <string.h>
+
+/* A variance on its boundary would leave the traits no density. */
+static double variance_of(const double *trait)
+{
+    return fmax(trait[SLOT_VARIANCE], 1e-6);
+}
+
+struct population population_normal(struct arena *arena, size_t traits, const double *mean,
+                                    const double *factor)
+{
+    double *covariance = ARENA_NEW(arena, double, traits *traits);
+    double *precision = ARENA_COPY(arena, factor, traits * traits);
+    for (size_t t = 0; t < traits; t++)
+        for (size_t u = 0; u < traits; u++)
+            covariance[t * traits + u] = vector_dot(factor + t * traits, factor + u * traits, traits);
+    gsl_matrix_view view = gsl_matrix_view_array(precision, traits, traits);
+    gsl_linalg_cholesky_invert(&view.matrix);
+    return (struct population){traits, mean, factor, covariance, .precision = precision};
+}
+
+struct population population_of_one(struct arena *arena, double mean, double sd)
+{
+    return population_normal(arena, 1, ARENA_COPY(arena, &mean, 1), ARENA_COPY(arena, &sd, 1));
+}
+
+struct population population_uniform(struct arena *arena, double low, double high)
+{
+    struct population population = population_of_one(arena, (low + high) / 2, (high - low) / sqrt(12));
+    population.reach = (high - low) / 2;
+    population.precision = ARENA_NEW(arena, double, 1);
+    return population;
+}
+
+struct population population_of_model(struct arena *arena, const struct model *model, const double *cells)
+{
+    size_t traits = model->traits;
+    double *mean = ARENA_NEW(arena, double, traits), *factor = ARENA_NEW(arena, double, traits *traits);
+    for (size_t t = 0; t < traits; t++) {
+        const double *trait = cells + trait_slot(t);
+        size_t parent = MAX(model->trait[t].parent, 0);
+        mean[t] = t ? link_mean(trait, mean[parent]) : trait[SLOT_MEAN];
+        vector_add(factor + t * traits, trait[SLOT_LOADING], factor + parent * traits, t);
+        factor[t * traits + t] = sqrt(variance_of(trait));
+    }
+    struct population population = population_normal(arena, traits, mean, factor);
+    population.curved = model->degree > 1 ? model : NULL;
+    population.cells = cells;
+    return population;
+}
+
+static double tree_log_density(const struct population *population, const double *theta, double *gradient,
+                               double *curvature)
+{
+    size_t traits = population->traits;
+    double sum = 0;
+    memset(curvature, 0, traits * traits * sizeof *curvature);
+    for (size_t t = 0; t < traits; t++) {
+        const double *trait = population->cells + trait_slot(t);
+        size_t parent = MAX(population->curved->trait[t].parent, 0);
+        double precision = curvature[t * traits + t] = 1 / variance_of(trait);
+        double residual = theta[t] - (t ? link_mean(trait, theta[parent]) : trait[SLOT_MEAN]);
+        sum -= precision * residual * residual / 2;
+        gradient[t] = -precision * residual;
+        if (t == 0)
+            continue;
+        double slope = link_slope(trait, theta[parent]);
+        gradient[parent] += precision * residual * slope;
+        curvature[parent * traits + parent] += precision * slope * slope;
+        curvature[parent * traits + t] = curvature[t * traits + parent] = -precision * slope;
+    }
+    return sum;
+}
+
+double population_log_density(const struct population *population, const double *theta, double *gradient,
+                              double *curvature)
+{
+    if (population->curved)
+        return tree_log_density(population, theta, gradient, curvature);
+    size_t traits = population->traits;
+    double sum = 0;
+    memcpy(curvature, population->precision, traits * traits * sizeof *curvature);
+    for (size_t t = 0; t < traits; t++) {
+        gradient[t] = 0;
+        for (size_t u = 0; u < traits; u++)
+            gradient[t] -= curvature[t * traits + u] * (theta[u] - population->mean[u]);
+        sum += gradient[t] * (theta[t] - population->mean[t]) / 2;
+    }
+    return population->reach > 0 && fabs(*theta - *population->mean) > population->reach ? -INFINITY : sum;
+}
+
+void population_draw(const struct population *population, struct random *random, double *theta)
+{
+    if (population->reach > 0) {
+        *theta = *population->mean + population->reach * (2 * random_uniform(random) - 1);
+        return;
+    }
+    size_t traits = population->traits;
+    double z[MOST_TRAITS];
+    for (size_t t = 0; t < traits; t++) {
+        const double *row = population->factor + t * traits;
+        z[t] = random_normal(random);
+        if (population->curved && t > 0)
+            theta[t] = row[t] * z[t] + link_mean(population->cells + trait_slot(t),
+                                                 theta[population->curved->trait[t].parent]);
+        else
+            theta[t] = population->mean[t] + vector_dot(row, z, t + 1);
+    }
+}

@@ -1,0 +1,34 @@
+/* How the traits are spread over people: the prior of scoring, and the source of simulees. */
+#pragma once
+
+#include "base/random.h"
+#include "model/model.h"
+
+/* traits = mean + factor z, for independent standard normal z. Matrices are square and stored by rows. */
+struct population {
+    size_t traits;
+    const double *mean, *factor /* lower triangular */, *covariance, *precision;
+    double reach; /* above 0, the one trait is uniform on mean ± reach instead, and the precision is 0 */
+    /* Curved links are not normal. Then these hold the tree, and the rest describes its linear terms. */
+    const struct model *curved;
+    const double *cells;
+};
+
+/* Keeps `mean` and `factor`, whose diagonal is positive. */
+struct population population_normal(struct arena *arena, size_t traits, const double *mean,
+                                    const double *factor);
+struct population population_of_one(struct arena *arena, double mean, double sd);
+struct population population_uniform(struct arena *arena, double low, double high);
+/* From one class's cells, which must outlive it. */
+struct population population_of_model(struct arena *arena, const struct model *model, const double *cells);
+
+static inline double population_sd(const struct population *population, size_t trait)
+{
+    return sqrt(population->covariance[trait * (population->traits + 1)]);
+}
+
+/* The log density up to a constant. Sets its gradient and its expected curvature, with the sign turned. */
+double population_log_density(const struct population *population, const double *theta, double *gradient,
+                              double *curvature);
+
+void population_draw(const struct population *population, struct random *random, double *theta);

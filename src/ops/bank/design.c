@@ -1,0 +1,287 @@
+#include "ops/bank/design.h"
+
+#include "base/text.h"
+#include "ops/fit/options.h"
+
+#include <string.h>
+
+enum { MOST_DESIGNED = 5000 };
+
+/* Any value may be a range LOW:HIGH, which is drawn from evenly. Short lists repeat. */
+const struct option design_options[] = {
+    {"items", OPTION_INTEGER, "20", "Items in the test, or in each subtest.", .least = 1,
+     .most = MOST_DESIGNED},
+    {"categories", OPTION_LIST,
+     .help = "Categories of each item, in turn: 4 for pcm, gpcm and graded and otherwise 2, unless given."},
+    {"structure", OPTION_CHOICE, "single", "How the traits are related, as in fit.", structure_names,
+     .advanced = false},
+    {"subtests", OPTION_LIST,
+     .help = "How many subtests (4 unless given), or their names. math/algebra puts algebra under math."},
+    {"classes", OPTION_INTEGER, "1", "Latent classes.", .least = 1, .most = MOST_CLASSES},
+    {"lower_classes", OPTION_INTEGER, .least = 1, .most = MOST_CLASSES, .advanced = true,
+     .help = "Separate classes for loadings and residual variances, crossed with the others."},
+    {"groups", OPTION_INTEGER, .least = 2, .most = MOST_CLASSES, .advanced = true,
+     .help = "Known groups instead of classes, given in a column named group."},
+    {"shares", OPTION_LIST, .advanced = true,
+     .help = "By class. Unless given, each is 2/3 of the one before."},
+    {"means", OPTION_LIST, .advanced = true,
+     .help = "Of the general trait, by class: 0, -0.5, -1 and so on."},
+    {"variances", OPTION_LIST, "1", "Of the general trait, by class.", .advanced = true},
+    {"loadings", OPTION_LIST, "0.9,0.8,0.7,0.6,0.5", "By trait; go on for further classes if they differ.",
+     .advanced = true},
+    {"loadings2", OPTION_LIST, .advanced = true, .help = "Likewise, for a quadratic term."},
+    {"loadings3", OPTION_LIST, .advanced = true, .help = "Likewise, for a cubic term."},
+    {"residuals", OPTION_LIST, .advanced = true,
+     .help = "Residual variances, likewise. Unless given, 1 less the squared loadings, or 0.5 for testlets."},
+    {"difficulties", OPTION_LIST, "-2:2", "A range that each subtest spans evenly, or one for each item.",
+     .advanced = true},
+    {"steps", OPTION_LIST, .advanced = true,
+     .help = "Each threshold's distance from its item's difficulty. Unless given, evenly spaced around 0."},
+    {"slopes", OPTION_LIST, "0.5:1.5", "A range to draw from, or one for each item.", .advanced = true},
+    {"group_slopes", OPTION_LIST, "0.5:1.2", "Likewise, on the group traits of a bifactor model.",
+     .advanced = true},
+    {"guessing", OPTION_LIST, "0.2:0.3,0.1:0.2", "By class, drawn once for each subtest.", .advanced = true},
+    {"dif", OPTION_LIST, .advanced = true,
+     .help = "By item: how much harder it is in class 2. Unless given, 0.5 and -0.5 in turn; 0 for groups."},
+    {"fix", OPTION_LIST, .advanced = true, .help = "Single values, as in b[q01,2]=1.5,c[q02]=0."},
+    {0},
+};
+
+struct design {
+    const struct request *request;
+    struct model *model;
+    size_t each; /* items in a subtest */
+    struct random random;
+    struct error *error;
+    bool failed;
+};
+
+struct span {
+    double low, high;
+};
+
+static struct span span_at(struct design *design, const char *option, size_t index, double otherwise)
+{
+    const char *const *words = request_words(design->request, option);
+    struct span span = {otherwise, otherwise};
+    if (!*words)
+        return span;
+    const char *word = words[index % g_strv_length((char **)words)];
+    g_auto(GStrv) ends = g_strsplit(word, ":", 2);
+    if (!ends[0] || !text_to_number(ends[0], &span.low) ||
+        !text_to_number(ends[1] ? ends[1] : ends[0], &span.high) || fabs(span.low) + fabs(span.high) > 1e4)
+        design->failed = !fail_usage(
+            design->error, "%s cannot be \"%s\". It takes numbers, or ranges such as 0.5:1.5.", option, word);
+    return design->failed ? (struct span){otherwise, otherwise} : span;
+}
+
+static double value_at(struct design *design, const char *option, size_t index, double otherwise)
+{
+    struct span span = span_at(design, option, index, otherwise);
+    return span.low + (span.high - span.low) * random_uniform(&design->random);
+}
+
+static bool add_subtests(struct design *design, GArray *leaves)
+{
+    struct model *model = design->model;
+    const char *const *names = request_words(design->request, "subtests");
+    double count = 4;
+    bool counted = !names[0] || (!names[1] && text_to_number(names[0], &count));
+    if (model->structure == STRUCTURE_SINGLE) {
+        g_array_set_size(leaves, 1);
+        return !names[0] ||
+               fail_usage(design->error, "Subtests need a structure that uses them. Set structure "
+                                         "to higher-order, bifactor or testlet.");
+    }
+    for (size_t s = 0; counted ? (double)s < count : names[s] != NULL; s++) {
+        char name[] = {(char)('a' + s / 26 - 1), (char)('a' + s % 26), 0};
+        int trait;
+        if (!model_trait_at_path(model, counted ? name + (s < 26) : names[s], &trait, design->error))
+            return false;
+        g_array_append_val(leaves, trait);
+    }
+    return true;
+}
+
+static bool add_item(struct design *design, const char *type, size_t i, int trait)
+{
+    struct model *model = design->model;
+    bool polytomous = strcmp(item_type_for(type, 3)->name, type) == 0;
+    double categories = value_at(design, "categories", i % design->each, polytomous ? 4 : 2);
+    if (categories != floor(categories) || categories < 2 || categories > MOST_CATEGORIES)
+        return fail_usage(design->error, "categories takes whole numbers from 2 to %d.", MOST_CATEGORIES);
+    const char **codes = ARENA_NEW(&model->arena, const char *, (size_t)categories);
+    for (int k = 0; k < categories; k++)
+        codes[k] = arena_printf(&model->arena, "%d", k);
+    const char *name =
+        arena_printf(&model->arena, "%s%s%0*zu", trait ? model->trait[trait].name : "q", trait ? "_" : "",
+                     (int)log10(MAX((double)design->each, 10)) + 1, i % design->each + 1);
+    model->item[i] = (struct model_item){name, item_type_for(type, (int)categories), (int)categories, codes,
+                                         .trait = trait};
+    return true;
+}
+
+static bool lay_out(struct design *design, const char *type)
+{
+    const struct request *request = design->request;
+    struct model *model = design->model;
+    model->structure = request_choice(request, "structure");
+    model->degree = request_given(request, "loadings3") ? 3 : request_given(request, "loadings2") ? 2 : 1;
+    model->upper_classes = (size_t)request_number(request, "classes");
+    model->lower_classes = (size_t)fmax(request_number(request, "lower_classes"), 0);
+    if (request_given(request, "groups")) {
+        if (model->upper_classes > 1 || model->lower_classes)
+            return fail_usage(design->error, "A model has latent classes or known groups, not both.");
+        model->group = "group";
+        model->upper_classes = (size_t)request_number(request, "groups");
+        model->group_labels = ARENA_NEW(&model->arena, const char *, model->upper_classes);
+        for (size_t g = 0; g < model->upper_classes; g++)
+            model->group_labels[g] = arena_printf(&model->arena, "%zu", g + 1);
+    }
+    g_autoptr(GArray) leaves = g_array_new(false, true, sizeof(int));
+    if (!add_subtests(design, leaves))
+        return false;
+    model->items = leaves->len * design->each;
+    if (model->items > MOST_DESIGNED)
+        return fail_usage(design->error, "That makes %zu items, and the limit is %d.", model->items,
+                          MOST_DESIGNED);
+    model->item = ARENA_NEW(&model->arena, struct model_item, model->items);
+    for (size_t i = 0; i < model->items; i++)
+        if (!add_item(design, type, i, g_array_index(leaves, int, i / design->each)))
+            return false;
+    return model_lay_out(model, design->error) && request_fixes(request, model, design->error);
+}
+
+/* What `fix` has set stands. Returns the value in force. */
+static double settle(double *cell, double value)
+{
+    return isnan(*cell) ? *cell = value : *cell;
+}
+
+static void set_link(struct design *design, size_t class, size_t t)
+{
+    static const char *const options[MOST_DEGREE] = {"loadings", "loadings2", "loadings3"};
+    const struct model *model = design->model;
+    double *trait = model->constant + model_cell(model, class, trait_slot(t)), left = 1;
+    size_t by_class = model_lower_class(model, class) * (model->traits - 1) + t - 1;
+    bool higher = model->structure == STRUCTURE_HIGHER_ORDER, testlet = model->structure == STRUCTURE_TESTLET;
+    for (size_t r = 0; higher && r < model->degree; r++) {
+        size_t listed = g_strv_length((char **)request_words(design->request, options[r]));
+        bool differ = request_given(design->request, options[r]) && listed >= model->traits;
+        left -= pow(
+            settle(&trait[SLOT_LOADING + r], value_at(design, options[r], differ ? by_class : t - 1, 0)), 2);
+    }
+    settle(&trait[SLOT_LOADING], testlet);
+    bool differ = g_strv_length((char **)request_words(design->request, "residuals")) >= model->traits;
+    settle(&trait[SLOT_VARIANCE],
+           higher || testlet ? value_at(design, "residuals", differ ? by_class : t - 1, testlet ? 0.5 : left)
+                             : 1);
+}
+
+/* Later classes take the shifts in longer runs, so that no two are alike. Each subtest's shifts cancel. */
+static double usual_dif(const struct design *design, size_t class, size_t place)
+{
+    size_t pair = place / 2;
+    bool turned = (size_t)__builtin_parityl(pair & (class - 1) / 2) != (class - 1) % 2;
+    if (design->model->group || 2 * pair + 1 == design->each)
+        return 0;
+    return turned == place % 2 ? 0.5 : -0.5;
+}
+
+static double difficulty_of(struct design *design, size_t class, size_t i)
+{
+    size_t place = i % design->each;
+    struct span span = span_at(design, "difficulties", i, 0);
+    double along = design->each > 1 ? (double)place / ((double)design->each - 1) : 0.5;
+    size_t listed = (class - 1) * design->model->items + i;
+    return span.low + along * (span.high - span.low) +
+           (class ? value_at(design, "dif", listed, usual_dif(design, class, place)) : 0);
+}
+
+static void set_item(struct design *design, size_t class, size_t i, double guessing)
+{
+    const struct model *model = design->model;
+    const struct model_item *item = &model->item[i];
+    double *values = model->constant + model_cell(model, class, item->slot);
+    const double *first = model->constant + item->slot;
+    bool alike = model->group && class > 0, bifactor = model->structure == STRUCTURE_BIFACTOR;
+    double slope = settle(&values[SLOT_SLOPE], !item->type->slope ? 1
+                                               : alike            ? first[SLOT_SLOPE]
+                                                                  : value_at(design, "slopes", i, 1));
+    if (bifactor)
+        settle(&values[SLOT_SPECIFIC_SLOPE],
+               alike ? first[SLOT_SPECIFIC_SLOPE] : value_at(design, "group_slopes", i, 0));
+    if (item->type->guessing)
+        settle(&values[SLOT_GUESSING], alike ? first[SLOT_GUESSING] : guessing);
+    int steps = item->categories - 1;
+    double difficulty = difficulty_of(design, class, i);
+    for (int k = 0; k < steps; k++) {
+        double usual = (k - (steps - 1) / 2.0) * fmin(1, 4.0 / steps), *cell = &values[SLOT_INTERCEPT + k];
+        if (isnan(*cell))
+            *cell = -slope * (difficulty + (steps > 1 ? value_at(design, "steps", k, usual) : 0));
+        else if (model->by_difficulty)
+            *cell *= -slope;
+    }
+}
+
+static void set_class(struct design *design, size_t class)
+{
+    const struct model *model = design->model;
+    double *cells = model->constant + class * model->slots, guessing = 0;
+    size_t upper = model_upper_class(model, class);
+    cells[SHARE_SLOT] = value_at(design, "shares", class, model->group ? 1 : pow(2.0 / 3, (double)class));
+    settle(&cells[trait_slot(0) + SLOT_MEAN], value_at(design, "means", upper, -0.5 * (double)upper));
+    settle(&cells[trait_slot(0) + SLOT_VARIANCE], value_at(design, "variances", upper, 1));
+    for (size_t t = 1; t < model->traits; t++)
+        set_link(design, class, t);
+    for (size_t i = 0; i < model->items; i++) {
+        if (i % design->each == 0)
+            guessing = value_at(design, "guessing", class, 0);
+        set_item(design, class, i, guessing);
+    }
+    for (size_t slot = 0; slot < model->slots; slot++)
+        settle(&cells[slot], 0);
+}
+
+static bool check_values(const struct bank *bank, struct error *error)
+{
+    for (size_t g = 0; g < bank->classes; g++) {
+        if (!(bank[g].share > 0))
+            return fail_usage(error, "Each of the shares must be above 0.");
+        for (size_t t = 0; t < bank->traits; t++)
+            if (bank->cells[model_cell(bank->model, g, trait_slot(t) + SLOT_VARIANCE)] < 0)
+                return fail_usage(error, "Trait %s would have a variance below 0. Give %s.", bank->trait[t],
+                                  t ? "smaller loadings, or residuals" : "other variances");
+        for (const struct bank_item *item = bank[g].item; item < bank[g].item + bank->items; item++)
+            if (bank_item_fault(item, bank->traits))
+                return fail_usage(error, "%s cannot be simulated: %s.", item->name,
+                                  bank_item_fault(item, bank->traits));
+    }
+    return true;
+}
+
+struct bank *request_design(const struct request *request, const char *type, uint64_t seed,
+                            struct error *error)
+{
+    struct model *model = model_new(NULL, 0);
+    struct design design = {request, model, (size_t)request_number(request, "items"),
+                            random_stream(seed, UINT64_MAX), .error = error};
+    if (!lay_out(&design, type)) {
+        model_free(model);
+        return NULL;
+    }
+    double total = 0;
+    for (size_t g = 0; g < model->classes; g++) {
+        set_class(&design, g);
+        total += fabs(model->constant[model_cell(model, g, SHARE_SLOT)]);
+    }
+    for (size_t g = 0; g < model->classes; g++)
+        model->constant[model_cell(model, g, SHARE_SLOT)] /= total;
+    struct bank *bank = bank_from_model("the generating model", model, model->constant);
+    bank->own_model = model;
+    for (size_t g = 0; g < model->classes; g++)
+        bank[g].share = model->constant[model_cell(model, g, SHARE_SLOT)];
+    if (design.failed || !check_values(bank, error))
+        g_clear_pointer(&bank, bank_free);
+    return bank;
+}

@@ -1,0 +1,213 @@
+/* The `simulate` operation. Its result has the facet "sheet", and so serves wherever a file of answers does.
+ */
+#include "base/text.h"
+#include "data/cell.h"
+#include "model/bank/simulation.h"
+#include "ops/bank/design.h"
+#include "ops/bank/source.h"
+#include "ops/fit/plan.h"
+
+#include <string.h>
+
+enum { MOST_ANSWERS = 200000000, MOST_ABILITIES = 1000 };
+
+static const struct option options[] = {
+    {"persons", OPTION_INTEGER, "1000", "How many people to draw.", .least = 1, .most = 5000000},
+    {"missing", OPTION_NUMBER, "0", "The share of answers to leave blank, at random.", .most = 1,
+     .advanced = true},
+    {"theta", OPTION_LIST, .advanced = true,
+     .help = "Abilities that the people take in turn, instead of drawing them. For one trait."},
+    {"gains", OPTION_LIST, .advanced = true,
+     .help = "The mean gain at each later occasion. The columns then end in _t1, _t2 and so on."},
+    {"gain_sd", OPTION_NUMBER, "0.5", "How much the gains vary between people.", .most = 100,
+     .advanced = true},
+    {0},
+};
+
+static void add_column(struct sheet *sheet, const char *name, enum column_origin origin,
+                       const char *const *texts, size_t count, const uint32_t *cells)
+{
+    g_autofree struct value *values = g_new(struct value, count + 1);
+    for (size_t v = 0; v <= count; v++)
+        values[v] = cell_parse(v ? g_string_chunk_insert(sheet->strings, texts[v - 1]) : "");
+    struct sheet_column like = {sheet_printf(sheet, "%s", name), .origin = origin, .values = count + 1,
+                                .value = values};
+    sheet_add_column(sheet, &like, cells);
+}
+
+static char *column_name(const struct simulation *simulation, size_t column)
+{
+    const struct bank *bank = simulation->bank;
+    const char *item = bank->item[column % bank->items].name;
+    return simulation->plan.occasions > 1 ? g_strdup_printf("%s_t%zu", item, column / bank->items + 1)
+                                          : g_strdup(item);
+}
+
+static struct sheet *make_sheet(const struct simulation *simulation)
+{
+    const struct bank *bank = simulation->bank;
+    struct sheet *sheet = sheet_new("simulated", "simulated", "row");
+    size_t persons = sheet->rows = simulation->plan.persons;
+    g_autofree uint32_t *cells = g_new(uint32_t, persons);
+    sheet->line = g_new(uint32_t, persons + 1);
+    for (size_t n = 0; n < persons; n++) {
+        sheet->line[n] = n + 1;
+        cells[n] = simulation->class[n] + 1;
+    }
+    if (bank->model && bank->model->group)
+        add_column(sheet, bank->model->group, COLUMN_ABOUT_PEOPLE, bank->model->group_labels, bank->classes,
+                   cells);
+    for (size_t c = 0; c < simulation->plan.occasions * bank->items; c++) {
+        const struct bank_item *item = &bank->item[c % bank->items];
+        g_autofree char *name = column_name(simulation, c);
+        for (size_t n = 0; n < persons; n++)
+            cells[n] = (uint8_t)(simulation->score[c * persons + n] + 1);
+        add_column(sheet, name, COLUMN_OF_ANSWERS, item->codes, item->shape.categories, cells);
+    }
+    return sheet;
+}
+
+static struct table *make_responses(const void *facet)
+{
+    const struct sheet *sheet = facet;
+    struct table *table = table_new(sheet->rows);
+    for (const struct sheet_column *from = sheet->column; from < sheet->column + sheet->columns; from++) {
+        struct profile profile = sheet_profile(from);
+        struct column *column = table_column(
+            table, from->name, profile.integers == profile.filled ? COLUMN_INTEGER : COLUMN_TEXT);
+        for (size_t n = 0; n < sheet->rows; n++)
+            if (column->kind == COLUMN_INTEGER)
+                column->numbers[n] = sheet_value(from, n)->number;
+            else if (sheet_cell(from, n))
+                column->texts[n] = sheet_value(from, n)->text;
+    }
+    return table;
+}
+
+static struct table *make_persons(const void *facet)
+{
+    const struct simulation *simulation = facet;
+    const struct bank *bank = simulation->bank;
+    size_t width = simulation->plan.occasions * bank->traits;
+    struct table *table = table_new(simulation->plan.persons);
+    double *id = table_column(table, "id", COLUMN_INTEGER)->numbers;
+    double *class = bank->classes > 1 ? table_column(table, "class", COLUMN_INTEGER)->numbers : NULL;
+    for (size_t n = 0; n < table->rows; n++) {
+        id[n] = (double)n + 1;
+        if (class)
+            class[n] = simulation->class[n] + 1;
+    }
+    for (size_t t = 0; t < width; t++) {
+        g_autofree char *name = bank->traits > 1 ? g_strconcat("theta_", bank->trait[t], NULL)
+                                : width > 1      ? g_strdup_printf("theta%zu", t + 1)
+                                                 : g_strdup("theta");
+        double *theta = table_column(table, name, COLUMN_NUMBER)->numbers;
+        for (size_t n = 0; n < table->rows; n++)
+            theta[n] = simulation->theta[n * width + t];
+    }
+    return table;
+}
+
+static const struct table_maker sheet_tables[] = {
+    {"responses", "the simulated answers", make_responses, .on_request = true},
+    {0},
+};
+static const struct table_maker simulation_tables[] = {
+    {"persons", "each person's true class and traits", make_persons, .on_request = true},
+    {0},
+};
+static const struct table_maker truth_tables[] = {
+    {"items", "the true item parameters", .make = bank_table},
+    {"traits", "the true shares, means, variances and loadings", .make = population_table},
+    {"bank", "the items as a bank file; with the whole model when written as JSON", bank_table,
+     .on_request = true},
+    {0},
+};
+
+static bool make_plan(const struct request *request, const struct bank *bank, struct simulation_plan *plan,
+                      struct error *error)
+{
+    plan->persons = (size_t)request_number(request, "persons");
+    plan->missing = request_number(request, "missing");
+    plan->gain_sd = request_number(request, "gain_sd");
+    if (!request_numbers(request, "theta", MOST_ABILITIES, (double *)plan->ability, &plan->abilities,
+                         error) ||
+        !request_numbers(request, "gains", MOST_OCCASIONS - 1, (double *)plan->gain, &plan->occasions, error))
+        return false;
+    if (bank->traits > 1 && (plan->abilities || plan->occasions))
+        return fail_usage(error, "theta and gains are for a model of one trait, and this has %zu.",
+                          bank->traits);
+    size_t columns = ++plan->occasions * bank->items;
+    return (columns < MOST_COLUMNS && columns * plan->persons <= MOST_ANSWERS) ||
+           fail_usage(error,
+                      "%zu people by %zu items is over the limit of %d items or %d answers. Draw fewer.",
+                      plan->persons, columns, MOST_COLUMNS - 1, MOST_ANSWERS);
+}
+
+static void release_simulation(void *simulation)
+{
+    simulation_free(simulation);
+}
+
+static void release_sheet(void *sheet)
+{
+    sheet_release(sheet);
+}
+
+/* The input as a bank: a model that the options describe, or one that exists already. */
+static struct result *open_truth(const struct request *request, uint64_t seed, struct error *error)
+{
+    struct source input = request->input;
+    bool designed = !input.result && input.name && item_type_for(input.name, 2);
+    for (const struct option *option = design_options; !designed && option->name; option++)
+        if (request_given(request, option->name)) {
+            fail_usage(error,
+                       "%s describes a new model, and a bank brings its own. Leave it out, or give an item "
+                       "type such as 2pl in place of the bank.",
+                       option->name);
+            return NULL;
+        }
+    if (!designed)
+        return source_bank(input, error);
+    g_autofree char *type = g_ascii_strdown(input.name, -1);
+    struct bank *bank = request_design(request, type, seed, error);
+    struct result *truth = bank ? result_new("bank", "%s", bank->name) : NULL;
+    if (truth)
+        result_add_bank(truth, bank);
+    return truth;
+}
+
+static struct result *run(const struct request *request, struct error *error)
+{
+    double ability[MOST_ABILITIES], gain[MOST_OCCASIONS];
+    struct simulation_plan plan = {.seed = request_seed(request), .ability = ability, .gain = gain};
+    struct result *truth = open_truth(request, plan.seed, error), *result = NULL;
+    const struct bank *bank = truth ? result_facet(truth, "bank") : NULL;
+    if (bank && make_plan(request, bank, &plan, error)) {
+        g_autoptr(GString) source = g_string_new(bank->model ? "" : bank->name);
+        if (bank->model)
+            model_append_title(source, bank->model);
+        result = result_new("simulation", "%zu people by %zu items, simulated from %s", plan.persons,
+                            bank->items, source->str);
+        struct simulation *simulation = simulation_new(bank, plan);
+        result->principal = "responses";
+        result_use_bank(result, truth);
+        result_attach(result, "bank", (void *)bank, NULL, truth_tables);
+        result_attach(result, "simulation", simulation, release_simulation, simulation_tables);
+        result_attach(result, "sheet", make_sheet(simulation), release_sheet, sheet_tables);
+        table_put_integer(result->summary, "persons", (double)plan.persons);
+        table_put_integer(result->summary, "items", (double)bank->items);
+        table_put_integer(result->summary, "seed", (double)plan.seed);
+    }
+    result_release(truth);
+    return result;
+}
+
+const struct operation simulate_operation = {
+    "simulate",
+    "draw answers from a bank or fit, or from a model named by its item type",
+    "MODEL",
+    "ogive.fit(ogive.simulate(\"2pl\", { persons = 500, seed = 1 }), { model = \"2pl\" })",
+    {options, design_options},
+    .run = run,
+};

@@ -1,0 +1,123 @@
+#include "ops/bank/source.h"
+
+#include "base/text.h"
+#include "data/formats.h"
+#include "model/bank/json.h"
+
+#include <sys/stat.h>
+
+/* Larger files are not opened merely to see what they are. */
+enum { LARGEST_GLANCE = 4 << 20 };
+
+static const char BANK_HELP[] = "the items as a bank file; with the whole model when written as JSON",
+                  POPULATION_HELP[] = "each trait's distribution, in each class";
+
+static void release_bank(void *bank)
+{
+    bank_free(bank);
+}
+
+void result_add_bank(struct result *result, struct bank *bank)
+{
+    static const struct table_maker tables[] = {
+        {"bank", BANK_HELP, bank_table, .on_request = true},
+        {"population", POPULATION_HELP, population_table, .on_request = true},
+        {0},
+    };
+    result_attach(result, "bank", bank, release_bank, tables);
+}
+
+static void repeat_notes(struct result *result, const struct bank *bank)
+{
+    for (size_t n = 0; n < bank->notes->len; n++)
+        result_note(result, "%s", (const char *)bank->notes->pdata[n]);
+}
+
+static struct result *bank_result(struct bank *bank)
+{
+    static const struct table_maker tables[] = {
+        {"bank", BANK_HELP, .make = bank_table},
+        {"population", POPULATION_HELP, .make = population_table},
+        {0},
+    };
+    if (!bank)
+        return NULL;
+    struct result *result =
+        result_new("bank", "%s: a bank of %zu item%s", bank->name, bank->items, text_plural(bank->items));
+    table_put_integer(result->summary, "items", (double)bank->items);
+    table_put_integer(result->summary, "traits", (double)bank->traits);
+    table_put_integer(result->summary, "classes", (double)bank->classes);
+    result->caution = g_strdup(bank->caution);
+    repeat_notes(result, bank);
+    result_attach(result, "bank", bank, release_bank, tables);
+    return result;
+}
+
+struct result *source_bank(struct source source, struct error *error)
+{
+    const struct table *table = source.result ? result_facet(source.result, "table") : NULL;
+    if (source.result && result_facet(source.result, "bank"))
+        return result_hold(source.result);
+    if (source.result ? !table : !source.name) {
+        fail_usage(error, "A bank is needed: a bank file, a JSON model or a fit%s%s.",
+                   source.result ? ", not " : "", source.result ? source.result->kind : "");
+        return NULL;
+    }
+    if (!table && file_is_json(source.name))
+        return bank_result(bank_from_json(source.name, error));
+    struct sheet *sheet = table ? sheet_from_table(table, source.name ? source.name : "the table", error)
+                                : sheet_open(source.name, &(struct file_options){.answers = "none"}, error);
+    struct result *result = sheet ? bank_result(bank_from_sheet(sheet, error)) : NULL;
+    sheet_release(sheet);
+    return result;
+}
+
+bool file_is_bank(const char *name)
+{
+    struct stat status;
+    if (file_is_json(name))
+        return true;
+    if (stat(name, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > LARGEST_GLANCE)
+        return false;
+    struct sheet *sheet = sheet_open(name, &(struct file_options){0}, &(struct error){0});
+    bool is_bank = sheet && sheet_is_bank(sheet);
+    sheet_release(sheet);
+    return is_bank;
+}
+
+static void release_source(void *source)
+{
+    result_release(source);
+}
+
+void result_use_bank(struct result *result, struct result *source)
+{
+    static const char DOUBT[] = "The bank comes from a doubtful fit";
+    result_attach(result, "bank source", result_hold(source), release_source, NULL);
+    repeat_notes(result, result_facet(source, "bank"));
+    if (source->caution && !result->caution)
+        result->caution = g_str_has_prefix(source->caution, DOUBT)
+                              ? g_strdup(source->caution)
+                              : g_strdup_printf("%s. %s", DOUBT, source->caution);
+}
+
+static struct item find_known(const void *bank, const char *column)
+{
+    const struct bank_item *item = bank_find(bank, column);
+    return item ? (struct item){item->name, item->shape.categories, .codes = item->codes} : (struct item){0};
+}
+
+struct known_items bank_known_items(const struct bank *bank, bool only)
+{
+    return (struct known_items){find_known, bank, .only = only};
+}
+
+static struct result *run(const struct request *request, struct error *error)
+{
+    return source_bank(request->input, error);
+}
+
+const struct operation bank_operation = {
+    "bank",     "read and check a bank of items, or a JSON model", "BANK", "b = ogive.bank(\"items.csv\")",
+    .run = run,
+};

@@ -1,0 +1,136 @@
+/* A bank in the columns of a bank file. */
+#include "ops/bank/source.h"
+
+static void put_joined(struct table *table, const char *stem, const char *ending, double number)
+{
+    g_autofree char *name = g_strconcat(stem, ending, NULL);
+    table_put_number(table, name, number);
+}
+
+static void put_numbered(struct table *table, const char *stem, size_t index, double number)
+{
+    char ending[24] = "";
+    if (index)
+        g_snprintf(ending, sizeof ending, "%zu", index);
+    put_joined(table, stem, ending, number);
+}
+
+/* The item's one slope, or 0 if it has none or several. */
+static double only_slope(const struct bank_item *item, size_t traits)
+{
+    double sum = 0;
+    size_t loads = 0;
+    for (size_t t = 0; t < traits; t++) {
+        sum += item->slope[t];
+        loads += item->slope[t] != 0;
+    }
+    return loads == 1 ? sum : 0;
+}
+
+static bool has_tree(const struct bank *bank)
+{
+    return bank->model && bank->traits > 1 && bank->model->structure != STRUCTURE_BIFACTOR;
+}
+
+static bool has_difficulties(const struct bank *bank)
+{
+    bool all = bank->traits == 1 || has_tree(bank);
+    for (size_t g = 0; g < bank->classes; g++)
+        for (size_t i = 0; all && i < bank->items; i++)
+            all = only_slope(&bank[g].item[i], bank->traits) != 0;
+    return all;
+}
+
+static void put_parameters(struct table *table, const struct bank *bank, const struct bank_item *item,
+                           bool by_difficulty)
+{
+    const struct curve_shape *shape = &item->shape;
+    double slope = only_slope(item, bank->traits);
+    if (by_difficulty || bank->traits == 1)
+        table_put_number(table, "a", slope);
+    for (size_t t = 0; !by_difficulty && bank->traits > 1 && t < bank->traits; t++)
+        put_joined(table, "a_", bank->trait[t], item->slope[t]);
+    for (int k = 1; k < shape->categories; k++)
+        put_numbered(table, by_difficulty ? "b" : "d", shape->categories > 2 ? k : 0,
+                     shape->intercept[k - 1] / (by_difficulty ? -slope : 1));
+    if (item->type->guessing)
+        table_put_number(table, "c", shape->lower);
+    if (shape->upper < 1)
+        table_put_number(table, "u", shape->upper);
+}
+
+static void put_description(struct table *table, const struct bank_item *item, size_t row)
+{
+    g_autoptr(GString) codes = g_string_new("");
+    bool plain = true;
+    for (int k = 0; k < item->shape.categories; k++) {
+        g_string_append_printf(codes, "%s%s", k ? "|" : "", item->codes[k]);
+        plain &= g_ascii_isdigit(*item->codes[k]) && g_ascii_strtod(item->codes[k], NULL) == k;
+    }
+    const char *const cells[][2] = {
+        {"codes", plain ? NULL : codes->str}, {"group", item->group}, {"text", item->text}};
+    for (size_t c = 0; c < G_N_ELEMENTS(cells); c++)
+        if (cells[c][1])
+            table_column(table, cells[c][0], COLUMN_TEXT)->texts[row] = table_keep(table, cells[c][1]);
+}
+
+static void put_constant(struct table *table, const char *name, size_t row, double number)
+{
+    table_column(table, name, COLUMN_NUMBER)->numbers[row] = number;
+}
+
+struct table *bank_table(const void *facet)
+{
+    const struct bank *bank = facet;
+    struct table *table = table_new(0);
+    bool by_difficulty = has_difficulties(bank);
+    for (size_t row = 0; row < bank->items * bank->classes; row++) {
+        const struct bank_item *item = &bank[row % bank->classes].item[row / bank->classes];
+        table_add_row(table);
+        table_put_text(table, "item", item->name);
+        if (bank->classes > 1)
+            table_put_integer(table, "class", (double)(row % bank->classes) + 1);
+        table_put_text(table, "model", item->type->name);
+        put_parameters(table, bank, item, by_difficulty);
+    }
+    for (size_t row = 0; row < table->rows; row++) {
+        const struct bank *class = &bank[row % bank->classes];
+        put_constant(table, "D", row, 1);
+        if (has_tree(bank)) {
+            table_column(table, "structure", COLUMN_TEXT)->texts[row] =
+                structure_names[bank->model->structure];
+        } else if (bank->own_population) {
+            put_constant(table, "trait_mean", row, *class->population.mean);
+            put_constant(table, "trait_sd", row, population_sd(&class->population, 0));
+        }
+        put_description(table, &class->item[row / bank->classes], row);
+    }
+    return table;
+}
+
+struct table *population_table(const void *facet)
+{
+    const struct bank *bank = facet;
+    const struct model *model = bank->model;
+    struct table *table = table_new(0);
+    for (size_t row = 0; row < bank->traits * bank->classes; row++) {
+        size_t t = row / bank->classes, g = row % bank->classes;
+        table_add_row(table);
+        table_put_text(table, "trait", bank->trait[t]);
+        if (bank->classes > 1) {
+            table_put_integer(table, "class", (double)g + 1);
+            table_put_number(table, "share", model->group ? NAN : bank[g].share);
+        }
+        if (t == 0 || !has_tree(bank)) {
+            table_put_number(table, "mean", bank[g].population.mean[t]);
+            table_put_number(table, "var", bank[g].population.covariance[t * (bank->traits + 1)]);
+            continue;
+        }
+        const double *trait = bank->cells + model_cell(model, g, trait_slot(t));
+        table_put_text(table, "parent", bank->trait[model->trait[t].parent]);
+        for (size_t r = 0; r < model->degree; r++)
+            put_numbered(table, "loading", r ? r + 1 : 0, trait[SLOT_LOADING + r]);
+        table_put_number(table, "residual_var", trait[SLOT_VARIANCE]);
+    }
+    return table;
+}

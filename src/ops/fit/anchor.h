@@ -1,0 +1,12 @@
+/* The `anchor` option: items whose parameters a bank fixes, which puts the fit on the bank's scale. */
+#pragma once
+
+#include "model/model.h"
+#include "ops/request.h"
+
+/* As `request_data`, but anchored items keep the bank's categories, used or not. */
+struct result *request_anchored_data(const struct request *request, struct error *error);
+
+/* Once the model is laid out: gives the anchored items the bank's types and values. */
+bool request_anchor(const struct request *request, const struct dataset *data, struct model *model,
+                    GPtrArray *notes, struct error *error);
