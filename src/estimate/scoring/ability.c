@@ -1,0 +1,264 @@
+#include "estimate/scoring/ability.h"
+
+const char *const method_names[] = {"wle", "ml", "map", "eap", "twle", "iwle", NULL};
+
+const char *const absence_words[ABSENCES] = {
+    [ABSENCE_NO_ANSWERS] = "no answers",
+    [ABSENCE_TOP] = "perfect score: no finite estimate",
+    [ABSENCE_BOTTOM] = "zero score: no finite estimate",
+    [ABSENCE_CHANCE] = "beyond what guessing or slips explain: no finite estimate",
+};
+
+enum { SCAN_NODES = 45, MOST_STEPS = 200, KEPT_WEIGHTS = 256 };
+
+/* A criterion with what follows from its items alone. Distances are in units of 1 / slope. */
+struct problem {
+    const struct criterion *criterion;
+    double centre, unit, steepest;
+    double weight[KEPT_WEIGHTS]; /* of the first answers, which as a rule are all of them */
+};
+
+/* The estimating equation at one ability. */
+struct balance_sheet {
+    double score, curvature;
+    double information, squared; /* sums of w I and of w^2 I */
+    double correction;           /* Warm's part of the score */
+    double height;               /* without that part; only where it was asked for */
+};
+
+static double information_about_trait(const struct bank_item *item, double theta)
+{
+    return *item->slope * *item->slope * bank_information(item, *item->slope * theta);
+}
+
+double criterion_weight(const struct criterion *criterion, size_t answer)
+{
+    const struct bank_item *item = criterion->answers.answer[answer].item;
+    switch (criterion->weighing) {
+    case WEIGH_BY_ITEM: return information_about_trait(item, criterion->weighed_at);
+    case WEIGH_BY_KIND: return criterion->kind_weight[item->shape.categories > 2];
+    default: return 1;
+    }
+}
+
+static void set_up(struct problem *problem, const struct criterion *criterion)
+{
+    double slopes = 0, location = 0, steepest = 0;
+    for (size_t j = 0; j < criterion->answers.count; j++) {
+        const struct bank_item *item = criterion->answers.answer[j].item;
+        const struct curve_shape *shape = &item->shape;
+        slopes += fabs(*item->slope);
+        steepest = MAX(steepest, fabs(*item->slope) * (shape->categories - 1));
+        location -=
+            copysign(0.5, *item->slope) * (shape->intercept[0] + shape->intercept[shape->categories - 2]);
+        if (j < KEPT_WEIGHTS)
+            problem->weight[j] = criterion_weight(criterion, j);
+    }
+    problem->criterion = criterion;
+    problem->steepest = steepest;
+    problem->centre = slopes > 0 ? location / slopes : 0;
+    problem->unit = slopes > 0 ? (double)criterion->answers.count / slopes : 1;
+}
+
+static struct balance_sheet evaluate(const struct problem *problem, double theta, bool with_height)
+{
+    const struct criterion *criterion = problem->criterion;
+    struct balance_sheet at = {0};
+    struct curve_terms terms;
+    for (size_t j = 0; j < criterion->answers.count; j++) {
+        const struct answer *answer = &criterion->answers.answer[j];
+        double a = *answer->item->slope,
+               w = j < KEPT_WEIGHTS ? problem->weight[j] : criterion_weight(criterion, j);
+        int categories = answer->item->shape.categories;
+        bank_terms(answer->item, a * theta, &terms);
+        double information = a * a * terms_information(&terms, categories);
+        at.score += w * a * terms.slope[answer->score];
+        at.curvature -= w * a * a * terms.bend[answer->score];
+        at.information += w * information;
+        at.squared += w * w * information;
+        at.height += with_height ? w * log(terms.p[answer->score]) : 0;
+        for (int k = 0; criterion->warm && k < categories; k++)
+            at.correction +=
+                a * a * a * terms.p[k] * terms.slope[k] * (terms.bend[k] + terms.slope[k] * terms.slope[k]);
+    }
+    at.score += at.correction = criterion->warm ? at.correction / (2 * at.information) : 0;
+    if (criterion->prior) {
+        double precision = *criterion->prior->precision, distance = theta - *criterion->prior->mean;
+        at.score -= precision * distance;
+        at.height -= precision * distance * distance / 2;
+        at.curvature += precision;
+        at.information += precision;
+        at.squared += precision;
+    }
+    return at;
+}
+
+struct peak {
+    double theta; /* infinite if the criterion rises for ever */
+    struct balance_sheet at;
+};
+
+/* Newton's method, kept inside a bracket whose ends may be infinite. Warm's term has no cheap derivative,
+ * so there it takes secants. */
+static struct peak climb(const struct problem *problem, double low, double high, double theta)
+{
+    double reach = 2 * problem->unit, before = NAN, score_before = NAN;
+    struct balance_sheet at;
+    for (int steps = 0; steps < MOST_STEPS; steps++) {
+        at = evaluate(problem, theta, false);
+        *(at.score > 0 ? &low : &high) = theta;
+        double secant = (score_before - at.score) / (theta - before);
+        double curvature = problem->criterion->warm && secant > 0 ? secant : at.curvature;
+        double step = curvature > 0 ? at.score / curvature : copysign(INFINITY, at.score);
+        if (fabs(step) < 1e-8 * problem->unit || high - low < 1e-8 * problem->unit)
+            return (struct peak){fmin(fmax(theta + step, low), high), at};
+        if (fabs(step) > reach) {
+            step = copysign(reach, step);
+            reach *= 2;
+        }
+        before = theta;
+        score_before = at.score;
+        theta = theta + step > low && theta + step < high ? theta + step : (low + high) / 2;
+        if (reach > 1e9 * problem->unit)
+            break;
+    }
+    return (struct peak){copysign(INFINITY, at.score), at};
+}
+
+static double scan_node(const struct problem *problem, int node)
+{
+    double theta = problem->centre + 3 * problem->unit * sinh(0.15 * (node - (SCAN_NODES - 1) / 2.0));
+    const struct population *prior = problem->criterion->prior;
+    return prior && prior->reach > 0 ? CLAMP(theta, *prior->mean - prior->reach, *prior->mean + prior->reach)
+                                     : theta;
+}
+
+/* Looks along the whole scale, closely where the items are, and climbs every peak that it passes. */
+static struct peak highest_peak(const struct problem *problem)
+{
+    struct peak best = {.theta = NAN, .at.height = -INFINITY};
+    struct balance_sheet below = {.score = 1};
+    double low = -INFINITY, integral = 0; /* of Warm's term, as far as `low` */
+    for (int node = 0; node <= SCAN_NODES; node++) {
+        double high = node < SCAN_NODES ? scan_node(problem, node) : INFINITY;
+        struct balance_sheet above = {.score = -1};
+        if (node < SCAN_NODES)
+            above = evaluate(problem, high, false);
+        bool inside = node > 0 && node < SCAN_NODES;
+        if (below.score > 0 && above.score <= 0) {
+            double start = inside ? (low + high) / 2 : node ? low : high;
+            /* Without a prior or Warm's term, a curve still rising this far out has no top. */
+            bool pulled = problem->criterion->warm ||
+                          (problem->criterion->prior && *problem->criterion->prior->precision > 0);
+            struct peak peak = inside || pulled ? climb(problem, low, high, start)
+                                                : (struct peak){.theta = node ? INFINITY : -INFINITY};
+            double where = isfinite(peak.theta) ? peak.theta : start;
+            peak.at = evaluate(problem, where, true);
+            peak.at.height +=
+                integral + (node ? (below.correction + peak.at.correction) / 2 * (where - low) : 0);
+            best = peak.at.height > best.at.height ? peak : best;
+        }
+        integral += inside ? (below.correction + above.correction) / 2 * (high - low) : 0;
+        below = above;
+        low = high;
+    }
+    return best;
+}
+
+static enum absence extreme_of(struct answers answers)
+{
+    bool top = true, bottom = true;
+    for (const struct answer *answer = answers.answer; answer < answers.answer + answers.count; answer++) {
+        bool least = answer->score == 0, most = answer->score == answer->item->shape.categories - 1;
+        double slope = *answer->item->slope;
+        top &= slope == 0 || (slope > 0 ? most : least);
+        bottom &= slope == 0 || (slope > 0 ? least : most);
+    }
+    return top && bottom ? ABSENCE_NO_ANSWERS : top ? ABSENCE_TOP : bottom ? ABSENCE_BOTTOM : ABSENCE_NONE;
+}
+
+struct ability criterion_maximize(const struct criterion *criterion)
+{
+    const struct population *prior = criterion->prior;
+    enum absence extreme = extreme_of(criterion->answers);
+    if (extreme == ABSENCE_NO_ANSWERS || (extreme && !prior && !criterion->warm))
+        return ability_absent(extreme);
+    struct problem problem;
+    set_up(&problem, criterion);
+    bool several = answers_allow_guessing(criterion->answers) || (prior && prior->reach > 0 && extreme);
+    double start = criterion->weighing ? criterion->weighed_at : problem.centre;
+    struct peak peak = several ? highest_peak(&problem) : climb(&problem, -INFINITY, INFINITY, start);
+    /* Warm's term can raise a second peak in a gap between items, where they say little. */
+    if (!several && criterion->warm && peak.at.information < problem.steepest / problem.unit)
+        peak = highest_peak(&problem);
+    if (prior && prior->reach > 0) {
+        peak.theta = CLAMP(peak.theta, *prior->mean - prior->reach, *prior->mean + prior->reach);
+        peak.at = evaluate(&problem, peak.theta, false);
+    }
+    if (!isfinite(peak.theta))
+        return ability_absent(ABSENCE_CHANCE);
+    return (struct ability){peak.theta, sqrt(peak.at.squared) / peak.at.information, ABSENCE_NONE};
+}
+
+void criterion_trace(const struct criterion *criterion, const double *theta, size_t count, double *height)
+{
+    struct problem problem;
+    set_up(&problem, criterion);
+    double integral = 0, before = 0;
+    for (size_t q = 0; q < count; q++) {
+        struct balance_sheet at = evaluate(&problem, theta[q], true);
+        integral += q ? (before + at.correction) / 2 * (theta[q] - theta[q - 1]) : 0;
+        height[q] = at.height + integral;
+        before = at.correction;
+    }
+}
+
+void information_by_kind_add(struct information_by_kind *sum, struct answers answers, double theta)
+{
+    for (const struct answer *answer = answers.answer; answer < answers.answer + answers.count; answer++)
+        sum->of[answer->item->shape.categories > 2] += information_about_trait(answer->item, theta);
+}
+
+/* Sun, Tao, Chang and Shi's rule: the binary items always end up with the smaller weight. */
+static void weigh_kinds(struct information_by_kind information, double weight[2])
+{
+    const double first_power = 0.35, increment = 0.05;
+    double binary = information.of[0] / (information.of[0] + information.of[1]), others = 1 - binary;
+    if (!(binary > 0 && others > 0)) {
+        weight[0] = weight[1] = 1;
+    } else if (binary < others) {
+        weight[0] = binary;
+        weight[1] = others;
+    } else {
+        double raises = floor((first_power * log(others) / log(binary) - first_power) / increment) + 1;
+        weight[0] = pow(binary, first_power + increment * raises);
+        weight[1] = pow(others, first_power);
+    }
+}
+
+struct criterion criterion_for(enum method method, struct answers answers, const struct population *prior,
+                               double ml, struct information_by_kind information)
+{
+    struct criterion criterion = {answers, method == METHOD_WLE, method_is_bayesian(method) ? prior : NULL,
+                                  .weighed_at = ml};
+    criterion.weighing = method == METHOD_IWLE   ? WEIGH_BY_ITEM
+                         : method == METHOD_TWLE ? WEIGH_BY_KIND
+                                                 : WEIGH_EQUALLY;
+    if (method == METHOD_TWLE)
+        weigh_kinds(information, criterion.kind_weight);
+    return criterion;
+}
+
+struct ability ability_estimate(enum method method, struct answers answers, const struct population *prior)
+{
+    struct information_by_kind information = {0};
+    struct ability ml = {0};
+    if (method == METHOD_TWLE || method == METHOD_IWLE)
+        ml = ability_estimate(METHOD_ML, answers, NULL);
+    if (ml.absence)
+        return ml;
+    if (method == METHOD_TWLE)
+        information_by_kind_add(&information, answers, ml.theta);
+    struct criterion criterion = criterion_for(method, answers, prior, ml.theta, information);
+    return criterion_maximize(&criterion);
+}
