@@ -55,7 +55,7 @@ struct series plot_add_companion(struct plot *plot, enum series_kind kind, size_
 
 struct series plot_add_on_right(struct plot *plot, const char *label, size_t count)
 {
-    plot_add(plot, SERIES_LINE, label, count);
+    plot_add(plot, SERIES_POINTS, label, count);
     last_series(plot)->on_right = true;
     return *last_series(plot);
 }

@@ -61,7 +61,7 @@ void plot_free(struct plot *plot);
 struct series plot_add(struct plot *plot, enum series_kind kind, const char *label, size_t count);
 /* The same, with the pen of the series before it: the observations that go with a curve. */
 struct series plot_add_companion(struct plot *plot, enum series_kind kind, size_t count);
-/* A line that is read against the axis on the right. */
+/* A curve that is read against the axis on the right. It is dotted, to be told from the others. */
 struct series plot_add_on_right(struct plot *plot, const char *label, size_t count);
 
 void plot_mark(struct plot *plot, struct mark mark);

@@ -240,6 +240,8 @@ static const char *key_of(const struct plot *plot, size_t pen)
     for (size_t s = 0; s < plot->series->len; s++)
         if (series_at(plot, s)->pen == pen && series_at(plot, s)->kind == SERIES_MARKERS)
             return marker_of(pen);
+        else if (series_at(plot, s)->pen == pen && series_at(plot, s)->kind == SERIES_POINTS)
+            return "┈";
     return "━";
 }
 

@@ -1,0 +1,198 @@
+/* Figures from mirt 1.46.1, TAM 4.3-25 and R are named where they are used. */
+#include "estimate/judging.h"
+
+#include "estimate/checks/census.h"
+#include "estimate/checks/curves.h"
+#include "estimate/checks/residuals.h"
+#include "estimate/checks/sum_scores.h"
+#include "estimate/checks/testing.h"
+#include "estimate/persons.h"
+
+TEST(s_x2_is_mirts)
+{
+    const struct table *table = judged_table(judged("fit lsat7 model=2pl"), "item_fit");
+    const double s_x2[] = {4.751, 14.453, 1.273, 5.236, 0.941};
+    for (size_t i = 0; i < 5; i++) {
+        CHECK_NEAR(table_number(table, "s_x2", i), s_x2[i], 0.002);
+        CHECK(table_number(table, "df", i) == 2);
+        CHECK(table_number(table, "misfit", i) == (i == 1));
+    }
+    /* These have sparse score groups to pool. */
+    table = judged_table(judged("fit math_exam model=2pl"), "item_fit");
+    CHECK_NEAR(table_number(table, "s_x2", 1), 6.19066, 0.002);
+    CHECK_NEAR(table_number(table, "p", 1), 0.720695, 0.001);
+    CHECK_NEAR(table_number(table, "s_x2", 6), 29.39917, 0.005);
+    CHECK(table_number(table, "df", 6) == 8);
+}
+
+TEST(partial_credit_items_have_tams_mean_squares_and_mirts_s_x2)
+{
+    const struct table *table = judged_table(judged("fit verbal_aggression"), "item_fit");
+    CHECK_NEAR(table_number(table, "infit", 0), 1.044899, 5e-4);
+    CHECK_NEAR(table_number(table, "outfit", 0), 1.102305, 5e-4);
+    CHECK_NEAR(table_number(table, "infit", 1), 0.955941, 5e-4);
+    CHECK_NEAR(table_number(table, "outfit", 1), 0.915860, 5e-4);
+    CHECK_NEAR(table_number(table, "s_x2", 2), 44.87544, 0.005);
+    CHECK_NEAR(table_number(table, "s_x2", 3), 51.18356, 0.005);
+}
+
+TEST(q3_person_fit_reliability_and_information_are_mirts)
+{
+    struct result *result = judged("fit lsat7 model=2pl");
+    const struct table *q3 = judged_table(result, "q3"), *persons = judged_table(result, "person_fit");
+    CHECK_TEXT(table_text(q3, "other", judged_row(q3, "item", "item2")), "item5");
+    CHECK_NEAR(table_number(q3, "q3", judged_row(q3, "item", "item2")), -0.1245020, 2e-4);
+    CHECK_NEAR(table_number(persons, "lz", 99), -1.266319, 1e-3);
+    CHECK_NEAR(table_number(persons, "infit", 99), 1.435724, 1e-3);
+    CHECK_NEAR(table_number(persons, "outfit", 99), 1.458585, 1e-3);
+    CHECK_NEAR(table_number(judged_table(result, "reliability"), "reliability", 0), 0.4523044, 5e-4);
+    double information[3];
+    span_test_information((struct span){result_facet(result, "fit"), 0, 3, (double[]){-1, 0, 2}}, 0,
+                          information);
+    CHECK_NEAR(information[0], 1.4608170, 1e-3);
+    CHECK_NEAR(information[1], 0.9180556, 1e-3);
+    CHECK_NEAR(information[2], 0.1689263, 1e-3);
+}
+
+/* Every possible pattern on two forms, the second without the first item, and in every group. Each stands for
+ * just as many people as the likelihood pass expects of it. */
+static struct dataset *perfect_data(const struct fit *fit)
+{
+    const struct model *model = fit->model;
+    size_t patterns = 1, groups = lattices_count(model);
+    for (size_t i = 0; i < model->items; i++)
+        patterns *= model->item[i].categories + (i == 0);
+    struct dataset *data = dataset_new("perfect", patterns * groups);
+    data->items = model->items;
+    data->item = ARENA_COPY(&data->arena, fit->data->item, model->items);
+    for (size_t i = 0, stride = 1; i < model->items; i++) {
+        size_t categories = model->item[i].categories, choices = categories + (i == 0);
+        uint8_t *score = ARENA_NEW(&data->arena, uint8_t, data->persons);
+        for (size_t n = 0; n < data->persons; n++)
+            score[n] = n / stride % choices == categories ? SCORE_MISSING : n / stride % choices;
+        data->item[i].score = score;
+        stride *= choices;
+    }
+    int32_t *level = ARENA_NEW(&data->arena, int32_t, data->persons);
+    for (size_t n = 0; n < data->persons; n++)
+        level[n] = (int32_t)(n / patterns);
+    data->covariates = model->group != NULL;
+    data->covariate =
+        ARENA_COPY(&data->arena, (&(struct covariate){model->group, groups, model->group_labels, level}), 1);
+
+    struct layout *layout = layout_new(model, data, DETAIL_LIKELIHOODS);
+    struct likelihood *likelihood = likelihood_new(layout, &fit->grid, DOUBLE_PRECISION);
+    double *loglik = ARENA_NEW(&data->arena, double, layout->patterns),
+           *count = ARENA_NEW(&data->arena, double, data->persons);
+    likelihood_pass(likelihood, fit->cell, &(struct findings){.loglik = loglik});
+    for (size_t n = 0; n < data->persons; n++)
+        count[n] = 1e4 * exp(loglik[layout->pattern_of[n]]);
+    data->count = count;
+    likelihood_free(likelihood);
+    layout_free(layout);
+    return data;
+}
+
+TEST(data_that_are_just_as_expected_fit_perfectly_under_every_kind_of_model)
+{
+    static const char *const lines[] = {
+        "fit math_exam items=quad:matrix model=3pl",
+        "fit math_exam items=quad:matrix classes=2 starts=2",
+        "fit math_exam items=quad:matrix model=2pl group=group free_items=quad",
+        "fit bfi items=N1:N4 model=graded",
+        "fit verbal_aggression items=S1* model=gpcm",
+        "fit icar16 items=reason_4:reason_17,letter_7:letter_34,rotate_3:rotate_6 model=2pl "
+        "structure=bifactor",
+        "fit icar16 items=reason_4:reason_17,letter_7:letter_34,rotate_3:rotate_6 structure=higher-order "
+        "degree=2",
+        "fit icar16 items=reason_4:reason_17,letter_7:letter_34,rotate_3:rotate_6 structure=testlet "
+        "classes=2 starts=2",
+        "fit icar16 items=reason_4:reason_17,letter_7:letter_34,rotate_3:rotate_6 model=2pl "
+        "structure=higher-order "
+        "subtests=v/r=reason*,v/l=letter*,s=rotate*",
+    };
+    for (size_t l = 0; l < G_N_ELEMENTS(lines); l++) {
+        struct fit fit = *(const struct fit *)result_facet(judged(lines[l]), "fit");
+        struct dataset *data = perfect_data(&fit);
+        fit.data = data;
+        struct item_test tests[9];
+        CHECK(sum_scores_test(&fit, tests) == 0);
+        struct census *census = census_new(&fit);
+        for (size_t i = 0; i < fit.model->items; i++) {
+            struct mean_squares squares = census_mean_squares(census, i);
+            if (!(tests[i].chi_square < 0.02 && fabs(squares.infit - 1) < 1e-3 &&
+                  fabs(squares.outfit - 1) < 5e-3))
+                FAIL("%s, item %zu: S-X2 %g, infit %g, outfit %g", lines[l], i, tests[i].chi_square,
+                     squares.infit, squares.outfit);
+        }
+        census_free(census);
+        dataset_free(data);
+    }
+}
+
+TEST(the_lattice_places_people_where_the_likelihood_pass_does)
+{
+    static const char *const lines[] = {"fit icar16 model=2pl structure=bifactor",
+                                        "fit icar16 structure=higher-order degree=3"};
+    for (size_t l = 0; l < G_N_ELEMENTS(lines); l++) {
+        const struct fit *fit = result_facet(judged(lines[l]), "fit");
+        struct census *census = census_new(fit);
+        struct persons *persons = persons_new(fit, fit->data);
+        for (size_t at = 0; at < fit->data->persons * fit->model->traits; at++)
+            CHECK_NEAR(census->place[at], persons->mean[at], 0.01);
+        persons_free(persons);
+        census_free(census);
+    }
+}
+
+TEST(the_corrected_person_fit_has_the_spread_that_the_plain_one_lacks)
+{
+    struct fit fit =
+        *(const struct fit *)result_facet(judged("fit math_exam items=quad:hesse model=2pl"), "fit");
+    struct dataset *data = perfect_data(&fit);
+    fit.data = data;
+    struct census *census = census_new(&fit);
+    g_autofree struct person_fit *fits = g_new(struct person_fit, data->persons);
+    residuals_fit_persons(census, fits);
+    struct pair_sums plain = {0}, corrected = {0};
+    for (size_t n = 0; n < data->persons; n++) {
+        pair_sums_add(&plain, data->count[n], fits[n].lz, 0);
+        pair_sums_add(&corrected, data->count[n], fits[n].lz_star, 0);
+    }
+    CHECK(pair_sums_variance(&plain) < 0.8);
+    CHECK_NEAR(pair_sums_variance(&corrected), 1, 0.05);
+    CHECK_NEAR(corrected.x / corrected.n, 0, 0.05);
+    census_free(census);
+    dataset_free(data);
+}
+
+TEST(weighted_booklets_are_all_tested_and_empty_rows_say_why_they_are_not)
+{
+    const struct table *table = judged_table(judged("fit timss2011_math"), "item_fit");
+    for (size_t i = 0; i < table->rows; i++)
+        CHECK(table_number(table, "df", i) >= 3 && table_number(table, "n", i) > 300);
+    table = judged_table(judged("fit icar16"), "person_fit");
+    size_t row = judged_row(table, "note", "no answers");
+    CHECK(isnan(table_number(table, "lz_star", row)) && isnan(table_number(table, "misfit", row)));
+    table = judged_table(judged("fit lsat7 items=item1:item3 model=2pl"), "item_fit");
+    CHECK_TEXT(table_text(table, "note", 0), "too few score groups for S-X2");
+}
+
+TEST(paired_items_of_a_rotation_test_are_found_and_named_in_the_verdict)
+{
+    const struct table *verdict = judged_table(judged("fit mental_rotation model=2pl"), "verdict");
+    CHECK_TEXT(table_text(verdict, "status", 0), "!");
+    CHECK_TEXT(table_text(verdict, "status", verdict->rows - 1), "ok");
+    CHECK_CONTAINS(table_text(verdict, "text", 1), "lean on each other, most of all mrt");
+}
+
+TEST(false_discoveries_are_controlled_as_p_adjust_does)
+{
+    double adjusted[5];
+    testing_adjust((double[]){0.04, NAN, 0.001, 0.03, 0.5}, 5, adjusted);
+    CHECK_NEAR(adjusted[0], 0.16 / 3, 1e-12);
+    CHECK(isnan(adjusted[1]));
+    CHECK_NEAR(adjusted[2], 0.004, 1e-12);
+    CHECK_NEAR(adjusted[3], 0.16 / 3, 1e-12);
+    CHECK_NEAR(adjusted[4], 0.5, 1e-12);
+}

@@ -1,0 +1,85 @@
+#include "estimate/judging.h"
+#include "ops/picture.h"
+#include "screen/plot_view.h"
+#include "support/drive.h"
+
+static void fit(const char *data, const char *model)
+{
+    struct request *request = request_new(operation_find("fit"));
+    request_set_input(request, data, NULL);
+    request_set(request, "model", model, &(struct error){0});
+    entry_release(session_start(drive_session(), request, "a test"));
+}
+
+THREADED_TEST(the_verdict_comes_first_and_the_picture_follows_the_chosen_item)
+{
+    drive_open(80, 24, NULL);
+    fit("lsat7", "2pl");
+    drive_press("3");
+    drive_await("1 of 5 items misfits: item2");
+    drive_await("item1: curve and data");
+    drive_press("j");
+    drive_await("item2: curve and data");
+    drive_press("v");
+    drive_await("item2: information");
+    drive_press("V V");
+    drive_await("People and items");
+    drive_type("titem_fit\r");
+    drive_await("infit");
+    drive_type("/no such item\r");
+    CHECK_LACKS(drive_await("keeps 0"), "curve and data");
+    drive_close();
+}
+
+THREADED_TEST(marked_fits_are_compared_and_their_rank_changes_drawn)
+{
+    drive_open(100, 30, NULL);
+    fit("lsat7", "rasch");
+    drive_press("3");
+    drive_await("Reliability");
+    drive_press("c");
+    CHECK_CONTAINS(drive_screen(), "no other fit");
+    drive_press("m");
+    CHECK_CONTAINS(drive_screen(), "m1, from a test, marked");
+    fit("lsat7", "2pl");
+    drive_await("misfits: item2");
+    drive_await("lsat7: 2PL");
+    drive_press("c");
+    CHECK_CONTAINS(drive_await("BIC clearly prefers m1"), "m3 = ogive.compare(m1, m2");
+    drive_type("tranks\r");
+    drive_await("Ranks: m2 against m1");
+    drive_close();
+}
+
+TEST(every_picture_of_every_kind_of_fit_draws_something_at_any_size)
+{
+    static const char *const lines[] = {
+        "fit bfi items=N1:N5 model=graded group=gender", "fit math_exam classes=1,2 starts=2",
+        "fit icar16 model=2pl structure=bifactor", "fit icar16 structure=testlet",
+        "fit icar16 structure=higher-order subtests=v/r=reason*,v/l=letter*,m=matrix*,s=rotate*"};
+    struct grid grid = {0};
+    for (size_t l = 0; l < G_N_ELEMENTS(lines); l++) {
+        struct result *result = judged(lines[l]);
+        const struct picture_maker *maker;
+        for (size_t p = 0; (maker = result_picture_at(result, NULL, p)); p++) {
+            struct plot *plot = result_picture(result, maker->name, NULL, 0, &(struct error){0});
+            CHECK(plot && plot->title && plot->series->len > 0);
+            const struct series *first = &g_array_index(plot->series, struct series, 0);
+            CHECK(range_of(first->y, first->count).high > range_of(first->y, first->count).low);
+            for (int size = 0; size < 40; size += 3)
+                plot_view_draw(plot, grid_reset(&grid, 2 * size, size / 2));
+            plot_free(plot);
+        }
+    }
+    grid_clear(&grid);
+}
+
+TEST(a_picture_that_is_not_there_is_refused_with_the_names_of_those_that_are)
+{
+    struct error error;
+    struct result *result = judged("fit lsat7");
+    CHECK(!result_picture(result, "tree", NULL, 0, &error));
+    CHECK_CONTAINS(error.message, "It has: curve, ");
+    CHECK(!result_picture(result, "curve", NULL, 5, &error));
+    CHECK_CONTAINS(error.message, "no row 6");
+}
