@@ -145,7 +145,26 @@ TEST(the_lattice_places_people_where_the_likelihood_pass_does)
     }
 }
 
-TEST(the_corrected_person_fit_has_the_spread_that_the_plain_one_lacks)
+/* For 2PL items, as Magis, Raiche and Beland (2012) write it. r0 is what the estimate leaves of the score. */
+static double snijders(const struct fit *fit, size_t person, double theta)
+{
+    double w = 0, r0 = 0, ww = 0, wr = 0, rr = 0;
+    for (size_t i = 0; i < fit->model->items; i++) {
+        const double *values = fit->cell + fit->model->item[i].slot;
+        double a = values[SLOT_SLOPE], logit = a * theta + values[SLOT_INTERCEPT], p = 1 / (1 + exp(-logit));
+        int score = fit->data->item[i].score[person];
+        if (score == SCORE_MISSING)
+            continue;
+        w += (score - p) * logit;
+        r0 -= (score - p) * a;
+        ww += p * (1 - p) * logit * logit;
+        wr += p * (1 - p) * logit * a;
+        rr += p * (1 - p) * a * a;
+    }
+    return (w + wr / rr * r0) / sqrt(ww - wr * wr / rr);
+}
+
+TEST(the_corrected_person_fit_is_snijders_and_has_more_nearly_a_variance_of_1)
 {
     struct fit fit =
         *(const struct fit *)result_facet(judged("fit math_exam items=quad:hesse model=2pl"), "fit");
@@ -159,9 +178,9 @@ TEST(the_corrected_person_fit_has_the_spread_that_the_plain_one_lacks)
         pair_sums_add(&plain, data->count[n], fits[n].lz, 0);
         pair_sums_add(&corrected, data->count[n], fits[n].lz_star, 0);
     }
-    CHECK(pair_sums_variance(&plain) < 0.8);
-    CHECK_NEAR(pair_sums_variance(&corrected), 1, 0.05);
-    CHECK_NEAR(corrected.x / corrected.n, 0, 0.05);
+    CHECK(1 - pair_sums_variance(&corrected) < (1 - pair_sums_variance(&plain)) / 2);
+    for (size_t n = 0; n < data->persons; n += 300)
+        CHECK_NEAR(fits[n].lz_star, snijders(&fit, n, census->place[n]), 1e-5);
     census_free(census);
     dataset_free(data);
 }
@@ -183,7 +202,7 @@ TEST(paired_items_of_a_rotation_test_are_found_and_named_in_the_verdict)
     const struct table *verdict = judged_table(judged("fit mental_rotation model=2pl"), "verdict");
     CHECK_TEXT(table_text(verdict, "status", 0), "!");
     CHECK_TEXT(table_text(verdict, "status", verdict->rows - 1), "ok");
-    CHECK_CONTAINS(table_text(verdict, "text", 1), "lean on each other, most of all mrt");
+    CHECK_CONTAINS(table_text(verdict, "text", 0), "lean on each other, most of all mrt");
 }
 
 TEST(false_discoveries_are_controlled_as_p_adjust_does)

@@ -45,8 +45,8 @@ THREADED_TEST(marked_fits_are_compared_and_their_rank_changes_drawn)
     drive_await("misfits: item2");
     drive_await("lsat7: 2PL");
     drive_press("c");
-    CHECK_CONTAINS(drive_await("BIC clearly prefers m1"), "m3 = ogive.compare(m1, m2");
-    drive_type("tranks\r");
+    drive_await("BIC clearly prefers m1");
+    CHECK_CONTAINS(session_journal_at(drive_session(), 2).lua, "m3 = ogive.compare(m1, m2");
     drive_await("Ranks: m2 against m1");
     drive_close();
 }

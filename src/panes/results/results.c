@@ -6,7 +6,7 @@
 #include "panes/results/parts.h"
 
 enum { TABLE, PICTURE, SUMMARY };
-enum { NARROWEST_PAIR = 72 };
+enum { NARROWEST_PAIR = 72, LOWEST_PICTURE = 12, TABLE_TRIM = FRAME_ROWS + 2 };
 
 static const char VERDICT[] = "verdict";
 
@@ -150,6 +150,19 @@ static void write_summary(void *state, struct prose *prose)
     }
 }
 
+/* Beside the table; or below one that is short, which can then show more of its columns. */
+static void place_picture(const struct results *results, struct area *table, struct area *picture)
+{
+    size_t rows = results->view.table ? results->view.table->rows : (size_t)table->height;
+    int needed = (int)MIN(rows, (size_t)table->height) + TABLE_TRIM;
+    if (table->height - needed >= LOWEST_PICTURE)
+        *picture = area_take_bottom(table, table->height - needed);
+    else if (table->width >= NARROWEST_PAIR)
+        *picture = area_take_right(table, table->width * 9 / 20);
+    else
+        *picture = area_take_bottom(table, table->height / 2);
+}
+
 static void arrange(void *state, struct area area, struct area *places)
 {
     if (results_table_count(state) == 0) {
@@ -158,10 +171,9 @@ static void arrange(void *state, struct area area, struct area *places)
     }
     places[SUMMARY] =
         area_take_top(&area, MIN(box_height(write_summary, state, area.width), area.height / 3));
-    if (results_picture_count(state) > 0)
-        places[PICTURE] = area.width >= NARROWEST_PAIR ? area_take_right(&area, area.width * 9 / 20)
-                                                       : area_take_bottom(&area, area.height / 2);
     places[TABLE] = area;
+    if (results_picture_count(state) > 0)
+        place_picture(state, &places[TABLE], &places[PICTURE]);
 }
 
 /* The tables' names in a row, scrolled so that the chosen one shows. */

@@ -114,21 +114,24 @@ const struct table_maker people_tables[] = {
     {0},
 };
 
-/* The ranks under the fit of the chosen row, and under the best. Returns false if those are one fit. */
+/* The ranks under the fit of the chosen row and under the best; for the best's own row, under the first
+ * other. Returns false if there is no other. */
 static bool rank_chosen(const struct comparison *comparison, struct chosen_row chosen, const double *ranks[2],
                         struct plot *plot)
 {
-    const char *name = table_text(chosen.table, "fit", chosen.row),
-               *trait = table_text(chosen.table, "trait", chosen.row);
+    const char *name = table_text(chosen.table, "fit", chosen.row);
+    const char *trait = table_text(chosen.table, "trait", chosen.row);
+    const struct rival *best = comparison->best, *other = NULL;
     for (const struct rival *rival = comparison->rival; rival < comparison->rival + comparison->count;
          rival++)
-        if (rival != comparison->best && g_str_equal(rival->name, name)) {
-            ranks[0] = ranks_on(rival, trait, &plot->arena);
-            ranks[1] = ranks_on(comparison->best, trait, &plot->arena);
-            plot_title(plot, "Ranks: %s against %s", name, comparison->best->name);
-            return ranks[0] && ranks[1];
-        }
-    return false;
+        if (rival != best && (!other || g_str_equal(rival->name, name)))
+            other = rival;
+    if (!other)
+        return false;
+    ranks[0] = ranks_on(other, trait ? trait : other->fit->model->trait->name, &plot->arena);
+    ranks[1] = ranks_on(best, trait ? trait : best->fit->model->trait->name, &plot->arena);
+    plot_title(plot, "Ranks: %s against %s", other->name, best->name);
+    return ranks[0] && ranks[1];
 }
 
 static void draw_changes(struct plot *plot, const void *facet, struct chosen_row chosen)
@@ -169,7 +172,7 @@ static void draw_ranks(struct plot *plot, const void *facet, struct chosen_row c
 }
 
 const struct picture_maker comparison_pictures[] = {
-    {"rank_changes", "how many people move how far", "ranks", draw_changes, .by_row = true},
-    {"ranks", "who moves, by their rank", "ranks", draw_ranks, .by_row = true},
+    {"rank_changes", "how many people move how far", "ranks models", draw_changes, .by_row = true},
+    {"ranks", "who moves, by their rank", "ranks models", draw_ranks, .by_row = true},
     {0},
 };
