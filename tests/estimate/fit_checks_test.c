@@ -202,7 +202,7 @@ TEST(paired_items_of_a_rotation_test_are_found_and_named_in_the_verdict)
     const struct table *verdict = judged_table(judged("fit mental_rotation model=2pl"), "verdict");
     CHECK_TEXT(table_text(verdict, "status", 0), "!");
     CHECK_TEXT(table_text(verdict, "status", verdict->rows - 1), "ok");
-    CHECK_CONTAINS(table_text(verdict, "text", 0), "lean on each other, most of all mrt");
+    CHECK_CONTAINS(table_text(verdict, "text", 0), "locally dependent, most of all mrt");
 }
 
 TEST(false_discoveries_are_controlled_as_p_adjust_does)

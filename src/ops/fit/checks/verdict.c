@@ -70,11 +70,11 @@ static void judge_pairs(struct table *verdict, const struct appraisal *appraisal
         if (table_number(table, "dependent", row) == 1 && dependent++ == 0)
             worst = row;
     if (dependent)
-        verdict_add(verdict, false, "%zu pair%s of items %s on each other, most of all %s and %s (q3).",
-                    dependent, text_plural(dependent), dependent == 1 ? "leans" : "lean",
+        verdict_add(verdict, false, "%zu pair%s of items %s locally dependent, most of all %s and %s (q3).",
+                    dependent, text_plural(dependent), dependent == 1 ? "is" : "are",
                     table_text(table, "item", worst), table_text(table, "other", worst));
     else if (count_known(table, "q3"))
-        verdict_add(verdict, true, "No two items lean on each other.");
+        verdict_add(verdict, true, "No two items are locally dependent.");
 }
 
 static void judge_reliability(struct table *verdict, const struct appraisal *appraisal)
