@@ -6,7 +6,7 @@
 #include "panes/results/parts.h"
 
 enum { TABLE, PICTURE, SUMMARY };
-enum { NARROWEST_PAIR = 72, LOWEST_PICTURE = 12, TABLE_TRIM = FRAME_ROWS + 2 };
+enum { NARROWEST_PAIR = 72, TABLE_TRIM = FRAME_ROWS + 2 };
 
 static const char VERDICT[] = "verdict";
 
@@ -155,7 +155,7 @@ static void place_picture(const struct results *results, struct area *table, str
 {
     size_t rows = results->view.table ? results->view.table->rows : (size_t)table->height;
     int needed = (int)MIN(rows, (size_t)table->height) + TABLE_TRIM;
-    if (table->height - needed >= LOWEST_PICTURE)
+    if (2 * needed <= table->height)
         *picture = area_take_bottom(table, table->height - needed);
     else if (table->width >= NARROWEST_PAIR)
         *picture = area_take_right(table, table->width * 9 / 20);
@@ -176,14 +176,20 @@ static void arrange(void *state, struct area area, struct area *places)
         place_picture(state, &places[TABLE], &places[PICTURE]);
 }
 
-/* The tables' names in a row, scrolled so that the chosen one shows. */
+static int name_width(const struct results *results, size_t table)
+{
+    return table < results_table_count(results) ? (int)text_width(results_table_name(results, table)) + 2 : 0;
+}
+
+/* The tables' names in a row, from as far back as lets the chosen one and the next show. */
 static void draw_names(const struct results *results, struct area line)
 {
-    int end = 0;
-    for (size_t t = 0; t <= MIN(results->chosen + 1, results_table_count(results) - 1); t++)
-        end += (int)text_width(results_table_name(results, t)) + 2;
-    int x = MIN(line.width - end, 0);
-    for (size_t t = 0; t < results_table_count(results); t++)
+    size_t first = results->chosen;
+    for (int room = line.width - 1 - name_width(results, first) - name_width(results, first + 1);
+         first > 0 && (room -= name_width(results, first - 1)) >= 0;)
+        first--;
+    int x = area_print(line, 0, 0, ROLE_FAINT, first > 0 ? "‹" : "");
+    for (size_t t = first; t < results_table_count(results); t++)
         x = t == results->chosen
                 ? area_printf(line, x, 0, ROLE_KEY, "[%s]", results_table_name(results, t))
                 : area_printf(line, x, 0, ROLE_FAINT, " %s ", results_table_name(results, t));

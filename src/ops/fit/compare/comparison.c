@@ -1,6 +1,7 @@
 #include "ops/fit/compare/comparison.h"
 
 #include "base/text.h"
+#include "ops/fit/checks/appraisal.h"
 #include "ops/fit/plan.h"
 
 #include <string.h>
@@ -67,7 +68,10 @@ static void release(void *facet)
 static void enrol(struct comparison *comparison, struct rival *rival)
 {
     g_autoptr(GString) title = g_string_new("");
-    rival->fit = result_facet(result_hold(rival->result), "fit");
+    /* An earlier comparison stands for the fit that it adopted. */
+    const struct appraisal *appraisal = result_facet(rival->result, "appraisal");
+    rival->result = result_hold(appraisal->result);
+    rival->fit = appraisal->fit;
     model_append_title(title, rival->fit->model);
     rival->name = arena_printf(&comparison->arena, "%s", rival->name);
     rival->title = arena_printf(&comparison->arena, "%s", title->str);

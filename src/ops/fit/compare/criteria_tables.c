@@ -103,11 +103,11 @@ static void judge_criteria(struct table *verdict, const struct comparison *compa
         return;
     }
     double lead = rival_figure(second, "bic") - rival_figure(best, "bic");
-    verdict_add(verdict, lead > WEAK, "BIC %s %s (%s), by %.1f over %s.",
+    verdict_add(verdict, lead > WEAK, "BIC %s %s (%s), by %.1f over %s (%s).",
                 lead > STRONG ? "clearly prefers"
                 : lead > WEAK ? "prefers"
                               : "barely prefers",
-                best->name, best->title, lead, second->name);
+                best->name, best->title, lead, second->name, second->title);
     const struct rival *by_aic = best_other(comparison, "aic");
     if (!comparison->best_loo && rival_figure(by_aic, "aic") < rival_figure(best, "aic"))
         verdict_add(verdict, true, "AIC, which asks less of a parameter, prefers %s (%s).", by_aic->name,
