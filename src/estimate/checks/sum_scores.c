@@ -8,7 +8,6 @@
 #include "estimate/checks/testing.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { PARTS = 4, MOST_BINS = 200, FEWEST_ITEMS = 3 };
 
@@ -244,11 +243,14 @@ static size_t pool_groups(struct cells *group, size_t groups, size_t categories)
             g++;
             continue;
         }
-        g -= g + 1 == groups ||
-             (g > 0 && size_of(group[g - 1], categories) < size_of(group[g + 1], categories));
+        if (g + 1 >= groups ||
+            (g > 0 && size_of(group[g - 1], categories) < size_of(group[g + 1], categories)))
+            g--;
         vector_add(group[g].observed, 1, group[g + 1].observed, categories);
         vector_add(group[g].expected, 1, group[g + 1].expected, categories);
-        memmove(group + g + 1, group + g + 2, (--groups - g - 1) * sizeof *group);
+        groups--;
+        for (size_t h = g + 1; h < groups; h++)
+            group[h] = group[h + 1];
     }
     return groups;
 }
@@ -257,7 +259,7 @@ static struct item_test test_item(const struct survey *survey, size_t i)
 {
     const struct model *model = survey->fit->model;
     size_t categories = categories_of(survey, i), groups = 0;
-    struct cells group[MOST_BINS];
+    struct cells group[MOST_BINS] = {{0}};
     struct item_test test = {0};
     for (size_t bin = 0; bin < survey->bins; bin++) {
         size_t at = survey->first[i] * survey->bins + bin * categories;
