@@ -79,12 +79,20 @@ void result_note(struct result *result, const char *format, ...)
     va_end(arguments);
 }
 
+static struct lazy_table *find_table(const struct result *result, const char *name)
+{
+    for (size_t t = 0; t < result->tables->len; t++)
+        if (strcmp(result_table_at(result, t)->name, name) == 0)
+            return result->tables->pdata[t];
+    return NULL;
+}
+
 void result_attach(struct result *result, const char *name, void *facet, void (*release)(void *facet),
                    const struct table_maker *makers)
 {
     g_array_append_vals(result->facets, &(struct facet){name, facet, release}, 1);
     for (; makers && makers->name; makers++)
-        if (!makers->applies || makers->applies(facet)) {
+        if ((!makers->applies || makers->applies(facet)) && !find_table(result, makers->name)) {
             struct lazy_table *table = g_new(struct lazy_table, 1);
             *table = (struct lazy_table){makers, facet, result, .making = PTHREAD_MUTEX_INITIALIZER};
             g_ptr_array_add(result->tables, table);
@@ -124,14 +132,6 @@ size_t result_table_count(const struct result *result)
 const struct table_maker *result_table_at(const struct result *result, size_t index)
 {
     return ((const struct lazy_table *)result->tables->pdata[index])->maker;
-}
-
-static struct lazy_table *find_table(const struct result *result, const char *name)
-{
-    for (size_t t = 0; t < result->tables->len; t++)
-        if (strcmp(result_table_at(result, t)->name, name) == 0)
-            return result->tables->pdata[t];
-    return NULL;
 }
 
 void result_borrow(struct result *result, const struct result *source)

@@ -34,7 +34,8 @@ void result_release(struct result *result);
 __attribute__((format(printf, 2, 3))) void result_note(struct result *result, const char *format, ...);
 
 /* A facet is the C object behind the tables, such as "dataset" or "chains". Another operation or a pane
- * asks for the facet it needs, whatever the kind of result. `release` and `makers` may be NULL. */
+ * asks for the facet it needs, whatever the kind of result. `release` and `makers` may be NULL. Of two tables
+ * with one name, the first stands. */
 void result_attach(struct result *result, const char *name, void *facet, void (*release)(void *facet),
                    const struct table_maker *makers);
 const void *result_facet(const struct result *result, const char *name);

@@ -205,6 +205,36 @@ TEST(paired_items_of_a_rotation_test_are_found_and_named_in_the_verdict)
     CHECK_CONTAINS(table_text(verdict, "text", 0), "locally dependent, most of all mrt");
 }
 
+THREADED_TEST(predictive_checks_reproduce_what_a_model_fits_and_expose_what_it_does_not)
+{
+    const struct table *rasch = judged_table(judged("fit icar16"), "predictive");
+    const struct table *slopes = judged_table(judged("fit icar16 model=2pl"), "predictive");
+    size_t weak = judged_row(rasch, "item", "matrix_55"), mean = judged_row(rasch, "statistic", "item mean");
+    CHECK(table_number(rasch, "p", weak) > 0.99 && table_number(rasch, "misfit", weak) == 1);
+    CHECK(table_number(slopes, "misfit", weak) == 0);
+    const struct table *items = judged_table(judged("describe icar16"), "items");
+    double p = table_number(items, "mean", 0), error = sqrt(p * (1 - p) / table_number(items, "n", 0));
+    CHECK_NEAR(table_number(rasch, "observed", mean), p, 1e-9);
+    CHECK_NEAR(table_number(rasch, "expected", mean), p, error / 2);
+    CHECK_NEAR(table_number(rasch, "upper", mean) - table_number(rasch, "lower", mean), 3.92 * error, error);
+}
+
+TEST(copies_keep_groups_classes_and_weights_and_widen_with_draws)
+{
+    static const char *const lines[] = {"fit pisa2000_reading items=R040*,R077* model=2pl group=female",
+                                        "fit math_exam classes=2 starts=2", "fit lsat7",
+                                        "mcmc lsat7 draws=100"};
+    double width[G_N_ELEMENTS(lines)];
+    for (size_t l = 0; l < G_N_ELEMENTS(lines); l++) {
+        const struct table *table = judged_table(judged(lines[l]), "predictive");
+        for (size_t row = judged_row(table, "statistic", "item mean"); row < table->rows; row++)
+            CHECK_NEAR(table_number(table, "p", row), 0.5, 0.25);
+        width[l] = table_number(table, "upper", 0) - table_number(table, "lower", 0);
+    }
+    /* The draws add as much variance again as the sampling of people. */
+    CHECK_NEAR(width[3] / width[2], M_SQRT2, 0.35);
+}
+
 TEST(false_discoveries_are_controlled_as_p_adjust_does)
 {
     double adjusted[5];

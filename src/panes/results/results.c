@@ -221,6 +221,8 @@ static void draw_picture(void *state, struct area inside)
     size_t index = results_picture_chosen(results), count = results_picture_count(results);
     struct picture_choice choice = {results->result, results_picture_at(results, index),
                                     .table = results_table_name(results, results->chosen)};
+    if (!choice.maker)
+        return;
     if (choice.maker->by_row && !(results->view.table && table_view_chosen(&results->view, &choice.row)))
         frame_title(inside, ROLE_HEADING, "%s", choice.maker->help);
     else

@@ -1,6 +1,7 @@
 /* Where the answers depart from the model: by item, by pair of items, by person and in simulated copies. */
 #include "ops/fit/checks/appraisal.h"
 
+#include "estimate/checks/replicas.h"
 #include "estimate/checks/residuals.h"
 #include "estimate/checks/sum_scores.h"
 #include "ops/fit/tables.h"
@@ -14,6 +15,14 @@ static const double INFIT_SLACK = 0.3, Q3_SLACK = 0.2, PERSON_LEVEL = 0.01;
 static void set_text(struct table *table, const char *name, size_t row, const char *text)
 {
     table_column(table, name, COLUMN_TEXT)->texts[row] = table_keep(table, text);
+}
+
+static struct table *table_past_limit(int limit, const char *things)
+{
+    g_autofree char *note = g_strdup_printf("this table is limited to %d %s", limit, things);
+    struct table *table = table_new(1);
+    table_put_text(table, "note", note);
+    return table;
 }
 
 static struct table *make_item_fit(const void *facet)
@@ -88,13 +97,9 @@ static struct table *make_q3(const void *facet)
 {
     const struct appraisal *appraisal = facet;
     const struct model *model = appraisal->fit->model;
+    if (model->items > MOST_PAIRED_ITEMS)
+        return table_past_limit(MOST_PAIRED_ITEMS, "items");
     struct table *table = table_new(0);
-    if (model->items > MOST_PAIRED_ITEMS) {
-        g_autofree char *note = g_strdup_printf("Q3 is limited to %d items", MOST_PAIRED_ITEMS);
-        table_add_row(table);
-        table_put_text(table, "note", note);
-        return table;
-    }
     g_autoptr(GArray) pairs = residuals_pair_items(appraisal_census(appraisal));
     g_array_sort(pairs, by_falling_q3);
     const struct item_pair *first = (void *)pairs->data;
@@ -114,9 +119,32 @@ static struct table *make_q3(const void *facet)
     return table;
 }
 
+static struct table *make_predictive(const void *facet)
+{
+    const struct fit *fit = ((const struct appraisal *)facet)->fit;
+    g_autoptr(GArray) checks = replicas_check(fit);
+    if (checks->len == 0)
+        return table_past_limit(MOST_REPLICATED, "answers");
+    struct table *table = table_new(0);
+    for (size_t c = 0; c < checks->len; c++) {
+        const struct replica_check *check = &g_array_index(checks, struct replica_check, c);
+        table_add_row(table);
+        table_put_text(table, "statistic", check->statistic);
+        table_put_text(table, "item", check->item < 0 ? NULL : fit->model->item[check->item].name);
+        table_put_flag(table, "misfit", fmin(check->p, 1 - check->p) < DISCOVERY_RATE / 2);
+        table_put_number(table, "observed", check->observed);
+        table_put_number(table, "expected", check->expected);
+        table_put_number(table, "lower", check->lower);
+        table_put_number(table, "upper", check->upper);
+        table_put_number(table, "p", check->p);
+    }
+    return table;
+}
+
 const struct table_maker residual_tables[] = {
     {"item_fit", "S-X2, infit and outfit", make_item_fit, .on_request = true},
     {"person_fit", "how likely each person's answers are", make_person_fit, .on_request = true},
     {"q3", "local dependence: pairs of items, worst first", make_q3, .on_request = true},
+    {"predictive", "the data against copies simulated from the fit", make_predictive, .on_request = true},
     {0},
 };

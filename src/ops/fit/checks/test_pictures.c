@@ -183,7 +183,7 @@ static void draw_histogram(struct plot *plot, const struct table *table, const c
 {
     const struct column *values = table_find(table, column);
     struct range range = range_of(values ? values->numbers : NULL, values ? table->rows : 0);
-    if (range.high > range.low)
+    if (values && range.high > range.low)
         plot_add_histogram(plot, NULL, values->numbers, table->rows, range, MAP_BINS);
     plot->axis[ALONG_X].label = column;
     plot_mark(plot, (struct mark){ALONG_X, .at = table_number(table, column, row)});
@@ -201,6 +201,31 @@ static void draw_person_fit(struct plot *plot, G_GNUC_UNUSED const void *facet, 
     plot_title(plot, "Everyone's fit: low is odd");
 }
 
+/* Item by item, for the statistic of the chosen row; a row of the whole test shows the first of the items'.
+ */
+static void draw_predictive(struct plot *plot, const void *facet, struct chosen_row chosen)
+{
+    static const char *const columns[] = {"observed", "lower", "upper"};
+    const struct table *table = chosen.table;
+    size_t items = ((const struct appraisal *)facet)->fit->model->items, first = 0;
+    while (first < table->rows && !table_text(table, "item", first))
+        first++;
+    if (first == table->rows)
+        return;
+    first += chosen.row > first ? (chosen.row - first) / items * items : 0;
+    for (size_t c = 0; c < G_N_ELEMENTS(columns); c++) {
+        struct series series =
+            c == 2 ? plot_add_companion(plot, SERIES_LINE, items)
+                   : plot_add(plot, c ? SERIES_LINE : SERIES_MARKERS, c ? "95% of copies" : "data", items);
+        for (size_t i = 0; i < items; i++) {
+            series.x[i] = (double)i + 1;
+            series.y[i] = table_number(table, columns[c], first + i);
+        }
+    }
+    plot->axis[ALONG_X] = (struct axis){"item", .range = {0.5, (double)items + 0.5}};
+    plot_title(plot, "%s, against the copies", table_text(table, "statistic", first));
+}
+
 static bool has_tree(const void *facet)
 {
     return ((const struct appraisal *)facet)->fit->model->traits > 1;
@@ -213,6 +238,7 @@ const struct picture_maker test_pictures[] = {
     {"information", "test information and the standard error", "traits items reliability information",
      draw_information, .by_row = true},
     {"map", "people and items on one scale", "traits items reliability persons", draw_map, .by_row = true},
+    {"predictive", "each item against the simulated copies", "predictive", draw_predictive, .by_row = true},
     {"q3", "how Q3 is spread", "q3", draw_pairs, .by_row = true},
     {"person_fit", "how person fit is spread", "person_fit", draw_person_fit, .by_row = true},
     {0},
