@@ -1,7 +1,7 @@
 #include "estimate/fit.h"
 
 #include "estimate/mcmc/draws.h"
-#include "model/link.h"
+
 
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
@@ -118,14 +118,6 @@ static struct estimate from_draws(const struct fit *fit, const struct quantity *
     return (struct estimate){summary.mean, summary.sd, summary.lower, summary.upper, DOUBT_NONE};
 }
 
-static double slope_in_spreads(const struct fit *fit, size_t cell, struct slot_meaning meaning)
-{
-    struct extent extent[MOST_TRAITS];
-    link_extents(fit->model, fit->cell + cell - cell % fit->model->slots, extent);
-    bool general = fit->model->structure == STRUCTURE_BIFACTOR && meaning.kind == KIND_SLOPE;
-    return fabs(fit->cell[cell]) * extent[general ? 0 : meaning.trait].spread;
-}
-
 static enum doubt doubt_of(const struct fit *fit, size_t cell, double se)
 {
     const struct model *model = fit->model;
@@ -144,14 +136,13 @@ static enum doubt doubt_of(const struct fit *fit, size_t cell, double se)
     }
     case KIND_SLOPE:
     case KIND_SPECIFIC_SLOPE:
-        /* Past 10 the curve is a step; well before that, the likelihood may have gone flat on the way there.
-         */
-        return slope_in_spreads(fit, cell, meaning) > (se > fabs(value) ? 5 : 10) ? DOUBT_RUNAWAY
-                                                                                  : DOUBT_NONE;
-    case KIND_DIFFICULTY:
+        /* The likelihood may have gone flat on the way to the wall. */
+return fabs(value) > (se > fabs(value) ? 5 : STEEPEST_SLOPE - 0.1) ? DOUBT_RUNAWAY : DOUBT_NONE;
+case KIND_DIFFICULTY:
     case KIND_INTERCEPT:
-        if (model->parameter_of[slope_cell(model, cell)] >= 0 && doubt_of(fit, slope_cell(model, cell), 0))
-            return DOUBT_RUNAWAY;
+        for (size_t slope = slope_cell(model, cell), other = 0; other < 2; other++)
+if (model->parameter_of[slope + other] >= 0 && doubt_of(fit, slope + other, 0))
+return DOUBT_RUNAWAY;
         return fabs(value) > 7 && se > 10 ? DOUBT_INFINITE : DOUBT_NONE;
     default: return DOUBT_NONE;
     }

@@ -169,13 +169,30 @@ static void measure_curvature(struct search *search, enum precision precision)
     search->stage = SEARCH_CURVATURE;
 }
 
+/* The starts were ranked roughly. If another is higher on the exact grid, it is refined in turn. */
+static bool overtaken(struct search *search)
+{
+    if (search->reached < 2 || search->restarts >= MOST_RESTARTS)
+        return false;
+    compare_summits(search);
+    struct summit best = search->summit[0];
+    if (!(search->summit[1].value > best.value + 0.01))
+        return false;
+    search->summit[0] = search->summit[1];
+    search->summit[1] = best;
+    search->restarts++;
+    search->relabellings = 0;
+    ascent_refine(search->best, search->summit->x);
+    return true;
+}
+
 static void refine(struct search *search)
 {
     do
         ascent_step(search->best);
     while (!search->best->ended && clock_seconds() < search->deadline);
-    if (!search->best->ended || put_in_order(search))
-        return;
+    if (!search->best->ended || put_in_order(search) || overtaken(search))
+return;
     /* Single precision gives standard errors to three digits, and is used where the time is worth saving.
      * Weighted scores are quick anyway, and would lose another digit. */
     const struct layout *layout = search->layout;
