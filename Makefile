@@ -40,6 +40,7 @@ format:
 	@clang-format -i $(C_FILES)
 
 bench: all
+	@.make/packages bench
 	@tests/bench/run $(ONLY)
 
 clean:

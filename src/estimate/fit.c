@@ -2,7 +2,6 @@
 
 #include "estimate/mcmc/draws.h"
 
-
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <string.h>
@@ -137,12 +136,12 @@ static enum doubt doubt_of(const struct fit *fit, size_t cell, double se)
     case KIND_SLOPE:
     case KIND_SPECIFIC_SLOPE:
         /* The likelihood may have gone flat on the way to the wall. */
-return fabs(value) > (se > fabs(value) ? 5 : STEEPEST_SLOPE - 0.1) ? DOUBT_RUNAWAY : DOUBT_NONE;
-case KIND_DIFFICULTY:
+        return fabs(value) > (se > fabs(value) ? 5 : STEEPEST_SLOPE - 0.1) ? DOUBT_RUNAWAY : DOUBT_NONE;
+    case KIND_DIFFICULTY:
     case KIND_INTERCEPT:
         for (size_t slope = slope_cell(model, cell), other = 0; other < 2; other++)
-if (model->parameter_of[slope + other] >= 0 && doubt_of(fit, slope + other, 0))
-return DOUBT_RUNAWAY;
+            if (model->parameter_of[slope + other] >= 0 && doubt_of(fit, slope + other, 0))
+                return DOUBT_RUNAWAY;
         return fabs(value) > 7 && se > 10 ? DOUBT_INFINITE : DOUBT_NONE;
     default: return DOUBT_NONE;
     }

@@ -25,7 +25,8 @@ void objective_free(struct objective *objective)
 
 static double log_wall(enum parameter_kind kind, double value, double *slope)
 {
-    double excess = kind == KIND_SLOPE || kind == KIND_SPECIFIC_SLOPE ? fmax(fabs(value) - STEEPEST_SLOPE, 0) : 0;
+    double excess =
+        kind == KIND_SLOPE || kind == KIND_SPECIFIC_SLOPE ? fmax(fabs(value) - STEEPEST_SLOPE, 0) : 0;
     *slope = -copysign(2 * excess, value);
     return -excess * excess;
 }
@@ -38,9 +39,10 @@ static double log_prior(struct point *point, bool with_slopes)
         const struct parameter *parameter = &model->parameter[p];
         const struct prior *prior = &model->prior[parameter->kind];
         if (parameter->implied)
-continue;
-sum += prior->family ? prior_log_density(prior, parameter->kind, point->value[p], &slope) : log_wall(parameter->kind, point->value[p], &slope);
-point->value_slope[p] += with_slopes ? slope : 0;
+            continue;
+        sum += prior->family ? prior_log_density(prior, parameter->kind, point->value[p], &slope)
+                             : log_wall(parameter->kind, point->value[p], &slope);
+        point->value_slope[p] += with_slopes ? slope : 0;
     }
     return sum;
 }

@@ -5,8 +5,8 @@
 #include "model/coordinates.h"
 #include "model/likelihood.h"
 
-/* A slope with no prior meets a soft wall here. Its curve is already a step, and one that ran on would outgrow
- * any grid and spoil the other estimates. */
+/* A slope with no prior meets a soft wall here. Its curve is already a step, and one that ran on would
+ * outgrow any grid and spoil the other estimates. */
 #define STEEPEST_SLOPE 12
 
 struct objective {

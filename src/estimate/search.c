@@ -192,7 +192,7 @@ static void refine(struct search *search)
         ascent_step(search->best);
     while (!search->best->ended && clock_seconds() < search->deadline);
     if (!search->best->ended || put_in_order(search) || overtaken(search))
-return;
+        return;
     /* Single precision gives standard errors to three digits, and is used where the time is worth saving.
      * Weighted scores are quick anyway, and would lose another digit. */
     const struct layout *layout = search->layout;

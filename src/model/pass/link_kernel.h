@@ -7,10 +7,10 @@
 
 #include "model/pass/state.h"
 
-enum { SHARPENING_TERMS = 4, POWERS = 2 * SHARPENING_TERMS + 3 };
+enum { SHARPENING_TERMS = 6, POWERS = 2 * SHARPENING_TERMS + 3 };
 
-/* In squared steps. */
-static const double NARROWEST_VARIANCE = 0.8;
+/* In squared steps. Any narrower, and the kernel's sum over the nodes would ripple by more than 1e-6. */
+static const double NARROWEST_VARIANCE = 1.4;
 
 /* Differentiates p(y) phi(y), with the sign turned: p becomes y p - p'. */
 static void differentiate(const double p[POWERS], double result[POWERS])

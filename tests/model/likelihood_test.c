@@ -1,0 +1,260 @@
+#include "model/models.h"
+
+#include "base/pool.h"
+#include "model/pass/variant.h"
+#include "model/relabel.h"
+
+static void check_gradient(struct specimen *specimen, const char *what)
+{
+    struct objective *objective = objective_new(specimen->layout, &specimen->grid, DOUBLE_PRECISION);
+    size_t size = specimen->model->coordinates;
+    double *gradient = ARENA_NEW(&specimen->arena, double, size), *x = specimen->x;
+    CHECK(isfinite(objective_at(objective, x, gradient)));
+    for (size_t i = 0; i < size; i++) {
+        double at = x[i], step = 1e-5;
+        x[i] = at + step;
+        double above = objective_at(objective, x, NULL);
+        x[i] = at - step;
+        double slope = (above - objective_at(objective, x, NULL)) / (2 * step);
+        x[i] = at;
+        if (!(fabs(slope - gradient[i]) <= 1e-5 * (1 + fabs(slope))))
+            FAIL("%s: coordinate %zu has gradient %.9g, and differences give %.9g", what, i, gradient[i],
+                 slope);
+    }
+    objective_free(objective);
+}
+
+static void check_gradients(const char *operation)
+{
+    const char *file = made_up_file(90, 3, 0.1);
+    for (const char *const *kind = model_kinds; *kind; kind++) {
+        struct specimen *specimen = specimen_new(operation, file, *kind);
+        check_gradient(specimen, *kind);
+        specimen_free(specimen);
+    }
+}
+
+TEST(likelihood_gradients_equal_finite_differences)
+{
+    check_gradients("fit");
+}
+
+TEST(posterior_gradients_equal_finite_differences)
+{
+    check_gradients("mcmc");
+}
+
+/* Nested sums over each residual in turn, on a fine grid of its own: nothing is shared with the pass. */
+struct brute {
+    const struct model *model;
+    const struct dataset *data;
+    const double *cells;
+    size_t person;
+};
+
+static double own_answers(const struct brute *brute, size_t trait, double theta, double group)
+{
+    double product = 1, log_p[MOST_CATEGORIES];
+    for (size_t i = 0; i < brute->model->items; i++) {
+        const struct model_item *item = &brute->model->item[i];
+        int score = brute->data->item[i].score[brute->person];
+        if ((size_t)item->trait != trait || score == SCORE_MISSING)
+            continue;
+        const double *values = brute->cells + item->slot;
+        double predictor = values[SLOT_SLOPE] * theta + values[SLOT_SPECIFIC_SLOPE] * group;
+        item_log_probabilities(item->type, item->categories, values, &predictor, 1, log_p);
+        product *= exp(log_p[score]);
+    }
+    return product;
+}
+
+static double integrate(const struct brute *brute, size_t trait, double parent)
+{
+    const double *slots = brute->cells + trait_slot(trait), step = 0.4;
+    const double *l = slots + SLOT_LOADING, t = parent;
+    double mean = slots[SLOT_MEAN] + l[0] * t + l[1] * (t * t - 1) / sqrt(2) +
+                  l[2] * (t * t * t - 3 * t) / sqrt(6),
+           sum = 0;
+    for (int node = -15; node <= 15; node++) {
+        double z = node * step, theta = mean + sqrt(slots[SLOT_VARIANCE]) * z;
+        bool group = trait > 0 && brute->model->structure == STRUCTURE_BIFACTOR;
+        double value = own_answers(brute, trait, group ? parent : theta, theta);
+        for (size_t child = trait + 1; child < brute->model->traits; child++)
+            if ((size_t)brute->model->trait[child].parent == trait)
+                value *= integrate(brute, child, theta);
+        sum += value * step * exp(-z * z / 2) / sqrt(2 * M_PI);
+    }
+    return sum;
+}
+
+static void check_against_brute_force(struct specimen *specimen, const char *what, size_t persons)
+{
+    const struct model *model = specimen->model;
+    struct layout *layout = layout_new(model, specimen->data, DETAIL_LIKELIHOODS);
+    const int32_t *group = dataset_groups(specimen->data, model);
+    quadrature_plan(&specimen->grid, layout, specimen->point.cell, 1);
+    struct likelihood *likelihood = likelihood_new(layout, &specimen->grid, DOUBLE_PRECISION);
+    double *loglik = ARENA_NEW(&specimen->arena, double, layout->patterns), sum = 0;
+    double total = likelihood_pass(likelihood, specimen->point.cell, &(struct findings){.loglik = loglik});
+    for (size_t n = 0; n < persons; n++) {
+        double mixed = 0;
+        for (size_t g = 0; g < model->classes; g++) {
+            struct brute brute = {model, specimen->data, specimen->point.cell + g * model->slots, n};
+            mixed += !group || (size_t)group[n] == g ? brute.cells[SHARE_SLOT] * integrate(&brute, 0, 0) : 0;
+        }
+        if (!(fabs(loglik[layout->pattern_of[n]] - log(mixed)) < 2e-5))
+            FAIL("%s: person %zu has %.7f, and brute force gives %.7f", what, n,
+                 loglik[layout->pattern_of[n]], log(mixed));
+    }
+    for (size_t n = 0; n < specimen->data->persons; n++)
+        sum += loglik[layout->pattern_of[n]];
+    CHECK_NEAR(total, sum, 1e-7);
+    CHECK_NEAR(likelihood_at(specimen->layout, &specimen->grid, specimen->point.cell), total, 1e-7);
+    likelihood_free(likelihood);
+    layout_free(layout);
+}
+
+TEST(every_structure_agrees_with_brute_force_integration)
+{
+    const char *file = made_up_file(90, 3, 0.1);
+    for (const char *const *kind = model_kinds; *kind; kind++) {
+        struct specimen *specimen = specimen_new("fit", file, *kind);
+        check_against_brute_force(specimen, *kind, strchr(*kind, '/') ? 2 : 6);
+        specimen_free(specimen);
+    }
+}
+
+TEST(a_link_narrower_than_the_grid_stays_accurate_and_smooth)
+{
+    const char *file = made_up_file(90, 3, 0.1);
+    const double variances[] = {0, 1e-4, 0.009, 0.04, 0.15};
+    for (size_t v = 0; v < G_N_ELEMENTS(variances); v++) {
+        struct specimen *specimen = specimen_new("fit", file, "structure higher-order");
+        for (size_t t = 1; t < specimen->model->traits; t++)
+            specimen->point.cell[trait_slot(t) + SLOT_VARIANCE] = variances[v];
+        model_coordinates(specimen->model, specimen->point.cell, specimen->x);
+        check_gradient(specimen, "narrow link");
+        check_against_brute_force(specimen, "narrow link", 6);
+        specimen_free(specimen);
+    }
+}
+
+static double pass_with(const struct pass_variant *variant, struct specimen *specimen,
+                        const struct layout *layout, double **gradient)
+{
+    *gradient = ARENA_NEW(&specimen->arena, double, specimen->model->cells);
+    return variant->run(variant->prepare(layout, &specimen->grid, &specimen->arena), specimen->point.cell,
+                        &(struct findings){.gradient = *gradient});
+}
+
+static void check_same_gradient(const struct model *model, const double *a, const double *b, double tolerance)
+{
+    for (size_t cell = 0; cell < model->cells; cell++)
+        if (model->parameter_of[cell] >= 0)
+            CHECK_NEAR(a[cell], b[cell], tolerance);
+}
+
+TEST(all_four_compiled_passes_agree)
+{
+    const char *file = made_up_file(300, 4, 0.05);
+    for (const char *const *kind = model_kinds; *kind; kind++) {
+        struct specimen *specimen = specimen_new("fit", file, *kind);
+        const struct pass_variant *others[] = {pass_variant(DOUBLE_PRECISION), &pass_single,
+                                               pass_variant(SINGLE_PRECISION)};
+        double *expected, *gradient, loglik = pass_with(&pass_double, specimen, specimen->layout, &expected);
+        for (size_t v = 0; v < G_N_ELEMENTS(others); v++) {
+            CHECK_NEAR(pass_with(others[v], specimen, specimen->layout, &gradient), loglik, v ? 2e-3 : 1e-9);
+            check_same_gradient(specimen->model, gradient, expected, v ? 5e-3 : 1e-9);
+        }
+        specimen_free(specimen);
+    }
+}
+
+TEST(sum_scores_equal_the_general_path)
+{
+    const char *file = made_up_file(300, 4, 0.05);
+    struct specimen *rasch = specimen_new("fit", file, "structure testlet classes 2");
+    struct specimen *general = specimen_new("fit", file, "structure testlet classes 2 model 2pl");
+    CHECK(rasch->layout->node[1].by_score && !general->layout->node[1].by_score);
+    general->grid = rasch->grid;
+    general->point.cell = rasch->point.cell;
+    double *expected, *gradient, loglik = pass_with(&pass_double, general, general->layout, &expected);
+    CHECK_NEAR(pass_with(&pass_double, rasch, rasch->layout, &gradient), loglik, 1e-9);
+    check_same_gradient(rasch->model, gradient, expected, 1e-9);
+    specimen_free(rasch);
+    specimen_free(general);
+}
+
+TEST(weighted_scores_equal_the_general_path)
+{
+    /* The fixed item frees the mean and variance, and a negative slope tries the other end of the range. */
+    struct specimen *specimen =
+        specimen_new("fit", made_up_file(2000, 4, 0.01), "model 2pl fix a[a1]=-0.8,b[a1]=0");
+    struct layout *general = layout_new(specimen->model, specimen->data, DETAIL_LIKELIHOODS);
+    CHECK(specimen->layout->weighted.persons > 0 && specimen->layout->patterns > 100 &&
+          general->weighted.persons == 0);
+    double *expected, *gradient, loglik = pass_with(&pass_double, specimen, general, &expected);
+    CHECK_NEAR(pass_with(&pass_double, specimen, specimen->layout, &gradient), loglik, 1e-3);
+    check_same_gradient(specimen->model, gradient, expected, 5e-3);
+    check_gradient(specimen, "weighted scores");
+    layout_free(general);
+    specimen_free(specimen);
+}
+
+THREADED_TEST(threads_never_change_a_pass)
+{
+    struct specimen *specimen =
+        specimen_new("fit", made_up_file(20000, 7, 0.1), "model graded structure higher-order classes 2");
+    double *expected, *gradient;
+    pool_limit(1);
+    double loglik = pass_with(pass_variant(SINGLE_PRECISION), specimen, specimen->layout, &expected);
+    pool_limit(3);
+    CHECK(pass_with(pass_variant(SINGLE_PRECISION), specimen, specimen->layout, &gradient) == loglik);
+    check_same_gradient(specimen->model, gradient, expected, 0);
+    specimen_free(specimen);
+}
+
+TEST(relabelling_keeps_the_likelihood_and_restores_the_scale)
+{
+    const char *file = made_up_file(90, 3, 0.1);
+    for (const char *const *kind = model_kinds; *kind; kind++) {
+        struct specimen *specimen = specimen_new("fit", file, *kind);
+        const struct model *model = specimen->model;
+        double *cells = specimen->point.cell;
+        if (model_is_mixture(model)) {
+            quadrature_plan(&specimen->grid, specimen->layout, cells, 2);
+            double before = likelihood_at(specimen->layout, &specimen->grid, cells), distance;
+            double *reference = ARENA_NEW(&specimen->arena, double, 2 * profile_size(model)),
+                   *profile = reference + profile_size(model);
+            profile_classes(model, cells, reference);
+            struct labels swap = labels_unchanged();
+            for (size_t g = 0; g < model->classes; g++)
+                swap.from[g] = model_upper_class(model, g) < 2 ? g ^ 1 : g;
+            CHECK(relabel(model, swap, cells));
+            /* Through the parameters, so that anything fixed or shared must have come out so. */
+            model_values_from_cells(model, cells, specimen->point.value);
+            model_cells_from_values(model, specimen->point.value, cells);
+            CHECK_NEAR(likelihood_at(specimen->layout, &specimen->grid, cells), before, 1e-4);
+            profile_classes(model, cells, profile);
+            CHECK(labels_by_profile(model, profile, reference, &distance).from[0] == 1);
+            CHECK_NEAR(distance, 0, 1e-12);
+        }
+        specimen_free(specimen);
+    }
+}
+
+TEST(a_reversed_trait_is_turned_back)
+{
+    struct specimen *specimen =
+        specimen_new("fit", made_up_file(90, 3, 0.1), "model 2pl structure higher-order");
+    const struct model *model = specimen->model;
+    double *cells = specimen->point.cell, *original = ARENA_COPY(&specimen->arena, cells, model->cells);
+    for (size_t t = 2; t < model->traits; t++)
+        cells[trait_slot(t) + SLOT_LOADING] *= -1;
+    for (size_t i = 0; i < 3; i++)
+        cells[model->item[i].slot + SLOT_SLOPE] *= -1;
+    CHECK(relabel(model, labels_unchanged(), cells));
+    for (size_t cell = 0; cell < model->cells; cell++)
+        CHECK_NEAR(cells[cell], original[cell], 1e-12);
+    specimen_free(specimen);
+}

@@ -1,0 +1,131 @@
+#include "model/models.h"
+
+#include "estimate/start.h"
+#include "ops/job.h"
+
+const char *const model_kinds[] = {
+    "model rasch",
+    "model 2pl",
+    "model 3pl",
+    "model graded",
+    "model 2pl types a*=rasch,b*=graded,c*=3pl",
+    "model rasch classes 3",
+    "model graded classes 2",
+    "model 2pl classes 2 equal slopes",
+    "model 2pl group sex free_items a1",
+    "model rasch group sex",
+    "model 2pl fix b[a1]=0.3,a[a1]=1.2",
+    "model rasch structure higher-order",
+    "model rasch structure higher-order classes 2",
+    "model rasch structure higher-order classes 2 degree 2 scale loading",
+    "model rasch structure higher-order classes 2 lower_classes 2",
+    "model 2pl structure higher-order classes 2",
+    "model 3pl structure higher-order degree 3",
+    "model 2pl structure higher-order group sex",
+    "model rasch structure higher-order subtests x/a=a*,x/b=b*,y/c=c*,y/d=d*",
+    "model 2pl structure higher-order degree 2 subtests x/a=a*,x/b=b*,c=c*,d=d1:d2",
+    "model graded structure bifactor",
+    "model 2pl structure bifactor classes 2 subtests a=a*,b=b*,c=c*",
+    "model rasch structure testlet classes 2",
+    "model 3pl structure testlet classes 2 equal slopes",
+    NULL,
+};
+
+const char *made_up_file(size_t persons, int categories, double missing)
+{
+    struct random random = random_stream(7, persons);
+    g_autoptr(GString) text = g_string_new("sex,a1,a2,a3,b1,b2,b3,c1,c2,c3,d1,d2,d3\n");
+    for (size_t n = 0; n < persons; n++) {
+        double general = random_normal(&random), own = 0;
+        g_string_append(text, n % 3 ? "f" : "m");
+        for (int i = 0; i < 12; i++) {
+            own = i % 3 ? own : 0.9 * general + 0.7 * random_normal(&random);
+            int score = 0;
+            for (int k = 1; k < (i % 3 == 2 ? categories : 2); k++)
+                score += random_uniform(&random) < 1 / (1 + exp(0.2 * (i - 6) - own));
+            if (random_uniform(&random) < missing)
+                g_string_append(text, ",");
+            else
+                g_string_append_printf(text, ",%d", score);
+        }
+        g_string_append_c(text, '\n');
+    }
+    g_autofree char *name = g_strdup_printf("made-%zu-%d-%g.csv", persons, categories, missing);
+    return test_file(name, text->str);
+}
+
+static struct request *request_with(const char *operation, const char *file, const char *options)
+{
+    struct request *request = request_new(operation_find(operation));
+    request_set_input(request, file, NULL);
+    g_auto(GStrv) words = g_strsplit(options, " ", -1);
+    struct error error;
+    for (char **word = words; word[0] && word[1]; word += 2)
+        if (!request_set(request, word[0], word[1], &error))
+            FAIL("%s", error.message);
+    return request;
+}
+
+struct specimen *specimen_new(const char *operation, const char *file, const char *options)
+{
+    struct specimen *specimen = g_new0(struct specimen, 1);
+    struct request *request = request_with(operation, file, options);
+    struct error error;
+    if (!(specimen->plan = request->operation->plan(request, &error)))
+        FAIL("%s: %s", options, error.message);
+    request_free(request);
+    const struct model *model = specimen->model = result_facet(specimen->plan, "model");
+    specimen->data = result_facet(specimen->plan, "dataset");
+    specimen->layout = layout_new(model, specimen->data, DETAIL_TOTAL);
+    specimen->x = ARENA_NEW(&specimen->arena, double, model->coordinates);
+    struct random random = random_stream(3, 0);
+    start_coordinates(model, tallies_of(specimen->data, &specimen->arena), &random, specimen->x);
+    for (size_t i = 0; i < model->coordinates; i++)
+        specimen->x[i] += 0.1 * random_normal(&random);
+    specimen->point = point_new(model, &specimen->arena);
+    point_move(&specimen->point, specimen->x);
+    quadrature_plan(&specimen->grid, specimen->layout, specimen->point.cell, 0);
+    return specimen;
+}
+
+void specimen_free(struct specimen *specimen)
+{
+    layout_free(specimen->layout);
+    result_release(specimen->plan);
+    arena_clear(&specimen->arena);
+    g_free(specimen);
+}
+
+static struct result *attempt(const char *operation, const char *file, const char *options,
+                              struct error *error)
+{
+    static GPtrArray *kept;
+    struct request *request = request_with(operation, file, options);
+    struct result *result = request_run(request, error);
+    request_free(request);
+    kept = kept ? kept : g_ptr_array_new();
+    g_ptr_array_add(kept, result);
+    return result;
+}
+
+struct result *run_with(const char *operation, const char *file, const char *options)
+{
+    struct error error;
+    struct result *result = attempt(operation, file, options, &error);
+    if (!result)
+        FAIL("%s %s %s: %s", operation, file, options, error.message);
+    return result;
+}
+
+const char *refusal_of(const char *operation, const char *file, const char *options)
+{
+    static struct error error;
+    if (attempt(operation, file, options, &error))
+        FAIL("%s %s %s was not refused", operation, file, options);
+    return error.message;
+}
+
+double summary_of(const struct result *result, const char *name)
+{
+    return table_number(result->summary, name, 0);
+}
