@@ -1,0 +1,248 @@
+#include "estimate/path/descent.h"
+
+#include "base/vector.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_ITERATIONS = 1000, MOST_CRAWLING = 20, MOST_TANGENTS = 50 };
+
+/* In log-likelihood: the gain that is left when a descent ends, by precision; when it is near enough to its
+ * end for the penalty to take hold of further effects; and at most, if it is to count as converged. */
+static const double TOLERANCE[] = {[SINGLE_PRECISION] = 1e-3, [DOUBLE_PRECISION] = 1e-9};
+static const double SETTLED = 3e-3, CONVERGED = 2e-3;
+/* On the way to a bound or to infinity, gains as small as this go on for ever. */
+static const double CRAWL = 1e-5;
+
+/* Damping shortens a step and moves no solution. Its least value, for each person, keeps the Hessian definite
+ * where the likelihood is flat. */
+static const double LEAST_DAMPING = 1e-6, LONGEST_MOVE = 2;
+
+/* Classes that differ by more than this are drawn together, or an effect that has no finite estimate would
+ * drift out of the reach of any lambda. */
+static const double WALL = 2 * ENDLESS_EFFECT;
+
+struct descent *descent_new(const struct scheme *scheme, const struct layout *layout,
+                            enum precision precision, const double *information)
+{
+    struct descent *descent = g_new(struct descent, 1);
+    *descent = (struct descent){.layout = layout, .precision = precision};
+    size_t size = scheme->size, coordinates = scheme->model->coordinates;
+    descent->near = quadratic_new(scheme, &descent->arena);
+    descent->near.slack = 3 * sqrt(TOLERANCE[precision]);
+    double **vectors[] = {&descent->trial_gradient, &descent->step, &descent->bent};
+    for (size_t v = 0; v < G_N_ELEMENTS(vectors); v++)
+        *vectors[v] = ARENA_NEW(&descent->arena, double, size);
+    for (size_t i = 0; i < coordinates; i++)
+        memcpy(descent->near.hessian + i * size, information + i * coordinates, coordinates * sizeof(double));
+    return descent;
+}
+
+void descent_free(struct descent *descent)
+{
+    if (!descent)
+        return;
+    objective_free(descent->objective);
+    arena_clear(&descent->arena);
+    g_free(descent);
+}
+
+static double add_wall(const struct scheme *scheme, const double *x, double *gradient)
+{
+    double value = 0;
+    for (const struct threshold *own = scheme->threshold; own < scheme->threshold + scheme->thresholds; own++)
+        for (size_t g = 0; g < scheme->model->classes; g++)
+            for (size_t lower = 0; lower < scheme->model->classes; lower++) {
+                double excess = fmax(x[own->at[g]] - x[own->at[lower]] - WALL, 0);
+                value += excess * excess / 2;
+                gradient[own->at[g]] += excess;
+                gradient[own->at[lower]] -= excess;
+            }
+    return value;
+}
+
+/* The smooth part of what is minimized. The class logits are the model's last coordinates. */
+static double smooth_at(struct descent *descent, const double *x, double *gradient)
+{
+    const struct model *model = descent->layout->model;
+    struct prior_on_logits prior = descent->near.scheme->share_prior;
+    double value = -objective_at(descent->objective, x, gradient);
+    for (size_t i = 0; i < model->coordinates; i++)
+        gradient[i] = -gradient[i];
+    for (size_t i = model->coordinates - (model->classes - 1); prior.sd > 0 && i < model->coordinates; i++) {
+        double z = (x[i] - prior.mean) / prior.sd;
+        value += z * z / 2;
+        gradient[i] += z / prior.sd;
+    }
+    return value + add_wall(descent->near.scheme, x, gradient);
+}
+
+void descent_evaluate(struct descent *descent, const struct quadrature *grid)
+{
+    if (grid) {
+        objective_free(descent->objective);
+        descent->objective = objective_new(descent->layout, grid, descent->precision);
+    }
+    descent->value = smooth_at(descent, descent->near.x, descent->near.gradient);
+    descent->loglik = descent->objective->loglik;
+}
+
+/* Weighs effects by the penalty's slope at y: all of them, or only those that it already pulls on.
+ * Returns whether any weight changed. */
+static bool take_tangents(struct descent *descent, double lambda, bool all)
+{
+    struct quadratic *near = &descent->near;
+    const struct scheme *scheme = near->scheme;
+    bool changed = false;
+    for (size_t e = 0; e < scheme->effects; e++) {
+        if (!all && near->weight[e] == 0)
+            continue;
+        double weight =
+            descent->layout->people * scheme->penalty->slope(fabs(scheme_effect(scheme, near->y, e)), lambda);
+        changed |= fabs(weight - near->weight[e]) > near->slack / 10;
+        near->weight[e] = weight;
+    }
+    return changed;
+}
+
+static double least_damping(const struct descent *descent)
+{
+    return LEAST_DAMPING * fmax(descent->layout->people, 1);
+}
+
+static void begin(struct descent *descent, double lambda)
+{
+    memcpy(descent->near.y, descent->near.x, descent->near.scheme->size * sizeof(double));
+    descent->near.damping = least_damping(descent);
+    take_tangents(descent, lambda, true);
+}
+
+/* Minimizes the expansion, with damping enough that nothing moves very far. */
+static double minimize_nearby(struct quadratic *near)
+{
+    for (;;) {
+        double gain = quadratic_minimize(near), largest = 0;
+        for (size_t i = 0; i < near->scheme->size; i++)
+            largest = fmax(largest, fabs(near->y[i] - near->x[i]));
+        if (!(largest > LONGEST_MOVE) || isinf(near->damping))
+            return gain;
+        near->damping *= fmax(largest / LONGEST_MOVE, 4);
+    }
+}
+
+/* Sets y to the next point to try, and returns the expected gain. Once the penalty has hold of an effect it
+ * seldom lets go, so it is given none on the strength of a long step that may overshoot. */
+static double propose(struct descent *descent, double lambda)
+{
+    struct quadratic *near = &descent->near;
+    double gain = minimize_nearby(near);
+    for (int round = 0; round < MOST_TANGENTS && take_tangents(descent, lambda, gain < SETTLED); round++)
+        gain = minimize_nearby(near);
+    return gain;
+}
+
+/* BFGS, damped so that the Hessian stays definite (Nocedal and Wright 2006, procedure 18.2). */
+static void learn_curvature(struct descent *descent)
+{
+    const struct quadratic *near = &descent->near;
+    size_t size = near->scheme->size, count = near->scheme->model->coordinates;
+    double *rise = near->move, *bent = descent->bent;
+    for (size_t i = 0; i < count; i++) {
+        rise[i] = descent->trial_gradient[i] - near->gradient[i];
+        bent[i] = vector_dot(near->hessian + i * size, descent->step, count);
+    }
+    double expected = vector_dot(descent->step, bent, count), found = vector_dot(descent->step, rise, count);
+    /* Updates along a slope that bends the wrong way, or hardly at all, would inflate every other direction.
+     */
+    if (!(found > 0 && expected > 0) ||
+        fmax(found, expected) < least_damping(descent) * vector_dot(descent->step, descent->step, count))
+        return;
+    if (found < 0.2 * expected) {
+        double trust = 0.8 * expected / (expected - found);
+        for (size_t i = 0; i < count; i++)
+            rise[i] = trust * rise[i] + (1 - trust) * bent[i];
+        found = 0.2 * expected;
+    }
+    for (size_t i = 0; i < count; i++) {
+        vector_add(near->hessian + i * size, rise[i] / found, rise, count);
+        vector_add(near->hessian + i * size, -bent[i] / expected, bent, count);
+    }
+}
+
+/* Moves to y if that is no higher, and otherwise damps the next step by the curvature that was missed. */
+static void try_step(struct descent *descent, double gain)
+{
+    struct quadratic *near = &descent->near;
+    size_t size = near->scheme->size;
+    for (size_t i = 0; i < size; i++)
+        descent->step[i] = near->y[i] - near->x[i];
+    double value = smooth_at(descent, near->y, descent->trial_gradient), rise = value - descent->value;
+    /* A small change is lost in rounding, but the slopes at its two ends still measure it. */
+    double by_slopes = (vector_dot(descent->step, near->gradient, size) +
+                        vector_dot(descent->step, descent->trial_gradient, size)) /
+                       2;
+    if (fabs(rise - by_slopes) < descent->objective->noise * fabs(descent->value))
+        rise = by_slopes;
+    rise += quadratic_penalty(near, near->y) - quadratic_penalty(near, near->x);
+    if (!(rise < TOLERANCE[descent->precision] / 10)) {
+        double missed = 2 * (rise + gain) / vector_dot(descent->step, descent->step, size);
+        near->damping = fmax(4 * near->damping, isfinite(missed) ? missed : 0);
+        return;
+    }
+    learn_curvature(descent);
+    memcpy(near->x, near->y, size * sizeof(double));
+    memcpy(near->gradient, descent->trial_gradient, size * sizeof(double));
+    descent->value = value;
+    descent->loglik = descent->objective->loglik;
+    near->damping = fmax(near->damping / 10, least_damping(descent));
+}
+
+static bool keeps_zeros(const struct quadratic *near)
+{
+    for (size_t e = 0; e < near->scheme->effects; e++)
+        if (near->weight[e] > 0 &&
+            (scheme_effect(near->scheme, near->x, e) == 0) != (scheme_effect(near->scheme, near->y, e) == 0))
+            return false;
+    return true;
+}
+
+static bool descend(struct descent *descent, double lambda)
+{
+    double gain = INFINITY;
+    begin(descent, lambda);
+    for (int iteration = 0, crawling = 0; isfinite(descent->value) && iteration < MOST_ITERATIONS;
+         iteration++) {
+        gain = propose(descent, lambda);
+        crawling = gain < CRAWL ? crawling + 1 : 0;
+        bool level = gain < TOLERANCE[descent->precision] && descent->near.damping == least_damping(descent);
+        if ((level || crawling > MOST_CRAWLING) && keeps_zeros(&descent->near))
+            break;
+        try_step(descent, gain);
+    }
+    return gain < CONVERGED;
+}
+
+bool descent_solve(struct descent *descent, double lambda)
+{
+    const struct scheme *scheme = descent->near.scheme;
+    double *x = descent->near.x;
+    bool converged = descend(descent, lambda);
+    bool shifted = scheme_link(scheme, x);
+    if (shifted || lambda == 0)
+        scheme_centre(scheme, x);
+    if (shifted)
+        descent_evaluate(descent, NULL);
+    /* A shift leaves the likelihood as it is, but not always the penalty. */
+    if (shifted && lambda > 0) {
+        converged = descend(descent, lambda);
+        scheme_link(scheme, x);
+    }
+    return converged;
+}
+
+size_t descent_foresee(struct descent *descent, double lambda)
+{
+    begin(descent, lambda);
+    propose(descent, lambda);
+    return scheme_freedom(descent->near.scheme, descent->near.y);
+}

@@ -1,0 +1,33 @@
+/* Follows a local minimum of -loglik + N sum P(effect, lambda) as lambda rises.
+ *
+ * The penalty is replaced by its tangent at each effect (Zou and Li 2008), which can only lead downhill and
+ * never jumps to another basin. That problem is solved by damped proximal quasi-Newton steps (Lee, Sun and
+ * Saunders 2014), on a Hessian that is measured once and then updated along the whole path. */
+#pragma once
+
+#include "estimate/objective.h"
+#include "estimate/path/quadratic.h"
+
+struct descent {
+    struct arena arena;
+    const struct layout *layout;
+    enum precision precision;
+    struct objective *objective;
+    struct quadratic near; /* the expansion about where it stands, which is near.x */
+    double value, loglik;  /* there, without the penalty */
+    double *trial_gradient, *step, *bent;
+};
+
+/* `layout` is for the scheme's model, and `information` is a guess at the Hessian in its coordinates. */
+struct descent *descent_new(const struct scheme *scheme, const struct layout *layout,
+                            enum precision precision, const double *information);
+void descent_free(struct descent *descent);
+
+/* Needed at the start, and whenever near.x is changed from outside. With no `grid` it keeps the last. */
+void descent_evaluate(struct descent *descent, const struct quadrature *grid);
+
+/* Goes to the minimum for `lambda`, and returns whether it got there. */
+bool descent_solve(struct descent *descent, double lambda);
+
+/* About how many free values there would be at `lambda`. It takes no pass over the data. */
+size_t descent_foresee(struct descent *descent, double lambda);

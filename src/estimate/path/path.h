@@ -1,0 +1,36 @@
+/* A path as far as it has been walked, the criteria that choose among its stops, and the fit at one of them.
+ */
+#pragma once
+
+#include "estimate/fit.h"
+#include "estimate/path/walk.h"
+
+/* It shares the stops' points with the walk, which must outlive it. */
+struct path {
+    const struct scheme *scheme;
+    const struct search *search;
+    double people;
+    bool complete;
+    size_t stops;
+    struct stop stop[];
+};
+
+/* The caller frees it with g_free. */
+struct path *path_of(const struct walk *walk);
+
+enum criterion { CRITERION_AIC, CRITERION_BIC, CRITERION_CV, CRITERIA };
+
+/* In the order of the enum, as typed and as shown. The first ends with NULL. */
+extern const char *const criterion_names[], *const criterion_labels[];
+
+/* On the scale of the deviance, so lower is better. */
+double criterion_at(enum criterion criterion, const struct stop *stop, double people);
+
+/* Where several stops in a row are equally good, the middle one. SIZE_MAX if the criterion is not known. */
+size_t path_best(const struct path *path, enum criterion criterion);
+
+size_t path_nearest(const struct path *path, double lambda);
+
+/* A search that stands at a stop, for the model that scheme_model_at gives there. Stepping it to its end
+ * refits that model with no penalty; cutting it short keeps the penalized estimates. */
+struct search *path_search_at(const struct path *path, size_t stop, const struct model *model);

@@ -1,0 +1,264 @@
+#include "estimate/path/resample.h"
+
+#include "base/clock.h"
+#include "base/pool.h"
+#include "model/relabel.h"
+
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+#include <string.h>
+
+static const double SLICE = 0.1;
+
+/* The search's starts use the streams from 0. */
+static const uint64_t FOLD_STREAM = UINT64_C(1) << 32, FIRST_SAMPLE_STREAM = FOLD_STREAM + 1;
+
+static double count_of(const struct dataset *data, size_t row)
+{
+    return data->count ? data->count[row] : 1;
+}
+
+/* Leaves out the rows whose count is 0, since a pass would spend as long on them as on any. */
+static struct layout *layout_for_counts(const struct walk *walk, const double *count)
+{
+    SCRATCH(scratch);
+    const struct dataset *data = walk->search->data;
+    const struct model *model = walk->scheme->model;
+    const int32_t *group = dataset_groups(data, model);
+    size_t *row = ARENA_NEW(&scratch, size_t, data->persons), rows = 0;
+    for (size_t n = 0; n < data->persons; n++)
+        if (count[n] > 0)
+            row[rows++] = n;
+    double *counts = ARENA_NEW(&scratch, double, rows), *weights = ARENA_NEW(&scratch, double, rows);
+    int32_t *groups = ARENA_NEW(&scratch, int32_t, rows);
+    for (size_t r = 0; r < rows; r++) {
+        counts[r] = count[row[r]];
+        weights[r] = data->weight ? data->weight[row[r]] : 1;
+        groups[r] = group ? group[row[r]] : 0;
+    }
+    struct covariate covariate = {model->group, model->classes, model->group_labels, groups};
+    struct dataset sample = {.name = data->name,
+                             .persons = rows,
+                             .items = data->items,
+                             .covariates = group != NULL,
+                             .item = ARENA_COPY(&scratch, data->item, data->items),
+                             .covariate = &covariate,
+                             .weight = weights,
+                             .count = counts};
+    for (size_t i = 0; i < data->items; i++) {
+        uint8_t *score = ARENA_NEW(&scratch, uint8_t, rows);
+        for (size_t r = 0; r < rows; r++)
+            score[r] = data->item[i].score[row[r]];
+        sample.item[i].score = score;
+    }
+    return rows ? layout_new(model, &sample, DETAIL_TOTAL) : NULL;
+}
+
+/* Numbers the classes as the original fit does. */
+static void match_classes(const struct walk *walk, struct descent *descent)
+{
+    SCRATCH(scratch);
+    const struct model *model = walk->scheme->model;
+    double *cells = ARENA_NEW(&scratch, double, model->cells), distance;
+    double *original = ARENA_NEW(&scratch, double, profile_size(model));
+    double *profile = ARENA_NEW(&scratch, double, profile_size(model));
+    scheme_cells(walk->scheme, walk->origin, cells);
+    profile_classes(model, cells, original);
+    scheme_cells(walk->scheme, descent->near.x, cells);
+    profile_classes(model, cells, profile);
+    if (!relabel(model, labels_by_profile(model, profile, original, &distance), cells))
+        return;
+    model_coordinates(model, cells, descent->near.x);
+    descent_evaluate(descent, NULL);
+    descent_solve(descent, 0);
+}
+
+typedef void stop_visitor(void *context, size_t index, const struct stop *stop);
+
+/* Follows the original's trail with these counts as far as `last`, and shows `visit` each stop. */
+static void retrace(struct resampling *resampling, const double *count, double last, stop_visitor *visit,
+                    void *context)
+{
+    const struct walk *walk = resampling->walk;
+    struct layout *layout = layout_for_counts(walk, count);
+    if (!layout)
+        return;
+    struct descent *descent = descent_new(walk->scheme, layout, SINGLE_PRECISION, walk->information);
+    double *x = memcpy(descent->near.x, walk->origin, walk->scheme->size * sizeof *x);
+    descent_evaluate(descent, &walk->grid);
+    bool converged = true;
+    for (size_t t = 0, s = 0; t < walk->trail->len && g_array_index(walk->trail, double, t) <= last; t++) {
+        double lambda = g_array_index(walk->trail, double, t);
+        converged = descent_solve(descent, lambda);
+        if (t == 0)
+            match_classes(walk, descent);
+        if (s < walk->stops->len && lambda == g_array_index(walk->stops, struct stop, s).lambda)
+            visit(context, s++,
+                  &(struct stop){lambda, descent->loglik, .df = scheme_freedom(walk->scheme, x), .x = x});
+    }
+    resampling->unconverged += !converged;
+    descent_free(descent);
+    layout_free(layout);
+}
+
+/* As many people as the data have, drawn with replacement. The caller frees the counts. */
+static double *draw_counts(const struct dataset *data, struct random random)
+{
+    double *count = g_new0(double, data->persons), people = 0;
+    g_autofree double *before = g_new0(double, data->persons);
+    for (size_t n = 0; n < data->persons; people += count_of(data, n++))
+        before[n] = people;
+    for (size_t drawn = 0; drawn < (size_t)llround(people); drawn++) {
+        double person = random_uniform(&random) * people;
+        size_t low = data->count ? 0 : MIN((size_t)person, data->persons - 1);
+        for (size_t high = data->count ? data->persons : 0; low + 1 < high;)
+            *(before[(low + high) / 2] <= person ? &low : &high) = (low + high) / 2;
+        count[low]++;
+    }
+    return count;
+}
+
+struct keeper {
+    const struct resampling *bootstrap;
+    double *x, lowest;
+};
+
+static void keep_if_chosen(void *context, G_GNUC_UNUSED size_t index, const struct stop *stop)
+{
+    struct keeper *keeper = context;
+    const struct resampling *bootstrap = keeper->bootstrap;
+    double value = isnan(bootstrap->lambda)
+                       ? criterion_at(bootstrap->criterion, stop, bootstrap->walk->layout->people)
+                       : bootstrap->lambda - stop->lambda;
+    if (value < keeper->lowest) {
+        keeper->lowest = value;
+        memcpy(keeper->x, stop->x, bootstrap->walk->scheme->size * sizeof(double));
+    }
+}
+
+static void run_sample(struct resampling *bootstrap, size_t sample)
+{
+    const struct walk *walk = bootstrap->walk;
+    g_autofree double *count =
+        draw_counts(walk->search->data, random_stream(bootstrap->seed, FIRST_SAMPLE_STREAM + sample));
+    retrace(bootstrap, count, isnan(bootstrap->lambda) ? INFINITY : bootstrap->lambda, keep_if_chosen,
+            &(struct keeper){bootstrap, bootstrap->found + sample * walk->scheme->size, INFINITY});
+}
+
+struct examiner {
+    struct objective *held_out;
+    double *loglik;
+};
+
+static void examine(void *context, size_t index, const struct stop *stop)
+{
+    const struct examiner *examiner = context;
+    examiner->loglik[index] = objective_at(examiner->held_out, stop->x, NULL);
+}
+
+static void run_fold(struct resampling *folds, size_t fold)
+{
+    const struct walk *walk = folds->walk;
+    const struct dataset *data = walk->search->data;
+    g_autofree double *out = g_new0(double, data->persons), *in = g_new0(double, data->persons);
+    /* Every fold replays the same stream, so each person is held out exactly once. */
+    struct random random = random_stream(folds->seed, FOLD_STREAM);
+    for (size_t n = 0; n < data->persons; n++)
+        for (size_t person = 0; (double)person < count_of(data, n); person++)
+            (random_bits(&random) % folds->planned == fold ? out : in)[n] +=
+                fmin(count_of(data, n) - (double)person, 1);
+    struct layout *layout = layout_for_counts(walk, out);
+    if (!layout)
+        return;
+    struct examiner examiner = {objective_new(layout, &walk->grid, DOUBLE_PRECISION),
+                                folds->found + fold * walk->stops->len};
+    retrace(folds, in, INFINITY, examine, &examiner);
+    objective_free(examiner.held_out);
+    layout_free(layout);
+}
+
+static struct resampling *resampling_new(const struct walk *walk, size_t samples, size_t width, uint64_t seed)
+{
+    struct resampling *resampling = g_new(struct resampling, 1);
+    *resampling = (struct resampling){.walk = walk, .seed = seed, .planned = samples};
+    resampling->found = ARENA_NEW(&resampling->arena, double, samples *width);
+    return resampling;
+}
+
+struct resampling *bootstrap_new(const struct walk *walk, size_t samples, double lambda,
+                                 enum criterion criterion, uint64_t seed)
+{
+    struct resampling *bootstrap = resampling_new(walk, samples, walk->scheme->size, seed);
+    bootstrap->run = run_sample;
+    bootstrap->lambda = lambda;
+    bootstrap->criterion = criterion;
+    return bootstrap;
+}
+
+struct resampling *folds_new(const struct walk *walk, size_t folds, uint64_t seed)
+{
+    struct resampling *resampling = resampling_new(walk, folds, walk->stops->len, seed);
+    resampling->run = run_fold;
+    return resampling;
+}
+
+void resampling_free(struct resampling *resampling)
+{
+    if (!resampling)
+        return;
+    arena_clear(&resampling->arena);
+    g_free(resampling);
+}
+
+static void take_samples(void *context, G_GNUC_UNUSED size_t member)
+{
+    struct resampling *resampling = context;
+    do {
+        size_t sample = resampling->begun++;
+        if (sample >= resampling->planned)
+            return;
+        resampling->run(resampling, sample);
+    } while (clock_seconds() < resampling->deadline);
+}
+
+bool resampling_step(struct resampling *resampling)
+{
+    resampling->deadline = clock_seconds() + SLICE;
+    parallel_for(pool_threads(), take_samples, resampling);
+    resampling->done = MIN(resampling->begun, resampling->planned);
+    return resampling->done < resampling->planned;
+}
+
+void folds_report(const struct resampling *folds, struct path *path)
+{
+    for (size_t s = 0; s < path->stops; s++) {
+        path->stop[s].cv_loglik = 0;
+        for (size_t fold = 0; fold < folds->done; fold++)
+            path->stop[s].cv_loglik += folds->found[fold * path->stops + s];
+    }
+}
+
+struct bootstrapped bootstrap_effect(const struct resampling *bootstrap, size_t effect)
+{
+    const struct scheme *scheme = bootstrap->walk->scheme;
+    size_t samples = bootstrap->done, zeros = 0;
+    if (samples < 2)
+        return (struct bootstrapped){NAN, NAN};
+    g_autofree double *value = g_new(double, 2 * samples);
+    for (size_t s = 0; s < samples; s++) {
+        value[s] = scheme_effect(scheme, bootstrap->found + s * scheme->size, effect);
+        zeros += value[s] == 0;
+    }
+    return (struct bootstrapped){gsl_stats_mad(value, 1, samples, value + samples),
+                                 (double)zeros / (double)samples};
+}
+
+void bootstrap_give_errors(const struct resampling *bootstrap, struct fit *fit)
+{
+    const struct scheme *scheme = bootstrap->walk->scheme;
+    size_t cells = scheme->model->cells;
+    fit->replicates = bootstrap->done;
+    fit->replicate = ARENA_NEW(&fit->arena, double, fit->replicates *cells);
+    for (size_t s = 0; s < fit->replicates; s++)
+        scheme_cells(scheme, bootstrap->found + s * scheme->size, fit->replicate + s * cells);
+}

@@ -1,0 +1,82 @@
+/* The space in which a path moves, and the effects in it that are penalized.
+ *
+ * A point is the coordinates of a model in which every class has its own thresholds, followed by any common
+ * ones. A threshold's values are its nodes, and an effect is the difference between a pair of them. Nodes
+ * that are fused hold exactly the same number, so a point needs nothing else to say which effects are zero.
+ */
+#pragma once
+
+#include "estimate/path/penalty.h"
+#include "model/model.h"
+
+enum {
+    MOST_PATH_CLASSES = 8,
+    MOST_NODES_IN_THRESHOLD = MOST_PATH_CLASSES + 1,
+    MOST_PAIRS = MOST_PATH_CLASSES * (MOST_PATH_CLASSES - 1) / 2,
+    MOST_PATH_PARAMETERS = 1200,
+};
+
+/* An effect beyond this is on its way to infinity: some class gives only one answer. */
+#define ENDLESS_EFFECT 6.0
+
+struct threshold {
+    const char *name; /* the item's, with the step if it has several */
+    size_t item, slot;
+    int step;                           /* from 1 among several; else 0 */
+    size_t at[MOST_NODES_IN_THRESHOLD]; /* each class's place in a point, then the common value's */
+};
+
+struct node_pair {
+    size_t node, versus;
+};
+
+struct scheme {
+    struct arena arena;
+    const struct model *unpenalized;
+    struct model *model;
+    const struct penalty *penalty;
+    struct prior_on_logits {
+        double mean, sd; /* none if `sd` is 0 */
+    } share_prior;
+
+    size_t size; /* of a point */
+    size_t nodes, thresholds, pairs;
+    size_t effects; /* numbered by threshold, then pair */
+    struct threshold *threshold;
+    struct node_pair pair[MOST_PAIRS];
+};
+
+/* `unpenalized` has one trait, and must outlive the scheme. */
+struct scheme *scheme_new(const struct model *unpenalized, const struct penalty *penalty,
+                          struct penalty_form form, struct error *error);
+void scheme_free(struct scheme *scheme);
+
+static inline double scheme_effect(const struct scheme *scheme, const double *x, size_t effect)
+{
+    const size_t *at = scheme->threshold[effect / scheme->pairs].at;
+    struct node_pair pair = scheme->pair[effect % scheme->pairs];
+    return x[at[pair.node]] - x[at[pair.versus]];
+}
+
+/* The first node of a threshold that has the same value as `node`. */
+size_t threshold_first_alike(const struct threshold *threshold, const double *x, size_t node);
+
+size_t scheme_nonzero(const struct scheme *scheme, const double *x);
+
+/* How many of those are endless. */
+size_t scheme_endless(const struct scheme *scheme, const double *x);
+
+/* The distinct free values. */
+size_t scheme_freedom(const struct scheme *scheme, const double *x);
+
+/* The likelihood cannot tell a class's mean from a shift of all its thresholds. This shifts each class that
+ * shares no threshold with the others until its median effect is 0, and returns whether there was one. */
+bool scheme_link(const struct scheme *scheme, double *x);
+
+/* Puts each common value at the median of the classes'. */
+void scheme_centre(const struct scheme *scheme, double *x);
+
+void scheme_cells(const struct scheme *scheme, const double *x, double *cells);
+
+/* The ordinary model whose thresholds are tied as they are at x. The caller frees it. */
+struct model *scheme_model_at(const struct scheme *scheme, const double *x, struct error *error);

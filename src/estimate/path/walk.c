@@ -1,0 +1,178 @@
+#include "estimate/path/walk.h"
+
+#include "base/clock.h"
+#include "base/vector.h"
+#include "estimate/cholesky.h"
+
+#include <gsl/gsl_sort_double.h>
+#include <math.h>
+#include <string.h>
+
+enum { STRIDES_TO_HALF_WAY = 10, MOST_HALVINGS = 4 };
+static const double SLICE = 0.04, GROWTH = 0.06, LEAST_LAMBDA = 1e-7, MOST_LAMBDA = 1e3;
+
+/* The search leaves an infinite difficulty wherever it happened to stop, which may be hundreds of logits out.
+ */
+static void draw_in(const struct scheme *scheme, double *cells)
+{
+    const double farthest = 15;
+    const struct model *model = scheme->model;
+    for (size_t g = 0; g < model->classes; g++, cells += model->slots)
+        for (const struct threshold *own = scheme->threshold; own < scheme->threshold + scheme->thresholds;
+             own++) {
+            double middle =
+                -cells[model->item[own->item].slot + SLOT_SLOPE] * cells[trait_slot(0) + SLOT_MEAN];
+            cells[own->slot] = CLAMP(cells[own->slot], middle - farthest, middle + farthest);
+        }
+}
+
+struct walk *walk_new(const struct scheme *scheme, const struct search *search, struct itinerary itinerary)
+{
+    struct walk *walk = g_new(struct walk, 1);
+    *walk = (struct walk){{0}, scheme, search, itinerary, .grid = search->best->grid};
+    double *lambda = ARENA_COPY(&walk->arena, itinerary.lambda, itinerary.count);
+    gsl_sort(lambda, 1, itinerary.count);
+    walk->itinerary.lambda = lambda;
+    walk->layout = layout_new(scheme->model, search->data, DETAIL_TOTAL);
+    walk->trail = g_array_new(false, false, sizeof(double));
+    walk->stops = g_array_new(false, false, sizeof(struct stop));
+    struct point best = point_new(search->model, &walk->arena);
+    point_move(&best, search->summit->x);
+    walk->origin = ARENA_NEW(&walk->arena, double, scheme->size);
+    draw_in(scheme, best.cell);
+    model_coordinates(scheme->model, best.cell, walk->origin);
+    scheme_link(scheme, walk->origin);
+    walk->curvature = curvature_new(walk->layout, &walk->grid, DOUBLE_PRECISION, walk->origin);
+    return walk;
+}
+
+void walk_free(struct walk *walk)
+{
+    if (!walk)
+        return;
+    descent_free(walk->descent);
+    curvature_free(walk->curvature);
+    layout_free(walk->layout);
+    g_array_unref(walk->trail);
+    g_array_unref(walk->stops);
+    arena_clear(&walk->arena);
+    g_free(walk);
+}
+
+/* The information is rebuilt from its factor, which mends any direction that is flat or bends the wrong way.
+ */
+static void set_out(struct walk *walk)
+{
+    size_t size = walk->curvature->size;
+    double *factor = walk->curvature->information;
+    cholesky_factor(factor, size, 1e-6, 1e-6);
+    walk->information = ARENA_NEW(&walk->arena, double, size *size);
+    for (size_t i = 0; i < size; i++)
+        for (size_t j = 0; j <= i; j++)
+            walk->information[i * size + j] = walk->information[j * size + i] =
+                vector_dot(factor + i * size, factor + j * size, j + 1);
+    g_clear_pointer(&walk->curvature, curvature_free);
+    walk->descent = descent_new(walk->scheme, walk->layout, DOUBLE_PRECISION, walk->information);
+    memcpy(walk->descent->near.x, walk->origin, walk->scheme->size * sizeof(double));
+    descent_evaluate(walk->descent, &walk->grid);
+}
+
+/* Each penalty has its own useful range, so the stride comes from where half of the effects would be gone. */
+static double find_stride(struct walk *walk)
+{
+    const struct scheme *scheme = walk->scheme;
+    size_t fewest = scheme->model->coordinates - scheme->thresholds * (scheme->model->classes - 1);
+    size_t half = (fewest + scheme_freedom(scheme, walk->origin)) / 2;
+    double lambda = LEAST_LAMBDA * STRIDES_TO_HALF_WAY;
+    while (lambda < MOST_LAMBDA && descent_foresee(walk->descent, lambda) > half)
+        lambda *= 2;
+    return lambda / STRIDES_TO_HALF_WAY;
+}
+
+/* Up to three significant digits, so that a lambda can be typed as it is shown. */
+static double round_up(double lambda)
+{
+    double scale = pow(10, 2 - floor(log10(lambda)));
+    return ceil(lambda * scale - 1e-6) / scale;
+}
+
+/* The step is cut short where it would pass two changes at once. */
+static double next_lambda(struct walk *walk, double last)
+{
+    const double *x = walk->descent->near.x;
+    size_t freedom = scheme_freedom(walk->scheme, x);
+    double growth = scheme_endless(walk->scheme, x) == scheme_nonzero(walk->scheme, x) ? 1 : GROWTH;
+    double low = last, high = round_up(last + fmax(walk->stride, growth * last));
+    if (descent_foresee(walk->descent, high) + 1 >= freedom)
+        return high;
+    for (int halving = 0; halving < MOST_HALVINGS; halving++) {
+        double middle = round_up((low + high) / 2);
+        size_t left = descent_foresee(walk->descent, middle);
+        if (left + 1 == freedom)
+            return middle;
+        *(left < freedom ? &high : &low) = middle;
+    }
+    return high;
+}
+
+/* Moves to a finer grid if the estimates have outgrown this one. */
+static bool refine_grid(struct walk *walk)
+{
+    g_autofree double *cells = g_new(double, walk->scheme->model->cells);
+    scheme_cells(walk->scheme, walk->descent->near.x, cells);
+    struct quadrature wanted;
+    quadrature_plan(&wanted, walk->layout, cells, walk->search->best->level);
+    if (wanted.axis->step >= 0.95 * walk->grid.axis->step)
+        return false;
+    quadrature_merge(&walk->grid, &wanted, walk->scheme->model);
+    descent_evaluate(walk->descent, &walk->grid);
+    return true;
+}
+
+static struct stop solve(struct walk *walk, double lambda)
+{
+    const struct scheme *scheme = walk->scheme;
+    bool converged = descent_solve(walk->descent, lambda);
+    if (refine_grid(walk))
+        converged = descent_solve(walk->descent, lambda);
+    const double *x = ARENA_COPY(&walk->arena, walk->descent->near.x, scheme->size);
+    g_array_append_val(walk->trail, lambda);
+    if (lambda == 0) {
+        memcpy(walk->origin, x, scheme->size * sizeof *x);
+        walk->stride = find_stride(walk);
+    }
+    return (struct stop){
+        lambda, walk->descent->loglik, NAN, scheme_freedom(scheme, x), scheme_nonzero(scheme, x), converged,
+        x};
+}
+
+static bool has_effects_left(const struct walk *walk, double lambda)
+{
+    return lambda < MOST_LAMBDA && scheme_nonzero(walk->scheme, walk->descent->near.x) > 0;
+}
+
+bool walk_step(struct walk *walk)
+{
+    if (walk->curvature) {
+        if (curvature_advance(walk->curvature, clock_seconds() + SLICE))
+            set_out(walk);
+        return true;
+    }
+    struct itinerary *ahead = &walk->itinerary;
+    double lambda = 0;
+    if (walk->trail->len) {
+        double last = g_array_index(walk->trail, double, walk->trail->len - 1);
+        lambda = fmin(has_effects_left(walk, last) ? next_lambda(walk, last) : INFINITY,
+                      ahead->count ? *ahead->lambda : INFINITY);
+    }
+    struct stop stop = solve(walk, lambda);
+    bool wanted = ahead->every_step;
+    for (; ahead->count && *ahead->lambda <= lambda; ahead->count--, ahead->lambda++)
+        wanted = true;
+    if (wanted)
+        g_array_append_val(walk->stops, stop);
+    walk->complete = !ahead->count && !(ahead->every_step && has_effects_left(walk, lambda));
+    if (walk->complete)
+        g_clear_pointer(&walk->descent, descent_free);
+    return !walk->complete;
+}

@@ -1,0 +1,45 @@
+/* Walks a path upward, a lambda at a time, from the best unpenalized fit until no effect is left. */
+#pragma once
+
+#include "estimate/path/descent.h"
+#include "estimate/search.h"
+
+/* The solution at one lambda. */
+struct stop {
+    double lambda, loglik;
+    double cv_loglik; /* NAN until the path is cross-validated */
+    size_t df, nonzero;
+    bool converged;
+    const double *x;
+};
+
+/* The lambdas at which to stop. The walk takes its own small steps between them all the same, so that a
+ * solution does not depend on which others were asked for. */
+struct itinerary {
+    size_t count;
+    const double *lambda; /* in any order */
+    bool every_step;      /* and stop at each of those steps too */
+};
+
+struct walk {
+    struct arena arena;
+    const struct scheme *scheme;
+    const struct search *search;
+    struct itinerary itinerary; /* what is left of it, rising */
+    struct layout *layout;
+    struct quadrature grid;
+    struct curvature *curvature;
+    struct descent *descent;
+    double *information, *origin; /* the Hessian at the unpenalized solution, and that point */
+    double stride;                /* the usual step while lambda is small */
+    GArray *trail;                /* every lambda so far, stop or not */
+    GArray *stops;
+    bool complete;
+};
+
+/* The search is for the scheme's unpenalized model, and is done. Both must outlive the walk. */
+struct walk *walk_new(const struct scheme *scheme, const struct search *search, struct itinerary itinerary);
+void walk_free(struct walk *walk);
+
+/* Returns false once it is complete. */
+bool walk_step(struct walk *walk);
