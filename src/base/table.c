@@ -123,6 +123,7 @@ const char *column_show(const struct column *column, size_t row, char buffer[CEL
     else if (column->kind == COLUMN_INTEGER)
         snprintf(buffer, CELL_SIZE, "%.0f", number);
     else
-        snprintf(buffer, CELL_SIZE, "%.3f", fabs(number) < 0.0005 ? 0.0 : number);
+        snprintf(buffer, CELL_SIZE, "%.*f", 3 + column->more_decimals,
+                 fabs(number) * pow(10, column->more_decimals) < 0.0005 ? 0.0 : number);
     return buffer;
 }

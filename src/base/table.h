@@ -11,6 +11,7 @@ struct column {
     enum column_kind kind;
     const char **texts; /* for text; NULL is missing */
     double *numbers;    /* for the other kinds; NAN is missing */
+    int more_decimals;  /* to show beyond the usual three, where the numbers are small */
 };
 
 struct table {

@@ -51,7 +51,8 @@ void readable_tab(GString *out, size_t column)
 static size_t column_width(const struct column *column, size_t rows)
 {
     double ends[] = {NAN, NAN};
-    const struct column extremes = {.kind = column->kind, .numbers = ends};
+    const struct column extremes = {
+        .kind = column->kind, .numbers = ends, .more_decimals = column->more_decimals};
     for (size_t row = 0; column->numbers && row < rows; row++)
         if (isfinite(column->numbers[row])) {
             ends[0] = fmin(ends[0], column->numbers[row]);

@@ -59,10 +59,8 @@ static void report_doubts(struct result *result, const struct fit *fit)
     }
 }
 
-static struct result *finish(void *state, struct error *error)
+struct result *search_outcome(struct result *plan, struct search *search, struct error *error)
 {
-    const struct fitting *fitting = state;
-    struct search *search = fitting->search;
     bool stopped = search->stage != SEARCH_DONE;
     search_cut_short(search);
     if (!isfinite(search->summit->value)) {
@@ -71,9 +69,9 @@ static struct result *finish(void *state, struct error *error)
             "Some answers are impossible under this model, so it has no likelihood. Check the fixed values.");
         return NULL;
     }
-    struct result *result = result_new("fit", "%s, by maximum likelihood", fitting->plan->title);
+    struct result *result = result_new("fit", "%s, by maximum likelihood", plan->title);
     struct fit *fit = fit_from_search(search);
-    result_inherit(result, fitting->plan);
+    result_inherit(result, plan);
     result_add_fit(result, fit);
     if (stopped)
         result->caution = g_strdup("The fit was stopped before it finished, so these are not the estimates.");
@@ -92,6 +90,12 @@ static struct result *finish(void *state, struct error *error)
     if (search->starts > 1 || model_is_mixture(search->model))
         table_put_integer(result->summary, "seed", (double)search->seed);
     return result;
+}
+
+static struct result *finish(void *state, struct error *error)
+{
+    const struct fitting *fitting = state;
+    return search_outcome(fitting->plan, fitting->search, error);
 }
 
 static void release(void *state)

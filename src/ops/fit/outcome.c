@@ -40,7 +40,7 @@ bool search_step_reporting(struct search *search, struct progress *progress)
     return more;
 }
 
-static void note_starts(struct result *result, const struct search *search)
+void result_add_starts(struct result *result, const struct search *search)
 {
     const struct summit *rival = NULL;
     size_t at_best = 0;
@@ -98,5 +98,5 @@ void result_add_fit(struct result *result, struct fit *fit)
     g_autofree char *name = g_strconcat("the fit of ", fit->data->name, NULL);
     result_add_bank(result, bank_from_model(name, fit->model, fit->cell));
     note_model(result, fit->model);
-    note_starts(result, fit->search);
+    result_add_starts(result, fit->search);
 }

@@ -17,5 +17,11 @@ struct result *plan_search(const struct request *request, bool bayesian, struct 
 /* Takes one step of it, and returns whether there is more. */
 bool search_step_reporting(struct search *search, struct progress *progress);
 
+/* The maximum likelihood fit that a plan's search has reached. One that is not done is cut short. */
+struct result *search_outcome(struct result *plan, struct search *search, struct error *error);
+
+/* Where there were several starts: how many agree, and a note if that is a worry. */
+void result_add_starts(struct result *result, const struct search *search);
+
 /* Takes over `fit`: attaches it with its tables, and adds its figures and notes. */
 void result_add_fit(struct result *result, struct fit *fit);

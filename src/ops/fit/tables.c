@@ -168,9 +168,8 @@ static struct table *make_classes(const void *facet)
     return doubts_finish(&doubts, table);
 }
 
-static struct table *make_starts(const void *facet)
+struct table *starts_table(const struct search *search)
 {
-    const struct search *search = ((const struct fit *)facet)->search;
     struct table *table = table_new(0);
     for (const struct summit *summit = search->summit; summit < search->summit + search->reached; summit++) {
         table_add_row(table);
@@ -182,6 +181,11 @@ static struct table *make_starts(const void *facet)
         table_put_flag(table, "best", summit->same_as_best);
     }
     return table;
+}
+
+static struct table *make_starts(const void *fit)
+{
+    return starts_table(((const struct fit *)fit)->search);
 }
 
 static struct table *make_parameters(const void *facet)

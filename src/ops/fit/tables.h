@@ -15,3 +15,6 @@ struct table *table_of_persons(const struct dataset *data);
 
 /* A row for each person of `data`, with their traits and classes. */
 struct table *persons_table(const struct fit *fit, const struct dataset *data);
+
+/* A row for each start of a search. */
+struct table *starts_table(const struct search *search);

@@ -1,0 +1,143 @@
+#include "ops/path/plan.h"
+
+#include "base/text.h"
+#include "estimate/path/path.h"
+#include "ops/fit/outcome.h"
+#include "ops/read.h"
+
+enum { MOST_LAMBDAS = 1000, HIGHEST_LAMBDA = 1000 };
+
+const struct option path_options[] = {
+    {"model", OPTION_CHOICE, "rasch", .choices = (const char *const[]){"rasch", "2pl", "pcm", "gpcm", NULL},
+     .help = "The item type. Classes share any slopes. On items with more than two categories, rasch means "
+             "partial credit, and each step has its own effect."},
+    {"classes", OPTION_INTEGER, "2", .least = 2, .most = MOST_PATH_CLASSES,
+     .help = "Latent classes: kinds of people, not known in advance, for whom some items work differently."},
+    {"group", OPTION_TEXT,
+     .help = "A column of known groups, in place of latent classes. The path then finds DIF with no need to "
+             "name anchor items."},
+    {"penalty", OPTION_CHOICE, "scad", .choices = penalty_names,
+     .help =
+         "SCAD and MCP remove small effects and leave large ones as they are. The lasso shrinks them all."},
+    {"form", OPTION_CHOICE, "effects", .choices = penalty_form_names,
+     .help =
+         "What is penalized: each class's effect around a common difficulty, each class against the first "
+         "(reference), or every pair of classes (fused). With two classes these are the same."},
+    {"lambdas", OPTION_LIST, .advanced = true,
+     .help = "The values of lambda to report. Without it, they are drawn from the data, closely enough to "
+             "show each change."},
+    {"equal_items", OPTION_LIST, .advanced = true,
+     .help = "Anchor items, held equal in every class or group at every lambda."},
+    {"share_prior", OPTION_LIST, .advanced = true,
+     .help = "The mean and SD of a normal prior on each class's log odds against the first, as in -0.7,0.4."},
+    {"starts", OPTION_INTEGER, .least = 1, .most = 10000, .advanced = true,
+     .help = "Random starts for the unpenalized fit, where the path begins: 12 for each class after the "
+             "first."},
+    {0},
+};
+
+const struct option lambda_option[] = {
+    {"lambda", OPTION_NUMBER, .least = 0, .most = HIGHEST_LAMBDA, .advanced = true,
+     .help = "Take the fit at this lambda, rather than the one that the criterion picks."},
+    {0},
+};
+
+const struct option selection_options[] = {
+    {"criterion", OPTION_CHOICE, "aic", .choices = criterion_names,
+     .help = "What picks lambda. AIC finds more true effects and more false ones; BIC is strict; cv is the "
+             "cross-validated log-likelihood."},
+    {"bootstrap", OPTION_INTEGER, "0", .least = 0, .most = 10000,
+     .help =
+         "Bootstrap samples, for standard errors and p_boot, the share in which an effect is zero. 500 is "
+         "usual."},
+    {"refit", OPTION_FLAG, .advanced = true,
+     .help = "Report the fit that has the chosen effects and no penalty."},
+    {"reselect", OPTION_FLAG, .advanced = true,
+     .help = "Let each bootstrap sample pick its own lambda, by AIC or BIC."},
+    {"folds", OPTION_INTEGER, "10", .least = 2, .most = 100, .advanced = true,
+     .help = "The parts into which cross-validation divides the people."},
+    {0},
+};
+
+bool check_selection(const struct request *request, struct error *error)
+{
+    if (!request_flag(request, "reselect"))
+        return true;
+    if (request_number(request, "bootstrap") == 0)
+        return fail_usage(error, "reselect applies to bootstrap samples. Add bootstrap = 500.");
+    return request_choice(request, "criterion") != CRITERION_CV ||
+           fail_usage(error,
+                      "A bootstrap sample repeats people, so it cannot be cross-validated. Use reselect "
+                      "with the criterion aic or bic.");
+}
+
+bool request_itinerary(const struct request *request, struct itinerary *itinerary, struct arena *arena,
+                       struct error *error)
+{
+    const char *const *words = request_words(request, "lambdas");
+    size_t count = g_strv_length((char **)words);
+    if (count > MOST_LAMBDAS)
+        return fail_usage(error, "lambdas has %zu values, and the limit is %d.", count, MOST_LAMBDAS);
+    double *lambda = ARENA_NEW(arena, double, count + 1);
+    for (size_t i = 0; i < count; i++)
+        if (!text_to_number(words[i], &lambda[i]) || lambda[i] < 0 || lambda[i] > HIGHEST_LAMBDA)
+            return fail_usage(error,
+                              "lambdas cannot hold \"%s\". Give numbers from 0 to %d, as in 0.05,0.1,0.15.",
+                              words[i], HIGHEST_LAMBDA);
+    lambda[count] = request_number(request, "lambda");
+    *itinerary = (struct itinerary){count + request_given(request, "lambda"), lambda, count == 0};
+    return true;
+}
+
+static bool read_share_prior(const struct request *request, struct scheme *scheme, struct error *error)
+{
+    const char *const *words = request_words(request, "share_prior");
+    struct prior_on_logits *prior = &scheme->share_prior;
+    if (!*words)
+        return true;
+    if (scheme->model->group)
+        return fail_usage(error, "Known groups have known shares. Leave out share_prior.");
+    return (g_strv_length((char **)words) == 2 && text_to_number(words[0], &prior->mean) &&
+            text_to_number(words[1], &prior->sd) && prior->sd > 0) ||
+           fail_usage(error, "share_prior takes a mean and an SD above 0, as in -0.7,0.4.");
+}
+
+/* The `fit` of the same model with no penalty. */
+static struct request *unpenalized_request(const struct request *request, struct result *data)
+{
+    static const char *const carried[] = {"model", "classes", "group", "equal_items", "starts", "seed"};
+    struct error unused;
+    struct request *fit = request_new(&fit_operation);
+    request_set_input(fit, NULL, data);
+    request_set(fit, "equal", "slopes", &unused);
+    if (!request_given(request, "group"))
+        request_set_words(fit, "classes", request_words(request, "classes"), &unused);
+    for (size_t i = 0; i < G_N_ELEMENTS(carried); i++)
+        if (request_given(request, carried[i]))
+            request_set_words(fit, carried[i], request_words(request, carried[i]), &unused);
+    return fit;
+}
+
+static void release_scheme(void *scheme)
+{
+    scheme_free(scheme);
+}
+
+struct result *plan_path(const struct request *request, struct search **search, struct error *error)
+{
+    struct result *data = check_selection(request, error) ? request_data(request, error) : NULL;
+    if (!data)
+        return NULL;
+    struct request *fit = unpenalized_request(request, data);
+    struct result *plan = plan_search(fit, false, search, error);
+    request_free(fit);
+    result_release(data);
+    if (!plan)
+        return NULL;
+    struct scheme *scheme = scheme_new((*search)->model, &penalties[request_choice(request, "penalty")],
+                                       penalty_forms[request_choice(request, "form")], error);
+    result_attach(plan, "scheme", scheme, release_scheme, NULL);
+    if (!scheme || !read_share_prior(request, scheme, error))
+        g_clear_pointer(&plan, result_release);
+    return plan;
+}

@@ -1,0 +1,33 @@
+/* The operations on a penalized path, and the facet "path" of their results. */
+#pragma once
+
+#include "estimate/path/resample.h"
+#include "ops/picture.h"
+#include "ops/request.h"
+
+extern const struct operation path_operation, pick_operation, refit_operation;
+
+/* A path, and the stop on it that a result is about. A glimpse has only this; a finished result also has the
+ * facets and tables of the fit there. */
+struct selection {
+    struct path *path;
+    size_t stop;
+    enum criterion criterion;     /* that chose it, or CRITERIA if the user did */
+    struct resampling *bootstrap; /* or NULL */
+    double entropy;               /* of the latent classes there, or NAN */
+};
+
+extern const struct table_maker path_tables[];
+extern const struct picture_maker path_pictures[];
+
+/* Sets the last row's lambda, to be shown with all its digits. */
+void put_lambda(struct table *table, double lambda);
+
+/* An effect's name, such as "q07", "essay:2" or, with several for each item, "q07 3-1". */
+const char *effect_name(const struct scheme *scheme, size_t effect, struct arena *arena);
+
+/* Such as "2 of 20 items differ by class: q03 and q07". */
+void path_append_finding(GString *out, const struct path *path, size_t stop);
+
+/* The finding, and any reasons to doubt it, as rows of status and text. */
+struct table *selection_verdict(const struct selection *selection);

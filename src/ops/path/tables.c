@@ -1,0 +1,121 @@
+/* The tables of a path. */
+#include "ops/path/selection.h"
+
+#include "ops/fit/tables.h"
+
+#include <math.h>
+
+enum { MOST_MORE_DECIMALS = 6 };
+
+void put_lambda(struct table *table, double lambda)
+{
+    table_put_number(table, "lambda", lambda);
+    int *more = &table_find(table, "lambda")->more_decimals;
+    while (*more < MOST_MORE_DECIMALS && fabs(remainder(lambda * pow(10, 3 + *more), 1)) > 1e-6)
+        ++*more;
+}
+
+static struct table *make_path(const void *facet)
+{
+    const struct path *path = ((const struct selection *)facet)->path;
+    struct table *table = table_new(0);
+    for (const struct stop *stop = path->stop; stop < path->stop + path->stops; stop++) {
+        table_add_row(table);
+        put_lambda(table, stop->lambda);
+        table_put_number(table, "loglik", stop->loglik);
+        table_put_integer(table, "df", (double)stop->df);
+        table_put_number(table, "aic", criterion_at(CRITERION_AIC, stop, path->people));
+        table_put_number(table, "bic", criterion_at(CRITERION_BIC, stop, path->people));
+        if (!isnan(stop->cv_loglik))
+            table_put_number(table, "cv_loglik", stop->cv_loglik);
+        table_put_integer(table, "nonzero", (double)stop->nonzero);
+        table_put_flag(table, "converged", stop->converged);
+    }
+    return table;
+}
+
+static void put_effect(struct table *table, const struct scheme *scheme, const struct stop *stop,
+                       size_t effect)
+{
+    const struct model *model = scheme->model;
+    const struct threshold *threshold = &scheme->threshold[effect / scheme->pairs];
+    struct node_pair pair = scheme->pair[effect % scheme->pairs];
+    table_add_row(table);
+    put_lambda(table, stop->lambda);
+    table_put_text(table, "item", model->item[threshold->item].name);
+    if (threshold->step)
+        table_put_integer(table, "step", threshold->step);
+    put_class(table, model, pair.node);
+    if (pair.versus < model->classes)
+        table_put_integer(table, "versus", (double)pair.versus + 1);
+    table_put_number(table, "effect", scheme_effect(scheme, stop->x, effect));
+}
+
+static struct table *make_effects(const void *facet)
+{
+    const struct path *path = ((const struct selection *)facet)->path;
+    struct table *table = table_new(0);
+    for (size_t s = 0; s < path->stops; s++)
+        for (size_t e = 0; e < path->scheme->effects; e++)
+            put_effect(table, path->scheme, &path->stop[s], e);
+    return table;
+}
+
+static struct table *chosen_effects(const struct selection *selection, bool zeros_too)
+{
+    const struct scheme *scheme = selection->path->scheme;
+    const struct stop *stop = &selection->path->stop[selection->stop];
+    struct table *table = table_new(0);
+    for (size_t e = 0; e < scheme->effects; e++) {
+        if (!zeros_too && scheme_effect(scheme, stop->x, e) == 0)
+            continue;
+        put_effect(table, scheme, stop, e);
+        if (selection->bootstrap) {
+            struct bootstrapped found = bootstrap_effect(selection->bootstrap, e);
+            table_put_number(table, "se", found.se);
+            table_put_number(table, "p_boot", found.p_boot);
+        }
+    }
+    /* With no rows there are still the columns. */
+    table_column(table, "lambda", COLUMN_NUMBER);
+    table_column(table, "item", COLUMN_TEXT);
+    table_column(table, "class", COLUMN_INTEGER);
+    table_column(table, "effect", COLUMN_NUMBER);
+    return table;
+}
+
+static struct table *make_dif(const void *selection)
+{
+    return chosen_effects(selection, false);
+}
+
+static struct table *make_bootstrap(const void *selection)
+{
+    return chosen_effects(selection, true);
+}
+
+static struct table *make_verdict(const void *selection)
+{
+    return selection_verdict(selection);
+}
+
+static struct table *make_starts(const void *facet)
+{
+    return starts_table(((const struct selection *)facet)->path->search);
+}
+
+static bool has_bootstrap(const void *facet)
+{
+    return ((const struct selection *)facet)->bootstrap;
+}
+
+const struct table_maker path_tables[] = {
+    {"dif", "the effects that are not zero at the chosen lambda", .make = make_dif},
+    {"verdict", "what was found, in words", .make = make_verdict},
+    {"path", "the fit at each lambda", .make = make_path},
+    {"effects", "every effect at every lambda", .make = make_effects},
+    {"bootstrap", "the standard error and p_boot of every effect, zeros too", make_bootstrap, true,
+     has_bootstrap},
+    {"starts", "where each start of the unpenalized fit led", make_starts, .on_request = true},
+    {0},
+};

@@ -1,0 +1,127 @@
+/* A path in words. */
+#include "ops/path/selection.h"
+
+#include "base/text.h"
+
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+
+enum { MOST_NAMED = 6 };
+
+/* Below this, a person's class is little surer than a guess from the shares. */
+static const double BARELY_SEPARATED = 0.5;
+
+const char *effect_name(const struct scheme *scheme, size_t effect, struct arena *arena)
+{
+    const char *name = scheme->threshold[effect / scheme->pairs].name;
+    struct node_pair pair = scheme->pair[effect % scheme->pairs];
+    if (scheme->pairs == 1)
+        return arena_printf(arena, "%s", name);
+    return pair.versus < scheme->model->classes
+               ? arena_printf(arena, "%s %zu-%zu", name, pair.node + 1, pair.versus + 1)
+               : arena_printf(arena, "%s %zu", name, pair.node + 1);
+}
+
+/* The names of the items that have an effect, largest first. */
+static GPtrArray *items_that_differ(const struct path *path, size_t stop)
+{
+    const struct scheme *scheme = path->scheme;
+    g_autofree double *size = g_new0(double, scheme->model->items);
+    for (size_t e = 0; e < scheme->effects; e++) {
+        double *own = &size[scheme->threshold[e / scheme->pairs].item];
+        *own = fmax(*own, fabs(scheme_effect(scheme, path->stop[stop].x, e)));
+    }
+    GPtrArray *names = g_ptr_array_new();
+    for (size_t i; size[i = gsl_stats_max_index(size, 1, scheme->model->items)] > 0; size[i] = 0)
+        g_ptr_array_add(names, (void *)scheme->model->item[i].name);
+    return names;
+}
+
+void path_append_finding(GString *out, const struct path *path, size_t stop)
+{
+    const struct model *model = path->scheme->model;
+    const char *by = model->group ? model->group : "class";
+    g_autoptr(GPtrArray) names = items_that_differ(path, stop);
+    if (names->len == 0)
+        g_string_append_printf(out, "no item differs by %s", by);
+    else
+        g_string_append_printf(out, "%u of %zu items differ%s by %s: ", names->len, model->items,
+                               names->len == 1 ? "s" : "", by);
+    text_append_list(out, (const char *const *)names->pdata, names->len, MOST_NAMED);
+}
+
+static void add_finding(struct table *verdict, const struct selection *selection)
+{
+    const struct path *path = selection->path;
+    g_autoptr(GString) text = g_string_new("At");
+    if (selection->criterion < CRITERIA)
+        g_string_printf(text, "%s picks", criterion_labels[selection->criterion]);
+    g_string_append_printf(text, " lambda %g, %s", path->stop[selection->stop].lambda,
+                           selection->criterion < CRITERIA ? "where " : "");
+    path_append_finding(text, path, selection->stop);
+    g_string_append_c(text, '.');
+    for (enum criterion other = 0; other < CRITERIA; other++) {
+        size_t best = path_best(path, other);
+        if (other == selection->criterion || best == SIZE_MAX)
+            continue;
+        g_autoptr(GPtrArray) names = items_that_differ(path, best);
+        if (best == selection->stop)
+            g_string_append_printf(text, " %s agrees.", criterion_labels[other]);
+        else
+            g_string_append_printf(text, " %s keeps %u.", criterion_labels[other], names->len);
+    }
+    table_add_row(verdict);
+    table_put_text(verdict, "status", "ok");
+    table_put_text(verdict, "text", text->str);
+}
+
+static void add_doubt(struct table *verdict, char *text)
+{
+    table_add_row(verdict);
+    table_put_text(verdict, "status", "!");
+    table_put_text(verdict, "text", text);
+    g_free(text);
+}
+
+static void doubt_starts(struct table *verdict, const struct search *search)
+{
+    /* A start that ends this near is on the same flat hilltop. */
+    const double alike = 0.25;
+    size_t agree = 0;
+    for (size_t s = 0; s < search->reached; s++)
+        agree += search->summit[s].same_as_best || search->summit->value - search->summit[s].value < alike;
+    if (search->reached > 1 && (agree == 1 || 3 * agree < search->reached))
+        add_doubt(verdict, g_strdup_printf("The starts disagree: %zu of %zu reached the fit where the path "
+                                           "begins. Try starts = %zu.",
+                                           agree, search->reached, 5 * search->reached));
+}
+
+struct table *selection_verdict(const struct selection *selection)
+{
+    const struct path *path = selection->path;
+    const struct scheme *scheme = path->scheme;
+    struct table *verdict = table_new(0);
+    add_finding(verdict, selection);
+    if (selection->entropy < BARELY_SEPARATED)
+        add_doubt(verdict,
+                  g_strdup_printf("The classes are barely separated (entropy %.2f), so few people are "
+                                  "surely in one.",
+                                  selection->entropy));
+    doubt_starts(verdict, path->search);
+    if (scheme->unpenalized->balances && 2 * path->stop[selection->stop].nonzero > scheme->effects)
+        add_doubt(verdict,
+                  g_strdup("Most effects are not zero, so which ones are, and the means, rest on few "
+                           "items."));
+    if (scheme_endless(scheme, path->stop[selection->stop].x))
+        add_doubt(verdict,
+                  g_strdup_printf("An effect beyond %g is as good as infinite: some %s gives only one "
+                                  "answer there.",
+                                  ENDLESS_EFFECT, scheme->model->group ? "group" : "class"));
+    size_t unconverged = 0;
+    for (size_t s = 0; s < path->stops; s++)
+        unconverged += !path->stop[s].converged;
+    if (unconverged)
+        add_doubt(verdict,
+                  g_strdup_printf("%zu of the path's %zu fits did not converge.", unconverged, path->stops));
+    return verdict;
+}
