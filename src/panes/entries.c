@@ -38,6 +38,11 @@ bool entry_has_chains(const struct entry *entry)
     return strcmp(operation_of(entry), "mcmc") == 0 || strcmp(operation_of(entry), "extend") == 0;
 }
 
+bool entry_has_path(const struct entry *entry)
+{
+    return strcmp(operation_of(entry), "path") == 0 || strcmp(operation_of(entry), "pick") == 0;
+}
+
 bool entry_is_working(const struct entry *entry)
 {
     return entry && !job_ended(entry->job);

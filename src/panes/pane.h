@@ -36,7 +36,7 @@ struct box {
 
 enum { MOST_BOXES = 10 };
 
-enum pane_number { PANE_DATA = 1, PANE_MODEL, PANE_RESULTS, PANE_CHAINS, PANE_LUA = 7 };
+enum pane_number { PANE_DATA = 1, PANE_MODEL, PANE_RESULTS, PANE_CHAINS, PANE_PATH, PANE_LUA = 7 };
 
 struct pane {
     enum pane_number number;
@@ -66,6 +66,9 @@ const GPtrArray *workbench_entries(const struct workbench *workbench);
  * A new entry, from a pane or from Lua, becomes one or the other. */
 struct entry *workbench_data(const struct workbench *workbench);
 struct entry *workbench_subject(const struct workbench *workbench);
+/* The subject if `suits` accepts it, else the latest entry that it does; or NULL. */
+struct entry *workbench_subject_or_latest(const struct workbench *workbench,
+                                          bool (*suits)(const struct entry *entry));
 void workbench_set_data(struct workbench *workbench, struct entry *entry);
 void workbench_set_subject(struct workbench *workbench, struct entry *entry);
 

@@ -1,7 +1,7 @@
 #include "panes/panes.h"
 
 const struct pane *const panes[] = {
-    &data_pane, &model_pane, &results_pane, &chains_pane,
+    &data_pane, &model_pane, &results_pane, &chains_pane, &path_pane,
 
     &lua_pane,  NULL,
 };

@@ -3,7 +3,7 @@
 
 #include "panes/pane.h"
 
-extern const struct pane data_pane, model_pane, results_pane, chains_pane, lua_pane;
+extern const struct pane data_pane, model_pane, results_pane, chains_pane, path_pane, lua_pane;
 
 /* In order; ends with NULL. */
 extern const struct pane *const panes[];

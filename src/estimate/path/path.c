@@ -40,6 +40,12 @@ size_t path_best(const struct path *path, enum criterion criterion)
     return first + (last - first) / 2;
 }
 
+double path_excess(const struct path *path, enum criterion criterion, size_t stop)
+{
+    double lowest = criterion_at(criterion, &path->stop[path_best(path, criterion)], path->people);
+    return fmax(criterion_at(criterion, &path->stop[stop], path->people) - lowest, 0);
+}
+
 size_t path_nearest(const struct path *path, double lambda)
 {
     size_t nearest = 0;

@@ -29,6 +29,9 @@ double criterion_at(enum criterion criterion, const struct stop *stop, double pe
 /* Where several stops in a row are equally good, the middle one. SIZE_MAX if the criterion is not known. */
 size_t path_best(const struct path *path, enum criterion criterion);
 
+/* How far a criterion that is known lies above its lowest. */
+double path_excess(const struct path *path, enum criterion criterion, size_t stop);
+
 size_t path_nearest(const struct path *path, double lambda);
 
 /* A search that stands at a stop, for the model that scheme_model_at gives there. Stepping it to its end

@@ -8,8 +8,8 @@
 #include <math.h>
 #include <string.h>
 
-enum { STRIDES_TO_HALF_WAY = 10, MOST_HALVINGS = 4 };
-static const double SLICE = 0.04, GROWTH = 0.06, LEAST_LAMBDA = 1e-7, MOST_LAMBDA = 1e3;
+enum { STRIDES_TO_HALF_WAY = 12, MOST_HALVINGS = 4 };
+static const double SLICE = 0.04, GROWTH = 0.06, LEAST_LAMBDA = 1e-6, MOST_LAMBDA = 1e3;
 
 /* The search leaves an infinite difficulty wherever it happened to stop, which may be hundreds of logits out.
  */
@@ -85,7 +85,7 @@ static double find_stride(struct walk *walk)
     size_t half = (fewest + scheme_freedom(scheme, walk->origin)) / 2;
     double lambda = LEAST_LAMBDA * STRIDES_TO_HALF_WAY;
     while (lambda < MOST_LAMBDA && descent_foresee(walk->descent, lambda) > half)
-        lambda *= 2;
+        lambda *= M_SQRT2;
     return lambda / STRIDES_TO_HALF_WAY;
 }
 

@@ -137,19 +137,23 @@ static struct table *make_traits(const void *facet)
     return doubts_finish(&doubts, table);
 }
 
+double group_share(const struct layout *layout, size_t group)
+{
+    double members = 0, everyone = 0;
+    for (size_t pattern = 0; pattern < layout->patterns; pattern++) {
+        everyone += layout->weight[pattern];
+        if (pattern >= layout->class_start[group] && pattern < layout->class_start[group + 1])
+            members += layout->weight[pattern];
+    }
+    return members / everyone;
+}
+
 static struct table *make_classes(const void *facet)
 {
     const struct fit *fit = facet;
     const struct model *model = fit->model;
-    const struct layout *layout = fit->search->layout;
     struct table *table = table_new(0);
     struct doubts doubts = doubts_new();
-    double members[MOST_CLASSES] = {0}, everyone = 0;
-    for (size_t g = 0; model->group && g < model->classes; g++) {
-        for (size_t pattern = layout->class_start[g]; pattern < layout->class_start[g + 1]; pattern++)
-            members[g] += layout->weight[pattern];
-        everyone += members[g];
-    }
     for (size_t g = 0; g < model->classes; g++) {
         table_add_row(table);
         put_class(table, model, g);
@@ -158,7 +162,7 @@ static struct table *make_classes(const void *facet)
             table_put_integer(table, "lower", (double)model_lower_class(model, g) + 1);
         }
         if (model->group)
-            table_put_number(table, "share", members[g] / everyone);
+            table_put_number(table, "share", group_share(fit->search->layout, g));
         else
             put_cell(table, fit, model_cell(model, g, SHARE_SLOT), doubts.row);
         put_cell(table, fit, model_cell(model, g, trait_slot(0) + SLOT_MEAN), doubts.row);

@@ -18,3 +18,6 @@ struct table *persons_table(const struct fit *fit, const struct dataset *data);
 
 /* A row for each start of a search. */
 struct table *starts_table(const struct search *search);
+
+/* A known group's share of everyone's weight. */
+double group_share(const struct layout *layout, size_t group);

@@ -115,9 +115,7 @@ void path_plot_criteria(struct plot *plot, const struct path *path, struct path_
         struct series line = plot_add(plot, SERIES_LINE, criterion_labels[criterion], path->stops);
         for (size_t s = 0; s < path->stops; s++) {
             line.x[s] = path->stop[s].lambda;
-            line.y[s] = fmax(criterion_at(criterion, &path->stop[s], path->people) -
-                                 criterion_at(criterion, &path->stop[best[criterion]], path->people),
-                             0);
+            line.y[s] = path_excess(path, criterion, s);
         }
     }
     set_lambda_axis(plot, path, focus.stop);
@@ -137,7 +135,7 @@ void path_plot_profiles(struct plot *plot, const struct path *path, struct path_
     const struct scheme *scheme = path->scheme;
     for (size_t g = 0; g < scheme->model->classes; g++) {
         struct series line =
-            plot_add(plot, SERIES_LINE, class_label(scheme->model, g, &plot->arena), scheme->thresholds);
+            plot_add(plot, SERIES_LINE, class_name(scheme->model, g, &plot->arena), scheme->thresholds);
         for (size_t t = 0; t < scheme->thresholds; t++) {
             line.x[t] = (double)t + 1;
             line.y[t] = path->stop[focus.stop].x[scheme->threshold[t].at[g]];

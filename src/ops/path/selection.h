@@ -26,8 +26,8 @@ void put_lambda(struct table *table, double lambda);
 /* An effect's name, such as "q07", "essay:2" or, with several for each item, "q07 3-1". */
 const char *effect_name(const struct scheme *scheme, size_t effect, struct arena *arena);
 
-/* Such as "2 of 20 items differ by class: q03 and q07". */
-void path_append_finding(GString *out, const struct path *path, size_t stop);
+/* Such as "class 2" or "gender female". */
+const char *class_name(const struct model *model, size_t class, struct arena *arena);
 
 /* The finding, and any reasons to doubt it, as rows of status and text. */
 struct table *selection_verdict(const struct selection *selection);

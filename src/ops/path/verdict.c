@@ -2,6 +2,7 @@
 #include "ops/path/selection.h"
 
 #include "base/text.h"
+#include "ops/fit/checks/topic.h"
 
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
@@ -22,6 +23,12 @@ const char *effect_name(const struct scheme *scheme, size_t effect, struct arena
                : arena_printf(arena, "%s %zu", name, pair.node + 1);
 }
 
+const char *class_name(const struct model *model, size_t class, struct arena *arena)
+{
+    const char *label = class_label(model, class, arena);
+    return model->group ? arena_printf(arena, "%s %s", model->group, label) : label;
+}
+
 /* The names of the items that have an effect, largest first. */
 static GPtrArray *items_that_differ(const struct path *path, size_t stop)
 {
@@ -37,7 +44,7 @@ static GPtrArray *items_that_differ(const struct path *path, size_t stop)
     return names;
 }
 
-void path_append_finding(GString *out, const struct path *path, size_t stop)
+static void append_finding(GString *out, const struct path *path, size_t stop)
 {
     const struct model *model = path->scheme->model;
     const char *by = model->group ? model->group : "class";
@@ -58,7 +65,7 @@ static void add_finding(struct table *verdict, const struct selection *selection
         g_string_printf(text, "%s picks", criterion_labels[selection->criterion]);
     g_string_append_printf(text, " lambda %g, %s", path->stop[selection->stop].lambda,
                            selection->criterion < CRITERIA ? "where " : "");
-    path_append_finding(text, path, selection->stop);
+    append_finding(text, path, selection->stop);
     g_string_append_c(text, '.');
     for (enum criterion other = 0; other < CRITERIA; other++) {
         size_t best = path_best(path, other);

@@ -64,26 +64,14 @@ void watch_tabulate(struct watch *watch, bool settled)
     table_view_take(&watch->by_chain, tabulate_chains(watch->chains));
 }
 
-/* The subject if it has chains, else the latest entry that has. */
-static struct entry *run_to_watch(const struct watch *watch)
-{
-    struct entry *subject = workbench_subject(watch->workbench);
-    const GPtrArray *entries = workbench_entries(watch->workbench);
-    if (subject && entry_has_chains(subject))
-        return subject;
-    for (size_t i = entries->len; i-- > 0;)
-        if (entry_has_chains(entries->pdata[i]))
-            return entries->pdata[i];
-    return NULL;
-}
-
 static void update(void *state, bool showing G_GNUC_UNUSED)
 {
     struct watch *watch = state;
     watch_steer(watch);
-    if (run_to_watch(watch) != watch->run) {
+    struct entry *run = workbench_subject_or_latest(watch->workbench, entry_has_chains);
+    if (run != watch->run) {
         forget_run(watch);
-        entry_replace(&watch->run, run_to_watch(watch));
+        entry_replace(&watch->run, run);
     }
     bool ended = !entry_is_working(watch->run);
     HELD_RESULT(latest) = entry_result(watch->run);

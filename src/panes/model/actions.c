@@ -77,9 +77,11 @@ const struct action form_actions[] = {
     {0},
 };
 
-static bool has_items(void *state)
+static bool can_assign(void *state)
 {
-    return ((struct setup *)state)->subtests.view.cursor.count > 0;
+    const struct setup *setup = state;
+    return setup->subtests.view.cursor.count > 0 &&
+           operation_option(form_request(&setup->form)->operation, SUBTESTS, &(struct error){0});
 }
 
 /* Subtests mean nothing to a single trait, so assigning one asks for the usual structure that has them. */
@@ -125,9 +127,9 @@ static void ask_for_shown(void *state)
 }
 
 const struct action subtest_actions[] = {
-    {"assign item", "Enter a", "assign", "Put this item in a subtest", ask_for_chosen, has_items},
+    {"assign item", "Enter a", "assign", "Put this item in a subtest", ask_for_chosen, can_assign},
     {"assign shown items", "A", "assign all shown", "Put all the items that the filter shows in a subtest",
-     ask_for_shown, has_items},
+     ask_for_shown, can_assign},
     {0},
 };
 

@@ -8,7 +8,7 @@
 
 enum { LABEL_WIDTH = 11, SMALL_COUNT = 20 };
 
-static const char *const methods[METHOD_COUNT] = {"mcmc", "fit"};
+static const char *const methods[METHOD_COUNT] = {"mcmc", "fit", "path"};
 
 const struct request *form_request(const struct form *form)
 {

@@ -5,7 +5,7 @@
 #include "ops/request.h"
 #include "screen/prose.h"
 
-enum { METHOD_COUNT = 2 };
+enum { METHOD_COUNT = 3 };
 
 enum row_kind { ROW_DATA, ROW_METHOD, ROW_OPTION, ROW_FOLD };
 

@@ -58,7 +58,9 @@ static void run_when_ready(struct setup *setup)
         return;
     }
     const struct entry *entry = workbench_start(setup->workbench, request_copy(form_request(&setup->form)));
-    workbench_go(setup->workbench, entry_has_chains(entry) ? PANE_CHAINS : PANE_RESULTS);
+    workbench_go(setup->workbench, entry_has_chains(entry) ? PANE_CHAINS
+                                   : entry_has_path(entry) ? PANE_PATH
+                                                           : PANE_RESULTS);
 }
 
 static void update(void *state, bool showing)

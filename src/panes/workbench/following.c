@@ -19,6 +19,17 @@ struct entry *workbench_subject(const struct workbench *workbench)
     return workbench->subject;
 }
 
+struct entry *workbench_subject_or_latest(const struct workbench *workbench,
+                                          bool (*suits)(const struct entry *entry))
+{
+    if (workbench->subject && suits(workbench->subject))
+        return workbench->subject;
+    for (size_t i = workbench->entries->len; i-- > 0;)
+        if (suits(workbench->entries->pdata[i]))
+            return workbench->entries->pdata[i];
+    return NULL;
+}
+
 void workbench_set_data(struct workbench *workbench, struct entry *entry)
 {
     entry_replace(&workbench->data, entry);
