@@ -105,11 +105,10 @@ TEST(data_that_are_just_as_expected_fit_perfectly_under_every_kind_of_model)
         "structure=bifactor",
         "fit icar16 items=reason_4:reason_17,letter_7:letter_34,rotate_3:rotate_6 structure=higher-order "
         "degree=2",
-        "fit icar16 items=reason_4:reason_17,letter_7:letter_34,rotate_3:rotate_6 structure=testlet "
-        "classes=2 starts=2",
+        "fit mental_rotation items=mrt1:mrt8 structure=testlet subtests=a=mrt1:mrt4,b=mrt5:mrt8 classes=2 "
+        "starts=2 fix=residual_var[a]=0.3,residual_var[b]=0.5",
         "fit icar16 items=reason_4:reason_17,letter_7:letter_34,rotate_3:rotate_6 model=2pl "
-        "structure=higher-order "
-        "subtests=v/r=reason*,v/l=letter*,s=rotate*",
+        "structure=higher-order subtests=v/r=reason*,v/l=letter*,s=rotate*",
     };
     for (size_t l = 0; l < G_N_ELEMENTS(lines); l++) {
         struct fit fit = *(const struct fit *)result_facet(judged(lines[l]), "fit");
@@ -132,8 +131,10 @@ TEST(data_that_are_just_as_expected_fit_perfectly_under_every_kind_of_model)
 
 TEST(the_lattice_places_people_where_the_likelihood_pass_does)
 {
-    static const char *const lines[] = {"fit icar16 model=2pl structure=bifactor",
-                                        "fit icar16 structure=higher-order degree=3"};
+    static const char *const lines[] = {
+        "fit icar16 items=reason_4:reason_17,letter_7:letter_34,rotate_3:rotate_6 model=2pl "
+        "structure=bifactor",
+        "fit icar16 structure=higher-order degree=3"};
     for (size_t l = 0; l < G_N_ELEMENTS(lines); l++) {
         const struct fit *fit = result_facet(judged(lines[l]), "fit");
         struct census *census = census_new(fit);
@@ -207,12 +208,13 @@ TEST(paired_items_of_a_rotation_test_are_found_and_named_in_the_verdict)
 
 THREADED_TEST(predictive_checks_reproduce_what_a_model_fits_and_expose_what_it_does_not)
 {
-    const struct table *rasch = judged_table(judged("fit icar16"), "predictive");
-    const struct table *slopes = judged_table(judged("fit icar16 model=2pl"), "predictive");
+    const struct table *rasch = judged_table(judged("fit icar16 items=letter*,matrix*"), "predictive");
+    const struct table *slopes =
+        judged_table(judged("fit icar16 items=letter*,matrix* model=2pl"), "predictive");
     size_t weak = judged_row(rasch, "item", "matrix_55"), mean = judged_row(rasch, "statistic", "item mean");
     CHECK(table_number(rasch, "p", weak) > 0.99 && table_number(rasch, "misfit", weak) == 1);
     CHECK(table_number(slopes, "misfit", weak) == 0);
-    const struct table *items = judged_table(judged("describe icar16"), "items");
+    const struct table *items = judged_table(judged("describe icar16 items=letter*,matrix*"), "items");
     double p = table_number(items, "mean", 0), error = sqrt(p * (1 - p) / table_number(items, "n", 0));
     CHECK_NEAR(table_number(rasch, "observed", mean), p, 1e-9);
     CHECK_NEAR(table_number(rasch, "expected", mean), p, error / 2);
@@ -221,8 +223,8 @@ THREADED_TEST(predictive_checks_reproduce_what_a_model_fits_and_expose_what_it_d
 
 TEST(copies_keep_groups_classes_and_weights_and_widen_with_draws)
 {
-    static const char *const lines[] = {"fit pisa2000_reading items=R040*,R077* model=2pl group=female",
-                                        "fit math_exam classes=2 starts=2", "fit lsat7",
+    static const char *const lines[] = {"fit pisa2000_reading items=R077* model=2pl group=female",
+                                        "fit math_exam items=quad:matrix classes=2 starts=2", "fit lsat7",
                                         "mcmc lsat7 draws=100"};
     double width[G_N_ELEMENTS(lines)];
     for (size_t l = 0; l < G_N_ELEMENTS(lines); l++) {

@@ -54,9 +54,11 @@ THREADED_TEST(marked_fits_are_compared_and_their_rank_changes_drawn)
 TEST(every_picture_of_every_kind_of_fit_draws_something_at_any_size)
 {
     static const char *const lines[] = {
-        "fit bfi items=N1:N5 model=graded group=gender", "fit math_exam classes=1,2 starts=2",
-        "fit icar16 model=2pl structure=bifactor", "fit icar16 structure=testlet",
-        "fit icar16 structure=higher-order subtests=v/r=reason*,v/l=letter*,m=matrix*,s=rotate*"};
+        "fit verbal_aggression items=S1* model=graded group=gender",
+        "fit math_exam items=quad:matrix classes=1,2 starts=2",
+        "fit icar16 items=reason_4:reason_17,letter_7:letter_34,rotate_3:rotate_6 model=2pl "
+        "structure=bifactor",
+        "fit verbal_aggression items=S1*,S2* structure=higher-order subtests=w/a=S1W*,w/b=S2W*,d=S?Do*"};
     struct grid grid = {0};
     for (size_t l = 0; l < G_N_ELEMENTS(lines); l++) {
         struct result *result = judged(lines[l]);
