@@ -4,12 +4,13 @@
 # make check    the same tests on the optimized build, which is quicker
 # make lint     clang-format, clang-tidy and luacheck; `make format` mends the layout
 # make bench    time Ogive, beside its peers where they are installed
+# make coverage check that 95% intervals cover 95%, which takes minutes
 # Each installs the system packages it lacks, unless OGIVE_NO_INSTALL=1.
 
 COMPILE := $(MAKE) --no-print-directory -f .make/compile.mk $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 C_FILES = $(shell find src tests -name '*.[ch]')
 
-.PHONY: all run test check lint format bench clean
+.PHONY: all run test check lint format bench coverage clean
 
 all:
 	@.make/packages build
@@ -42,6 +43,10 @@ format:
 bench: all
 	@.make/packages bench
 	@tests/bench/run $(ONLY)
+
+coverage: all
+	@$(COMPILE) build/release/run-coverage
+	@build/release/run-coverage $(ONLY)
 
 clean:
 	rm -rf build

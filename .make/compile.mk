@@ -30,7 +30,8 @@ tests: $(OUT)/ogive $(OUT)/run-tests
 
 $(OUT)/ogive: $(OBJECTS)
 $(OUT)/run-tests: $(filter-out %/cli/main.o,$(OBJECTS)) $(TEST_OBJECTS)
-$(OUT)/ogive $(OUT)/run-tests:
+$(OUT)/run-coverage: $(filter-out %/cli/main.o,$(OBJECTS)) $(addprefix $(OUT)/tests/,bench/coverage.o support/test.o support/banks.o)
+$(OUT)/ogive $(OUT)/run-tests $(OUT)/run-coverage:
 	@echo "  link $@"
 	@$(CC) $(FLAGS) $^ $(LINK) -o $@
 
@@ -59,4 +60,4 @@ $(OUT)/%.tidy: %.c $(OUT)/%.o .clang-tidy
 	@touch $@
 
 .SECONDARY:
--include $(OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d)
+-include $(OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d) $(OUT)/tests/bench/coverage.d

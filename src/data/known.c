@@ -47,3 +47,12 @@ bool known_answers_match(struct reading *reading, struct error *error)
     }
     return true;
 }
+
+int known_occasion(const struct known_items *known, const struct sheet *sheet)
+{
+    for (const char *const *name = known ? known->occasion : NULL; name && *name; name++)
+        for (size_t c = 0; c < sheet->columns; c++)
+            if (g_ascii_strcasecmp(sheet->column[c].name, *name) == 0)
+                return (int)c;
+    return -1;
+}

@@ -21,6 +21,7 @@ struct pivot {
     struct sheet *tall, *wide;
     const struct sheet_column *response;
     struct levels people, items;
+    int occasion;
     enum duplicates duplicates;
     size_t repeats, conflicts, example;
 };
@@ -163,11 +164,35 @@ static bool add_item_columns(struct pivot *pivot, uint32_t *cells, struct error 
     return true;
 }
 
+/* A column like `person`, but with a value for each person at each occasion. */
+static const struct sheet_column *by_occasion(struct pivot *pivot, const struct sheet_column *person)
+{
+    if (pivot->occasion < 0)
+        return person;
+    size_t rows = pivot->tall->rows;
+    struct sheet_column pairs = {person->name, .values = 1, .wide = ARENA_NEW(&pivot->arena, uint32_t, rows)};
+    g_autoptr(GArray) values =
+        g_array_append_vals(g_array_new(false, false, sizeof(struct value)), person->value, 1);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    const struct sheet_column *occasion = &pivot->tall->column[pivot->occasion];
+    for (size_t row = 0; row < rows; row++) {
+        void *key =
+            GSIZE_TO_POINTER((size_t)sheet_cell(occasion, row) * person->values + sheet_cell(person, row));
+        if (sheet_cell(person, row) && !g_hash_table_contains(seen, key)) {
+            g_hash_table_insert(seen, key, GUINT_TO_POINTER(pairs.values++));
+            g_array_append_vals(values, sheet_value(person, row), 1);
+        }
+        pairs.wide[row] = GPOINTER_TO_UINT(g_hash_table_lookup(seen, key));
+    }
+    pairs.value = arena_copy(&pivot->arena, values->data, values->len, sizeof(struct value));
+    return ARENA_COPY(&pivot->arena, &pairs, 1);
+}
+
 static bool spread(struct pivot *pivot, const int *parts, struct error *error)
 {
     struct sheet *tall = pivot->tall;
     pivot->response = &tall->column[parts[RESPONSE]];
-    if (!find_levels(pivot, &pivot->people, &tall->column[parts[PERSON]], error) ||
+    if (!find_levels(pivot, &pivot->people, by_occasion(pivot, &tall->column[parts[PERSON]]), error) ||
         !find_levels(pivot, &pivot->items, &tall->column[parts[ITEM]], error))
         return false;
     size_t items = pivot->items.count, people = pivot->people.count;
@@ -216,15 +241,15 @@ static bool name_columns(const struct sheet *sheet, const char *const *given, in
     return (apart && parts[0] >= 0 && parts[1] >= 0 && parts[2] >= 0) || fail_usage(error, USAGE);
 }
 
-struct sheet *reshape_long(struct sheet *sheet, const char *const *columns, enum duplicates duplicates,
-                           struct error *error)
+struct sheet *reshape_long(struct sheet *sheet, const char *const *columns, int occasion,
+                           enum duplicates duplicates, struct error *error)
 {
     int parts[PARTS] = {0};
     if (columns[0] ? !columns[1] && name_matches(columns[0], "none false no")
                    : !guess_columns(sheet, parts) ||
                          sheet_profile(&sheet->column[parts[PERSON]]).distinct == sheet->rows)
         return sheet_hold(sheet);
-    struct pivot pivot = {.tall = sheet, .duplicates = duplicates};
+    struct pivot pivot = {.tall = sheet, .occasion = occasion, .duplicates = duplicates};
     if ((columns[0] && !name_columns(sheet, columns, parts, error)) || !spread(&pivot, parts, error))
         g_clear_pointer(&pivot.wide, sheet_release);
     arena_clear(&pivot.arena);

@@ -15,8 +15,8 @@ struct known_items {
     /* The item that a column holds, without scores; with no name if there is none. */
     struct item (*find)(const void *context, const char *column);
     const void *context;
-    bool only;            /* no other column is an item, and nothing is checked for the sake of a fit */
-    const char *occasion; /* the column that tells a person's rows apart, or NULL */
+    bool only; /* no other column is an item, and nothing is checked for the sake of a fit */
+    const char *const *occasion; /* names for the column that tells a person's rows apart, or NULL */
 };
 
 /* The reading options of the same names. Lists end with NULL. */
@@ -102,6 +102,9 @@ struct reading {
     GPtrArray *notes;
     size_t plain_notes; /* those after these repeat the problems */
 };
+
+/* The sheet's occasion column, or -1. `known` may be NULL. */
+int known_occasion(const struct known_items *known, const struct sheet *sheet);
 
 struct reading *reading_new(struct sheet *sheet, const struct recipe *recipe, struct error *error);
 void reading_free(struct reading *reading);

@@ -5,9 +5,10 @@
 #include "data/reading.h"
 
 /* `columns` names the person, item and response columns. It may instead be "auto", which insists on a long
- * file, or "none"; when it is empty, the file is long if its columns' names say so. */
-struct sheet *reshape_long(struct sheet *sheet, const char *const *columns, enum duplicates duplicates,
-                           struct error *error);
+ * file, or "none"; when it is empty, the file is long if its columns' names say so.
+ * If `occasion` is a column rather than -1, a person gets a row for each of its values. */
+struct sheet *reshape_long(struct sheet *sheet, const char *const *columns, int occasion,
+                           enum duplicates duplicates, struct error *error);
 
 /* Splits a column that holds one string of answers for each person. `column` may be "none", or NULL to look.
  */

@@ -88,6 +88,13 @@ static void cast_known(struct casting *casting, const struct recipe *recipe)
         if (!coding->known.name && known->only && casting->settled[c] && coding->role == AS_ITEM)
             cast(casting, c, AS_IGNORED);
     }
+    int occasion = known_occasion(known, reading->sheet);
+    if (occasion >= 0)
+        cast(casting, occasion, AS_COVARIATE);
+    /* Ids repeat at each occasion, so only their name can tell them. */
+    for (size_t c = 0; occasion >= 0 && casting->allowed[AS_ID] && c < reading->sheet->columns; c++)
+        if (!casting->settled[c] && name_suggests(casting->names.name[c], AS_ID))
+            cast(casting, c, AS_ID);
     casting->allowed[AS_ITEM] &= !known || !known->only;
 }
 

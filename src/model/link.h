@@ -17,7 +17,7 @@ static inline double link_mean(const double *trait, double t)
     double term[MOST_DEGREE];
     link_terms(t, term);
     const double *loading = trait + SLOT_LOADING;
-    return loading[0] * term[0] + loading[1] * term[1] + loading[2] * term[2];
+    return trait[SLOT_MEAN] + loading[0] * term[0] + loading[1] * term[1] + loading[2] * term[2];
 }
 
 static inline double link_slope(const double *trait, double t)
@@ -54,6 +54,7 @@ static inline void link_pull_back_mean(const double *trait, double t, double z, 
     link_terms(t, term);
     for (int r = 0; r < MOST_DEGREE; r++)
         trait_gradient[SLOT_LOADING + r] += mean_slope * term[r];
+    trait_gradient[SLOT_MEAN] += mean_slope;
     parent_slope->centre += along;
     parent_slope->spread += along * z;
 }

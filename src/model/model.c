@@ -52,6 +52,8 @@ int model_add_trait(struct model *model, const char *name, int parent)
 static bool check_subtest(const struct model *model, const struct trait *trait, struct error *error)
 {
     size_t needed = model->structure == STRUCTURE_BIFACTOR ? 3 : 2;
+    if (model->longitudinal)
+        return true;
     if (trait->depth >= MOST_ORDERS)
         return fail(error, "Trait %s lies more than %d orders deep, which is the limit.", trait->name,
                     MOST_ORDERS);

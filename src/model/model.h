@@ -17,7 +17,7 @@ enum structure { STRUCTURE_SINGLE, STRUCTURE_HIGHER_ORDER, STRUCTURE_BIFACTOR, S
 extern const char *const structure_names[];
 
 /* A class's cells are its share, then each trait's slots, then each item's. Below the general trait,
- * the variance is the residual one and there is no mean. */
+ * the variance is the residual one and the mean is the link's intercept, which only growth frees. */
 enum trait_slot { SLOT_MEAN, SLOT_VARIANCE, SLOT_LOADING, TRAIT_SLOTS = SLOT_LOADING + MOST_DEGREE };
 enum { SHARE_SLOT = 0 };
 
@@ -48,6 +48,7 @@ struct model_item {
     bool equal; /* held equal across classes, whatever `equal` says of the others */
     bool free;  /* or the reverse */
     size_t slot;
+    const struct model_item *repeats; /* the earlier item whose parameters it shares, or NULL */
 };
 
 struct parameter {
@@ -74,6 +75,7 @@ struct model {
     unsigned equal;
     bool scale_by_loading; /* fix the first loading, rather than the first class's variance */
     bool guessing_by_subtest;
+    bool longitudinal; /* the traits are a chain of occasions, on one scale through items that repeat */
     bool bayesian;
     struct prior prior[KINDS];
 

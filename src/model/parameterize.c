@@ -16,7 +16,9 @@ static size_t index_in(const struct model *model, enum scope scope, size_t class
 static bool is_open(const struct model *model, size_t class, size_t slot)
 {
     size_t cell = model_cell(model, class, slot);
-    return isnan(model->constant[cell]) && model->parameter_of[cell] < 0;
+    int item = model->longitudinal ? model_slot(model, slot).item : -1;
+    return isnan(model->constant[cell]) && model->parameter_of[cell] < 0 &&
+           !(item >= 0 && model->item[item].repeats);
 }
 
 static bool is_constant(const struct model *model, size_t class, size_t slot)
@@ -97,7 +99,7 @@ static bool unit_is_tied(const struct model *model, size_t class, size_t trait)
     if (model->structure != STRUCTURE_HIGHER_ORDER)
         return model->structure == STRUCTURE_TESTLET && trait > 0 ? true
                                                                   : items_tie(model, class, -1, SLOT_SLOPE);
-    if (items_tie(model, class, (int)trait, SLOT_SLOPE))
+    if ((model->longitudinal && trait > 0) || items_tie(model, class, (int)trait, SLOT_SLOPE))
         return true;
     bool crossed = trait == 0 && model->lower_classes;
     bool inherits =
@@ -152,6 +154,13 @@ static void estimate_items(struct model *model)
         }
 }
 
+static void copy_repeats(struct model *model)
+{
+    for (const struct model_item *item = model->item; item < model->item + model->items; item++)
+        for (int s = 0; item->repeats && s < SLOT_INTERCEPT + item->categories - 1; s++)
+            copy_cell(model, item->slot + s, item->repeats->slot + s);
+}
+
 /* The elder of two children, whose linear loadings must be equal for the parent to be determined; else -1. */
 static int twin_of(const struct model *model, size_t trait)
 {
@@ -202,6 +211,7 @@ static void estimate_link(struct model *model, size_t class, size_t trait)
                                                     !unit_is_tied(model, g, trait)))
                     copy_cell(model, model_cell(model, g, slot + s), cell + s);
     }
+    estimate(model, class, loadings, slot + SLOT_MEAN, 1, &map_identity);
     estimate(model, class, loadings, slot + SLOT_LOADING, model->degree, &map_identity);
     estimate(model, class, model->equal & EQUAL_RESIDUALS ? SHARED : BY_LOWER, slot + SLOT_VARIANCE, 1,
              variance_map(model));
@@ -278,7 +288,7 @@ static void fix_by_design(struct model *model, size_t class)
     if (!model_is_mixture(model))
         set_constant(model, class, SHARE_SLOT, 1);
     for (size_t t = 0; t < model->traits; t++) {
-        if (t > 0)
+        if (t > 0 && !model->longitudinal)
             set_constant(model, class, trait_slot(t) + SLOT_MEAN, 0);
         if (t > 0 && bifactor)
             set_constant(model, class, trait_slot(t) + SLOT_VARIANCE, 1);
@@ -383,6 +393,7 @@ bool model_parameterize(struct model *model, struct error *error)
         return false;
 
     estimate_items(model);
+    copy_repeats(model);
     for (size_t t = 1; t < model->traits; t++)
         for (size_t g = 0; g < model->classes; g++)
             estimate_link(model, g, t);

@@ -176,6 +176,8 @@ static void restate_class(const struct model *model, size_t class, struct extent
 
 bool relabel(const struct model *model, struct labels labels, double *cells)
 {
+    if (model->longitudinal)
+        return false;
     struct labels unchanged = labels_unchanged();
     bool changed = memcmp(&labels, &unchanged, sizeof labels) != 0;
     if (changed) {

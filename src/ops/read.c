@@ -148,8 +148,8 @@ static struct reading *interpret(const struct origin *origin, const struct reque
         .min_answers = (size_t)request_number(request, "min_answers"),
         .known = known,
     };
-    struct sheet *sheet =
-        reshape_long(origin->sheet, request_words(request, "long"), recipe.duplicates, error);
+    struct sheet *sheet = reshape_long(origin->sheet, request_words(request, "long"),
+                                       known_occasion(known, origin->sheet), recipe.duplicates, error);
     struct reading *reading = sheet ? reading_new(sheet, &recipe, error) : NULL;
     sheet_release(sheet);
     return reading;

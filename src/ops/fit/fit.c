@@ -26,8 +26,7 @@ static enum step step(void *state, struct progress *progress, G_GNUC_UNUSED stru
     return search_step_reporting(((struct fitting *)state)->search, progress) ? STEP_MORE : STEP_DONE;
 }
 
-/* Names the doubtful estimates, by kind of doubt. Those that leave no proper maximum make the caution. */
-static void report_doubts(struct result *result, const struct fit *fit)
+void result_report_doubts(struct result *result, const struct fit *fit)
 {
     static const char *const sentences[DOUBTS] = {
         [DOUBT_BOUNDARY] = "On the boundary, and so without a standard error: ",
@@ -76,7 +75,7 @@ struct result *search_outcome(struct result *plan, struct search *search, struct
     if (stopped)
         result->caution = g_strdup("The fit was stopped before it finished, so these are not the estimates.");
     else
-        report_doubts(result, fit);
+        result_report_doubts(result, fit);
     if (!result->caution && !search->converged)
         result->caution = g_strdup_printf(
             "The fit did not converge in %zu iterations%s. Simplify the model, or add priors.",

@@ -25,3 +25,6 @@ void result_add_starts(struct result *result, const struct search *search);
 
 /* Takes over `fit`: attaches it with its tables, and adds its figures and notes. */
 void result_add_fit(struct result *result, struct fit *fit);
+
+/* Names the doubtful estimates, by kind of doubt. Those that leave no proper maximum make the caution. */
+void result_report_doubts(struct result *result, const struct fit *fit);

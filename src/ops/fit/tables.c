@@ -216,7 +216,7 @@ static double *trait_column(struct table *table, const struct model *model, cons
     return table_column(table, name, COLUMN_NUMBER)->numbers;
 }
 
-static void add_memberships(struct table *table, const struct persons *persons, size_t classes)
+void table_add_memberships(struct table *table, const struct persons *persons, size_t classes)
 {
     double *likeliest = table_column(table, "class", COLUMN_INTEGER)->numbers;
     for (size_t g = 0; g < classes; g++) {
@@ -256,7 +256,7 @@ struct table *persons_table(const struct fit *fit, const struct dataset *data)
             }
     }
     if (model_is_mixture(model))
-        add_memberships(table, persons, model->classes);
+        table_add_memberships(table, persons, model->classes);
     for (size_t n = 0; n < data->persons; n++)
         if (!persons->answered[n])
             table_column(table, "note", COLUMN_TEXT)->texts[n] = "no answers";

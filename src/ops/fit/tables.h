@@ -21,3 +21,6 @@ struct table *starts_table(const struct search *search);
 
 /* A known group's share of everyone's weight. */
 double group_share(const struct layout *layout, size_t group);
+
+/* Adds each person's likeliest class, and the probability of each. */
+void table_add_memberships(struct table *table, const struct persons *persons, size_t classes);

@@ -1,0 +1,15 @@
+/* From the sum of a complete set of answers to an ability, for a bank of one trait. */
+#pragma once
+
+#include "estimate/scoring/crowd.h"
+
+struct conversion {
+    /* The method asked for if the sum says all that it uses. Otherwise EAP given the sum alone. */
+    enum method method;
+    bool exact;
+    size_t sums;
+    struct ability *ability; /* by sum */
+};
+
+/* For the crowd's columns, whatever its people answered. */
+struct conversion conversion_of(const struct crowd *crowd, enum method method, struct arena *arena);

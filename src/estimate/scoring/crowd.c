@@ -1,0 +1,212 @@
+#include "estimate/scoring/crowd.h"
+
+#include "base/pool.h"
+#include "estimate/scoring/linked.h"
+#include "estimate/scoring/mode.h"
+#include "estimate/scoring/posterior.h"
+
+#include <string.h>
+
+enum { BLOCK = 256 };
+
+struct answers crowd_answers(const struct crowd *crowd, struct attempt attempt, struct answer *room)
+{
+    size_t count = 0;
+    for (const struct response_column *column = crowd->column; column < crowd->column + crowd->columns;
+         column++)
+        if (column->occasion == attempt.occasion && column->score[attempt.person] != SCORE_MISSING)
+            room[count++] = (struct answer){&crowd->bank[attempt.class].item[column->item],
+                                            column->score[attempt.person]};
+    return (struct answers){room, count};
+}
+
+static bool is_weighted(enum method method)
+{
+    return method == METHOD_TWLE || method == METHOD_IWLE;
+}
+
+/* `ml` is by occasion, and only the weighted methods read it. */
+static void make_criteria(const struct crowd *crowd, size_t person, enum method method,
+                          const struct ability *ml, struct answer *room, struct criterion *criterion)
+{
+    struct information_by_kind information = {0};
+    struct answers answers[MOST_OCCASIONS];
+    for (size_t o = 0; o < crowd->occasions; room += answers[o++].count) {
+        answers[o] = crowd_answers(crowd, crowd_attempt(crowd, person, o), room);
+        if (is_weighted(method) && ml[o].absence)
+            answers[o].count = 0;
+        if (method == METHOD_TWLE)
+            information_by_kind_add(&information, answers[o], ml[o].theta);
+    }
+    for (size_t o = 0; o < crowd->occasions; o++)
+        criterion[o] =
+            criterion_for(method, answers[o], crowd_prior(crowd, crowd_attempt(crowd, person, o).class),
+                          is_weighted(method) ? ml[o].theta : NAN, information);
+}
+
+void crowd_criteria(const struct crowd *crowd, size_t person, enum method method, struct answer *room,
+                    struct criterion *criterion)
+{
+    struct ability ml[MOST_OCCASIONS];
+    for (size_t o = 0; o < crowd->occasions; o++)
+        ml[o] =
+            ability_estimate(METHOD_ML, crowd_answers(crowd, crowd_attempt(crowd, person, o), room), NULL);
+    make_criteria(crowd, person, method, ml, room, criterion);
+}
+
+/* What a point on this column adds to a person's key. Points add up across items of equal slope wherever the
+ * curve is of the exponential family, since then their sum is all that matters. Otherwise 0. */
+static uint64_t key_of_point(const struct crowd *crowd, const struct response_column *column,
+                             enum method method)
+{
+    const struct bank *bank = crowd->bank;
+    const struct bank_item *item = &bank->item[column->item];
+    if (method == METHOD_IWLE || item->type->guessing || item->type->ordered)
+        return 0;
+    uint64_t key = 2 * column->occasion + (method == METHOD_TWLE && item->shape.categories > 2);
+    for (size_t g = 0; g < bank->classes; g++)
+        for (size_t t = 0; t < bank->traits; t++) {
+            uint64_t slope;
+            memcpy(&slope, &bank[g].item[column->item].slope[t], sizeof slope);
+            struct random random = random_stream(key, slope);
+            key = random_bits(&random);
+        }
+    return key | 1;
+}
+
+/* Sets like[person] to the first person of the same kind, and returns those who are first. */
+static GArray *find_kinds(const struct crowd *crowd, enum method method, uint32_t *like)
+{
+    size_t persons = crowd->persons, mask = ((size_t)2 << g_bit_storage(persons)) - 1;
+    g_autofree uint64_t *key = g_new0(uint64_t, persons);
+    for (size_t c = 0; c < crowd->columns; c++) {
+        const struct response_column *column = &crowd->column[c];
+        struct random random = random_stream(2, c);
+        uint64_t number[SCORE_MISSING + 1] = {0}, answered = random_bits(&random);
+        uint64_t point = key_of_point(crowd, column, method);
+        for (int k = 0; k < crowd->bank->item[column->item].shape.categories; k++)
+            number[k] = point ? answered + k * point : random_bits(&random);
+        for (size_t n = 0; n < persons; n++)
+            key[n] += number[column->score[n]];
+    }
+    GArray *first = g_array_new(false, false, sizeof(uint32_t));
+    g_autofree uint32_t *place = g_new0(uint32_t, mask + 1);
+    for (uint32_t n = 0; n < persons; n++) {
+        key[n] += crowd_attempt(crowd, n, 0).class;
+        size_t at = key[n] * 0x9E3779B97F4A7C15U >> 32 & mask;
+        while (place[at] && key[place[at] - 1] != key[n])
+            at = (at + 1) & mask;
+        if (!place[at]) {
+            place[at] = n + 1;
+            g_array_append_val(first, n);
+        }
+        like[n] = place[at] - 1;
+    }
+    return first;
+}
+
+struct scorer {
+    const struct crowd *crowd;
+    struct scores scores, ml;
+    const GArray *people;
+    struct posterior_grid *grid[MOST_CLASSES];
+    struct linked *linked;
+};
+
+/* One block's working space. */
+struct desk {
+    struct arena arena;
+    struct answer *room;
+    struct mode mode;
+    struct posterior posterior[MOST_CLASSES];
+};
+
+static void solve_equations(const struct scorer *scorer, struct desk *desk, size_t person)
+{
+    size_t at = person * scorer->scores.width;
+    const struct ability *ml = scorer->ml.ability ? scorer->ml.ability + at : NULL;
+    struct criterion criterion[MOST_OCCASIONS];
+    make_criteria(scorer->crowd, person, scorer->scores.method, ml, desk->room, criterion);
+    for (size_t o = 0; o < scorer->crowd->occasions; o++)
+        scorer->scores.ability[at + o] = ml && ml[o].absence ? ml[o] : criterion_maximize(&criterion[o]);
+}
+
+static void summarize_posterior(const struct scorer *scorer, struct desk *desk, struct attempt attempt)
+{
+    size_t traits = scorer->crowd->bank->traits;
+    struct answers answers = crowd_answers(scorer->crowd, attempt, desk->room);
+    struct posterior *posterior = &desk->posterior[attempt.class];
+    bool mean = scorer->scores.method == METHOD_EAP;
+    if (mean && !posterior->grid)
+        *posterior = posterior_new(scorer->grid[attempt.class], &desk->arena);
+    if (mean)
+        posterior_find(posterior, answers);
+    else
+        mode_find(&desk->mode, crowd_prior(scorer->crowd, attempt.class), answers);
+    const double *theta = mean ? posterior->mean : desk->mode.theta;
+    const double *covariance = mean ? posterior->covariance : desk->mode.covariance;
+    for (size_t t = 0; t < traits; t++)
+        scorer->scores.ability[attempt.person * scorer->scores.width + attempt.occasion + t] =
+            answers.count ? (struct ability){theta[t], sqrt(covariance[t * traits + t]), ABSENCE_NONE}
+                          : ability_absent(ABSENCE_NO_ANSWERS);
+}
+
+static void score_block(void *context, size_t block)
+{
+    const struct scorer *scorer = context;
+    const struct crowd *crowd = scorer->crowd;
+    const struct scores *scores = &scorer->scores;
+    struct desk desk = {0};
+    desk.room = ARENA_NEW(&desk.arena, struct answer, crowd->columns);
+    desk.mode = mode_new(scorer->linked ? crowd->occasions : crowd->bank->traits, &desk.arena);
+    for (size_t p = block * BLOCK; p < MIN((block + 1) * BLOCK, scorer->people->len); p++) {
+        size_t person = g_array_index(scorer->people, uint32_t, p);
+        if (scorer->linked)
+            linked_score(scorer->linked, person, scores, desk.room, &desk.mode);
+        else if (scores->method != METHOD_EAP && crowd->bank->traits == 1)
+            solve_equations(scorer, &desk, person);
+        else
+            for (size_t o = 0; o < crowd->occasions; o++)
+                summarize_posterior(scorer, &desk, crowd_attempt(crowd, person, o));
+    }
+    arena_clear(&desk.arena);
+}
+
+static void score_kinds(struct scorer *scorer, struct arena *arena)
+{
+    const struct crowd *crowd = scorer->crowd;
+    struct scores *scores = &scorer->scores;
+    size_t width = scores->width;
+    g_autofree uint32_t *like = g_new(uint32_t, crowd->persons);
+    g_autoptr(GArray) first = find_kinds(crowd, scores->method, like);
+    scorer->people = first;
+    scores->ability = ARENA_NEW(arena, struct ability, crowd->persons * width);
+    scores->covariance = scorer->linked ? ARENA_NEW(arena, double, crowd->persons *width) : NULL;
+    parallel_for((first->len + BLOCK - 1) / BLOCK, score_block, scorer);
+    for (size_t n = 0; n < crowd->persons; n++)
+        for (size_t w = 0; w < width; w++) {
+            scores->ability[n * width + w] = scores->ability[like[n] * width + w];
+            if (scores->covariance)
+                scores->covariance[n * width + w] = scores->covariance[like[n] * width + w];
+        }
+}
+
+struct scores crowd_score(const struct crowd *crowd, enum method method, struct arena *arena)
+{
+    SCRATCH(scratch);
+    const struct bank *bank = crowd->bank;
+    struct scorer scorer = {crowd, .scores = {method, .width = crowd->occasions * bank->traits}};
+    if (is_weighted(method))
+        scorer.ml = crowd_score(crowd, METHOD_ML, &scratch);
+    if (crowd->link && method_is_bayesian(method))
+        scorer.linked = linked_new(crowd, method, &scratch);
+    bool reduces = true;
+    for (size_t g = 0; method == METHOD_EAP && !scorer.linked && g < bank->classes; g++)
+        reduces &=
+            (scorer.grid[g] = posterior_grid_new(&bank[g], crowd_prior(crowd, g), crowd->columns)) != NULL;
+    if (reduces)
+        score_kinds(&scorer, arena);
+    for (size_t g = 0; g < bank->classes; g++)
+        posterior_grid_free(scorer.grid[g]);
+    return scorer.scores;
+}

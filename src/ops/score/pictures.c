@@ -1,0 +1,258 @@
+/* The pictures of scores and gains. */
+#include "ops/score/scoring.h"
+
+enum { POINTS = 161, BINS = 30, MOST_DOTS = 20000, MOST_CURVES = 12 };
+
+static void spread_evenly(double *x, struct range range)
+{
+    for (size_t q = 0; q < POINTS; q++)
+        x[q] = range.low + (range.high - range.low) * (double)q / (POINTS - 1);
+}
+
+static const char *name_person(struct plot *plot, const struct scoring *scoring, size_t person)
+{
+    return scoring->data->id ? scoring->data->id[person]
+                             : arena_printf(&plot->arena, "person %zu", person + 1);
+}
+
+/* One person's answers, and what each method makes of them. */
+struct dossier {
+    struct criterion criterion[METHODS][MOST_OCCASIONS];
+    struct ability ability[METHODS][MOST_OCCASIONS];
+    struct range range;
+};
+
+static struct dossier *dossier_of(struct plot *plot, const struct scoring *scoring, size_t person)
+{
+    const struct crowd *crowd = &scoring->crowd;
+    struct dossier *dossier = ARENA_NEW(&plot->arena, struct dossier, 1);
+    dossier->range = (struct range){INFINITY, -INFINITY};
+    for (enum method method = 0; method < METHODS; method++) {
+        crowd_criteria(crowd, person, method, ARENA_NEW(&plot->arena, struct answer, crowd->columns),
+                       dossier->criterion[method]);
+        for (size_t o = 0; o < crowd->occasions; o++) {
+            struct ability ability = dossier->ability[method][o] =
+                criterion_maximize(&dossier->criterion[method][o]);
+            double reach = 3 * fmin(ability.se, 1.2);
+            dossier->range = (struct range){fmin(dossier->range.low, ability.theta - reach),
+                                            fmax(dossier->range.high, ability.theta + reach)};
+        }
+    }
+    return dossier;
+}
+
+/* The curve scaled to a top of 1, with a marker at the estimate. */
+static void add_criterion(struct plot *plot, const struct dossier *dossier, enum method method,
+                          size_t occasion, const char *prefix)
+{
+    struct criterion criterion = dossier->criterion[method][occasion];
+    struct ability ability = dossier->ability[method][occasion];
+    if (!criterion.answers.count)
+        return;
+    const char *label =
+        ability.absence
+            ? arena_printf(&plot->arena, "%s%s none", prefix, method_names[method])
+            : arena_printf(&plot->arena, "%s%s %.2f", prefix, method_names[method], ability.theta);
+    struct series curve = plot_add(plot, SERIES_LINE, label, POINTS);
+    spread_evenly(curve.x, dossier->range);
+    criterion_trace(&criterion, curve.x, POINTS, curve.y);
+    /* Weights have no scale of their own, so they are drawn as if they averaged 1. */
+    double top = range_of(curve.y, POINTS).high, weight = 0;
+    for (size_t j = 0; j < criterion.answers.count; j++)
+        weight += criterion_weight(&criterion, j) / (double)criterion.answers.count;
+    for (size_t q = 0; q < POINTS; q++)
+        curve.y[q] = exp((curve.y[q] - top) / weight);
+    struct series marker = plot_add_companion(plot, SERIES_MARKERS, 1);
+    marker.x[0] = ability.theta;
+    marker.y[0] = ability.absence ? NAN : 1;
+}
+
+static void draw_likelihoods(struct plot *plot, const void *facet, struct chosen_row chosen)
+{
+    static const enum method one[] = {METHOD_ML, METHOD_WLE, METHOD_TWLE, METHOD_IWLE, METHOD_MAP};
+    const struct scoring *scoring = facet;
+    const struct dossier *dossier = dossier_of(plot, scoring, chosen.row);
+    size_t occasions = scoring->crowd.occasions;
+    enum method main = scoring->scores->method;
+    plot_title(plot, "%s: %s", name_person(plot, scoring, chosen.row),
+               isfinite(dossier->range.low) ? "likelihoods and their peaks" : "no answers");
+    plot->axis[ALONG_X].label = "ability";
+    plot->axis[ALONG_Y].range = (struct range){0, 1};
+    for (size_t m = 0; occasions == 1 && m < G_N_ELEMENTS(one); m++)
+        add_criterion(plot, dossier, one[m], 0, "");
+    for (size_t o = 0; occasions > 1 && o < occasions; o++) {
+        const char *prefix = arena_printf(&plot->arena, "%s ", scoring->label[o]);
+        add_criterion(plot, dossier, METHOD_ML, o, prefix);
+        add_criterion(plot, dossier, main == METHOD_ML || method_is_bayesian(main) ? METHOD_IWLE : main, o,
+                      prefix);
+    }
+    for (size_t m = 0; m < scoring->methods; m++)
+        for (size_t o = 0; o < occasions; o++) {
+            const struct scores *scores = &scoring->scores[m];
+            struct ability ability = scores_at(scores, chosen.row, o, false);
+            if (!ability.absence &&
+                (scores->method == METHOD_EAP || (scores->method == METHOD_MAP && occasions > 1)))
+                plot_mark(plot, (struct mark){ALONG_X, ability.theta, .after = method_names[scores->method]});
+        }
+}
+
+static double location_of(const struct bank_item *item)
+{
+    double sum = 0;
+    for (int k = 0; k < item->shape.categories - 1; k++)
+        sum -= item->shape.intercept[k];
+    return sum / (item->shape.categories - 1) / *item->slope;
+}
+
+/* Each answer stands at its item's difficulty, as high as its share of the information. */
+static void draw_answers(struct plot *plot, const void *facet, struct chosen_row chosen)
+{
+    static const char *const kinds[] = {"wrong", "part", "right"};
+    const struct scoring *scoring = facet;
+    const struct dossier *dossier = dossier_of(plot, scoring, chosen.row);
+    size_t columns = scoring->crowd.columns, place = 0;
+    struct series marker[G_N_ELEMENTS(kinds)];
+    for (size_t kind = 0; kind < G_N_ELEMENTS(kinds); kind++) {
+        marker[kind] = plot_add(plot, SERIES_MARKERS, kinds[kind], columns);
+        for (size_t c = 0; c < columns; c++)
+            marker[kind].x[c] = marker[kind].y[c] = NAN;
+    }
+    plot_title(plot, "%s: each answer and its weight", name_person(plot, scoring, chosen.row));
+    plot->axis[ALONG_X].label = "difficulty";
+    plot->axis[ALONG_Y] = (struct axis){"weight", .range = {0, NAN}};
+    for (size_t o = 0; o < scoring->crowd.occasions; o++) {
+        struct ability at =
+            dossier->ability[dossier->ability[METHOD_ML][o].absence ? METHOD_WLE : METHOD_ML][o];
+        struct criterion criterion = criterion_for(METHOD_IWLE, dossier->criterion[METHOD_ML][o].answers,
+                                                   NULL, at.theta, (struct information_by_kind){0});
+        double total = 0;
+        for (size_t j = 0; j < criterion.answers.count; j++)
+            total += criterion_weight(&criterion, j);
+        for (size_t j = 0; j < criterion.answers.count; j++, place++) {
+            const struct answer *answer = &criterion.answers.answer[j];
+            struct series *own =
+                &marker[(answer->score > 0) + (answer->score == answer->item->shape.categories - 1)];
+            own->x[place] = location_of(answer->item);
+            own->y[place] = criterion_weight(&criterion, j) / total;
+        }
+        if (!at.absence)
+            plot_mark(plot, (struct mark){ALONG_X, at.theta,
+                                          .after = scoring->label ? scoring->label[o] : "ability"});
+    }
+}
+
+/* As in Figures 1 and 2 of the paper. A long test shows an even selection of its items. */
+static void draw_weights(struct plot *plot, const void *facet, G_GNUC_UNUSED struct chosen_row chosen)
+{
+    const struct crowd *crowd = &((const struct scoring *)facet)->crowd;
+    const struct population *population = &crowd->bank->population;
+    size_t count = 0;
+    while (count < crowd->columns && crowd->column[count].occasion == crowd->column->occasion)
+        count++;
+    size_t stride = (count + MOST_CURVES - 1) / MOST_CURVES;
+    double theta[POINTS], total[POINTS] = {0}, reach = 4 * population_sd(population, 0);
+    spread_evenly(theta, (struct range){*population->mean - reach, *population->mean + reach});
+    for (size_t pass = 0; pass < 2; pass++)
+        for (size_t c = 0; c < count; c += pass ? stride : 1) {
+            const struct bank_item *item = &crowd->bank->item[crowd->column[c].item];
+            struct series curve = pass ? plot_add(plot, SERIES_LINE, item->name, POINTS) : (struct series){0};
+            for (size_t q = 0; q < POINTS; q++) {
+                double information =
+                    *item->slope * *item->slope * bank_information(item, *item->slope * theta[q]);
+                if (pass) {
+                    curve.x[q] = theta[q];
+                    curve.y[q] = information / total[q];
+                } else {
+                    total[q] += information;
+                }
+            }
+        }
+    plot_title(plot, "Weight against ability, %u of %zu items", plot->series->len, count);
+    plot->tagged = true;
+    plot->axis[ALONG_X].label = "ability";
+    plot->axis[ALONG_Y] = (struct axis){"weight", .range = {0, NAN}};
+}
+
+static double *values_of(struct plot *plot, const struct scoring *scoring, size_t index, bool gain,
+                         size_t *count)
+{
+    double *value = ARENA_NEW(&plot->arena, double, scoring->crowd.persons);
+    for (size_t n = *count = 0; n < scoring->crowd.persons; n++) {
+        struct ability ability = scores_at(scoring->scores, n, index, gain);
+        if (!ability.absence)
+            value[(*count)++] = ability.theta;
+    }
+    return value;
+}
+
+static void draw_distribution(struct plot *plot, const void *facet, G_GNUC_UNUSED struct chosen_row chosen)
+{
+    const struct scoring *scoring = facet;
+    size_t occasions = scoring->crowd.occasions, count;
+    bool gains = occasions > 1;
+    plot_title(plot, "The distribution of %s, by %s", gains ? "gains" : "scores",
+               method_names[scoring->scores->method]);
+    plot->axis[ALONG_X].label = gains                             ? "gain"
+                                : scoring->crowd.bank->traits > 1 ? *scoring->crowd.bank->trait
+                                                                  : "ability";
+    for (size_t o = gains; o < occasions; o++) {
+        const double *value = values_of(plot, scoring, o, gains, &count);
+        struct range range = range_of(value, count);
+        if (occasions > 2 && count > 1)
+            plot_add_density(plot, scoring->label[o], value, count);
+        else if (count)
+            plot_add_histogram(plot, NULL, value, count, (struct range){range.low - 0.05, range.high + 0.05},
+                               BINS);
+    }
+    if (gains)
+        plot_mark(plot, (struct mark){ALONG_X, 0, "loss", "gain"});
+}
+
+static void draw_gains(struct plot *plot, const void *facet, struct chosen_row chosen)
+{
+    const struct scoring *scoring = facet;
+    size_t persons = scoring->crowd.persons, stride = (persons + MOST_DOTS - 1) / MOST_DOTS;
+    size_t dots = (persons + stride - 1) / stride, links = scoring->crowd.occasions - 1;
+    struct series cloud[] = {plot_add(plot, SERIES_POINTS, "within error", dots * links),
+                             plot_add(plot, SERIES_POINTS, "reliable", dots * links)};
+    struct series own = plot_add(plot, SERIES_MARKERS, name_person(plot, scoring, chosen.row), links);
+    for (size_t o = 0; o < links; o++) {
+        for (size_t d = 0; d < dots; d++) {
+            struct ability gain = scores_at(scoring->scores, d * stride, o + 1, true);
+            for (int kind = 0; kind < 2; kind++) {
+                cloud[kind].x[o * dots + d] = scores_at(scoring->scores, d * stride, 0, false).theta;
+                cloud[kind].y[o * dots + d] = gain_is_reliable(gain) == kind ? gain.theta : NAN;
+            }
+        }
+        own.x[o] = scores_at(scoring->scores, chosen.row, 0, false).theta;
+        own.y[o] = scores_at(scoring->scores, chosen.row, o + 1, true).theta;
+    }
+    plot_title(plot, "Gain against initial ability");
+    plot->axis[ALONG_X].label = "initial ability";
+    plot->axis[ALONG_Y].label = "gain";
+    plot_mark(plot, (struct mark){ALONG_Y, .at = 0});
+}
+
+static bool has_one_trait(const void *scoring)
+{
+    return ((const struct scoring *)scoring)->crowd.bank->traits == 1;
+}
+
+static bool has_gains(const void *scoring)
+{
+    return ((const struct scoring *)scoring)->crowd.occasions > 1;
+}
+
+const struct picture_maker scoring_pictures[] = {
+    {"likelihoods", "one person's likelihood and weighted likelihoods, with each estimate marked", "persons",
+     draw_likelihoods, true, has_one_trait},
+    {"answers", "one person's answers, by difficulty and by their weight in iwle", "persons", draw_answers,
+     true, has_one_trait},
+    {"gains", "gain against initial ability; error in the first score tilts it downward", "persons",
+     draw_gains, true, has_gains},
+    {"distribution", "how the scores, or the gains, are spread", "persons methods occasions",
+     .draw = draw_distribution},
+    {"weights", "each item's share of the information, against ability", "persons methods conversion drift",
+     draw_weights, false, has_one_trait},
+    {0},
+};

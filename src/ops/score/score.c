@@ -1,0 +1,187 @@
+/* The `score` operation: people's traits from items whose parameters are known. */
+#include "base/text.h"
+#include "data/cell.h"
+#include "ops/bank/source.h"
+#include "ops/read.h"
+#include "ops/score/scoring.h"
+
+#include <string.h>
+
+static const struct option options[] = {
+    {"plausible", OPTION_INTEGER, "0", "Plausible values to draw for each person.", .most = 100,
+     .advanced = true},
+    {0},
+};
+
+static bool match_columns(struct scoring *scoring, const struct dataset *data, struct result *result,
+                          struct error *error)
+{
+    const struct bank *bank = scoring->crowd.bank;
+    struct response_column *column = ARENA_NEW(&scoring->arena, struct response_column, data->items);
+    g_autofree const char **taken_by = g_new0(const char *, bank->items);
+    for (size_t c = 0; c < data->items; c++) {
+        size_t i = bank_find(bank, data->item[c].name) - bank->item;
+        if (taken_by[i])
+            return fail(error, "%s: the columns %s and %s both match item %s. Rename or exclude one.",
+                        data->name, taken_by[i], data->item[c].name, bank->item[i].name);
+        taken_by[i] = data->item[c].name;
+        column[c] = (struct response_column){i, 0, data->item[c].score};
+    }
+    scoring->crowd.column = column;
+    scoring->crowd.columns = data->items;
+    size_t absent = 0;
+    for (size_t i = 0; i < bank->items; i++)
+        if (!taken_by[i])
+            taken_by[absent++] = bank->item[i].name;
+    g_autoptr(GString) list = g_string_new("");
+    text_append_list(list, taken_by, absent, 6);
+    if (absent && data->items)
+        result_note(result, "Items of the bank that are not scored here: %s.", list->str);
+    return data->items || fail(error,
+                               "%s has no column named like an item of %s (%s). Items are matched by name, "
+                               "never by position.",
+                               data->name, bank->name, list->str);
+}
+
+static bool items_differ(const struct bank *bank)
+{
+    const struct model *model = bank->model;
+    size_t first = trait_slot(model->traits);
+    for (size_t cell = model->slots; cell < model->cells; cell++)
+        if (cell % model->slots >= first && bank->cells[cell] != bank->cells[cell % model->slots])
+            return true;
+    return false;
+}
+
+static bool assign_groups(struct scoring *scoring, const struct dataset *data, struct error *error)
+{
+    const struct model *model = scoring->crowd.bank->model;
+    bool needed = scoring->plausible && !scoring->crowd.prior;
+    for (size_t m = 0; m < scoring->methods; m++)
+        needed |= method_is_bayesian(scoring->scores[m].method) && !scoring->crowd.prior;
+    if (!model || !model->group || !(needed || items_differ(scoring->crowd.bank)))
+        return true;
+    const struct covariate *group = dataset_covariate(data, model->group);
+    uint8_t *class_of = ARENA_NEW(&scoring->arena, uint8_t, data->persons);
+    scoring->crowd.class_of = class_of;
+    for (size_t n = 0; n < data->persons; n++) {
+        struct value own = cell_parse(group && group->level[n] >= 0 ? group->labels[group->level[n]] : "");
+        while (class_of[n] < model->classes &&
+               !cell_among(&own, (const char *[]){model->group_labels[class_of[n]], NULL}))
+            class_of[n]++;
+        if (class_of[n] == model->classes)
+            return fail(error,
+                        "%s differs by %s, and person %zu of %s has \"%s\" there. Give everyone one of its "
+                        "groups, such as %s, in a column of that name.",
+                        scoring->crowd.bank->name, model->group, n + 1, data->name, own.text,
+                        *model->group_labels);
+    }
+    return true;
+}
+
+static void integrate(struct scoring *scoring, const struct chains *chains)
+{
+    if (!scoring->persons)
+        scoring->persons = crowd_integrate(&scoring->crowd, chains);
+}
+
+static void assign_classes(struct scoring *scoring, const struct chains *chains)
+{
+    integrate(scoring, chains);
+    uint8_t *class_of = ARENA_NEW(&scoring->arena, uint8_t, scoring->crowd.persons);
+    for (size_t n = 0; n < scoring->crowd.persons; n++)
+        class_of[n] = persons_likeliest_class(scoring->persons, n, scoring->crowd.bank->classes);
+    scoring->crowd.class_of = class_of;
+}
+
+static struct scores scores_of_persons(struct scoring *scoring)
+{
+    const struct persons *persons = scoring->persons;
+    size_t traits = scoring->crowd.bank->traits;
+    struct ability *ability = ARENA_NEW(&scoring->arena, struct ability, persons->count * traits);
+    for (size_t at = 0; at < persons->count * traits; at++)
+        ability[at] = persons->answered[at / traits]
+                          ? (struct ability){persons->mean[at], persons->sd[at], ABSENCE_NONE}
+                          : ability_absent(ABSENCE_NO_ANSWERS);
+    return (struct scores){METHOD_EAP, traits, .ability = ability};
+}
+
+static bool estimate(struct scoring *scoring, struct scores *scores, const struct chains *chains, bool asked,
+                     struct error *error)
+{
+    const struct crowd *crowd = &scoring->crowd;
+    bool whole = crowd->bank->model && !crowd->prior &&
+                 (crowd->bank->traits > 1 || scoring_is_mixture(scoring) || chains);
+    if (scores->method == METHOD_EAP && whole) {
+        integrate(scoring, chains);
+        *scores = scores_of_persons(scoring);
+    } else {
+        *scores = crowd_score(crowd, scores->method, &scoring->arena);
+    }
+    if (!scores->ability && !asked)
+        *scores = crowd_score(crowd, METHOD_MAP, &scoring->arena);
+    return scores->ability ||
+           fail(error,
+                "eap needs each item of %s to load on one general trait and at most one other. Use map.",
+                crowd->bank->name);
+}
+
+static bool fill(struct result *result, const struct request *request, struct result *source,
+                 struct error *error)
+{
+    const struct dataset *data = result_facet(result, "dataset");
+    const struct chains *chains = result_facet(source, "chains");
+    struct scoring *scoring = result_add_scoring(result);
+    scoring->crowd = (struct crowd){result_facet(source, "bank"), data->persons, .occasions = 1};
+    scoring->data = data;
+    scoring->plausible = (size_t)request_number(request, "plausible");
+    scoring->seed = request_seed(request);
+    if (!match_columns(scoring, data, result, error) || !scoring_configure(scoring, request, result, error) ||
+        !assign_groups(scoring, data, error))
+        return false;
+    if (scoring_is_mixture(scoring))
+        assign_classes(scoring, chains);
+    for (size_t m = 0; m < scoring->methods; m++) {
+        if (!estimate(scoring, &scoring->scores[m], chains, request_given(request, "method"), error))
+            return false;
+        if (scoring->scores[m].method == METHOD_MAP && scoring_is_mixture(scoring))
+            result_note(result, "map is the mode within each person's likeliest class.");
+    }
+    scoring_report(scoring, result);
+    table_put_integer(result->summary, "items", (double)data->items);
+    if (scoring->plausible)
+        table_put_integer(result->summary, "seed", (double)scoring->seed);
+    return true;
+}
+
+static struct result *run(const struct request *request, struct error *error)
+{
+    /* A fit, given as the input, scores its own people. */
+    bool own = !request_given(request, "bank") && request->input.result;
+    struct result *source = source_bank(own ? request->input : request_source(request, "bank"), error);
+    if (!source)
+        return NULL;
+    const struct bank *bank = result_facet(source, "bank");
+    struct known_items known = bank_known_items(bank, true);
+    struct result *data = request_known_data(request, &known, error), *result = NULL;
+    if (data) {
+        const struct dataset *dataset = result_facet(data, "dataset");
+        result = result_new("score", "%s, scored by %s", dataset->name, bank->name);
+        result_inherit(result, data);
+        result_use_bank(result, source);
+        if (!fill(result, request, source, error))
+            g_clear_pointer(&result, result_release);
+    }
+    result_release(data);
+    result_release(source);
+    return result;
+}
+
+const struct operation score_operation = {
+    "score",
+    "estimate each person's traits from a bank or a fit",
+    "DATA",
+    "ogive.score(\"lsat7\", { bank = ogive.fit(\"lsat7\"), method = { \"wle\", \"eap\" } })",
+    {scoring_options, options, reading_options},
+    .run = run,
+};

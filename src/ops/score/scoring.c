@@ -1,0 +1,197 @@
+#include "ops/score/scoring.h"
+
+#include "base/text.h"
+#include "estimate/checks/testing.h"
+
+#include <string.h>
+
+const struct option scoring_options[] = {
+    {"bank", OPTION_SOURCE, .help = "The items' parameters: a bank file, a JSON model or a fit."},
+    {"method", OPTION_LIST,
+     .help = "One or several of wle, ml, map, eap, twle and iwle. Unless given, wle; for several traits or "
+             "latent classes, eap."},
+    {"prior", OPTION_TEXT, .advanced = true,
+     .help = "For map and eap on one trait, in place of the bank's population: normal(MEAN,SD) or "
+             "uniform(LOW,HIGH)."},
+    {"scale", OPTION_LIST, .advanced = true,
+     .help = "A reporting scale: 500,100 adds the column scaled, which is 500 + 100 theta."},
+    {0},
+};
+
+static void release_scoring(void *facet)
+{
+    struct scoring *scoring = facet;
+    persons_free(scoring->persons);
+    arena_clear(&scoring->arena);
+    g_free(scoring);
+}
+
+struct scoring *result_add_scoring(struct result *result)
+{
+    struct scoring *scoring = g_new0(struct scoring, 1);
+    result_attach(result, "scoring", scoring, release_scoring, NULL);
+    return scoring;
+}
+
+static bool choose_methods(struct scoring *scoring, const struct request *request, struct error *error)
+{
+    bool plain = scoring->crowd.bank->traits == 1 && !scoring_is_mixture(scoring);
+    unsigned seen = 0;
+    for (const char *const *word = request_words(request, "method"); *word; word++) {
+        enum method method = 0;
+        while (method < METHODS && g_ascii_strcasecmp(method_names[method], *word) != 0)
+            method++;
+        if (method == METHODS)
+            return fail_usage(error, "method cannot be \"%s\" (it takes: wle, ml, map, eap, twle or iwle).",
+                              *word);
+        if (!plain && !method_is_bayesian(method))
+            return fail(error, "%s is for one trait and one class, and %s has %s. Use map or eap.", *word,
+                        scoring->crowd.bank->name,
+                        scoring_is_mixture(scoring) ? "latent classes" : "several traits");
+        if (!(seen & 1U << method))
+            scoring->scores[scoring->methods++].method = method;
+        seen |= 1U << method;
+    }
+    if (!scoring->methods)
+        scoring->scores[scoring->methods++].method = plain ? METHOD_WLE : METHOD_EAP;
+    return true;
+}
+
+static bool choose_prior(struct scoring *scoring, const char *text, struct error *error)
+{
+    g_auto(GStrv) part = g_strsplit_set(text, "(,)", -1);
+    double first, second;
+    bool formed = g_strv_length(part) == 4 && text_to_number(g_strstrip(part[1]), &first) &&
+                  text_to_number(g_strstrip(part[2]), &second) && fabs(first) + fabs(second) < 1e6;
+    bool normal = formed && g_ascii_strcasecmp(g_strstrip(part[0]), "normal") == 0 && second > 1e-6;
+    if (!normal && !(formed && g_ascii_strcasecmp(part[0], "uniform") == 0 && second > first + 1e-6))
+        return fail_usage(error, "prior cannot be \"%s\". Write normal(MEAN,SD), or uniform(LOW,HIGH).",
+                          text);
+    if (scoring->crowd.bank->traits > 1 || scoring_is_mixture(scoring))
+        return fail(error, "prior is for one trait and one class. %s brings its own population.",
+                    scoring->crowd.bank->name);
+    struct population prior = normal ? population_of_one(&scoring->arena, first, second)
+                                     : population_uniform(&scoring->arena, first, second);
+    scoring->crowd.prior = ARENA_COPY(&scoring->arena, &prior, 1);
+    scoring->crowd.link = NULL;
+    return true;
+}
+
+static void note_prior(const struct scoring *scoring, struct result *result)
+{
+    const struct crowd *crowd = &scoring->crowd;
+    const struct population *prior = crowd_prior(crowd, 0);
+    const char *each = crowd->occasions > 1 ? " at each occasion, independently" : "";
+    const char *whose = crowd->prior                  ? "as given"
+                        : crowd->bank->own_population ? "the bank's population"
+                                                      : "since the bank states no population";
+    if (crowd->link)
+        result_note(result, "Prior: the calibrated population, in which the occasions are correlated.");
+    else if (prior->reach > 0)
+        result_note(result, "Prior: uniform from %g to %g%s. A mode may lie at either end.",
+                    *prior->mean - prior->reach, *prior->mean + prior->reach, each);
+    else if (crowd->bank->traits == 1 && (crowd->bank->classes == 1 || crowd->prior))
+        result_note(result, "Prior: normal with mean %.4g and SD %.4g%s, %s.", *prior->mean,
+                    population_sd(prior, 0), each, whose);
+    else
+        result_note(result, "Prior: %s.",
+                    crowd->bank->own_population ? "the model's population"
+                                                : "independent standard normal traits");
+}
+
+bool scoring_configure(struct scoring *scoring, const struct request *request, struct result *result,
+                       struct error *error)
+{
+    size_t given;
+    const char *prior = request_text(request, "prior");
+    if (!choose_methods(scoring, request, error) || (prior && !choose_prior(scoring, prior, error)) ||
+        !request_numbers(request, "scale", 2, scoring->scale, &given, error))
+        return false;
+    if ((scoring->scaled = given > 0) && (given < 2 || scoring->scale[1] == 0))
+        return fail_usage(
+            error, "scale takes two numbers: what 0 is reported as, and what a logit adds, as in 500,100.");
+    bool bayesian = scoring->plausible > 0;
+    for (size_t m = 0; m < scoring->methods; m++)
+        bayesian |= method_is_bayesian(scoring->scores[m].method);
+    if (bayesian)
+        note_prior(scoring, result);
+    return bayesian || !prior ||
+           fail_usage(error, "Only map and eap use a prior. Set method to one of them.");
+}
+
+struct ability scores_at(const struct scores *scores, size_t person, size_t index, bool gain)
+{
+    size_t at = person * scores->width + index;
+    struct ability now = scores->ability[at];
+    if (!gain || now.absence)
+        return now;
+    struct ability before = scores->ability[at - 1];
+    double variance =
+        now.se * now.se + before.se * before.se - (scores->covariance ? 2 * scores->covariance[at] : 0);
+    return before.absence ? before
+                          : (struct ability){now.theta - before.theta, sqrt(fmax(variance, 0)), ABSENCE_NONE};
+}
+
+struct score_summary scoring_summarize(const struct scoring *scoring, const struct scores *scores,
+                                       size_t index, bool gain)
+{
+    struct score_summary summary = {0};
+    double squares = 0, errors = 0;
+    for (size_t n = 0; n < scoring->crowd.persons; n++) {
+        struct ability ability = scores_at(scores, n, index, gain);
+        double count = testing_count(scoring->data, n), distance = ability.theta - summary.mean;
+        if (ability.absence || count == 0)
+            continue;
+        summary.mean += distance * count / (summary.scored += count);
+        squares += count * distance * (ability.theta - summary.mean);
+        errors += count * ability.se * ability.se;
+        *(ability.theta > 0 ? &summary.up : &summary.down) += count * gain_is_reliable(ability);
+    }
+    double variance = summary.scored > 1 ? squares / (summary.scored - 1) : NAN,
+           error = errors / summary.scored;
+    summary.mean = summary.scored ? summary.mean : NAN;
+    summary.sd = sqrt(variance);
+    summary.rms_se = sqrt(error);
+    /* Shrunken estimates vary less than the truth by their error, and the others more. */
+    summary.reliability = !(variance > 0)                      ? NAN
+                          : method_is_bayesian(scores->method) ? variance / (variance + error)
+                                                               : fmax(1 - error / variance, 0);
+    return summary;
+}
+
+static void note_absences(const struct scoring *scoring, struct result *result)
+{
+    const struct scores *scores = scoring->scores;
+    size_t infinite = 0;
+    for (size_t n = 0; n < scoring->crowd.persons; n++) {
+        bool lacks = false;
+        for (size_t w = 0; w < scores->width; w++)
+            lacks |= scores_at(scores, n, w, false).absence > ABSENCE_NO_ANSWERS;
+        infinite += lacks;
+    }
+    if (infinite)
+        result_note(result,
+                    "%zu row%s no finite %s estimate, and the note says why. wle, map and eap give one.",
+                    infinite, infinite == 1 ? " has" : "s have", method_names[scores->method]);
+}
+
+void scoring_report(const struct scoring *scoring, struct result *result)
+{
+    struct score_summary first = scoring_summarize(scoring, scoring->scores, 0, false);
+    double people = 0;
+    for (size_t n = 0; n < scoring->crowd.persons; n++)
+        people += testing_count(scoring->data, n);
+    table_put_text(result->summary, "method", method_names[scoring->scores->method]);
+    table_put_integer(result->summary, "persons", people);
+    table_put_number(result->summary, "reliability", first.reliability);
+    note_absences(scoring, result);
+    for (size_t m = 0; m < scoring->methods; m++)
+        if (scoring->scores[m].method == METHOD_IWLE)
+            result_note(result,
+                        "iwle weighs each answer by its item's information, so equal totals from different "
+                        "patterns get different scores%s.",
+                        scoring->crowd.occasions > 1 ? ", and can show a gain" : "");
+    result->principal = "persons";
+    result_attach(result, "scores", (void *)scoring, NULL, scoring_tables);
+    result_add_pictures(result, scoring, scoring_pictures);
+}

@@ -1,0 +1,18 @@
+/* Answers at several occasions, from a wide file or a long one. */
+#pragma once
+
+#include "model/bank/bank.h"
+#include "ops/request.h"
+
+struct waves {
+    /* A row for each person. An item for each item that anyone answered at each occasion, in order of
+     * occasion, and named without its suffix. */
+    struct dataset *data;
+    size_t *occasion_of; /* by item */
+    size_t occasions;
+    const char *label[MOST_OCCASIONS + 1];
+};
+
+/* A result that inherits the data and has the facet "waves". Without a bank, an item's categories are those
+ * that were used at any occasion. */
+struct result *request_waves(const struct request *request, const struct bank *bank, struct error *error);

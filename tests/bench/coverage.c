@@ -1,0 +1,60 @@
+/* `make coverage`: 95% intervals hold the truth about 95% of the time, by maximum likelihood and by MCMC. */
+#include "support/banks.h"
+
+#include <stdio.h>
+
+static void check_coverage(const char *operation, const char *type, const char *design, const char *options,
+                           int replications)
+{
+    double sum = 0, squares = 0;
+    size_t intervals = 0, doubtful = 0, unconverged = 0;
+    for (int seed = 1; seed <= replications; seed++) {
+        g_autofree char *drawing = g_strdup_printf("seed=%d %s", seed, design);
+        g_autofree char *fitting = g_strdup_printf("seed=%d model=%s%s", seed, type, options);
+        struct result *simulation = operate("simulate", type, NULL, NULL, drawing);
+        struct result *fit = operate(operation, NULL, simulation, NULL, fitting);
+        struct recovery recovery = recovery_of(fit, simulation);
+        double share = (double)recovery.covered / (double)recovery.parameters;
+        sum += share;
+        squares += share * share;
+        intervals += recovery.parameters;
+        doubtful += recovery.doubtful;
+        unconverged += fit->caution != NULL;
+        result_release(fit);
+        result_release(simulation);
+    }
+    /* Intervals of one fit are correlated, so the error comes from the spread between fits. */
+    double coverage = sum / replications,
+           se = sqrt((squares / replications - coverage * coverage) / (replications - 1));
+    printf("%-4s %-6s %-52s %.1f%% (SE %.1f) of %zu; %zu without one; %zu fits with a caution\n", operation,
+           type, options, 100 * coverage, 100 * se, intervals, doubtful, unconverged);
+    fflush(stdout);
+    CHECK_NEAR(coverage, 0.95, 0.01 + 3 * se);
+}
+
+#define COVERS(name, type, design, options)                                                                  \
+    TEST(ml_##name)                                                                                          \
+    {                                                                                                        \
+        check_coverage("fit", type, design, options, 100);                                                   \
+    }                                                                                                        \
+    TEST(mcmc_##name)                                                                                        \
+    {                                                                                                        \
+        check_coverage("mcmc", type, design, options, 20);                                                   \
+    }
+
+COVERS(rasch, "rasch", "persons=500", "")
+COVERS(2pl, "2pl", "items=12", "")
+COVERS(3pl, "3pl", "items=12 persons=2000 slopes=1.2:2 difficulties=-1:1.5", "")
+COVERS(gpcm, "gpcm", "items=6 difficulties=-1:1", "")
+COVERS(graded, "graded", "items=6 difficulties=-1:1 slopes=1:2", "")
+COVERS(groups, "2pl", "items=10 groups=2 slopes=1:2", " group=group")
+COVERS(higher_order, "rasch", "structure=higher-order items=8 loadings=0.8,0.7,0.6,0.5",
+       " structure=higher-order")
+COVERS(testlet, "rasch", "structure=testlet items=8 residuals=0.8", " structure=testlet")
+COVERS(bifactor, "2pl",
+       "structure=bifactor subtests=3 items=5 persons=2000 slopes=1:1.6 group_slopes=0.9:1.3",
+       " structure=bifactor")
+COVERS(mixture, "rasch", "items=12 classes=2 dif=1.5,-1.5", " classes=2 starts=4")
+COVERS(higher_order_mixture, "rasch",
+       "structure=higher-order subtests=3 items=8 classes=2 dif=1,-1 loadings=0.8,0.7,0.6",
+       " structure=higher-order classes=2 starts=4")

@@ -1,0 +1,254 @@
+#include "estimate/scoring/ability.h"
+#include "estimate/scoring/mode.h"
+#include "estimate/scoring/posterior.h"
+#include "support/banks.h"
+
+static const char MIXED[] = "item,model,a,b,b1,b2,b3,c,u\n"
+                            "r,rasch,,0.3,,,,,\n"
+                            "s,2pl,1.7,-0.6,,,,,\n"
+                            "t,3pl,1.2,0.8,,,,0.2,0.95\n"
+                            "p,gpcm,0.8,,0.4,-0.5,1,,\n"
+                            "g,graded,1.4,,-1,0.1,0.9,,\n";
+
+static struct answers answers_to(const struct bank *bank, const char *scores, struct answer *room)
+{
+    size_t count = 0;
+    for (size_t i = 0; scores[i]; i++)
+        if (scores[i] != '.')
+            room[count++] = (struct answer){&bank->item[i], scores[i] - '0'};
+    return (struct answers){room, count};
+}
+
+/* From the likelihood pass's curves, which share no code with the terms under test. */
+static double log_p(const struct bank_item *item, int score, double predictor)
+{
+    double values[SLOT_INTERCEPT + MOST_CATEGORIES] = {0}, all[MOST_CATEGORIES];
+    memcpy(values + SLOT_INTERCEPT, item->shape.intercept, (item->shape.categories - 1) * sizeof *values);
+    item_log_probabilities(item->type, item->shape.categories, values, &predictor, 1, all);
+    double right = item->shape.lower + (item->shape.upper - item->shape.lower) * exp(all[1]);
+    return !item->type->guessing ? all[score] : log(score ? right : 1 - right);
+}
+
+static double loglik(struct answers answers, size_t traits, const double *theta)
+{
+    double sum = 0;
+    for (const struct answer *answer = answers.answer; answer < answers.answer + answers.count; answer++)
+        sum += log_p(answer->item, answer->score, bank_predictor(answer->item, traits, theta));
+    return sum;
+}
+
+static double score_function(struct answer answer, double theta)
+{
+    double a = *answer.item->slope;
+    return (log_p(answer.item, answer.score, a * (theta + 1e-5)) -
+            log_p(answer.item, answer.score, a * (theta - 1e-5))) /
+           2e-5;
+}
+
+static double information_of(const struct bank_item *item, double theta)
+{
+    double sum = 0;
+    for (int k = 0; k < item->shape.categories; k++)
+        sum += exp(log_p(item, k, *item->slope * theta)) *
+               pow(score_function((struct answer){item, k}, theta), 2);
+    return sum;
+}
+
+TEST(each_curve_s_derivatives_match_differences_of_the_likelihood_s_curves)
+{
+    const struct bank *bank = bank_in(bank_of_text(MIXED));
+    struct curve_terms terms;
+    for (const struct bank_item *item = bank->item; item < bank->item + bank->items; item++)
+        for (int step = -4; step <= 4; step++) {
+            double z = 1.7 * step, h = 1e-3;
+            bank_terms(item, z, &terms);
+            for (int k = 0; k < item->shape.categories; k++) {
+                double below = log_p(item, k, z - h), at = log_p(item, k, z), above = log_p(item, k, z + h);
+                CHECK_NEAR(log(terms.p[k]), at, 1e-10);
+                CHECK_NEAR(terms.slope[k], (above - below) / (2 * h), 1e-6);
+                CHECK_NEAR(terms.bend[k], (above - 2 * at + below) / (h * h), 1e-6);
+            }
+        }
+}
+
+static void check_equation(enum method method, struct answers answers, const double *weight)
+{
+    struct ability ability = ability_estimate(method, answers, NULL);
+    double score = 0, information = 0, squared = 0;
+    for (size_t j = 0; j < answers.count; j++) {
+        double own = information_of(answers.answer[j].item, ability.theta);
+        score += weight[j] * score_function(answers.answer[j], ability.theta);
+        information += weight[j] * own;
+        squared += weight[j] * weight[j] * own;
+    }
+    CHECK_NEAR(score / information, 0, 1e-7);
+    CHECK_NEAR(ability.se, sqrt(squared) / information, 1e-6);
+}
+
+TEST(ml_twle_and_iwle_solve_their_equations_and_have_sandwich_errors)
+{
+    const struct bank *bank = bank_in(bank_of_text(MIXED));
+    /* In the last, the binary items hold most of the information. */
+    static const char *const patterns[] = {"10121", "01030", "11102", "00013", "0101."};
+    bool raised = false;
+    for (size_t p = 0; p < G_N_ELEMENTS(patterns); p++) {
+        struct answer room[5];
+        struct answers answers = answers_to(bank, patterns[p], room);
+        double ml = ability_estimate(METHOD_ML, answers, NULL).theta, weight[5], binary = 0, total = 0;
+        check_equation(METHOD_ML, answers, (double[]){1, 1, 1, 1, 1});
+        for (size_t j = 0; j < answers.count; j++) {
+            total += weight[j] = information_of(room[j].item, ml);
+            binary += j < 3 ? weight[j] : 0;
+        }
+        check_equation(METHOD_IWLE, answers, weight);
+        double share = binary / total, beta = share < 0.5 ? 1 : 0.35, alpha = beta;
+        while (pow(share, alpha) >= pow(1 - share, beta))
+            alpha += 0.05;
+        raised |= alpha > beta;
+        for (size_t j = 0; j < answers.count; j++)
+            weight[j] = j < 3 ? pow(share, alpha) : pow(1 - share, beta);
+        check_equation(METHOD_TWLE, answers, weight);
+    }
+    CHECK(raised);
+}
+
+TEST(wle_adds_warm_s_term_for_every_item_type)
+{
+    const struct bank *bank = bank_in(bank_of_text(MIXED));
+    static const char *const patterns[] = {"10121", "00000", "11133", "..1..", "....0"};
+    for (size_t p = 0; p < G_N_ELEMENTS(patterns); p++) {
+        struct answer room[5];
+        struct answers answers = answers_to(bank, patterns[p], room);
+        double theta = ability_estimate(METHOD_WLE, answers, NULL).theta, score = 0, information = 0,
+               warm = 0;
+        for (size_t j = 0; j < answers.count; j++) {
+            const struct bank_item *item = room[j].item;
+            score += score_function(room[j], theta);
+            information += information_of(item, theta);
+            for (int k = 0; k < item->shape.categories; k++) {
+                double h = 1e-3, at[3];
+                for (int side = 0; side < 3; side++)
+                    at[side] = exp(log_p(item, k, *item->slope * (theta + (side - 1) * h)));
+                warm += (at[2] - at[0]) / (2 * h) * (at[2] - 2 * at[1] + at[0]) / (h * h) / at[1];
+            }
+        }
+        CHECK_NEAR(score + warm / (2 * information), 0, 1e-5);
+    }
+}
+
+TEST(a_likelihood_with_two_peaks_gets_the_higher_one)
+{
+    const struct bank *bank =
+        bank_in(bank_of_text("item,a,b,c\nq1,2,-2.5,0.2\nq2,1,-1.5,0.1\nq3,1.2,-1,0.2\nq4,1,0,0.2\n"
+                             "q5,3,1.2,0.15\nq6,3,1.5,0.1\nq7,2,2.5,0.2\n"));
+    size_t with_two = 0, below_chance = 0;
+    for (unsigned pattern = 1; pattern < 127; pattern++) {
+        struct answer room[7];
+        for (size_t i = 0; i < 7; i++)
+            room[i] = (struct answer){&bank->item[i], (int)(pattern >> i & 1)};
+        struct answers answers = {room, 7};
+        double height[401], best = -INFINITY;
+        size_t peaks = 0;
+        for (int q = 0; q <= 400; q++) {
+            best = fmax(best, height[q] = loglik(answers, 1, &(double){-12 + 0.05 * q}));
+            peaks += q > 1 && height[q - 1] > height[q - 2] && height[q - 1] > height[q];
+        }
+        struct ability ml = ability_estimate(METHOD_ML, answers, NULL);
+        with_two += peaks > 1;
+        below_chance += ml.absence == ABSENCE_CHANCE;
+        CHECK(loglik(answers, 1, &(double){ml.absence ? -30 : ml.theta}) >= best - 1e-4);
+    }
+    CHECK(with_two > 5 && below_chance > 5);
+}
+
+static const char BIFACTOR[] =
+    "item,model,a_s1,a_g,a_s2,d,d1,d2,c\n"
+    "f1,3pl,0.9,1.8,0,0,,,0.2\nf2,2pl,1.6,1.2,0,0.2,,,\nf3,graded,2,0.9,0,,0.8,-0.6,\n"
+    "f4,2pl,0,1.5,0.4,0.4,,,\nf5,gpcm,0,0.8,1.3,,0.3,-0.2,\nf6,2pl,0,1,0,0.1,,,\n";
+
+/* Over a whole grid in three dimensions. */
+static void brute_force(struct answers answers, double *mean, double *covariance)
+{
+    enum { NODES = 25 };
+    double total = 0;
+    for (int node = 0; node < NODES * NODES * NODES; node++) {
+        int place[] = {node % NODES, node / NODES % NODES, node / NODES / NODES};
+        double theta[3], weight = 1;
+        for (int t = 0; t < 3; t++) {
+            theta[t] = -5.4 + 0.45 * place[t];
+            weight *= exp(-theta[t] * theta[t] / 2);
+        }
+        total += weight *= exp(loglik(answers, 3, theta));
+        for (int t = 0; t < 9; t++) {
+            mean[t % 3] += t < 3 ? weight * theta[t] : 0;
+            covariance[t] += weight * theta[t / 3] * theta[t % 3];
+        }
+    }
+    for (int t = 0; t < 3; t++)
+        mean[t] /= total;
+    for (int t = 0; t < 9; t++)
+        covariance[t] = covariance[t] / total - mean[t / 3] * mean[t % 3];
+}
+
+TEST(bifactor_eap_and_plausible_values_agree_with_brute_force)
+{
+    const struct bank *bank = bank_in(bank_of_text(BIFACTOR));
+    SCRATCH(scratch);
+    struct answer room[6];
+    struct answers answers = answers_to(bank, "102021", room);
+    double mean[3] = {0}, covariance[9] = {0};
+    brute_force(answers, mean, covariance);
+    struct posterior_grid *grid = posterior_grid_new(bank, &bank->population, 6);
+    struct posterior posterior = posterior_new(grid, &scratch);
+    posterior_find(&posterior, answers);
+    for (int t = 0; t < 9; t++) {
+        CHECK_NEAR(posterior.mean[t % 3], mean[t % 3], 1e-3);
+        CHECK_NEAR(posterior.covariance[t], covariance[t], 1e-3);
+    }
+    posterior_grid_free(grid);
+
+    enum { DRAWS = 4000 };
+    struct mode mode = mode_new(3, &scratch);
+    mode_find(&mode, &bank->population, answers);
+    struct random random = random_stream(1, 0);
+    double theta[3] = {0}, sum[3] = {0}, square[3] = {0};
+    for (int draw = 0; draw < DRAWS; draw++) {
+        mode_draw(&mode, &bank->population, answers, &random, theta);
+        for (int t = 0; t < 3; t++) {
+            sum[t] += theta[t] / DRAWS;
+            square[t] += pow(theta[t] - mean[t], 2) / DRAWS;
+        }
+    }
+    for (size_t t = 0; t < 3; t++) {
+        CHECK_NEAR(sum[t], mean[t], 4 * sqrt(covariance[4 * t] / DRAWS));
+        CHECK_NEAR(square[t] / covariance[4 * t], 1, 4 * sqrt(2.0 / DRAWS));
+    }
+}
+
+static double log_posterior(const struct bank *bank, struct answers answers, const double *theta)
+{
+    double sum = loglik(answers, bank->traits, theta) - *theta * *theta / 2;
+    for (size_t t = 1; t < bank->traits; t++)
+        sum -= pow(theta[t] - 0.9 * *theta + 0.4 * (*theta * *theta - 1) / M_SQRT2, 2) / (2 * 0.3);
+    return sum;
+}
+
+TEST(map_is_the_mode_under_a_curved_link)
+{
+    const struct bank *bank = bank_in(operate("simulate", "3pl", NULL, NULL,
+                                              "seed=1 persons=1 structure=higher-order subtests=3 items=4 "
+                                              "loadings=0.9 loadings2=-0.4 residuals=0.3"));
+    SCRATCH(scratch);
+    struct answer room[12];
+    struct answers answers = answers_to(bank, "111110001011", room);
+    struct mode mode = mode_new(4, &scratch);
+    mode_find(&mode, &bank->population, answers);
+    for (size_t t = 0; t < 4; t++) {
+        double top = log_posterior(bank, answers, mode.theta);
+        mode.theta[t] += 1e-4;
+        CHECK(log_posterior(bank, answers, mode.theta) < top);
+        mode.theta[t] -= 2e-4;
+        CHECK(log_posterior(bank, answers, mode.theta) < top);
+        mode.theta[t] += 1e-4;
+    }
+}
