@@ -55,6 +55,8 @@ COVERS(bifactor, "2pl",
        "structure=bifactor subtests=3 items=5 persons=2000 slopes=1:1.6 group_slopes=0.9:1.3",
        " structure=bifactor")
 COVERS(mixture, "rasch", "items=12 classes=2 dif=1.5,-1.5", " classes=2 starts=4")
+COVERS(2pl_mixture, "2pl", "items=12 classes=2 dif=1,-1 slopes=1:2 difficulties=-0.5:0.5 persons=2000",
+       " classes=2 starts=4")
 COVERS(higher_order_mixture, "rasch",
        "structure=higher-order subtests=3 items=8 classes=2 dif=1,-1 loadings=0.8,0.7,0.6",
        " structure=higher-order classes=2 starts=4")

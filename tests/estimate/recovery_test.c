@@ -46,7 +46,7 @@ RECOVERS(bifactor, "2pl",
          " structure=bifactor")
 RECOVERS(testlet, "rasch", "structure=testlet items=8 residuals=0.8", " structure=testlet")
 RECOVERS(a_rasch_mixture, "rasch", "classes=2 dif=1.5,-1.5 persons=1500", " classes=2 starts=3")
-RECOVERS(a_2pl_mixture, "2pl", "classes=2 items=12 dif=1.2,-1.2 slopes=1:2 difficulties=-1:1 persons=2000",
+RECOVERS(a_2pl_mixture, "2pl", "classes=2 items=12 dif=1,-1 slopes=1:2 difficulties=-0.5:0.5 persons=4000",
          " classes=2 starts=3")
 RECOVERS(a_higher_order_mixture_of_partial_credit, "pcm",
          HIGHER
@@ -57,10 +57,10 @@ RECOVERS(
     crossed_classes, "rasch",
     HIGHER
     " subtests=3 items=8 classes=2 lower_classes=2 persons=3000 difficulties=-0.5:0.5 "
-    "loadings=0.8,0.7,0.6,0.6,0.7,0.8 shares=0.4,0.25,0.2,0.15 dif=2,-2,2,-2,2,-2,2,-2,2,-2,2,-2,2,-2,2,"
+    "loadings=0.8,0.7,0.6,0.6,0.7,0.8 shares=0.4,0.3,0.2,0.1 dif=2,-2,2,-2,2,-2,2,-2,2,-2,2,-2,2,-2,2,"
     "-2,2,-2,2,-2,2,-2,2,-2,2,2,-2,-2,2,2,-2,-2,2,2,-2,-2,2,2,-2,-2,2,2,-2,-2,2,2,-2,-2,2,2,2,2,-2,-2,-2,-2,"
     "2,2,2,2,-2,-2,-2,-2,2,2,2,2,-2,-2,-2,-2",
-    " classes=2 lower_classes=2 starts=3 " HIGHER)
+    " classes=2 lower_classes=2 starts=12 " HIGHER)
 RECOVERS(known_groups, "2pl", "groups=3 items=12 persons=2400 variances=1,1.5,0.7", " group=group")
 
 TEST(recovers_a_new_population_through_anchors)
