@@ -26,6 +26,19 @@ TEST(every_picture_of_scores_draws_for_every_kind_of_person)
             plot_free(plot);
         }
     struct plot *plot = result_picture(growth, "likelihoods", "persons", 0, &(struct error){0});
-    CHECK_TEXT(g_array_index(plot->series, struct series, 0).label, "t1 ml -1.06");
+    CHECK_CONTAINS(plot->title, "gain:  t1 ml -1.06");
     plot_free(plot);
+}
+
+TEST(the_results_pane_calibrates_growth_and_scores_by_the_result)
+{
+    drive_open(100, 30, "ctest_prepost");
+    drive_await("A01T1");
+    drive_press("3 e");
+    CHECK_CONTAINS(drive_await("T1 ml -0.64"), "100101");
+    drive_press("e");
+    drive_await("scored by the calibration of growth");
+    drive_press("p");
+    drive_await("no column named like an item");
+    drive_close();
 }

@@ -41,7 +41,7 @@ static struct dossier *dossier_of(struct plot *plot, const struct scoring *scori
     return dossier;
 }
 
-/* The curve scaled to a top of 1, with a marker at the estimate. */
+/* The curve scaled to a top of 1, with a marker at the estimate, whose value joins the title. */
 static void add_criterion(struct plot *plot, const struct dossier *dossier, enum method method,
                           size_t occasion, const char *prefix)
 {
@@ -49,10 +49,10 @@ static void add_criterion(struct plot *plot, const struct dossier *dossier, enum
     struct ability ability = dossier->ability[method][occasion];
     if (!criterion.answers.count)
         return;
-    const char *label =
-        ability.absence
-            ? arena_printf(&plot->arena, "%s%s none", prefix, method_names[method])
-            : arena_printf(&plot->arena, "%s%s %.2f", prefix, method_names[method], ability.theta);
+    const char *label = arena_printf(&plot->arena, "%s%s", prefix, method_names[method]);
+    plot->title = ability.absence
+                      ? arena_printf(&plot->arena, "%s  %s none", plot->title, label)
+                      : arena_printf(&plot->arena, "%s  %s %.2f", plot->title, label, ability.theta);
     struct series curve = plot_add(plot, SERIES_LINE, label, POINTS);
     spread_evenly(curve.x, dossier->range);
     criterion_trace(&criterion, curve.x, POINTS, curve.y);
@@ -74,8 +74,8 @@ static void draw_likelihoods(struct plot *plot, const void *facet, struct chosen
     const struct dossier *dossier = dossier_of(plot, scoring, chosen.row);
     size_t occasions = scoring->crowd.occasions;
     enum method main = scoring->scores->method;
-    plot_title(plot, "%s: %s", name_person(plot, scoring, chosen.row),
-               isfinite(dossier->range.low) ? "likelihoods and their peaks" : "no answers");
+    plot_title(plot, "%s:%s", name_person(plot, scoring, chosen.row),
+               isfinite(dossier->range.low) ? "" : " no answers");
     plot->axis[ALONG_X].label = "ability";
     plot->axis[ALONG_Y].range = (struct range){0, 1};
     for (size_t m = 0; occasions == 1 && m < G_N_ELEMENTS(one); m++)
@@ -104,6 +104,22 @@ static double location_of(const struct bank_item *item)
     return sum / (item->shape.categories - 1) / *item->slope;
 }
 
+/* The title spells out the scores, with a full stop for a blank and a space between occasions. */
+static void name_answers(struct plot *plot, const struct scoring *scoring, size_t person)
+{
+    g_autoptr(GString) text = g_string_new("");
+    const struct crowd *crowd = &scoring->crowd;
+    for (const struct response_column *column = crowd->column; column < crowd->column + crowd->columns;
+         column++) {
+        g_string_append(text, column == crowd->column || column->occasion != column[-1].occasion ? " " : "");
+        if (column->score[person] == SCORE_MISSING)
+            g_string_append_c(text, '.');
+        else
+            g_string_append_printf(text, column->score[person] > 9 ? "(%d)" : "%d", column->score[person]);
+    }
+    plot_title(plot, "%s:%s", name_person(plot, scoring, person), text->str);
+}
+
 /* Each answer stands at its item's difficulty, as high as its share of the information. */
 static void draw_answers(struct plot *plot, const void *facet, struct chosen_row chosen)
 {
@@ -117,7 +133,7 @@ static void draw_answers(struct plot *plot, const void *facet, struct chosen_row
         for (size_t c = 0; c < columns; c++)
             marker[kind].x[c] = marker[kind].y[c] = NAN;
     }
-    plot_title(plot, "%s: each answer and its weight", name_person(plot, scoring, chosen.row));
+    name_answers(plot, scoring, chosen.row);
     plot->axis[ALONG_X].label = "difficulty";
     plot->axis[ALONG_Y] = (struct axis){"weight", .range = {0, NAN}};
     for (size_t o = 0; o < scoring->crowd.occasions; o++) {
@@ -134,6 +150,10 @@ static void draw_answers(struct plot *plot, const void *facet, struct chosen_row
                 &marker[(answer->score > 0) + (answer->score == answer->item->shape.categories - 1)];
             own->x[place] = location_of(answer->item);
             own->y[place] = criterion_weight(&criterion, j) / total;
+            if (columns <= MOST_CURVES)
+                plot_callout(plot, (struct callout){own->x[place], own->y[place],
+                                                    arena_printf(&plot->arena, "%s=%s", answer->item->name,
+                                                                 answer->item->codes[answer->score])});
         }
         if (!at.absence)
             plot_mark(plot, (struct mark){ALONG_X, at.theta,

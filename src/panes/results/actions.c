@@ -146,6 +146,42 @@ static void compare(void *state)
                   "There is no other fit of these data to compare with. Run one in 2 Model.");
 }
 
+static bool has_data(void *state)
+{
+    HELD_RESULT(data) = entry_result(workbench_data(((struct results *)state)->workbench));
+    return data;
+}
+
+static bool can_score(void *state)
+{
+    const struct result *result = ((struct results *)state)->result;
+    return result && result_facet(result, "bank") && has_data(state);
+}
+
+/* Runs an operation on the current data, with the result on show as its bank if it is one. */
+static void start_scoring(struct results *results, const char *operation, bool with_bank)
+{
+    const struct entry *entry = workbench_data(results->workbench);
+    HELD_RESULT(data) = entry_result(entry);
+    struct request *request = request_new(operation_find(operation));
+    request_set_input(request, entry->name, data);
+    if (with_bank)
+        request_set_source(request, "bank", workbench_subject(results->workbench)->name, results->result,
+                           &(struct error){0});
+    results->wanted = NULL;
+    workbench_start(results->workbench, request);
+}
+
+static void score(void *state)
+{
+    start_scoring(state, "score", true);
+}
+
+static void measure_growth(void *state)
+{
+    start_scoring(state, "growth", can_score(state) && !is_fit(state));
+}
+
 const struct action results_actions[] = {
     {"previous table", "[", "table", "Show the table before this one", previous_table, has_tables},
     {"next table", "]", "table", "Show the next table", next_table, has_tables},
@@ -156,6 +192,9 @@ const struct action results_actions[] = {
     {"mark", "m", "mark", "Mark this fit for comparing, or take its mark off", mark, is_fit},
     {"compare", "c", "compare", "Compare this fit with those marked, or else with all of the same data",
      compare, is_fit},
+    {"score people", "p", NULL, "Score the people of the current data by this fit or bank", score, can_score},
+    {"growth", "e", NULL, "Estimate growth in the current data, by this bank if it is one", measure_growth,
+     has_data},
     {"write table", "w", "write", "Write this table to a file", write_table, has_table},
     {0},
 };
