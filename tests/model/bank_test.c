@@ -82,7 +82,7 @@ TEST(an_exported_bank_or_model_is_the_same_when_read_back)
 {
     check_round_trip("3pl --categories 2,4 --means 0.3 --variances 2", "one.csv");
     check_round_trip("graded --structure bifactor --items 3", "bifactor.csv");
-    check_round_trip("2pl --structure bifactor --items 3 --groups 2", "groups.json");
+    check_round_trip("2pl --structure bifactor --items 3 --groups 2 --shares 3,1", "groups.json");
     check_round_trip("3pl --structure higher-order --items 3 --classes 2 --lower-classes 2 --loadings2 0.2",
                      "tree.json");
 }

@@ -19,7 +19,7 @@ struct bank *bank_new(const char *name, size_t items, size_t traits, size_t clas
         bank[g].item = ARENA_NEW(arena, struct bank_item, items);
         bank[g].trait = trait;
         bank[g].classes = classes;
-        bank[g].share = 1 / (double)classes;
+        bank[g].share = 1;
     }
     return bank;
 }
@@ -65,8 +65,7 @@ struct bank *bank_from_model(const char *name, const struct model *model, const 
         bank[g].own_population = true;
         bank[g].model = model;
         bank[g].cells = kept;
-        if (model_is_mixture(model))
-            bank[g].share = own[SHARE_SLOT];
+        bank[g].share = own[SHARE_SLOT];
     }
     for (size_t i = 0; i < model->items; i++)
         bank_enter(bank, &bank->item[i]);

@@ -49,7 +49,8 @@ struct bank {
 
 /* One class whose items, trait names and population the caller fills in. */
 struct bank *bank_new(const char *name, size_t items, size_t traits, size_t classes);
-/* The model must outlive the bank, unless the caller then gives it to `own_model`. */
+/* The model must outlive the bank, unless the caller then gives it to `own_model`.
+ * Known groups need their shares in the cells, as classes have. */
 struct bank *bank_from_model(const char *name, const struct model *model, const double *cells);
 struct bank *bank_from_sheet(const struct sheet *sheet, struct error *error);
 void bank_free(struct bank *bank);

@@ -181,7 +181,6 @@ static bool read_class(const struct loading *from, size_t class, double *cells)
     if (!(cells[SHARE_SLOT] >= 0 && cells[SHARE_SLOT] <= 1))
         return refuse(from, "the share of class %zu must lie from 0 to 1", class + 1);
     model->group_labels[class] = arena_printf(&model->arena, "%s", label);
-    cells[SHARE_SLOT] = model->group ? 1 : cells[SHARE_SLOT];
     for (size_t t = 0; t < model->traits; t++)
         if (!read_trait_values(from, traits, t, cells + trait_slot(t)))
             return false;

@@ -279,8 +279,6 @@ struct bank *request_design(const struct request *request, const char *type, uin
         model->constant[model_cell(model, g, SHARE_SLOT)] /= total;
     struct bank *bank = bank_from_model("the generating model", model, model->constant);
     bank->own_model = model;
-    for (size_t g = 0; g < model->classes; g++)
-        bank[g].share = model->constant[model_cell(model, g, SHARE_SLOT)];
     if (design.failed || !check_values(bank, error))
         g_clear_pointer(&bank, bank_free);
     return bank;

@@ -119,7 +119,7 @@ struct table *population_table(const void *facet)
         table_put_text(table, "trait", bank->trait[t]);
         if (bank->classes > 1) {
             table_put_integer(table, "class", (double)g + 1);
-            table_put_number(table, "share", model->group ? NAN : bank[g].share);
+            table_put_number(table, "share", bank[g].share);
         }
         if (t == 0 || !has_tree(bank)) {
             table_put_number(table, "mean", bank[g].population.mean[t]);

@@ -85,6 +85,16 @@ static void note_model(struct result *result, const struct model *model)
         result_note(result, "Priors: %s.", priors->str);
 }
 
+static struct bank *bank_of_fit(const struct fit *fit)
+{
+    const struct model *model = fit->model;
+    g_autofree char *name = g_strconcat("the fit of ", fit->data->name, NULL);
+    g_autofree double *cells = g_memdup2(fit->cell, model->cells * sizeof *cells);
+    for (size_t g = 0; model->group && g < model->classes; g++)
+        cells[model_cell(model, g, SHARE_SLOT)] = group_share(fit->search->layout, g);
+    return bank_from_model(name, model, cells);
+}
+
 void result_add_fit(struct result *result, struct fit *fit)
 {
     double parameters = (double)fit->model->coordinates;
@@ -95,8 +105,7 @@ void result_add_fit(struct result *result, struct fit *fit)
     table_put_integer(result->summary, "persons", fit->people);
     result_attach(result, "fit", fit, release_fit, fit_tables);
     result_add_appraisal(result, fit);
-    g_autofree char *name = g_strconcat("the fit of ", fit->data->name, NULL);
-    result_add_bank(result, bank_from_model(name, fit->model, fit->cell));
+    result_add_bank(result, bank_of_fit(fit));
     note_model(result, fit->model);
     result_add_starts(result, fit->search);
 }
