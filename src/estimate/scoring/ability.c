@@ -11,15 +11,15 @@ const char *const absence_words[ABSENCES] = {
 
 enum { SCAN_NODES = 45, MOST_STEPS = 200, KEPT_WEIGHTS = 256 };
 
-/* A criterion with what follows from its items alone. Distances are in units of 1 / slope. */
+/* An equation with what follows from its items alone. Distances are in units of 1 / slope. */
 struct problem {
-    const struct criterion *criterion;
+    const struct equation *equation;
     double centre, unit, steepest;
     double weight[KEPT_WEIGHTS]; /* of the first answers, which as a rule are all of them */
 };
 
 /* The estimating equation at one ability. */
-struct balance_sheet {
+struct standing {
     double score, curvature;
     double information, squared; /* sums of w I and of w^2 I */
     double correction;           /* Warm's part of the score */
@@ -31,44 +31,44 @@ static double information_about_trait(const struct bank_item *item, double theta
     return *item->slope * *item->slope * bank_information(item, *item->slope * theta);
 }
 
-double criterion_weight(const struct criterion *criterion, size_t answer)
+double equation_weight(const struct equation *equation, size_t answer)
 {
-    const struct bank_item *item = criterion->answers.answer[answer].item;
-    switch (criterion->weighing) {
-    case WEIGH_BY_ITEM: return information_about_trait(item, criterion->weighed_at);
-    case WEIGH_BY_KIND: return criterion->kind_weight[item->shape.categories > 2];
+    const struct bank_item *item = equation->answers.answer[answer].item;
+    switch (equation->weighing) {
+    case WEIGH_BY_ITEM: return information_about_trait(item, equation->weighed_at);
+    case WEIGH_BY_KIND: return equation->kind_weight[item->shape.categories > 2];
     default: return 1;
     }
 }
 
-static void set_up(struct problem *problem, const struct criterion *criterion)
+static void set_up(struct problem *problem, const struct equation *equation)
 {
     double slopes = 0, location = 0, steepest = 0;
-    for (size_t j = 0; j < criterion->answers.count; j++) {
-        const struct bank_item *item = criterion->answers.answer[j].item;
+    for (size_t j = 0; j < equation->answers.count; j++) {
+        const struct bank_item *item = equation->answers.answer[j].item;
         const struct curve_shape *shape = &item->shape;
         slopes += fabs(*item->slope);
         steepest = MAX(steepest, fabs(*item->slope) * (shape->categories - 1));
         location -=
             copysign(0.5, *item->slope) * (shape->intercept[0] + shape->intercept[shape->categories - 2]);
         if (j < KEPT_WEIGHTS)
-            problem->weight[j] = criterion_weight(criterion, j);
+            problem->weight[j] = equation_weight(equation, j);
     }
-    problem->criterion = criterion;
+    problem->equation = equation;
     problem->steepest = steepest;
     problem->centre = slopes > 0 ? location / slopes : 0;
-    problem->unit = slopes > 0 ? (double)criterion->answers.count / slopes : 1;
+    problem->unit = slopes > 0 ? (double)equation->answers.count / slopes : 1;
 }
 
-static struct balance_sheet evaluate(const struct problem *problem, double theta, bool with_height)
+static struct standing evaluate(const struct problem *problem, double theta, bool with_height)
 {
-    const struct criterion *criterion = problem->criterion;
-    struct balance_sheet at = {0};
+    const struct equation *equation = problem->equation;
+    struct standing at = {0};
     struct curve_terms terms;
-    for (size_t j = 0; j < criterion->answers.count; j++) {
-        const struct answer *answer = &criterion->answers.answer[j];
+    for (size_t j = 0; j < equation->answers.count; j++) {
+        const struct answer *answer = &equation->answers.answer[j];
         double a = *answer->item->slope,
-               w = j < KEPT_WEIGHTS ? problem->weight[j] : criterion_weight(criterion, j);
+               w = j < KEPT_WEIGHTS ? problem->weight[j] : equation_weight(equation, j);
         int categories = answer->item->shape.categories;
         bank_terms(answer->item, a * theta, &terms);
         double information = a * a * terms_information(&terms, categories);
@@ -77,13 +77,13 @@ static struct balance_sheet evaluate(const struct problem *problem, double theta
         at.information += w * information;
         at.squared += w * w * information;
         at.height += with_height ? w * log(terms.p[answer->score]) : 0;
-        for (int k = 0; criterion->warm && k < categories; k++)
+        for (int k = 0; equation->warm && k < categories; k++)
             at.correction +=
                 a * a * a * terms.p[k] * terms.slope[k] * (terms.bend[k] + terms.slope[k] * terms.slope[k]);
     }
-    at.score += at.correction = criterion->warm ? at.correction / (2 * at.information) : 0;
-    if (criterion->prior) {
-        double precision = *criterion->prior->precision, distance = theta - *criterion->prior->mean;
+    at.score += at.correction = equation->warm ? at.correction / (2 * at.information) : 0;
+    if (equation->prior) {
+        double precision = *equation->prior->precision, distance = theta - *equation->prior->mean;
         at.score -= precision * distance;
         at.height -= precision * distance * distance / 2;
         at.curvature += precision;
@@ -94,8 +94,8 @@ static struct balance_sheet evaluate(const struct problem *problem, double theta
 }
 
 struct peak {
-    double theta; /* infinite if the criterion rises for ever */
-    struct balance_sheet at;
+    double theta; /* infinite if the likelihood rises for ever */
+    struct standing at;
 };
 
 /* Newton's method, kept inside a bracket whose ends may be infinite. Warm's term has no cheap derivative,
@@ -103,12 +103,12 @@ struct peak {
 static struct peak climb(const struct problem *problem, double low, double high, double theta)
 {
     double reach = 2 * problem->unit, before = NAN, score_before = NAN;
-    struct balance_sheet at;
+    struct standing at;
     for (int steps = 0; steps < MOST_STEPS; steps++) {
         at = evaluate(problem, theta, false);
         *(at.score > 0 ? &low : &high) = theta;
         double secant = (score_before - at.score) / (theta - before);
-        double curvature = problem->criterion->warm && secant > 0 ? secant : at.curvature;
+        double curvature = problem->equation->warm && secant > 0 ? secant : at.curvature;
         double step = curvature > 0 ? at.score / curvature : copysign(INFINITY, at.score);
         if (fabs(step) < 1e-8 * problem->unit || high - low < 1e-8 * problem->unit)
             return (struct peak){fmin(fmax(theta + step, low), high), at};
@@ -128,7 +128,7 @@ static struct peak climb(const struct problem *problem, double low, double high,
 static double scan_node(const struct problem *problem, int node)
 {
     double theta = problem->centre + 3 * problem->unit * sinh(0.15 * (node - (SCAN_NODES - 1) / 2.0));
-    const struct population *prior = problem->criterion->prior;
+    const struct population *prior = problem->equation->prior;
     return prior && prior->reach > 0 ? CLAMP(theta, *prior->mean - prior->reach, *prior->mean + prior->reach)
                                      : theta;
 }
@@ -137,19 +137,19 @@ static double scan_node(const struct problem *problem, int node)
 static struct peak highest_peak(const struct problem *problem)
 {
     struct peak best = {.theta = NAN, .at.height = -INFINITY};
-    struct balance_sheet below = {.score = 1};
+    struct standing below = {.score = 1};
     double low = -INFINITY, integral = 0; /* of Warm's term, as far as `low` */
     for (int node = 0; node <= SCAN_NODES; node++) {
         double high = node < SCAN_NODES ? scan_node(problem, node) : INFINITY;
-        struct balance_sheet above = {.score = -1};
+        struct standing above = {.score = -1};
         if (node < SCAN_NODES)
             above = evaluate(problem, high, false);
         bool inside = node > 0 && node < SCAN_NODES;
         if (below.score > 0 && above.score <= 0) {
             double start = inside ? (low + high) / 2 : node ? low : high;
             /* Without a prior or Warm's term, a curve still rising this far out has no top. */
-            bool pulled = problem->criterion->warm ||
-                          (problem->criterion->prior && *problem->criterion->prior->precision > 0);
+            bool pulled = problem->equation->warm ||
+                          (problem->equation->prior && *problem->equation->prior->precision > 0);
             struct peak peak = inside || pulled ? climb(problem, low, high, start)
                                                 : (struct peak){.theta = node ? INFINITY : -INFINITY};
             double where = isfinite(peak.theta) ? peak.theta : start;
@@ -177,19 +177,19 @@ static enum absence extreme_of(struct answers answers)
     return top && bottom ? ABSENCE_NO_ANSWERS : top ? ABSENCE_TOP : bottom ? ABSENCE_BOTTOM : ABSENCE_NONE;
 }
 
-struct ability criterion_maximize(const struct criterion *criterion)
+struct ability equation_solve(const struct equation *equation)
 {
-    const struct population *prior = criterion->prior;
-    enum absence extreme = extreme_of(criterion->answers);
-    if (extreme == ABSENCE_NO_ANSWERS || (extreme && !prior && !criterion->warm))
+    const struct population *prior = equation->prior;
+    enum absence extreme = extreme_of(equation->answers);
+    if (extreme == ABSENCE_NO_ANSWERS || (extreme && !prior && !equation->warm))
         return ability_absent(extreme);
     struct problem problem;
-    set_up(&problem, criterion);
-    bool several = answers_allow_guessing(criterion->answers) || (prior && prior->reach > 0 && extreme);
-    double start = criterion->weighing ? criterion->weighed_at : problem.centre;
+    set_up(&problem, equation);
+    bool several = answers_allow_guessing(equation->answers) || (prior && prior->reach > 0 && extreme);
+    double start = equation->weighing ? equation->weighed_at : problem.centre;
     struct peak peak = several ? highest_peak(&problem) : climb(&problem, -INFINITY, INFINITY, start);
     /* Warm's term can raise a second peak in a gap between items, where they say little. */
-    if (!several && criterion->warm && peak.at.information < problem.steepest / problem.unit)
+    if (!several && equation->warm && peak.at.information < problem.steepest / problem.unit)
         peak = highest_peak(&problem);
     if (prior && prior->reach > 0) {
         peak.theta = CLAMP(peak.theta, *prior->mean - prior->reach, *prior->mean + prior->reach);
@@ -200,13 +200,13 @@ struct ability criterion_maximize(const struct criterion *criterion)
     return (struct ability){peak.theta, sqrt(peak.at.squared) / peak.at.information, ABSENCE_NONE};
 }
 
-void criterion_trace(const struct criterion *criterion, const double *theta, size_t count, double *height)
+void equation_trace(const struct equation *equation, const double *theta, size_t count, double *height)
 {
     struct problem problem;
-    set_up(&problem, criterion);
+    set_up(&problem, equation);
     double integral = 0, before = 0;
     for (size_t q = 0; q < count; q++) {
-        struct balance_sheet at = evaluate(&problem, theta[q], true);
+        struct standing at = evaluate(&problem, theta[q], true);
         integral += q ? (before + at.correction) / 2 * (theta[q] - theta[q - 1]) : 0;
         height[q] = at.height + integral;
         before = at.correction;
@@ -236,17 +236,17 @@ static void weigh_kinds(struct information_by_kind information, double weight[2]
     }
 }
 
-struct criterion criterion_for(enum method method, struct answers answers, const struct population *prior,
-                               double ml, struct information_by_kind information)
+struct equation equation_for(enum method method, struct answers answers, const struct population *prior,
+                             double ml, struct information_by_kind information)
 {
-    struct criterion criterion = {answers, method == METHOD_WLE, method_is_bayesian(method) ? prior : NULL,
-                                  .weighed_at = ml};
-    criterion.weighing = method == METHOD_IWLE   ? WEIGH_BY_ITEM
-                         : method == METHOD_TWLE ? WEIGH_BY_KIND
-                                                 : WEIGH_EQUALLY;
+    struct equation equation = {answers, method == METHOD_WLE, method_is_bayesian(method) ? prior : NULL,
+                                .weighed_at = ml};
+    equation.weighing = method == METHOD_IWLE   ? WEIGH_BY_ITEM
+                        : method == METHOD_TWLE ? WEIGH_BY_KIND
+                                                : WEIGH_EQUALLY;
     if (method == METHOD_TWLE)
-        weigh_kinds(information, criterion.kind_weight);
-    return criterion;
+        weigh_kinds(information, equation.kind_weight);
+    return equation;
 }
 
 struct ability ability_estimate(enum method method, struct answers answers, const struct population *prior)
@@ -259,6 +259,6 @@ struct ability ability_estimate(enum method method, struct answers answers, cons
         return ml;
     if (method == METHOD_TWLE)
         information_by_kind_add(&information, answers, ml.theta);
-    struct criterion criterion = criterion_for(method, answers, prior, ml.theta, information);
-    return criterion_maximize(&criterion);
+    struct equation equation = equation_for(method, answers, prior, ml.theta, information);
+    return equation_solve(&equation);
 }

@@ -28,8 +28,8 @@ static inline struct ability ability_absent(enum absence absence)
     return (struct ability){NAN, NAN, absence};
 }
 
-/* What is maximized: the log-likelihood, changed by at most one of the rest. */
-struct criterion {
+/* An estimating equation. Its root maximizes the log-likelihood, changed by at most one of the rest. */
+struct equation {
     struct answers answers;
     bool warm;
     const struct population *prior;
@@ -47,17 +47,17 @@ void information_by_kind_add(struct information_by_kind *sum, struct answers ans
 
 /* For any method but EAP (see posterior.h). MAP needs `prior`; the weighted ones need the ML estimate,
  * and TWLE the information there. */
-struct criterion criterion_for(enum method method, struct answers answers, const struct population *prior,
-                               double ml, struct information_by_kind information);
+struct equation equation_for(enum method method, struct answers answers, const struct population *prior,
+                             double ml, struct information_by_kind information);
 
-/* The highest point, and its standard error. */
-struct ability criterion_maximize(const struct criterion *criterion);
+/* The root that lies highest, and its standard error. */
+struct ability equation_solve(const struct equation *equation);
 
 /* One answer's weight, on no fixed scale. */
-double criterion_weight(const struct criterion *criterion, size_t answer);
+double equation_weight(const struct equation *equation, size_t answer);
 
-/* Its value, up to a constant, at each of a rising list of abilities. */
-void criterion_trace(const struct criterion *criterion, const double *theta, size_t count, double *height);
+/* What it maximizes, up to a constant, at each of a rising list of abilities. */
+void equation_trace(const struct equation *equation, const double *theta, size_t count, double *height);
 
 /* All of that in one call, for one occasion. */
 struct ability ability_estimate(enum method method, struct answers answers, const struct population *prior);

@@ -26,8 +26,8 @@ static bool is_weighted(enum method method)
 }
 
 /* `ml` is by occasion, and only the weighted methods read it. */
-static void make_criteria(const struct crowd *crowd, size_t person, enum method method,
-                          const struct ability *ml, struct answer *room, struct criterion *criterion)
+static void make_equations(const struct crowd *crowd, size_t person, enum method method,
+                           const struct ability *ml, struct answer *room, struct equation *equation)
 {
     struct information_by_kind information = {0};
     struct answers answers[MOST_OCCASIONS];
@@ -39,19 +39,19 @@ static void make_criteria(const struct crowd *crowd, size_t person, enum method 
             information_by_kind_add(&information, answers[o], ml[o].theta);
     }
     for (size_t o = 0; o < crowd->occasions; o++)
-        criterion[o] =
-            criterion_for(method, answers[o], crowd_prior(crowd, crowd_attempt(crowd, person, o).class),
-                          is_weighted(method) ? ml[o].theta : NAN, information);
+        equation[o] =
+            equation_for(method, answers[o], crowd_prior(crowd, crowd_attempt(crowd, person, o).class),
+                         is_weighted(method) ? ml[o].theta : NAN, information);
 }
 
-void crowd_criteria(const struct crowd *crowd, size_t person, enum method method, struct answer *room,
-                    struct criterion *criterion)
+void crowd_equations(const struct crowd *crowd, size_t person, enum method method, struct answer *room,
+                     struct equation *equation)
 {
     struct ability ml[MOST_OCCASIONS];
     for (size_t o = 0; o < crowd->occasions; o++)
         ml[o] =
             ability_estimate(METHOD_ML, crowd_answers(crowd, crowd_attempt(crowd, person, o), room), NULL);
-    make_criteria(crowd, person, method, ml, room, criterion);
+    make_equations(crowd, person, method, ml, room, equation);
 }
 
 /* What a point on this column adds to a person's key. Points add up across items of equal slope wherever the
@@ -125,10 +125,10 @@ static void solve_equations(const struct scorer *scorer, struct desk *desk, size
 {
     size_t at = person * scorer->scores.width;
     const struct ability *ml = scorer->ml.ability ? scorer->ml.ability + at : NULL;
-    struct criterion criterion[MOST_OCCASIONS];
-    make_criteria(scorer->crowd, person, scorer->scores.method, ml, desk->room, criterion);
+    struct equation equation[MOST_OCCASIONS];
+    make_equations(scorer->crowd, person, scorer->scores.method, ml, desk->room, equation);
     for (size_t o = 0; o < scorer->crowd->occasions; o++)
-        scorer->scores.ability[at + o] = ml && ml[o].absence ? ml[o] : criterion_maximize(&criterion[o]);
+        scorer->scores.ability[at + o] = ml && ml[o].absence ? ml[o] : equation_solve(&equation[o]);
 }
 
 static void summarize_posterior(const struct scorer *scorer, struct desk *desk, struct attempt attempt)

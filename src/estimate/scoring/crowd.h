@@ -38,10 +38,10 @@ static inline const struct population *crowd_prior(const struct crowd *crowd, si
 /* `room` has a place for each column. */
 struct answers crowd_answers(const struct crowd *crowd, struct attempt attempt, struct answer *room);
 
-/* What a method maximizes at each of a person's occasions. Where the weights do not exist, it has no answers.
+/* A method's equation at each of a person's occasions. Where the weights do not exist, it has no answers.
  */
-void crowd_criteria(const struct crowd *crowd, size_t person, enum method method, struct answer *room,
-                    struct criterion *criterion);
+void crowd_equations(const struct crowd *crowd, size_t person, enum method method, struct answer *room,
+                     struct equation *equation);
 
 /* By person, then trait or occasion. */
 struct scores {

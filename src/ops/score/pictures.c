@@ -17,7 +17,7 @@ static const char *name_person(struct plot *plot, const struct scoring *scoring,
 
 /* One person's answers, and what each method makes of them. */
 struct dossier {
-    struct criterion criterion[METHODS][MOST_OCCASIONS];
+    struct equation equation[METHODS][MOST_OCCASIONS];
     struct ability ability[METHODS][MOST_OCCASIONS];
     struct range range;
 };
@@ -28,11 +28,11 @@ static struct dossier *dossier_of(struct plot *plot, const struct scoring *scori
     struct dossier *dossier = ARENA_NEW(&plot->arena, struct dossier, 1);
     dossier->range = (struct range){INFINITY, -INFINITY};
     for (enum method method = 0; method < METHODS; method++) {
-        crowd_criteria(crowd, person, method, ARENA_NEW(&plot->arena, struct answer, crowd->columns),
-                       dossier->criterion[method]);
+        crowd_equations(crowd, person, method, ARENA_NEW(&plot->arena, struct answer, crowd->columns),
+                        dossier->equation[method]);
         for (size_t o = 0; o < crowd->occasions; o++) {
             struct ability ability = dossier->ability[method][o] =
-                criterion_maximize(&dossier->criterion[method][o]);
+                equation_solve(&dossier->equation[method][o]);
             double reach = 3 * fmin(ability.se, 1.2);
             dossier->range = (struct range){fmin(dossier->range.low, ability.theta - reach),
                                             fmax(dossier->range.high, ability.theta + reach)};
@@ -42,12 +42,12 @@ static struct dossier *dossier_of(struct plot *plot, const struct scoring *scori
 }
 
 /* The curve scaled to a top of 1, with a marker at the estimate, whose value joins the title. */
-static void add_criterion(struct plot *plot, const struct dossier *dossier, enum method method,
-                          size_t occasion, const char *prefix)
+static void add_equation(struct plot *plot, const struct dossier *dossier, enum method method,
+                         size_t occasion, const char *prefix)
 {
-    struct criterion criterion = dossier->criterion[method][occasion];
+    struct equation equation = dossier->equation[method][occasion];
     struct ability ability = dossier->ability[method][occasion];
-    if (!criterion.answers.count)
+    if (!equation.answers.count)
         return;
     const char *label = arena_printf(&plot->arena, "%s%s", prefix, method_names[method]);
     plot->title = ability.absence
@@ -55,11 +55,11 @@ static void add_criterion(struct plot *plot, const struct dossier *dossier, enum
                       : arena_printf(&plot->arena, "%s  %s %.2f", plot->title, label, ability.theta);
     struct series curve = plot_add(plot, SERIES_LINE, label, POINTS);
     spread_evenly(curve.x, dossier->range);
-    criterion_trace(&criterion, curve.x, POINTS, curve.y);
+    equation_trace(&equation, curve.x, POINTS, curve.y);
     /* Weights have no scale of their own, so they are drawn as if they averaged 1. */
     double top = range_of(curve.y, POINTS).high, weight = 0;
-    for (size_t j = 0; j < criterion.answers.count; j++)
-        weight += criterion_weight(&criterion, j) / (double)criterion.answers.count;
+    for (size_t j = 0; j < equation.answers.count; j++)
+        weight += equation_weight(&equation, j) / (double)equation.answers.count;
     for (size_t q = 0; q < POINTS; q++)
         curve.y[q] = exp((curve.y[q] - top) / weight);
     struct series marker = plot_add_companion(plot, SERIES_MARKERS, 1);
@@ -79,12 +79,12 @@ static void draw_likelihoods(struct plot *plot, const void *facet, struct chosen
     plot->axis[ALONG_X].label = "ability";
     plot->axis[ALONG_Y].range = (struct range){0, 1};
     for (size_t m = 0; occasions == 1 && m < G_N_ELEMENTS(one); m++)
-        add_criterion(plot, dossier, one[m], 0, "");
+        add_equation(plot, dossier, one[m], 0, "");
     for (size_t o = 0; occasions > 1 && o < occasions; o++) {
         const char *prefix = arena_printf(&plot->arena, "%s ", scoring->label[o]);
-        add_criterion(plot, dossier, METHOD_ML, o, prefix);
-        add_criterion(plot, dossier, main == METHOD_ML || method_is_bayesian(main) ? METHOD_IWLE : main, o,
-                      prefix);
+        add_equation(plot, dossier, METHOD_ML, o, prefix);
+        add_equation(plot, dossier, main == METHOD_ML || method_is_bayesian(main) ? METHOD_IWLE : main, o,
+                     prefix);
     }
     for (size_t m = 0; m < scoring->methods; m++)
         for (size_t o = 0; o < occasions; o++) {
@@ -139,17 +139,17 @@ static void draw_answers(struct plot *plot, const void *facet, struct chosen_row
     for (size_t o = 0; o < scoring->crowd.occasions; o++) {
         struct ability at =
             dossier->ability[dossier->ability[METHOD_ML][o].absence ? METHOD_WLE : METHOD_ML][o];
-        struct criterion criterion = criterion_for(METHOD_IWLE, dossier->criterion[METHOD_ML][o].answers,
-                                                   NULL, at.theta, (struct information_by_kind){0});
+        struct equation equation = equation_for(METHOD_IWLE, dossier->equation[METHOD_ML][o].answers, NULL,
+                                                at.theta, (struct information_by_kind){0});
         double total = 0;
-        for (size_t j = 0; j < criterion.answers.count; j++)
-            total += criterion_weight(&criterion, j);
-        for (size_t j = 0; j < criterion.answers.count; j++, place++) {
-            const struct answer *answer = &criterion.answers.answer[j];
+        for (size_t j = 0; j < equation.answers.count; j++)
+            total += equation_weight(&equation, j);
+        for (size_t j = 0; j < equation.answers.count; j++, place++) {
+            const struct answer *answer = &equation.answers.answer[j];
             struct series *own =
                 &marker[(answer->score > 0) + (answer->score == answer->item->shape.categories - 1)];
             own->x[place] = location_of(answer->item);
-            own->y[place] = criterion_weight(&criterion, j) / total;
+            own->y[place] = equation_weight(&equation, j) / total;
             if (columns <= MOST_CURVES)
                 plot_callout(plot, (struct callout){own->x[place], own->y[place],
                                                     arena_printf(&plot->arena, "%s=%s", answer->item->name,
