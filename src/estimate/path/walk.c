@@ -8,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { STRIDES_TO_HALF_WAY = 12, MOST_HALVINGS = 4 };
+enum { STRIDES_TO_HALF_WAY = 20, MOST_HALVINGS = 4 };
 static const double SLICE = 0.04, GROWTH = 0.06, LEAST_LAMBDA = 1e-6, MOST_LAMBDA = 1e3;
 
 /* The search leaves an infinite difficulty wherever it happened to stop, which may be hundreds of logits out.

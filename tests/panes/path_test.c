@@ -1,0 +1,76 @@
+#include "support/drive.h"
+
+#include "base/random.h"
+#include "panes/entries.h"
+
+static void trace_math_exam(int width, int height)
+{
+    drive_open(width, height, "math_exam");
+    drive_press("2");
+    drive_set_field("method", "Left");
+    drive_set_field("group", "Enter g r o u p Enter");
+    drive_press("R");
+    CHECK_CONTAINS(drive_await("m1 finished"), "[5 Path]");
+}
+
+THREADED_TEST(one_cursor_drives_every_box_of_the_path_pane)
+{
+    trace_math_exam(80, 24);
+    const char *screen = drive_await("4 of 13 items differ by group");
+    CHECK_CONTAINS(screen, ": 4 effects");
+    CHECK_CONTAINS(screen, "→ hesse leaves");
+    CHECK_CONTAINS(screen, "AIC +0.0, BIC +0.0, df 20");
+    drive_press("]");
+    CHECK_CONTAINS(drive_screen(), ": 3 effects");
+    CHECK_CONTAINS(drive_screen(), "← hesse enters");
+    drive_press("Left");
+    CHECK_CONTAINS(drive_screen(), ": 4 effects");
+    drive_press("] ] ] ] ] ] Right");
+    CHECK_CONTAINS(drive_screen(), "→ nothing");
+    drive_press("b v");
+    CHECK_CONTAINS(drive_screen(), "Difficulty by group");
+    drive_press("i z");
+    CHECK_CONTAINS(drive_screen(), "quad");
+    CHECK_LACKS(drive_screen(), "payflow");
+    drive_close();
+}
+
+THREADED_TEST(the_path_pane_cross_validates_bootstraps_and_refits)
+{
+    trace_math_exam(100, 30);
+    drive_press("c");
+    CHECK_CONTAINS(drive_await("m2 finished"), "CV picks");
+    drive_press("a e ^U 2 0 Enter");
+    CHECK_CONTAINS(drive_await("m3 finished"), "se p_boot");
+    CHECK_CONTAINS(drive_screen(), "CV +");
+    drive_press("]");
+    CHECK_LACKS(drive_screen(), "p_boot");
+    drive_press("Enter");
+    CHECK_CONTAINS(drive_await("m4 finished"), "[3 Results]");
+    drive_await("parameters 19");
+    drive_close();
+}
+
+THREADED_TEST(the_path_pane_draws_a_path_while_it_grows)
+{
+    drive_open(100, 30, "mental_rotation");
+    drive_press("5");
+    drive_await("519");
+    drive_press("R");
+    struct entry *entry = session_find(drive_session(), "m1");
+    job_set_pace(entry->job, 5);
+    CHECK_CONTAINS(drive_await("effects left"), "DIF effects against lambda");
+    job_set_pace(entry->job, 0);
+    entry_release(entry);
+    drive_await("AIC picks");
+
+    static const char *const keys[] = {"Left", "Right", "[", "]", "a",   "b", "v",
+                                       "i",    "j",     "G", "g", "Tab", "z"};
+    struct random random = random_stream(5, 0);
+    for (int i = 0; i < 400; i++) {
+        drive_resize((int)(random_bits(&random) % 150), (int)(random_bits(&random) % 45));
+        drive_press(keys[random_bits(&random) % G_N_ELEMENTS(keys)]);
+        CHECK(g_utf8_validate(drive_screen(), -1, NULL));
+    }
+    drive_close();
+}
