@@ -9,7 +9,7 @@ print(growth)
 
 -- The population's gain is estimated directly, so measurement error does not inflate its spread.
 local second = growth:table("occasions")[2]
-print(("Mean gain %.2f logits (SE %.2f), with an SD of %.2f."):format(second.gain, second.se_gain, second.gain_sd))
+print(("Mean gain %.2f (SE %.2f), with an SD of %.2f."):format(second.gain, second.se_gain, second.gain_sd))
 
 -- An item that became easier or harder by itself biases the gain. See how much the gain depends on those.
 options.exclude = {}

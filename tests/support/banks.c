@@ -2,6 +2,7 @@
 
 #include "estimate/fit.h"
 #include "model/coordinates.h"
+#include "model/relabel.h"
 #include "ops/job.h"
 
 static GPtrArray *kept;
@@ -77,13 +78,26 @@ const char *text_in(struct result *result, const char *table, const char *column
     return table_text(table_with(result, table, column, row), column, row);
 }
 
+/* Classes are numbered by their estimated shares, so the truth is renumbered to match. */
+static double *matched_truth(const struct fit *fit, const struct bank *truth)
+{
+    const struct model *model = fit->model;
+    double *cells = g_memdup2(truth->cells, model->cells * sizeof *cells), distance;
+    g_autofree double *own = g_new(double, profile_size(model)), *fitted = g_new(double, profile_size(model));
+    profile_classes(model, cells, own);
+    profile_classes(model, fit->cell, fitted);
+    relabel(model, labels_by_profile(model, own, fitted, &distance), cells);
+    return cells;
+}
+
 struct recovery recovery_of(const struct result *fit_result, const struct result *simulation)
 {
     const struct fit *fit = result_facet(fit_result, "fit");
     const struct bank *truth = bank_in(simulation);
     CHECK(truth->model->cells == fit->model->cells);
     g_autofree double *value = g_new(double, fit->model->parameters);
-    model_values_from_cells(fit->model, truth->cells, value);
+    g_autofree double *cells = matched_truth(fit, truth);
+    model_values_from_cells(fit->model, cells, value);
     struct recovery recovery = {0};
     for (size_t p = 0; p < fit->model->parameters; p++) {
         struct estimate estimate = fit_parameter(fit, p);

@@ -183,7 +183,7 @@ struct ability equation_solve(const struct equation *equation)
     enum absence extreme = extreme_of(equation->answers);
     if (extreme == ABSENCE_NO_ANSWERS || (extreme && !prior && !equation->warm))
         return ability_absent(extreme);
-    struct problem problem;
+    struct problem problem = {0};
     set_up(&problem, equation);
     bool several = answers_allow_guessing(equation->answers) || (prior && prior->reach > 0 && extreme);
     double start = equation->weighing ? equation->weighed_at : problem.centre;
@@ -202,7 +202,7 @@ struct ability equation_solve(const struct equation *equation)
 
 void equation_trace(const struct equation *equation, const double *theta, size_t count, double *height)
 {
-    struct problem problem;
+    struct problem problem = {0};
     set_up(&problem, equation);
     double integral = 0, before = 0;
     for (size_t q = 0; q < count; q++) {

@@ -25,7 +25,7 @@ static bool is_weighted(enum method method)
     return method == METHOD_TWLE || method == METHOD_IWLE;
 }
 
-/* `ml` is by occasion, and only the weighted methods read it. */
+/* `ml` is by occasion for the weighted methods, and otherwise NULL. */
 static void make_equations(const struct crowd *crowd, size_t person, enum method method,
                            const struct ability *ml, struct answer *room, struct equation *equation)
 {
@@ -33,15 +33,15 @@ static void make_equations(const struct crowd *crowd, size_t person, enum method
     struct answers answers[MOST_OCCASIONS];
     for (size_t o = 0; o < crowd->occasions; room += answers[o++].count) {
         answers[o] = crowd_answers(crowd, crowd_attempt(crowd, person, o), room);
-        if (is_weighted(method) && ml[o].absence)
+        if (ml && ml[o].absence)
             answers[o].count = 0;
-        if (method == METHOD_TWLE)
+        if (ml && method == METHOD_TWLE)
             information_by_kind_add(&information, answers[o], ml[o].theta);
     }
     for (size_t o = 0; o < crowd->occasions; o++)
         equation[o] =
             equation_for(method, answers[o], crowd_prior(crowd, crowd_attempt(crowd, person, o).class),
-                         is_weighted(method) ? ml[o].theta : NAN, information);
+                         ml ? ml[o].theta : NAN, information);
 }
 
 void crowd_equations(const struct crowd *crowd, size_t person, enum method method, struct answer *room,
@@ -51,7 +51,7 @@ void crowd_equations(const struct crowd *crowd, size_t person, enum method metho
     for (size_t o = 0; o < crowd->occasions; o++)
         ml[o] =
             ability_estimate(METHOD_ML, crowd_answers(crowd, crowd_attempt(crowd, person, o), room), NULL);
-    make_equations(crowd, person, method, ml, room, equation);
+    make_equations(crowd, person, method, is_weighted(method) ? ml : NULL, room, equation);
 }
 
 /* What a point on this column adds to a person's key. Points add up across items of equal slope wherever the

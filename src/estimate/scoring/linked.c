@@ -21,7 +21,9 @@ static double variance_of(const struct occasion_link *link)
     return fmax(link->variance, 1e-6);
 }
 
-struct population population_of_links(struct arena *arena, const struct occasion_link *link, size_t occasions)
+/* The occasions as the traits of one normal population. */
+static struct population population_of_links(struct arena *arena, const struct occasion_link *link,
+                                             size_t occasions)
 {
     double *mean = ARENA_NEW(arena, double, occasions),
            *factor = ARENA_NEW(arena, double, occasions *occasions);

@@ -4,10 +4,6 @@
 #include "estimate/scoring/crowd.h"
 #include "estimate/scoring/mode.h"
 
-/* The occasions as the traits of one normal population. */
-struct population population_of_links(struct arena *arena, const struct occasion_link *link,
-                                      size_t occasions);
-
 struct linked *linked_new(const struct crowd *crowd, enum method method, struct arena *arena);
 
 /* Fills one person's part of `scores`. `room` and `mode` are working space. */

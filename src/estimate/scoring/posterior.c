@@ -249,7 +249,7 @@ void posterior_summarize(struct posterior *posterior)
 {
     const struct population *prior = posterior->grid->prior;
     size_t traits = prior->traits;
-    double mean[MOST_TRAITS], *spread = posterior->scratch, *half = spread + traits * traits;
+    double mean[MOST_TRAITS] = {0}, *spread = posterior->scratch, *half = spread + traits * traits;
     find_moments(posterior, mean, spread);
     for (size_t z = 0; z < traits; z++)
         vector_add(spread + z * traits, -mean[z], mean, traits);

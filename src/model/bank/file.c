@@ -183,7 +183,7 @@ static void convert(const struct bank_row *at, double *slope, double *threshold)
 static bool read_item(struct bank_row *at)
 {
     const struct sheet_column *const *field = at->header->field;
-    double threshold[MOST_CATEGORIES], *slope = ARENA_NEW(&at->bank->arena, double, at->bank->traits);
+    double threshold[MOST_CATEGORIES] = {0}, *slope = ARENA_NEW(&at->bank->arena, double, at->bank->traits);
     struct bank_item *item = at->item;
     bool slope_given = false;
     *item = (struct bank_item){text_of(at, BANK_ITEM), text_of(at, BANK_GROUP), text_of(at, BANK_TEXT),
@@ -217,10 +217,11 @@ static bool read_constant(struct bank_row at, enum bank_field field, double *con
         double number = *constant;
         if (!read_number(&at, column, &number))
             return false;
-        if (number != *constant && !isnan(*constant) && !varies)
+        bool differs = number != *constant && !isnan(*constant);
+        if (differs && !varies)
             return REFUSE(&at, column, "%g differs from the %g above. The bank has one population.", number,
                           *constant);
-        if (number != *constant && !isnan(*constant))
+        if (differs)
             *varies = true;
         *constant = number;
     }

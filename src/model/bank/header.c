@@ -140,7 +140,7 @@ bool bank_header_read(const struct sheet *sheet, struct bank_header *header, str
 bool sheet_is_bank(const struct sheet *sheet)
 {
     struct bank_header header;
-    if (!bank_header_read(sheet, &header, &(struct error){0}))
+    if (!bank_header_read(sheet, &header, &(struct error){0}) || !header.field[BANK_ITEM])
         return false;
     /* Responses may have an id and items called a1 or b1, but hold whole numbers alone. */
     bool fractions = false;

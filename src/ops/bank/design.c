@@ -165,7 +165,7 @@ static void set_link(struct design *design, size_t class, size_t t)
     double *trait = model->constant + model_cell(model, class, trait_slot(t)), left = 1;
     size_t by_class = model_lower_class(model, class) * (model->traits - 1) + t - 1;
     bool higher = model->structure == STRUCTURE_HIGHER_ORDER, testlet = model->structure == STRUCTURE_TESTLET;
-    for (size_t r = 0; higher && r < model->degree; r++) {
+    for (size_t r = 0; higher && r < MOST_DEGREE; r++) {
         size_t listed = g_strv_length((char **)request_words(design->request, options[r]));
         bool differ = request_given(design->request, options[r]) && listed >= model->traits;
         left -= pow(

@@ -93,7 +93,7 @@ struct table *bank_table(const void *facet)
         table_put_text(table, "model", item->type->name);
         put_parameters(table, bank, item, by_difficulty);
     }
-    for (size_t row = 0; row < table->rows; row++) {
+    for (size_t row = 0; row < bank->items * bank->classes; row++) {
         const struct bank *class = &bank[row % bank->classes];
         put_constant(table, "D", row, 1);
         if (has_tree(bank)) {
