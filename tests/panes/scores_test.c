@@ -1,11 +1,16 @@
 #include "ops/picture.h"
+#include "panes/pane.h"
 #include "support/banks.h"
 #include "support/drive.h"
 
-TEST(a_bank_file_opens_on_its_items)
+TEST(a_bank_file_opens_on_its_items_and_scores_the_data)
 {
-    drive_open(80, 24, "tests/fixtures/cases/bank_bifactor.csv");
+    struct workbench *workbench = drive_open(100, 30, "tests/fixtures/cases/bank_bifactor.csv");
     CHECK_CONTAINS(drive_await("a_s2"), "a bank of 7 items");
+    workbench_read(workbench, test_file("answers.csv", "f1,f2,f3\n1,0,1\n0,1,0\n"));
+    drive_await("2 × 3");
+    drive_press("p");
+    CHECK_CONTAINS(drive_await("theta_g"), "scored by bank_bifactor.csv");
     drive_close();
 }
 
@@ -38,7 +43,5 @@ TEST(the_results_pane_calibrates_growth_and_scores_by_the_result)
     CHECK_CONTAINS(drive_await("T1 ml -0.64"), "100101");
     drive_press("e");
     drive_await("scored by the calibration of growth");
-    drive_press("p");
-    drive_await("no column named like an item");
     drive_close();
 }

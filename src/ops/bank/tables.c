@@ -79,58 +79,67 @@ static void put_constant(struct table *table, const char *name, size_t row, doub
     table_column(table, name, COLUMN_NUMBER)->numbers[row] = number;
 }
 
+static void put_scale(struct table *table, const struct bank *class, size_t row)
+{
+    put_constant(table, "D", row, 1);
+    if (has_tree(class)) {
+        table_column(table, "structure", COLUMN_TEXT)->texts[row] = structure_names[class->model->structure];
+    } else if (class->own_population) {
+        put_constant(table, "trait_mean", row, *class->population.mean);
+        put_constant(table, "trait_sd", row, population_sd(&class->population, 0));
+    }
+}
+
 struct table *bank_table(const void *facet)
 {
     const struct bank *bank = facet;
     struct table *table = table_new(0);
     bool by_difficulty = has_difficulties(bank);
-    for (size_t row = 0; row < bank->items * bank->classes; row++) {
-        const struct bank_item *item = &bank[row % bank->classes].item[row / bank->classes];
-        table_add_row(table);
-        table_put_text(table, "item", item->name);
-        if (bank->classes > 1)
-            table_put_integer(table, "class", (double)(row % bank->classes) + 1);
-        table_put_text(table, "model", item->type->name);
-        put_parameters(table, bank, item, by_difficulty);
-    }
-    for (size_t row = 0; row < bank->items * bank->classes; row++) {
-        const struct bank *class = &bank[row % bank->classes];
-        put_constant(table, "D", row, 1);
-        if (has_tree(bank)) {
-            table_column(table, "structure", COLUMN_TEXT)->texts[row] =
-                structure_names[bank->model->structure];
-        } else if (bank->own_population) {
-            put_constant(table, "trait_mean", row, *class->population.mean);
-            put_constant(table, "trait_sd", row, population_sd(&class->population, 0));
+    for (size_t i = 0; i < bank->items; i++)
+        for (size_t g = 0; g < bank->classes; g++) {
+            const struct bank_item *item = &bank[g].item[i];
+            table_add_row(table);
+            table_put_text(table, "item", item->name);
+            if (bank->classes > 1)
+                table_put_integer(table, "class", (double)g + 1);
+            table_put_text(table, "model", item->type->name);
+            put_parameters(table, bank, item, by_difficulty);
         }
-        put_description(table, &class->item[row / bank->classes], row);
-    }
+    for (size_t i = 0, row = 0; i < bank->items; i++)
+        for (size_t g = 0; g < bank->classes; g++, row++) {
+            put_scale(table, &bank[g], row);
+            put_description(table, &bank[g].item[i], row);
+        }
     return table;
+}
+
+static void add_trait(struct table *table, const struct bank *bank, size_t t, size_t g)
+{
+    const struct model *model = bank->model;
+    table_add_row(table);
+    table_put_text(table, "trait", bank->trait[t]);
+    if (bank->classes > 1) {
+        table_put_integer(table, "class", (double)g + 1);
+        table_put_number(table, "share", bank[g].share);
+    }
+    if (t == 0 || !has_tree(bank)) {
+        table_put_number(table, "mean", bank[g].population.mean[t]);
+        table_put_number(table, "var", bank[g].population.covariance[t * (bank->traits + 1)]);
+        return;
+    }
+    const double *trait = bank->cells + model_cell(model, g, trait_slot(t));
+    table_put_text(table, "parent", bank->trait[model->trait[t].parent]);
+    for (size_t r = 0; r < model->degree; r++)
+        put_numbered(table, "loading", r ? r + 1 : 0, trait[SLOT_LOADING + r]);
+    table_put_number(table, "residual_var", trait[SLOT_VARIANCE]);
 }
 
 struct table *population_table(const void *facet)
 {
     const struct bank *bank = facet;
-    const struct model *model = bank->model;
     struct table *table = table_new(0);
-    for (size_t row = 0; row < bank->traits * bank->classes; row++) {
-        size_t t = row / bank->classes, g = row % bank->classes;
-        table_add_row(table);
-        table_put_text(table, "trait", bank->trait[t]);
-        if (bank->classes > 1) {
-            table_put_integer(table, "class", (double)g + 1);
-            table_put_number(table, "share", bank[g].share);
-        }
-        if (t == 0 || !has_tree(bank)) {
-            table_put_number(table, "mean", bank[g].population.mean[t]);
-            table_put_number(table, "var", bank[g].population.covariance[t * (bank->traits + 1)]);
-            continue;
-        }
-        const double *trait = bank->cells + model_cell(model, g, trait_slot(t));
-        table_put_text(table, "parent", bank->trait[model->trait[t].parent]);
-        for (size_t r = 0; r < model->degree; r++)
-            put_numbered(table, "loading", r ? r + 1 : 0, trait[SLOT_LOADING + r]);
-        table_put_number(table, "residual_var", trait[SLOT_VARIANCE]);
-    }
+    for (size_t t = 0; t < bank->traits; t++)
+        for (size_t g = 0; g < bank->classes; g++)
+            add_trait(table, bank, t, g);
     return table;
 }
