@@ -1,12 +1,9 @@
 #include "reading.h"
 
-#include "ops/job.h"
-
-static GPtrArray *results, *texts;
+static GPtrArray *texts;
 
 __attribute__((destructor)) static void release_all(void)
 {
-    g_clear_pointer(&results, g_ptr_array_unref);
     g_clear_pointer(&texts, g_ptr_array_unref);
 }
 
@@ -32,15 +29,7 @@ static struct request *request_of(const struct operation *operation, const char 
 struct result *test_read(const struct operation *operation, const char *name, struct result *input,
                          const char *const *options)
 {
-    struct request *request = request_of(operation, name, input, options);
-    struct error error;
-    struct result *result = request_run(request, &error);
-    request_free(request);
-    if (!result)
-        FAIL("%s", error.message);
-    results = results ? results : g_ptr_array_new_with_free_func((GDestroyNotify)result_release);
-    g_ptr_array_add(results, result);
-    return result;
+    return fulfil(request_of(operation, name, input, options));
 }
 
 const char *test_refusal(const char *name, const char *const *options)
@@ -57,15 +46,6 @@ const char *test_refusal(const char *name, const char *const *options)
 const struct dataset *dataset_in(const struct result *data)
 {
     return result_facet(data, "dataset");
-}
-
-const struct table *table_in(struct result *result, const char *name)
-{
-    struct error error;
-    const struct table *table = result_table(result, name, &error);
-    if (!table)
-        FAIL("%s", error.message);
-    return table;
 }
 
 const char *notes_in(const struct result *result)

@@ -4,7 +4,7 @@
 
 #include "data/reading.h"
 #include "ops/read.h"
-#include "support/test.h"
+#include "support/operate.h"
 
 #define CASE(name) "tests/fixtures/cases/" name ".csv"
 
@@ -23,7 +23,6 @@ struct result *test_read(const struct operation *operation, const char *name, st
 const char *test_refusal(const char *name, const char *const *options);
 
 const struct dataset *dataset_in(const struct result *data);
-const struct table *table_in(struct result *result, const char *name);
 
 /* The notes, a line each. */
 const char *notes_in(const struct result *result);

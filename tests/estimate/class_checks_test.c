@@ -11,7 +11,7 @@ static double summary(struct result *result, const char *name)
 TEST(group_dif_has_the_likelihood_ratios_of_mirt_and_the_odds_of_mantelhaen_test)
 {
     struct result *result = judged("fit math_exam model=2pl group=group");
-    const struct table *dif = judged_table(result, "dif"), *mantel = judged_table(result, "mantel_haenszel");
+    const struct table *dif = table_in(result, "dif"), *mantel = table_in(result, "mantel_haenszel");
     CHECK_NEAR(table_number(dif, "chi_square", 0), 100.04379, 0.005);
     CHECK_NEAR(table_number(dif, "chi_square", 1), 3.43696, 0.005);
     CHECK_NEAR(table_number(dif, "chi_square", 6), 29.00238, 0.005);
@@ -38,8 +38,8 @@ TEST(freeing_an_item_in_place_gives_what_a_whole_new_fit_does)
     for (size_t c = 0; c < G_N_ELEMENTS(cases); c++) {
         g_autofree char *line = g_strdup_printf("%s free_items=%s", cases[c].line, cases[c].item);
         struct result *equal = judged(cases[c].line), *freed = judged(line);
-        const struct table *dif = judged_table(equal, "dif"), *wald = judged_table(freed, "dif");
-        size_t row = judged_row(dif, "item", cases[c].item), first = judged_row(wald, "item", cases[c].item);
+        const struct table *dif = table_in(equal, "dif"), *wald = table_in(freed, "dif");
+        size_t row = row_with(dif, "item", cases[c].item), first = row_with(wald, "item", cases[c].item);
         CHECK_NEAR(table_number(dif, "chi_square", row),
                    2 * (summary(freed, "loglik") - summary(equal, "loglik")), 0.02);
         CHECK(table_number(dif, "df", row) == summary(freed, "parameters") - summary(equal, "parameters"));
@@ -52,8 +52,8 @@ TEST(freeing_an_item_in_place_gives_what_a_whole_new_fit_does)
 TEST(the_only_anchor_is_not_tested)
 {
     const struct table *dif =
-        judged_table(judged("fit math_exam group=group equal=none equal_items=deriv"), "dif");
-    size_t row = judged_row(dif, "item", "deriv");
+        table_in(judged("fit math_exam group=group equal=none equal_items=deriv"), "dif");
+    size_t row = row_with(dif, "item", "deriv");
     CHECK(isnan(table_number(dif, "p", row)) && isnan(table_number(dif, "dif", row)));
     CHECK_TEXT(table_text(dif, "note", row), "the groups' scales rest on it");
 }
@@ -65,7 +65,7 @@ TEST(mantels_test_serves_ordered_answers)
         test_file("ordered.csv", "q,r,g,n\n0,2,a,10\n1,1,a,20\n2,0,a,30\n0,2,b,30\n1,1,b,20\n2,0,b,10\n"
                                  "1,2,a,10\n2,1,a,10\n1,2,b,10\n2,1,b,10\n0,0,a,9\n2,2,b,9\n");
     g_autofree char *line = g_strdup_printf("fit %s items=q,r count=n group=g", file);
-    const struct table *table = judged_table(judged(line), "mantel_haenszel");
+    const struct table *table = table_in(judged(line), "mantel_haenszel");
     double variance = 60.0 * 60 / 119 * 2 / 3 + 20.0 * 20 / 39 / 4;
     CHECK_NEAR(table_number(table, "chi_square", 0), 20 * 20 / variance, 1e-9);
     CHECK_NEAR(table_number(table, "odds_ratio", 0), (3000.0 / 120 + 2.5) / (600.0 / 120 + 2.5), 1e-9);
@@ -83,11 +83,10 @@ TEST(crossing_classes_gives_the_papers_table_7)
 TEST(the_classes_of_an_exam_go_with_its_two_versions_and_not_with_gender)
 {
     struct result *result = judged("fit math_exam classes=2 starts=3");
-    const struct table *table = judged_table(result, "covariates"),
-                       *persons = judged_table(result, "persons");
-    CHECK(table_number(table, "p", judged_row(table, "covariate", "group")) < 1e-10);
-    CHECK(table_number(table, "p", judged_row(table, "covariate", "gender")) > 0.2);
-    CHECK_TEXT(table_text(table, "level", judged_row(table, "covariate", "tests")), "9 to 17");
+    const struct table *table = table_in(result, "covariates"), *persons = table_in(result, "persons");
+    CHECK(table_number(table, "p", row_with(table, "covariate", "group")) < 1e-10);
+    CHECK(table_number(table, "p", row_with(table, "covariate", "gender")) > 0.2);
+    CHECK_TEXT(table_text(table, "level", row_with(table, "covariate", "tests")), "9 to 17");
     double doubt = 0, members = 0;
     for (size_t n = 0; n < persons->rows; n++) {
         double p = table_number(persons, "p_1", n);
@@ -95,21 +94,21 @@ TEST(the_classes_of_an_exam_go_with_its_two_versions_and_not_with_gender)
         members += p > 0.5;
     }
     CHECK_NEAR(summary(result, "entropy"), 1 - doubt, 1e-9);
-    CHECK(table_number(judged_table(result, "membership"), "members", 0) == members);
-    const struct table *profiles = judged_table(result, "profiles"), *dif = judged_table(result, "dif");
+    CHECK(table_number(table_in(result, "membership"), "members", 0) == members);
+    const struct table *profiles = table_in(result, "profiles"), *dif = table_in(result, "dif");
     CHECK_NEAR(table_number(profiles, "b_2", 0) - table_number(profiles, "b_1", 0),
                table_number(dif, "effect", 0), 1e-9);
-    double share = table_number(judged_table(result, "classes"), "share", 0);
+    double share = table_number(table_in(result, "classes"), "share", 0);
     CHECK_NEAR(share * table_number(profiles, "mean_1", 0) +
                    (1 - share) * table_number(profiles, "mean_2", 0),
-               table_number(judged_table(judged("describe math_exam"), "items"), "mean", 0), 1e-3);
+               table_number(table_in(judged("describe math_exam"), "items"), "mean", 0), 1e-3);
 }
 
 TEST(latent_dif_after_sampling_is_an_interval_of_the_draws)
 {
     struct result *result =
         judged("mcmc mental_rotation items=mrt1:mrt12 classes=2 starts=2 chains=2 warmup=40 draws=60");
-    const struct table *dif = judged_table(result, "dif"), *draws = judged_table(result, "draws");
+    const struct table *dif = table_in(result, "dif"), *draws = table_in(result, "draws");
     double lower = table_number(dif, "lower", 0), upper = table_number(dif, "upper", 0), mean = 0, inside = 0;
     for (size_t d = 0; d < draws->rows; d++) {
         double difference = table_number(draws, "b[mrt1,2]", d) - table_number(draws, "b[mrt1,1]", d);

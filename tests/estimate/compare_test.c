@@ -28,13 +28,13 @@ TEST(psis_and_waic_are_those_of_the_loo_package)
 THREADED_TEST(with_many_people_loo_and_waic_come_near_aic)
 {
     struct result *result = judged("compare lsat7 model=rasch,2pl method=mcmc draws=250");
-    const struct table *models = judged_table(result, "models");
+    const struct table *models = table_in(result, "models");
     CHECK_NEAR(table_number(models, "loo", 0), 5341.802, 1);
     CHECK_NEAR(table_number(models, "waic", 1), 5337.610, 2);
     CHECK_NEAR(table_number(models, "p_loo", 0), 6, 0.7);
     CHECK(table_number(models, "pareto_k_max", 0) < 0.7 && table_number(models, "pareto_k_high", 0) == 0);
     CHECK(table_number(models, "delta_loo", 1) == 0 && table_number(models, "se_delta_loo", 0) > 3);
-    CHECK_CONTAINS(table_text(judged_table(result, "tests"), "note", 0), "use LOO");
+    CHECK_CONTAINS(table_text(table_in(result, "tests"), "note", 0), "use LOO");
 }
 
 /* With two parameters the largest root has a closed form. */
@@ -42,7 +42,7 @@ TEST(the_multivariate_rhat_is_that_of_the_worst_combination)
 {
     struct result *result =
         judged("mcmc lsat7 items=item1:item3 fix=b[item3]=-1.4,mean=0,var=1 sampler=metropolis draws=50");
-    const struct table *draws = judged_table(result, "draws");
+    const struct table *draws = table_in(result, "draws");
     CHECK(draws->columns == 5);
     double worst = 0;
     for (int degree = 0; degree < 1800; degree++) {
@@ -98,23 +98,23 @@ TEST(a_likelihood_ratio_is_given_only_where_it_is_valid)
 TEST(a_list_of_classes_fits_them_all_with_a_2pl_and_serves_as_the_best)
 {
     struct result *result = judged("fit math_exam classes=1,2 starts=3");
-    const struct table *models = judged_table(result, "models"), *tests = judged_table(result, "tests");
+    const struct table *models = table_in(result, "models"), *tests = table_in(result, "tests");
     CHECK(models->rows == 3);
     CHECK_TEXT(table_text(models, "model", 2), "2PL");
     CHECK_NEAR(table_number(models, "loglik", 1), -5393.65, 0.1);
     CHECK_TEXT(table_text(result->summary, "best", 0), "fit2");
     CHECK(table_number(result->summary, "loglik", 0) == table_number(models, "loglik", 1));
-    CHECK(judged_table(result, "items")->rows == 26);
+    CHECK(table_in(result, "items")->rows == 26);
     CHECK(isnan(table_number(tests, "p", 0)) && table_number(tests, "df", 1) == 12);
     result = judged("fit icar16 structure=single,higher-order degree=1,2");
-    CHECK(judged_table(result, "models")->rows == 3);
+    CHECK(table_in(result, "models")->rows == 3);
     CHECK_CONTAINS(result->notes->pdata[result->notes->len - 1], "Left out");
 }
 
 TEST(rank_changes_follow_from_the_scores)
 {
-    const struct table *scores[] = {judged_table(judged("fit math_exam"), "persons"),
-                                    judged_table(judged("fit math_exam model=2pl"), "persons")};
+    const struct table *scores[] = {table_in(judged("fit math_exam"), "persons"),
+                                    table_in(judged("fit math_exam model=2pl"), "persons")};
     const double *a = table_find(scores[0], "theta")->numbers, *b = table_find(scores[1], "theta")->numbers;
     double total = 0, most = 0;
     for (size_t n = 0; n < scores[0]->rows; n++) {
@@ -126,7 +126,7 @@ TEST(rank_changes_follow_from_the_scores)
         total += fabs(change);
         most = fmax(most, fabs(change));
     }
-    const struct table *ranks = judged_table(judged("compare math_exam model=rasch,2pl"), "ranks");
+    const struct table *ranks = table_in(judged("compare math_exam model=rasch,2pl"), "ranks");
     CHECK_NEAR(table_number(ranks, "mean_change", 0), total / 729, 1e-9);
     CHECK(table_number(ranks, "max_change", 0) == round(most));
 }

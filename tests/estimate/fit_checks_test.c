@@ -10,7 +10,7 @@
 
 TEST(s_x2_is_mirts)
 {
-    const struct table *table = judged_table(judged("fit lsat7 model=2pl"), "item_fit");
+    const struct table *table = table_in(judged("fit lsat7 model=2pl"), "item_fit");
     const double s_x2[] = {4.751, 14.453, 1.273, 5.236, 0.941};
     for (size_t i = 0; i < 5; i++) {
         CHECK_NEAR(table_number(table, "s_x2", i), s_x2[i], 0.002);
@@ -18,7 +18,7 @@ TEST(s_x2_is_mirts)
         CHECK(table_number(table, "misfit", i) == (i == 1));
     }
     /* These have sparse score groups to pool. */
-    table = judged_table(judged("fit math_exam model=2pl"), "item_fit");
+    table = table_in(judged("fit math_exam model=2pl"), "item_fit");
     CHECK_NEAR(table_number(table, "s_x2", 1), 6.19066, 0.002);
     CHECK_NEAR(table_number(table, "p", 1), 0.720695, 0.001);
     CHECK_NEAR(table_number(table, "s_x2", 6), 29.39917, 0.005);
@@ -27,7 +27,7 @@ TEST(s_x2_is_mirts)
 
 TEST(partial_credit_items_have_tams_mean_squares_and_mirts_s_x2)
 {
-    const struct table *table = judged_table(judged("fit verbal_aggression"), "item_fit");
+    const struct table *table = table_in(judged("fit verbal_aggression"), "item_fit");
     CHECK_NEAR(table_number(table, "infit", 0), 1.044899, 5e-4);
     CHECK_NEAR(table_number(table, "outfit", 0), 1.102305, 5e-4);
     CHECK_NEAR(table_number(table, "infit", 1), 0.955941, 5e-4);
@@ -39,13 +39,13 @@ TEST(partial_credit_items_have_tams_mean_squares_and_mirts_s_x2)
 TEST(q3_person_fit_reliability_and_information_are_mirts)
 {
     struct result *result = judged("fit lsat7 model=2pl");
-    const struct table *q3 = judged_table(result, "q3"), *persons = judged_table(result, "person_fit");
-    CHECK_TEXT(table_text(q3, "other", judged_row(q3, "item", "item2")), "item5");
-    CHECK_NEAR(table_number(q3, "q3", judged_row(q3, "item", "item2")), -0.1245020, 2e-4);
+    const struct table *q3 = table_in(result, "q3"), *persons = table_in(result, "person_fit");
+    CHECK_TEXT(table_text(q3, "other", row_with(q3, "item", "item2")), "item5");
+    CHECK_NEAR(table_number(q3, "q3", row_with(q3, "item", "item2")), -0.1245020, 2e-4);
     CHECK_NEAR(table_number(persons, "lz", 99), -1.266319, 1e-3);
     CHECK_NEAR(table_number(persons, "infit", 99), 1.435724, 1e-3);
     CHECK_NEAR(table_number(persons, "outfit", 99), 1.458585, 1e-3);
-    CHECK_NEAR(table_number(judged_table(result, "reliability"), "reliability", 0), 0.4523044, 5e-4);
+    CHECK_NEAR(table_number(table_in(result, "reliability"), "reliability", 0), 0.4523044, 5e-4);
     double information[3];
     span_test_information((struct span){result_facet(result, "fit"), 0, 3, (double[]){-1, 0, 2}}, 0,
                           information);
@@ -188,19 +188,19 @@ TEST(the_corrected_person_fit_is_snijders_and_has_more_nearly_a_variance_of_1)
 
 TEST(weighted_booklets_are_all_tested_and_empty_rows_say_why_they_are_not)
 {
-    const struct table *table = judged_table(judged("fit timss2011_math"), "item_fit");
+    const struct table *table = table_in(judged("fit timss2011_math"), "item_fit");
     for (size_t i = 0; i < table->rows; i++)
         CHECK(table_number(table, "df", i) >= 3 && table_number(table, "n", i) > 300);
-    table = judged_table(judged("fit icar16"), "person_fit");
-    size_t row = judged_row(table, "note", "no answers");
+    table = table_in(judged("fit icar16"), "person_fit");
+    size_t row = row_with(table, "note", "no answers");
     CHECK(isnan(table_number(table, "lz_star", row)) && isnan(table_number(table, "misfit", row)));
-    table = judged_table(judged("fit lsat7 items=item1:item3 model=2pl"), "item_fit");
+    table = table_in(judged("fit lsat7 items=item1:item3 model=2pl"), "item_fit");
     CHECK_TEXT(table_text(table, "note", 0), "too few score groups for S-X2");
 }
 
 TEST(paired_items_of_a_rotation_test_are_found_and_named_in_the_verdict)
 {
-    const struct table *verdict = judged_table(judged("fit mental_rotation model=2pl"), "verdict");
+    const struct table *verdict = table_in(judged("fit mental_rotation model=2pl"), "verdict");
     CHECK_TEXT(table_text(verdict, "status", 0), "!");
     CHECK_TEXT(table_text(verdict, "status", verdict->rows - 1), "ok");
     CHECK_CONTAINS(table_text(verdict, "text", 0), "locally dependent, most of all mrt");
@@ -208,13 +208,12 @@ TEST(paired_items_of_a_rotation_test_are_found_and_named_in_the_verdict)
 
 THREADED_TEST(predictive_checks_reproduce_what_a_model_fits_and_expose_what_it_does_not)
 {
-    const struct table *rasch = judged_table(judged("fit icar16 items=letter*,matrix*"), "predictive");
-    const struct table *slopes =
-        judged_table(judged("fit icar16 items=letter*,matrix* model=2pl"), "predictive");
-    size_t weak = judged_row(rasch, "item", "matrix_55"), mean = judged_row(rasch, "statistic", "item mean");
+    const struct table *rasch = table_in(judged("fit icar16 items=letter*,matrix*"), "predictive");
+    const struct table *slopes = table_in(judged("fit icar16 items=letter*,matrix* model=2pl"), "predictive");
+    size_t weak = row_with(rasch, "item", "matrix_55"), mean = row_with(rasch, "statistic", "item mean");
     CHECK(table_number(rasch, "p", weak) > 0.99 && table_number(rasch, "misfit", weak) == 1);
     CHECK(table_number(slopes, "misfit", weak) == 0);
-    const struct table *items = judged_table(judged("describe icar16 items=letter*,matrix*"), "items");
+    const struct table *items = table_in(judged("describe icar16 items=letter*,matrix*"), "items");
     double p = table_number(items, "mean", 0), error = sqrt(p * (1 - p) / table_number(items, "n", 0));
     CHECK_NEAR(table_number(rasch, "observed", mean), p, 1e-9);
     CHECK_NEAR(table_number(rasch, "expected", mean), p, error / 2);
@@ -228,8 +227,8 @@ TEST(copies_keep_groups_classes_and_weights_and_widen_with_draws)
                                         "mcmc lsat7 draws=100"};
     double width[G_N_ELEMENTS(lines)];
     for (size_t l = 0; l < G_N_ELEMENTS(lines); l++) {
-        const struct table *table = judged_table(judged(lines[l]), "predictive");
-        for (size_t row = judged_row(table, "statistic", "item mean"); row < table->rows; row++)
+        const struct table *table = table_in(judged(lines[l]), "predictive");
+        for (size_t row = row_with(table, "statistic", "item mean"); row < table->rows; row++)
             CHECK_NEAR(table_number(table, "p", row), 0.5, 0.25);
         width[l] = table_number(table, "upper", 0) - table_number(table, "lower", 0);
     }

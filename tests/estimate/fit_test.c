@@ -5,20 +5,12 @@
 
 #define CASE(name) "tests/fixtures/cases/" name ".csv"
 
-static const struct table *table_of(struct result *result, const char *name)
-{
-    struct error error;
-    const struct table *table = result_table(result, name, &error);
-    CHECK(table);
-    return table;
-}
-
 static void check_items(struct result *fit, const char *name)
 {
     g_autofree char *path = g_strdup_printf("tests/fixtures/reference/%s_items.csv", name);
     struct error error;
     struct sheet *sheet = sheet_open(path, &(struct file_options){0}, &error);
-    const struct table *items = table_of(fit, "items");
+    const struct table *items = table_in(fit, "items");
     CHECK(sheet && sheet->rows == items->rows);
     for (size_t row = 0; row < sheet->rows; row++)
         for (const struct sheet_column *column = sheet->column + 1; column < sheet->column + sheet->columns;
@@ -39,32 +31,32 @@ TEST(fits_equal_the_references)
         double loglik, parameters;
         const char *items;
     } references[] = {
-        {"lsat7", "model 2pl", -2658.805, 10, "lsat7_2pl"},
-        {"icar16", "model 2pl", -12612.701, 32, "icar16_2pl"},
-        {"mental_rotation", "model rasch", -6385.663, 25, "mental_rotation_rasch"},
-        {"verbal_aggression", "model pcm", -6319.733, 49, "verbal_aggression_rasch"},
-        {"pisa2000_reading", "model 2pl weight none", -16417.551, 55, "pisa2000_reading_gpcm"},
-        {"bfi", "model graded items N*", -21721.378, 30, "bfi_neuroticism_graded"},
-        {"timss2011_math", "model 2pl weight none", -62470.717, 348, NULL},
-        {"mental_rotation", "classes 2 seed 1", -6171.96, 51, NULL},
-        {"math_exam", "classes 2 seed 1", -5393.65, 29, NULL},
-        {CASE("base"), "model rasch", -1358.804, 9, NULL},
-        {CASE("base"), "model 2pl", -1357.010, 16, NULL},
-        {CASE("constant_items"), "model rasch", -1358.804, 9, NULL},
-        {CASE("id_and_total"), "items q*", -1358.804, 9, NULL},
-        {CASE("excel_semicolon"), "model rasch", -1349.300, 9, NULL},
-        {CASE("missing_codes"), "missing 9,99,-9", -1276.520, 9, NULL},
-        {CASE("missing_codes"), "wrong 9,99,-9", -1413.191, 9, NULL},
-        {CASE("likert_1to5"), "model pcm", -2580.350, 25, NULL},
-        {CASE("likert_1to5"), "model graded", -2578.948, 30, NULL},
-        {CASE("reversed_items"), "model graded", -2578.948, 30, NULL},
-        {CASE("reversed_items"), "model pcm reverse r1,r4", -2580.350, 25, NULL},
-        {CASE("raw_choices"), "model 2pl key " CASE("raw_choices.key"), -1562.628, 20, NULL},
-        {CASE("raw_choices"), "model 2pl rekey q07=D key " CASE("raw_choices.key"), -1601.811, 20, NULL},
-        {CASE("disconnected_forms"), "model rasch", -1056.337, 13, NULL},
+        {"lsat7", "model=2pl", -2658.805, 10, "lsat7_2pl"},
+        {"icar16", "model=2pl", -12612.701, 32, "icar16_2pl"},
+        {"mental_rotation", "model=rasch", -6385.663, 25, "mental_rotation_rasch"},
+        {"verbal_aggression", "model=pcm", -6319.733, 49, "verbal_aggression_rasch"},
+        {"pisa2000_reading", "model=2pl weight=none", -16417.551, 55, "pisa2000_reading_gpcm"},
+        {"bfi", "model=graded items=N*", -21721.378, 30, "bfi_neuroticism_graded"},
+        {"timss2011_math", "model=2pl weight=none", -62470.717, 348, NULL},
+        {"mental_rotation", "classes=2 seed=1", -6171.96, 51, NULL},
+        {"math_exam", "classes=2 seed=1", -5393.65, 29, NULL},
+        {CASE("base"), "model=rasch", -1358.804, 9, NULL},
+        {CASE("base"), "model=2pl", -1357.010, 16, NULL},
+        {CASE("constant_items"), "model=rasch", -1358.804, 9, NULL},
+        {CASE("id_and_total"), "items=q*", -1358.804, 9, NULL},
+        {CASE("excel_semicolon"), "model=rasch", -1349.300, 9, NULL},
+        {CASE("missing_codes"), "missing=9,99,-9", -1276.520, 9, NULL},
+        {CASE("missing_codes"), "wrong=9,99,-9", -1413.191, 9, NULL},
+        {CASE("likert_1to5"), "model=pcm", -2580.350, 25, NULL},
+        {CASE("likert_1to5"), "model=graded", -2578.948, 30, NULL},
+        {CASE("reversed_items"), "model=graded", -2578.948, 30, NULL},
+        {CASE("reversed_items"), "model=pcm reverse=r1,r4", -2580.350, 25, NULL},
+        {CASE("raw_choices"), "model=2pl key=" CASE("raw_choices.key"), -1562.628, 20, NULL},
+        {CASE("raw_choices"), "model=2pl rekey=q07=D key=" CASE("raw_choices.key"), -1601.811, 20, NULL},
+        {CASE("disconnected_forms"), "model=rasch", -1056.337, 13, NULL},
     };
     for (size_t r = 0; r < G_N_ELEMENTS(references); r++) {
-        struct result *fit = run_with("fit", references[r].data, references[r].options);
+        struct result *fit = operate_on("fit", references[r].data, references[r].options);
         if (!(fabs(summary_of(fit, "loglik") - references[r].loglik) < 0.02) || fit->caution)
             FAIL("%s %s: %.3f, not %.3f; %s", references[r].data, references[r].options,
                  summary_of(fit, "loglik"), references[r].loglik, fit->caution ? fit->caution : "");
@@ -78,47 +70,47 @@ static void check_column(struct result *fit, const char *table, const char *colu
                          size_t count, double tolerance)
 {
     for (size_t row = 0; row < count; row++)
-        CHECK_NEAR(table_number(table_of(fit, table), column, row), expected[row], tolerance);
+        CHECK_NEAR(table_number(table_in(fit, table), column, row), expected[row], tolerance);
 }
 
 TEST(standard_errors_equal_mirts)
 {
-    struct result *fit = run_with("fit", "lsat7", "model 2pl");
+    struct result *fit = operate_on("fit", "lsat7", "model=2pl");
     check_column(fit, "items", "se_a", (double[]){0.1772, 0.1688, 0.3211, 0.1341, 0.1511}, 5, 5e-4);
     check_column(fit, "items", "se_b", (double[]){0.2640, 0.1093, 0.1154, 0.1301, 0.4463}, 5, 5e-4);
 }
 
 TEST(the_cases_have_their_estimates)
 {
-    struct result *base = run_with("fit", CASE("base"), "");
+    struct result *base = operate_on("fit", CASE("base"), "");
     check_column(base, "items", "b", (double[]){-1.783, -1.402, -0.740, -0.137, 0.191, 0.815, 1.066, 1.756},
                  8, 0.01);
     check_column(base, "traits", "var", (double[]){1.476}, 1, 0.01);
-    check_column(run_with("fit", CASE("likert_1to5"), ""), "items", "b4", (double[]){0.513}, 1, 0.01);
+    check_column(operate_on("fit", CASE("likert_1to5"), ""), "items", "b4", (double[]){0.513}, 1, 0.01);
     const struct table *reversed =
-        table_of(run_with("fit", CASE("reversed_items"), "model graded starts 4 seed 5"), "items");
+        table_in(operate_on("fit", CASE("reversed_items"), "model=graded starts=4 seed=5"), "items");
     CHECK_NEAR(table_number(reversed, "a", 0), -1.310, 0.01);
     CHECK_NEAR(table_number(reversed, "a", 3), -2.165, 0.01);
-    check_column(run_with("fit", "mental_rotation", "classes 2 seed 2"), "classes", "share",
+    check_column(operate_on("fit", "mental_rotation", "classes=2 seed=2"), "classes", "share",
                  (double[]){0.54, 0.46}, 2, 0.01);
 }
 
 TEST(a_runaway_slope_is_named_and_leaves_the_other_estimates_sound)
 {
-    struct result *fit = run_with("fit", "icar16", "model 2pl structure bifactor");
+    struct result *fit = operate_on("fit", "icar16", "model=2pl structure=bifactor");
     CHECK(summary_of(fit, "loglik") >= -12404.44);
     CHECK(summary_of(fit, "converged") == 0);
     CHECK_CONTAINS(fit->caution, "a_group[matrix_45]");
-    CHECK(isnan(table_number(table_of(fit, "items"), "se_a_group", 8)));
-    CHECK_CONTAINS(table_text(table_of(fit, "items"), "note", 8), "runaway");
-    CHECK(table_number(table_of(fit, "items"), "se_a", 0) < 0.2);
+    CHECK(isnan(table_number(table_in(fit, "items"), "se_a_group", 8)));
+    CHECK_CONTAINS(table_text(table_in(fit, "items"), "note", 8), "runaway");
+    CHECK(table_number(table_in(fit, "items"), "se_a", 0) < 0.2);
 }
 
 TEST(a_variance_on_its_boundary_is_named)
 {
     /* One trait made these answers, so at least one testlet effect has nothing to explain. */
-    const struct table *traits = table_of(
-        run_with("fit", CASE("base"), "structure testlet subtests a=q01:q02,b=q03:q04,c=q05:q06,d=q07:q08"),
+    const struct table *traits = table_in(
+        operate_on("fit", CASE("base"), "structure=testlet subtests=a=q01:q02,b=q03:q04,c=q05:q06,d=q07:q08"),
         "traits");
     size_t named = 0;
     for (size_t row = 1; row < traits->rows; row++) {
@@ -138,27 +130,27 @@ TEST(a_singular_information_matrix_is_named)
         g_string_append_printf(text, "%d,%d,%d,,,%d\n", pattern & 1, pattern >> 1 & 1, pattern >> 2,
                                pattern % 7 ? 20 : 60);
     g_string_append(text, ",,,0,0,60\n,,,0,1,35\n,,,1,0,30\n,,,1,1,70\n");
-    struct result *fit = run_with("fit", test_file("forms.csv", text->str), "model 2pl count count");
+    struct result *fit = operate_on("fit", test_file("forms.csv", text->str), "model=2pl count=count");
     CHECK_CONTAINS(fit->caution, "singular");
     CHECK_CONTAINS(fit->caution, "a[q5]");
-    CHECK(!strstr(fit->caution, "[q1]") && table_number(table_of(fit, "items"), "se_a", 0) < 1);
+    CHECK(!strstr(fit->caution, "[q1]") && table_number(table_in(fit, "items"), "se_a", 0) < 1);
 }
 
 TEST(unidentified_models_are_refused_with_the_reason)
 {
-    CHECK_CONTAINS(refusal_of("fit", "lsat7", "model 2pl classes 3"), "not identified");
-    CHECK_CONTAINS(refusal_of("fit", "lsat7", "structure higher-order"), "do not fall into subtests");
-    CHECK_CONTAINS(refusal_of("fit", "icar16", "structure higher-order subtests all=*"),
+    CHECK_CONTAINS(objection("fit", "lsat7", NULL, "model=2pl classes=3"), "not identified");
+    CHECK_CONTAINS(objection("fit", "lsat7", NULL, "structure=higher-order"), "do not fall into subtests");
+    CHECK_CONTAINS(objection("fit", "icar16", NULL, "structure=higher-order subtests=all=*"),
                    "at least two subtests");
-    CHECK_CONTAINS(refusal_of("fit", "icar16", "structure bifactor"), "Rasch item has none");
+    CHECK_CONTAINS(objection("fit", "icar16", NULL, "structure=bifactor"), "Rasch item has none");
     CHECK_CONTAINS(
-        refusal_of("fit", "lsat7", "model 2pl structure bifactor subtests a=item1:item3,b=item4:item5"),
+        objection("fit", "lsat7", NULL, "model=2pl structure=bifactor subtests=a=item1:item3,b=item4:item5"),
         "at least 3");
-    CHECK_CONTAINS(refusal_of("fit", "lsat7", "classes 2 equal difficulties,means,variances"),
+    CHECK_CONTAINS(objection("fit", "lsat7", NULL, "classes=2 equal=difficulties,means,variances"),
                    "cannot be told apart");
-    CHECK_CONTAINS(refusal_of("fit", CASE("disconnected_forms"), "group form"), "No common item links");
-    CHECK_CONTAINS(refusal_of("mcmc", "lsat7", "priors slope=beta(1,1)"), "lognormal(meanlog,sdlog)");
-    CHECK_CONTAINS(refusal_of("fit", "lsat7", "fix b[item9]=1"), "no parameter b[item9]");
+    CHECK_CONTAINS(objection("fit", CASE("disconnected_forms"), NULL, "group=form"), "No common item links");
+    CHECK_CONTAINS(objection("mcmc", "lsat7", NULL, "priors=slope=beta(1,1)"), "lognormal(meanlog,sdlog)");
+    CHECK_CONTAINS(objection("fit", "lsat7", NULL, "fix=b[item9]=1"), "no parameter b[item9]");
 }
 
 /* The same people as rows with counts, as repeated rows, and as rows with sampling weights. */
@@ -173,8 +165,8 @@ static struct result *fit_patterns(const char *column, bool repeated)
                                    pattern >> 3, repeated ? 7 : count);
     }
     g_autofree char *options =
-        g_strdup_printf("items q* %s %s", column, repeated && column[0] == 'c' ? "none" : column);
-    return run_with("fit", test_file("patterns.csv", text->str), options);
+        g_strdup_printf("items=q* %s=%s", column, repeated && column[0] == 'c' ? "none" : column);
+    return operate_on("fit", test_file("patterns.csv", text->str), options);
 }
 
 TEST(counts_equal_repeated_rows_and_equal_weights_change_little)
@@ -183,24 +175,24 @@ TEST(counts_equal_repeated_rows_and_equal_weights_change_little)
                   *weighted = fit_patterns("weight", true);
     CHECK_NEAR(summary_of(counted, "bic"), summary_of(repeated, "bic"), 1e-6);
     CHECK_NEAR(summary_of(weighted, "bic"), summary_of(repeated, "bic"), 1e-6);
-    double se = table_number(table_of(repeated, "items"), "se_b", 0);
-    CHECK_NEAR(table_number(table_of(counted, "items"), "se_b", 0), se, 1e-5);
-    CHECK_NEAR(table_number(table_of(weighted, "items"), "se_b", 0), se, 0.03 * se);
+    double se = table_number(table_in(repeated, "items"), "se_b", 0);
+    CHECK_NEAR(table_number(table_in(counted, "items"), "se_b", 0), se, 1e-5);
+    CHECK_NEAR(table_number(table_in(weighted, "items"), "se_b", 0), se, 0.03 * se);
 }
 
 THREADED_TEST(threads_never_change_a_fit)
 {
-    struct result *one = run_with("fit", "math_exam", "classes 2 seed 9 threads 1");
-    struct result *three = run_with("fit", "math_exam", "classes 2 seed 9 threads 3");
+    struct result *one = operate_on("fit", "math_exam", "classes=2 seed=9 threads=1");
+    struct result *three = operate_on("fit", "math_exam", "classes=2 seed=9 threads=3");
     CHECK(summary_of(one, "loglik") == summary_of(three, "loglik"));
-    CHECK(table_number(table_of(one, "items"), "se_b", 3) ==
-          table_number(table_of(three, "items"), "se_b", 3));
+    CHECK(table_number(table_in(one, "items"), "se_b", 3) ==
+          table_number(table_in(three, "items"), "se_b", 3));
 }
 
 TEST(persons_keep_their_rows_and_equal_a_direct_calculation)
 {
-    struct result *fit = run_with("fit", "icar16", "model 2pl");
-    const struct table *persons = table_of(fit, "persons"), *items = table_of(fit, "items");
+    struct result *fit = operate_on("fit", "icar16", "model=2pl");
+    const struct table *persons = table_in(fit, "persons"), *items = table_in(fit, "items");
     const struct dataset *data = result_facet(fit, "dataset");
     CHECK(persons->rows == 1525 && isnan(table_number(persons, "theta", 104)));
     CHECK_TEXT(table_text(persons, "note", 104), "no answers");

@@ -1,13 +1,12 @@
 /* Fits for the tests that judge them. */
 #pragma once
 
-#include "ops/request.h"
-#include "support/test.h"
+#include "support/operate.h"
 
-/* Runs "fit lsat7 model=2pl". The result lasts until the test ends. */
-struct result *judged(const char *line);
-
-const struct table *judged_table(struct result *result, const char *name);
-
-/* The first row whose `column` holds `text`. */
-size_t judged_row(const struct table *table, const char *column, const char *text);
+/* Runs "fit lsat7 model=2pl", with seed 1 unless it gives another. */
+static inline struct result *judged(const char *line)
+{
+    g_auto(GStrv) words = g_strsplit(line, " ", 3);
+    g_autofree char *options = g_strjoin(" ", "seed=1", words[2], NULL);
+    return operate_on(words[0], words[1], options);
+}

@@ -5,7 +5,6 @@
 #include "estimate/mcmc/draws.h"
 #include "estimate/mcmc/mcmc.h"
 #include "estimate/mcmc/monitor.h"
-#include "ops/job.h"
 
 #include <gsl/gsl_linalg.h>
 
@@ -112,7 +111,7 @@ TEST(the_maps_and_the_warp_report_their_true_volumes)
 {
     struct specimen *specimen =
         specimen_new("mcmc", made_up_file(90, 3, 0.1),
-                     "model 3pl types d3=graded structure higher-order degree 2 classes 2");
+                     "model=3pl types=d3=graded structure=higher-order degree=2 classes=2");
     const struct model *model = specimen->model;
     struct arena *arena = &specimen->arena;
     size_t size = model->coordinates;
@@ -159,8 +158,8 @@ TEST(the_maps_and_the_warp_report_their_true_volumes)
 
 TEST(the_two_class_higher_order_posterior_equals_stans)
 {
-    struct result *run = run_with("mcmc", "tests/fixtures/reference/homix_rasch_1k.csv",
-                                  "structure higher-order classes 2 seed 1");
+    struct result *run = operate_on("mcmc", "tests/fixtures/reference/homix_rasch_1k.csv",
+                                    "structure=higher-order classes=2 seed=1");
     const struct chains *chains = result_facet(run, "chains");
     struct sheet *stan = reference("homix_rasch_1k_posterior");
     CHECK(chains->converged && chains->rhat_max <= 1.01 && chains->ess_min >= 400 && stan->rows == 218);
@@ -186,28 +185,23 @@ static void check_same_draws(const struct result *a, const struct result *b)
 
 THREADED_TEST(threads_never_change_a_run)
 {
-    check_same_draws(run_with("mcmc", "math_exam", "classes 2 starts 3 warmup 60 draws 20 seed 4 threads 1"),
-                     run_with("mcmc", "math_exam", "classes 2 starts 3 warmup 60 draws 20 seed 4 threads 3"));
+    check_same_draws(
+        operate_on("mcmc", "math_exam", "classes=2 starts=3 warmup=60 draws=20 seed=4 threads=1"),
+        operate_on("mcmc", "math_exam", "classes=2 starts=3 warmup=60 draws=20 seed=4 threads=3"));
 }
 
 TEST(an_extended_run_equals_one_that_never_stopped)
 {
-    struct result *short_run = run_with("mcmc", "lsat7", "model 2pl draws 30 seed 4");
+    struct result *short_run = operate_on("mcmc", "lsat7", "model=2pl draws=30 seed=4");
     CHECK(summary_of(short_run, "draws") == 30 && summary_of(short_run, "converged") == 0);
     CHECK_CONTAINS(short_run->caution, "before you trust");
-    struct request *request = request_new(operation_find("extend"));
-    struct error error;
-    request_set_input(request, NULL, short_run);
-    CHECK(request_set(request, "draws", "45", &error));
-    struct result *extended = request_run(request, &error);
-    check_same_draws(extended, run_with("mcmc", "lsat7", "model 2pl draws 75 seed 4"));
-    result_release(extended);
-    request_free(request);
+    check_same_draws(operate("extend", NULL, short_run, NULL, "draws=45"),
+                     operate_on("mcmc", "lsat7", "model=2pl draws=75 seed=4"));
 }
 
 TEST(a_run_without_draws_gives_up_at_its_cap_and_says_so)
 {
-    struct result *run = run_with("mcmc", "mental_rotation", "sampler metropolis max_draws 300 seed 1");
+    struct result *run = operate_on("mcmc", "mental_rotation", "sampler=metropolis max_draws=300 seed=1");
     CHECK(summary_of(run, "draws") == 300 && summary_of(run, "rhat_max") > 1.1 && run->caution);
 }
 
@@ -215,7 +209,7 @@ TEST(a_run_without_draws_gives_up_at_its_cap_and_says_so)
 static enum verdict verdict_on(double raw_shift, double shift, double share)
 {
     enum { CHAINS = 4, LENGTH = 1000 };
-    struct specimen *specimen = specimen_new("mcmc", "lsat7", "classes 2");
+    struct specimen *specimen = specimen_new("mcmc", "lsat7", "classes=2");
     size_t parameters = specimen->model->parameters;
     struct draws *draws = draws_new(CHAINS, parameters, LENGTH);
     struct random random = random_stream(5, 0);

@@ -129,7 +129,7 @@ TEST(a_link_narrower_than_the_grid_stays_accurate_and_smooth)
     const char *file = made_up_file(90, 3, 0.1);
     const double variances[] = {0, 1e-4, 0.009, 0.04, 0.15};
     for (size_t v = 0; v < G_N_ELEMENTS(variances); v++) {
-        struct specimen *specimen = specimen_new("fit", file, "structure higher-order");
+        struct specimen *specimen = specimen_new("fit", file, "structure=higher-order");
         for (size_t t = 1; t < specimen->model->traits; t++)
             specimen->point.cell[trait_slot(t) + SLOT_VARIANCE] = variances[v];
         model_coordinates(specimen->model, specimen->point.cell, specimen->x);
@@ -173,8 +173,8 @@ TEST(all_four_compiled_passes_agree)
 TEST(sum_scores_equal_the_general_path)
 {
     const char *file = made_up_file(300, 4, 0.05);
-    struct specimen *rasch = specimen_new("fit", file, "structure testlet classes 2");
-    struct specimen *general = specimen_new("fit", file, "structure testlet classes 2 model 2pl");
+    struct specimen *rasch = specimen_new("fit", file, "structure=testlet classes=2");
+    struct specimen *general = specimen_new("fit", file, "structure=testlet classes=2 model=2pl");
     CHECK(rasch->layout->node[1].by_score && !general->layout->node[1].by_score);
     general->grid = rasch->grid;
     general->point.cell = rasch->point.cell;
@@ -189,7 +189,7 @@ TEST(weighted_scores_equal_the_general_path)
 {
     /* The fixed item frees the mean and variance, and a negative slope tries the other end of the range. */
     struct specimen *specimen =
-        specimen_new("fit", made_up_file(2000, 4, 0.01), "model 2pl fix a[a1]=-0.8,b[a1]=0");
+        specimen_new("fit", made_up_file(2000, 4, 0.01), "model=2pl fix=a[a1]=-0.8,b[a1]=0");
     struct layout *general = layout_new(specimen->model, specimen->data, DETAIL_LIKELIHOODS);
     CHECK(specimen->layout->weighted.persons > 0 && specimen->layout->patterns > 100 &&
           general->weighted.persons == 0);
@@ -204,7 +204,7 @@ TEST(weighted_scores_equal_the_general_path)
 THREADED_TEST(threads_never_change_a_pass)
 {
     struct specimen *specimen =
-        specimen_new("fit", made_up_file(20000, 7, 0.1), "model graded structure higher-order classes 2");
+        specimen_new("fit", made_up_file(20000, 7, 0.1), "model=graded structure=higher-order classes=2");
     double *expected, *gradient;
     pool_limit(1);
     double loglik = pass_with(pass_variant(SINGLE_PRECISION), specimen, specimen->layout, &expected);
@@ -246,7 +246,7 @@ TEST(relabelling_keeps_the_likelihood_and_restores_the_scale)
 TEST(a_reversed_trait_is_turned_back)
 {
     struct specimen *specimen =
-        specimen_new("fit", made_up_file(90, 3, 0.1), "model 2pl structure higher-order");
+        specimen_new("fit", made_up_file(90, 3, 0.1), "model=2pl structure=higher-order");
     const struct model *model = specimen->model;
     double *cells = specimen->point.cell, *original = ARENA_COPY(&specimen->arena, cells, model->cells);
     for (size_t t = 2; t < model->traits; t++)

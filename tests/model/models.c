@@ -1,33 +1,32 @@
 #include "model/models.h"
 
 #include "estimate/start.h"
-#include "ops/job.h"
 
 const char *const model_kinds[] = {
-    "model rasch",
-    "model 2pl",
-    "model 3pl",
-    "model graded",
-    "model 2pl types a*=rasch,b*=graded,c*=3pl",
-    "model rasch classes 3",
-    "model graded classes 2",
-    "model 2pl classes 2 equal slopes",
-    "model 2pl group sex free_items a1",
-    "model rasch group sex",
-    "model 2pl fix b[a1]=0.3,a[a1]=1.2",
-    "model rasch structure higher-order",
-    "model rasch structure higher-order classes 2",
-    "model rasch structure higher-order classes 2 degree 2 scale loading",
-    "model rasch structure higher-order classes 2 lower_classes 2",
-    "model 2pl structure higher-order classes 2",
-    "model 3pl structure higher-order degree 3",
-    "model 2pl structure higher-order group sex",
-    "model rasch structure higher-order subtests x/a=a*,x/b=b*,y/c=c*,y/d=d*",
-    "model 2pl structure higher-order degree 2 subtests x/a=a*,x/b=b*,c=c*,d=d1:d2",
-    "model graded structure bifactor",
-    "model 2pl structure bifactor classes 2 subtests a=a*,b=b*,c=c*",
-    "model rasch structure testlet classes 2",
-    "model 3pl structure testlet classes 2 equal slopes",
+    "model=rasch",
+    "model=2pl",
+    "model=3pl",
+    "model=graded",
+    "model=2pl types=a*=rasch,b*=graded,c*=3pl",
+    "model=rasch classes=3",
+    "model=graded classes=2",
+    "model=2pl classes=2 equal=slopes",
+    "model=2pl group=sex free_items=a1",
+    "model=rasch group=sex",
+    "model=2pl fix=b[a1]=0.3,a[a1]=1.2",
+    "model=rasch structure=higher-order",
+    "model=rasch structure=higher-order classes=2",
+    "model=rasch structure=higher-order classes=2 degree=2 scale=loading",
+    "model=rasch structure=higher-order classes=2 lower_classes=2",
+    "model=2pl structure=higher-order classes=2",
+    "model=3pl structure=higher-order degree=3",
+    "model=2pl structure=higher-order group=sex",
+    "model=rasch structure=higher-order subtests=x/a=a*,x/b=b*,y/c=c*,y/d=d*",
+    "model=2pl structure=higher-order degree=2 subtests=x/a=a*,x/b=b*,c=c*,d=d1:d2",
+    "model=graded structure=bifactor",
+    "model=2pl structure=bifactor classes=2 subtests=a=a*,b=b*,c=c*",
+    "model=rasch structure=testlet classes=2",
+    "model=3pl structure=testlet classes=2 equal=slopes",
     NULL,
 };
 
@@ -54,22 +53,10 @@ const char *made_up_file(size_t persons, int categories, double missing)
     return test_file(name, text->str);
 }
 
-static struct request *request_with(const char *operation, const char *file, const char *options)
-{
-    struct request *request = request_new(operation_find(operation));
-    request_set_input(request, file, NULL);
-    g_auto(GStrv) words = g_strsplit(options, " ", -1);
-    struct error error;
-    for (char **word = words; word[0] && word[1]; word += 2)
-        if (!request_set(request, word[0], word[1], &error))
-            FAIL("%s", error.message);
-    return request;
-}
-
 struct specimen *specimen_new(const char *operation, const char *file, const char *options)
 {
     struct specimen *specimen = g_new0(struct specimen, 1);
-    struct request *request = request_with(operation, file, options);
+    struct request *request = request_with(operation, file, NULL, options);
     struct error error;
     if (!(specimen->plan = request->operation->plan(request, &error)))
         FAIL("%s: %s", options, error.message);
@@ -94,38 +81,4 @@ void specimen_free(struct specimen *specimen)
     result_release(specimen->plan);
     arena_clear(&specimen->arena);
     g_free(specimen);
-}
-
-static struct result *attempt(const char *operation, const char *file, const char *options,
-                              struct error *error)
-{
-    static GPtrArray *kept;
-    struct request *request = request_with(operation, file, options);
-    struct result *result = request_run(request, error);
-    request_free(request);
-    kept = kept ? kept : g_ptr_array_new();
-    g_ptr_array_add(kept, result);
-    return result;
-}
-
-struct result *run_with(const char *operation, const char *file, const char *options)
-{
-    struct error error;
-    struct result *result = attempt(operation, file, options, &error);
-    if (!result)
-        FAIL("%s %s %s: %s", operation, file, options, error.message);
-    return result;
-}
-
-const char *refusal_of(const char *operation, const char *file, const char *options)
-{
-    static struct error error;
-    if (attempt(operation, file, options, &error))
-        FAIL("%s %s %s was not refused", operation, file, options);
-    return error.message;
-}
-
-double summary_of(const struct result *result, const char *name)
-{
-    return table_number(result->summary, name, 0);
 }
