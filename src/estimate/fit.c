@@ -63,7 +63,7 @@ void fit_sample(const struct fit *fit, size_t index, size_t count, double *cells
         memcpy(cells, fit->cell, fit->model->cells * sizeof *cells);
         return;
     }
-    size_t kept = chains_kept(chains), draw = index * chains->count * kept / count;
+    size_t kept = MAX(chains_kept(chains), 1), draw = index * chains->count * kept / count;
     g_autofree double *value = g_new(double, chains->parameters);
     draws_get(chains->draws, draw / kept, chains->warmup + draw % kept, false, value);
     model_cells_from_values(fit->model, value, cells);

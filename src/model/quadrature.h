@@ -20,6 +20,14 @@ static inline double node_at(const struct nodes *axis, size_t q)
     return axis->low + axis->step * (double)q;
 }
 
+/* The same range, with nodes no closer than about `step`. */
+static inline void nodes_thin(struct nodes *axis, double step)
+{
+    double range = node_at(axis, axis->count - 1) - axis->low;
+    axis->count = MIN(axis->count, (size_t)(range / step) + 2);
+    axis->step = range / (double)(axis->count - 1);
+}
+
 /* Spacing from the narrowest posterior under `cells`, and range from the number of people. Level 0 is
  * meant to be right to 0.01 in the log-likelihood; each level above is finer and wider. */
 void quadrature_plan(struct quadrature *grid, const struct layout *layout, const double *cells, int level);

@@ -115,13 +115,16 @@ TEST(the_maps_and_the_warp_report_their_true_volumes)
     const struct model *model = specimen->model;
     struct arena *arena = &specimen->arena;
     size_t size = model->coordinates;
-    struct warp warp = warp_new(model, specimen->x, arena);
+    struct random random = random_stream(2, 0);
+    double *factor = ARENA_NEW(arena, double, size *size);
+    for (size_t i = 0; i < size * size; i++)
+        factor[i] = 1 + random_normal(&random);
+    struct warp warp = warp_new(model, specimen->x, factor, arena);
     CHECK(warp.sets > 0 && warp.bends > 0 && warp.levellings > 0);
     double *straight = ARENA_COPY(arena, specimen->x, size), *sheared = ARENA_NEW(arena, double, size),
            *x = ARENA_NEW(arena, double, size);
     double *pull = ARENA_NEW(arena, double, size),
            *jacobian = ARENA_NEW(arena, double, size * model->parameters);
-    struct random random = random_stream(2, 0);
     for (size_t i = 0; i < size; i++) {
         straight[i] += 0.2 * random_normal(&random);
         pull[i] = random_normal(&random);

@@ -25,18 +25,20 @@ static size_t most_iterations(struct mcmc_settings settings)
     return (settings.warmup << runs) + runs * settings.draws;
 }
 
-static struct mcmc *allocate(const struct layout *layout, struct mcmc_settings settings)
+static struct mcmc *allocate(const struct search *search, struct mcmc_settings settings)
 {
     struct mcmc *run = g_new(struct mcmc, 1);
     *run =
-        (struct mcmc){.model = layout->model,
-                      .layout = layout,
+        (struct mcmc){.model = search->model,
+                      .search = search,
+                      .layout = search->layout,
                       .settings = settings,
                       .acceptance = settings.acceptance ? settings.acceptance : settings.sampler->acceptance,
                       .seconds_each = 1};
     run->walker = ARENA_NEW(&run->arena, struct walker *, settings.chains);
     run->draws = draws_new(settings.chains, run->model->parameters, most_iterations(settings));
     run->reference = ARENA_NEW(&run->arena, double, profile_size(run->model));
+    run->warp = warp_new(run->model, search->summit[0].x, search->inverse_factor, &run->arena);
     run->next_check = settings.warmup + FEWEST_DRAWS;
     return run;
 }
@@ -52,13 +54,13 @@ static const double *mode_for_chain(const struct search *search, size_t chain, s
 struct mcmc *mcmc_new(const struct search *search, struct mcmc_settings settings)
 {
     const uint64_t first_stream = 1U << 20; /* beyond those of the starts */
-    struct mcmc *run = allocate(search->layout, settings);
+    struct mcmc *run = allocate(search, settings);
     run->monitor = monitor_new(run->model, NULL);
     run->grid = search->best->grid;
     run->grid_level = search->best->level;
     run->metric =
         metric_new(run->model->coordinates, search->summit[0].x, search->inverse_factor, &run->arena);
-    run->warp = warp_new(run->model, run->metric.origin, &run->arena);
+
     profile_classes(run->model, ascent_cells(search->best), run->reference);
     for (size_t c = 0; c < settings.chains; c++) {
         run->walker[c] = walker_new(settings.sampler, &run->metric, &run->warp,
@@ -115,12 +117,12 @@ struct mcmc *mcmc_extend(const struct mcmc *run, size_t draws)
     struct mcmc_settings settings = run->settings;
     settings.draws = MAX(run->iterations, settings.warmup) - settings.warmup + draws;
     settings.until_converged = settings.may_warm_again = false;
-    struct mcmc *more = allocate(run->layout, settings);
+    struct mcmc *more = allocate(run->search, settings);
     more->monitor = monitor_new(run->model, run->monitor);
     more->grid = run->grid;
     more->grid_level = run->grid_level;
     more->metric = metric_copy(&run->metric, &more->arena);
-    more->warp = warp_new(run->model, run->metric.origin, &more->arena);
+
     more->iterations = run->iterations;
     more->warmup_start = run->warmup_start;
     more->acceptance = run->acceptance;

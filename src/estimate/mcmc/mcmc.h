@@ -18,6 +18,7 @@ struct mcmc_settings {
 struct mcmc {
     struct arena arena;
     const struct model *model;
+    const struct search *search;
     const struct layout *layout;
     struct mcmc_settings settings;
     struct quadrature grid;

@@ -3,13 +3,13 @@
 #include <math.h>
 #include <string.h>
 
-enum { PARTS = 20, SHORTEST_WINDOW = 15, FINEST_LEVEL = 4 };
+enum { PARTS = 20, SHORTEST_WINDOW = 15, MOST_REFINEMENTS = 6 };
 
 /* In twentieths. */
 enum { CAME_IN = 3, FIRST_LESSON = 8, SECOND_LESSON = 15, LAST_GRID_CHECK = 17 };
 
-/* An error this small in the log-likelihood reweights a draw by 3%, and the posterior by far less. */
-static const double GRID_TOLERANCE = 0.03;
+/* An error this small in the log-likelihood reweights a draw by 5%, and the posterior by far less. */
+static const double GRID_TOLERANCE = 0.05;
 
 static const double HIGHEST_ACCEPTANCE = 0.97;
 
@@ -63,13 +63,17 @@ static void check_grid(struct mcmc *run, struct walker *walker)
 {
     const double *cells = walker_point(walker)->cell;
     struct quadrature grid = run->grid, wanted;
-    int level = run->grid_level;
-    for (; level <= FINEST_LEVEL && grid_error(run->layout, &grid, cells, level + 1) > GRID_TOLERANCE;
-         level++) {
-        quadrature_plan(&wanted, run->layout, cells, level);
+    int round = 0;
+    for (; round < MOST_REFINEMENTS &&
+           grid_error(run->layout, &grid, cells, run->grid_level + 1) > GRID_TOLERANCE;
+         round++) {
+        /* A little at a time, since every later draw pays for it. */
+        quadrature_plan(&wanted, run->layout, cells, run->grid_level + (round > MOST_REFINEMENTS / 2));
+        for (size_t t = 0; t < run->model->traits; t++)
+            nodes_thin(&wanted.axis[t], 0.8 * grid.axis[t].step);
         quadrature_merge(&grid, &wanted, run->model);
     }
-    if (level == run->grid_level)
+    if (round == 0)
         return;
     run->grid = grid;
     for (size_t c = 0; c < run->settings.chains; c++)

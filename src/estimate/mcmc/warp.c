@@ -1,14 +1,12 @@
 #include "estimate/mcmc/warp.h"
 
-#include "model/link.h"
-
 #include <math.h>
 #include <string.h>
 
 /* A difficulty that follows a log slope. */
 struct bend {
     size_t difficulty, slope; /* coordinates */
-    double offset;            /* of the difficulty from its trait's centre, at the origin */
+    double offset;            /* of the difficulty from the pivot, at the origin */
 };
 
 /* Under a balance, one item would take up the bends of all the others. They are spread evenly instead:
@@ -53,13 +51,25 @@ static void find_sets(struct warp *warp, const struct model *model, const size_t
     }
 }
 
+/* The item turns about the point where the data hold it most firmly, which the covariance at the mode shows.
+ */
+static double offset_from_pivot(const struct warp *warp, const double *inverse_factor, size_t difficulty,
+                                size_t slope)
+{
+    double covariance = 0, variance = 0;
+    for (const double *row = inverse_factor; row < inverse_factor + warp->size * warp->size;
+         row += warp->size) {
+        covariance += row[difficulty] * row[slope];
+        variance += row[slope] * row[slope];
+    }
+    return -covariance / variance;
+}
+
 /* Returns each parameter's bend, counted from 1. Graded items, whose gaps already scale, are left alone. */
 static size_t *find_bends(struct warp *warp, const struct model *model, const size_t *own,
-                          struct arena *scratch)
+                          const double *inverse_factor, struct arena *scratch)
 {
     size_t *bend_of = ARENA_NEW(scratch, size_t, model->parameters);
-    struct point point = point_new(model, scratch);
-    point_move(&point, warp->origin);
     for (size_t p = 0; prior_is_positive(&model->prior[KIND_SLOPE]) && p < model->parameters; p++) {
         size_t slot = model->parameter[p].cell % model->slots, first = model->parameter[p].cell - slot;
         if (model->parameter[p].kind != KIND_DIFFICULTY || own[p] == SIZE_MAX)
@@ -68,10 +78,8 @@ static size_t *find_bends(struct warp *warp, const struct model *model, const si
         int slope = model->parameter_of[first + item->slot + SLOT_SLOPE];
         if (slope < 0 || item->type->ordered)
             continue;
-        struct extent extent[MOST_TRAITS];
-        link_extents(model, point.cell + first, extent);
         warp->bend[warp->bends++] =
-            (struct bend){own[p], own[slope], point.value[p] - extent[item->trait].centre};
+            (struct bend){own[p], own[slope], offset_from_pivot(warp, inverse_factor, own[p], own[slope])};
         bend_of[p] = warp->bends;
     }
     return bend_of;
@@ -92,7 +100,8 @@ static struct levelling level(const struct balance *balance, const size_t *bend_
     return levelling;
 }
 
-struct warp warp_new(const struct model *model, const double *origin, struct arena *arena)
+struct warp warp_new(const struct model *model, const double *origin, const double *inverse_factor,
+                     struct arena *arena)
 {
     SCRATCH(scratch);
     struct warp warp = {model->classes,
@@ -105,7 +114,7 @@ struct warp warp_new(const struct model *model, const double *origin, struct are
     const size_t *own = own_coordinates(model, &scratch);
     if (model_is_mixture(model))
         find_sets(&warp, model, own);
-    const size_t *bend_of = find_bends(&warp, model, own, &scratch);
+    const size_t *bend_of = find_bends(&warp, model, own, inverse_factor, &scratch);
     for (size_t b = 0; b < model->balances; b++)
         warp.levelling[b] = level(&model->balance[b], bend_of, arena);
     return warp;
@@ -155,7 +164,7 @@ struct bent {
     double by_rise;      /* the derivative of that */
 };
 
-/* Chosen so that a (b - centre) is linear in the coordinates. */
+/* Chosen so that a (b - pivot) is linear in the coordinates. */
 static struct bent bend_at(const struct warp *warp, const struct bend *bend, const double *sheared)
 {
     double rise = sheared[bend->slope] - warp->origin[bend->slope], shrink = exp(-rise);

@@ -4,7 +4,8 @@
  * Shares. The data fix an item's share-weighted mean over the classes more firmly than its value in any one,
  * so when the shares move, every class's value must move to keep that mean.
  *
- * Slopes. The data fix a (b - centre) more firmly than b, so when a slope falls, b must move outwards. */
+ * Slopes. The data fix a (b - pivot) more firmly than b, for some pivot among the people, so when a slope
+ * falls, b must move outwards. */
 #pragma once
 
 #include "model/coordinates.h"
@@ -21,7 +22,9 @@ struct warp {
     struct levelling *levelling;
 };
 
-struct warp warp_new(const struct model *model, const double *origin, struct arena *arena);
+/* From the mode and the inverse Cholesky factor of the curvature there. */
+struct warp warp_new(const struct model *model, const double *origin, const double *inverse_factor,
+                     struct arena *arena);
 
 /* From straight coordinates to the model's, by way of `sheared`. Returns the log determinant. */
 double warp_apply(const struct warp *warp, const double *straight, double *sheared, double *x);
