@@ -216,19 +216,19 @@ static const char *items_of(const struct table *table, double lambda)
 TEST(path_passes_through_the_four_true_items_and_runs_from_the_fit_to_no_dif)
 {
     struct result *result = judged("path " MIXRASCH " lambdas=0.21,0,0.14,50 criterion=bic seed=1");
-    const struct table *effects = judged_table(result, "effects"), *path = judged_table(result, "path");
+    const struct table *effects = table_in(result, "effects"), *path = table_in(result, "path");
     CHECK(path->rows == 4);
     CHECK_TEXT(items_of(effects, 0.14), "i06 i08 i11 i17 ");
     CHECK_TEXT(items_of(effects, 0.21), "i06 i08 i11 i17 ");
     CHECK_TEXT(items_of(effects, 50), "");
-    CHECK_TEXT(items_of(judged_table(result, "dif"), figure(result, "lambda")), "i06 i08 i11 i17 ");
+    CHECK_TEXT(items_of(table_in(result, "dif"), figure(result, "lambda")), "i06 i08 i11 i17 ");
     CHECK(figure(result, "parameters") == 20 + 4 + 4 && table_number(path, "df", 1) == 28);
-    CHECK_CONTAINS(table_text(judged_table(result, "verdict"), "text", 1), "barely separated");
+    CHECK_CONTAINS(table_text(table_in(result, "verdict"), "text", 1), "barely separated");
 
     struct result *fit = judged("fit " MIXRASCH " classes=2 seed=1");
     CHECK_NEAR(table_number(path, "loglik", 0), figure(fit, "loglik"), 1e-3);
     CHECK(table_number(path, "df", 0) == figure(fit, "parameters"));
-    const struct table *items = judged_table(fit, "items");
+    const struct table *items = table_in(fit, "items");
     for (size_t i = 1; i < 20; i++)
         CHECK_NEAR(table_number(effects, "effect", i) - table_number(effects, "effect", 0),
                    table_number(items, "b", 2 * i + 1) - table_number(items, "b", 2 * i) -
@@ -242,7 +242,7 @@ TEST(path_finds_every_true_difference_of_table_5)
     const char *file = simulate_table_5(5000, 1);
     for (const char *const *form = (const char *[]){"fused", "effects", NULL}; *form; form++) {
         const struct table *items =
-            judged_table(ran("path %s classes=3 form=%s starts=4 seed=1", file, *form), "items");
+            table_in(ran("path %s classes=3 form=%s starts=4 seed=1", file, *form), "items");
         size_t false_items = 0;
         for (size_t i = 0; i < G_N_ELEMENTS(TABLE_5); i++) {
             bool wrong = false;
@@ -260,7 +260,7 @@ TEST(path_finds_every_true_difference_of_table_5)
 
 static void check_same_items(struct result *got, struct result *wanted, const char *column, double tolerance)
 {
-    const struct table *first = judged_table(got, "items"), *second = judged_table(wanted, "items");
+    const struct table *first = table_in(got, "items"), *second = table_in(wanted, "items");
     CHECK(first->rows == second->rows);
     for (size_t row = 0; row < first->rows; row++)
         CHECK_NEAR(table_number(first, column, row), table_number(second, column, row), tolerance);
@@ -269,11 +269,11 @@ static void check_same_items(struct result *got, struct result *wanted, const ch
 TEST(path_with_known_groups_finds_the_reworded_items_and_refits_as_fit_would)
 {
     struct result *path = judged("path math_exam group=group seed=1");
-    CHECK_TEXT(items_of(judged_table(path, "dif"), figure(path, "lambda")), "quad payflow planning hesse ");
+    CHECK_TEXT(items_of(table_in(path, "dif"), figure(path, "lambda")), "quad payflow planning hesse ");
     struct result *refit = judged("path math_exam group=group penalty=lasso lambda=0.02 refit=true");
     struct result *shrunk = judged("path math_exam group=group penalty=lasso lambda=0.02");
     g_autofree char *free =
-        g_strdelimit(g_strchomp(g_strdup(items_of(judged_table(refit, "dif"), 0.02))), " ", ',');
+        g_strdelimit(g_strchomp(g_strdup(items_of(table_in(refit, "dif"), 0.02))), " ", ',');
     struct result *fit = ran("fit math_exam group=group free_items=%s", free);
     CHECK(figure(refit, "parameters") == figure(fit, "parameters"));
     CHECK_NEAR(figure(refit, "loglik"), figure(fit, "loglik"), 1e-3);
@@ -288,7 +288,7 @@ TEST(path_ends_are_those_of_fit_for_partial_credit_slopes_anchors_and_missing_an
                                  "bfi items=N* group=gender model=gpcm",
                                  "math_exam group=group equal_items=deriv,integral"};
     for (size_t c = 0; c < G_N_ELEMENTS(cases); c++) {
-        const struct table *path = judged_table(ran("path %s", cases[c]), "path");
+        const struct table *path = table_in(ran("path %s", cases[c]), "path");
         struct result *ends[] = {ran("fit %s equal=slopes", cases[c]), ran("fit %s", cases[c])};
         for (size_t end = 0; end < 2; end++) {
             CHECK_NEAR(table_number(path, "loglik", end * (path->rows - 1)), figure(ends[end], "loglik"),
@@ -304,19 +304,18 @@ THREADED_TEST(path_bootstrap_agrees_with_the_curvature_on_any_number_of_threads)
     struct result *result = judged("path math_exam group=group lambda=0.25 bootstrap=150 seed=4 threads=3");
     struct result *alone = judged("path math_exam group=group lambda=0.25 bootstrap=150 seed=4 threads=1");
     check_same_items(result, alone, "se_b", 0);
-    const struct table *all = judged_table(result, "bootstrap"), *items = judged_table(result, "items");
-    CHECK(table_number(all, "p_boot", judged_row(all, "item", "quad")) == 0);
-    CHECK(table_number(all, "p_boot", judged_row(all, "item", "matrix")) > 0.95);
-    const struct table *wald =
-        judged_table(judged("path math_exam group=group lambda=0.25 refit=true"), "items");
+    const struct table *all = table_in(result, "bootstrap"), *items = table_in(result, "items");
+    CHECK(table_number(all, "p_boot", row_with(all, "item", "quad")) == 0);
+    CHECK(table_number(all, "p_boot", row_with(all, "item", "matrix")) > 0.95);
+    const struct table *wald = table_in(judged("path math_exam group=group lambda=0.25 refit=true"), "items");
     double ratio = 0;
     for (size_t row = 0; row < items->rows; row++)
         ratio += table_number(items, "se_b", row) / table_number(wald, "se_b", row) / (double)items->rows;
     CHECK_NEAR(ratio, 1, 0.12);
     const struct table *again =
-        judged_table(judged("path math_exam group=group bootstrap=30 reselect=true seed=4"), "bootstrap");
-    CHECK(table_number(again, "p_boot", judged_row(again, "item", "quad")) == 0);
-    CHECK(table_number(again, "p_boot", judged_row(again, "item", "matrix")) < 0.95);
+        table_in(judged("path math_exam group=group bootstrap=30 reselect=true seed=4"), "bootstrap");
+    CHECK(table_number(again, "p_boot", row_with(again, "item", "quad")) == 0);
+    CHECK(table_number(again, "p_boot", row_with(again, "item", "matrix")) < 0.95);
 }
 
 /* A model that is not chosen by the data loses about one unit of log-likelihood for each free value. */
@@ -324,18 +323,18 @@ THREADED_TEST(path_cross_validation_costs_what_aic_says)
 {
     struct result *result =
         judged("path math_exam group=group criterion=cv lambdas=0,0.15,50 folds=20 seed=2");
-    const struct table *path = judged_table(result, "path");
+    const struct table *path = table_in(result, "path");
     for (size_t row = 0; row < path->rows; row += path->rows - 1)
         CHECK_NEAR(table_number(path, "loglik", row) - table_number(path, "cv_loglik", row),
                    table_number(path, "df", row), 0.3 * table_number(path, "df", row));
-    const char *found = items_of(judged_table(result, "dif"), figure(result, "lambda"));
+    const char *found = items_of(table_in(result, "dif"), figure(result, "lambda"));
     CHECK(strstr(found, "quad") && strstr(found, "payflow") && strstr(found, "planning"));
 }
 
 TEST(path_share_prior_pulls_the_classes_logit)
 {
     struct result *result = judged("path mental_rotation share_prior=-2,0.01 lambdas=0 starts=2 seed=1");
-    CHECK_NEAR(table_number(judged_table(result, "classes"), "share", 1), 1 / (1 + exp(2)), 0.005);
+    CHECK_NEAR(table_number(table_in(result, "classes"), "share", 1), 1 / (1 + exp(2)), 0.005);
 }
 
 TEST(path_results_serve_as_fits_and_the_example_runs)
@@ -386,7 +385,7 @@ TEST(path_stopped_early_keeps_what_it_has_and_says_so)
         task->free(state);
         CHECK(path_in(glimpse)->stops == path_in(result)->stops);
         CHECK_CONTAINS(result->caution, "stopped");
-        CHECK(judged_table(result, "items")->rows == 26);
+        CHECK(table_in(result, "items")->rows == 26);
         result_release(glimpse);
         result_release(result);
     }
