@@ -17,6 +17,8 @@ struct column {
 struct table {
     size_t rows, columns;
     struct column **column;
+    size_t
+        preview; /* if not 0, readable text shows only so many rows unless the table is asked for by name */
     size_t capacity;
     GStringChunk *strings;
 };

@@ -166,7 +166,8 @@ static void write_text(struct sink *sink, const struct document *document)
     append_heading(sink->text, document->result);
     for (size_t t = 0; t < document->count; t++) {
         g_string_append_printf(sink->text, "\n%s\n", document->tables[t].name);
-        readable_table(sink, document->tables[t].table, SIZE_MAX);
+        const struct table *table = document->tables[t].table;
+        readable_table(sink, table, table->preview ? table->preview : SIZE_MAX);
     }
     append_table_names(sink->text, "\nMore tables, printed when named: ", document->result, false);
 }

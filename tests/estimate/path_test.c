@@ -6,7 +6,7 @@
 
 #define MIXRASCH "tests/fixtures/reference/mixrasch_5k.csv"
 
-enum { MOST_ITEMS = 20, NODES = 121 };
+enum { MOST_ITEMS = 20 };
 
 __attribute__((format(printf, 1, 2))) static struct result *ran(const char *format, ...)
 {
@@ -58,10 +58,10 @@ struct by_score {
 
 static void integrate_class(const struct model *model, const double *cells, struct by_score *by_score)
 {
-    for (int q = 0; q < NODES; q++) {
-        double z = (q - (NODES - 1) / 2.0) / 8, weight = exp(-z * z / 2) / 8 / sqrt(2 * M_PI),
-               right[MOST_ITEMS];
-        double theta = cells[trait_slot(0) + SLOT_MEAN] + z * sqrt(cells[trait_slot(0) + SLOT_VARIANCE]);
+    double sd = sqrt(cells[trait_slot(0) + SLOT_VARIANCE]), step = 0.25 / fmax(sd, 1);
+    for (int q = (int)(-7 / step); q * step <= 7; q++) {
+        double z = q * step, weight = exp(-z * z / 2) * step / sqrt(2 * M_PI), right[MOST_ITEMS];
+        double theta = cells[trait_slot(0) + SLOT_MEAN] + z * sd;
         for (size_t i = 0; i < model->items; i++) {
             double odds = exp(theta + cells[model->item[i].slot + SLOT_INTERCEPT]);
             right[i] = odds / (1 + odds);
@@ -174,10 +174,10 @@ static void check_optimality(const char *file, size_t classes, const char *penal
         struct slopes slopes = slopes_at(model, path->search->data, cells);
         CHECK(stop->converged);
         CHECK_NEAR(stop->loglik, slopes.loglik, 0.01);
-        for (size_t g = 0; g < classes; g++) {
-            CHECK_NEAR(slopes.logit[g], 0, tolerance);
-            CHECK_NEAR(slopes.log_sd[g], 0, tolerance);
-        }
+        for (size_t g = 0; g < classes; g++)
+            if (!(fabs(slopes.logit[g]) < tolerance && fabs(slopes.log_sd[g]) < tolerance))
+                FAIL("%s, %s: at lambda %g, class %zu has slopes %g in its logit and %g in its log SD",
+                     penalty, form, stop->lambda, g + 1, slopes.logit[g], slopes.log_sd[g]);
         for (size_t i = 0; i < model->items; i++)
             check_item(path, stop, i, &slopes, penalty, form, tolerance);
     }

@@ -23,7 +23,7 @@ extern const struct picture_maker path_pictures[];
 /* Sets the last row's lambda, to be shown with all its digits. */
 void put_lambda(struct table *table, double lambda);
 
-/* An effect's name, such as "q07", "essay:2" or, with several for each item, "q07 3-1". */
+/* An effect's name, such as "q07", "essay:2" or, with several for each item, "q07[3-1]". */
 const char *effect_name(const struct scheme *scheme, size_t effect, struct arena *arena);
 
 /* Such as "class 2" or "gender female". */

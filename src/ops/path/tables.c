@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MOST_MORE_DECIMALS = 6 };
+enum { MOST_MORE_DECIMALS = 6, PREVIEW_ROWS = 5 };
 
 void put_lambda(struct table *table, double lambda)
 {
@@ -55,6 +55,7 @@ static struct table *make_effects(const void *facet)
 {
     const struct path *path = ((const struct selection *)facet)->path;
     struct table *table = table_new(0);
+    table->preview = PREVIEW_ROWS;
     for (size_t s = 0; s < path->stops; s++)
         for (size_t e = 0; e < path->scheme->effects; e++)
             put_effect(table, path->scheme, &path->stop[s], e);

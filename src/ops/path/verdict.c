@@ -7,7 +7,7 @@
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
-enum { MOST_NAMED = 6 };
+enum { MOST_NAMED = 5 };
 
 /* Below this, a person's class is little surer than a guess from the shares. */
 static const double BARELY_SEPARATED = 0.5;
@@ -19,8 +19,8 @@ const char *effect_name(const struct scheme *scheme, size_t effect, struct arena
     if (scheme->pairs == 1)
         return arena_printf(arena, "%s", name);
     return pair.versus < scheme->model->classes
-               ? arena_printf(arena, "%s %zu-%zu", name, pair.node + 1, pair.versus + 1)
-               : arena_printf(arena, "%s %zu", name, pair.node + 1);
+               ? arena_printf(arena, "%s[%zu-%zu]", name, pair.node + 1, pair.versus + 1)
+               : arena_printf(arena, "%s[%zu]", name, pair.node + 1);
 }
 
 const char *class_name(const struct model *model, size_t class, struct arena *arena)
@@ -98,9 +98,9 @@ static void doubt_starts(struct table *verdict, const struct search *search)
     for (size_t s = 0; s < search->reached; s++)
         agree += search->summit[s].same_as_best || search->summit->value - search->summit[s].value < alike;
     if (search->reached > 1 && (agree == 1 || 3 * agree < search->reached))
-        add_doubt(verdict, g_strdup_printf("The starts disagree: %zu of %zu reached the fit where the path "
-                                           "begins. Try starts = %zu.",
-                                           agree, search->reached, 5 * search->reached));
+        add_doubt(verdict,
+                  g_strdup_printf("The starts disagree: %zu of %zu reached the best fit. Try starts = %zu.",
+                                  agree, search->reached, 5 * search->reached));
 }
 
 struct table *selection_verdict(const struct selection *selection)
@@ -110,19 +110,14 @@ struct table *selection_verdict(const struct selection *selection)
     struct table *verdict = table_new(0);
     add_finding(verdict, selection);
     if (selection->entropy < BARELY_SEPARATED)
-        add_doubt(verdict,
-                  g_strdup_printf("The classes are barely separated (entropy %.2f), so few people are "
-                                  "surely in one.",
-                                  selection->entropy));
+        add_doubt(verdict, g_strdup_printf("The classes are barely separated: entropy is only %.2f.",
+                                           selection->entropy));
     doubt_starts(verdict, path->search);
     if (scheme->unpenalized->balances && 2 * path->stop[selection->stop].nonzero > scheme->effects)
-        add_doubt(verdict,
-                  g_strdup("Most effects are not zero, so which ones are, and the means, rest on few "
-                           "items."));
+        add_doubt(verdict, g_strdup("Most effects are not zero, so the common scale rests on few items."));
     if (scheme_endless(scheme, path->stop[selection->stop].x))
         add_doubt(verdict,
-                  g_strdup_printf("An effect beyond %g is as good as infinite: some %s gives only one "
-                                  "answer there.",
+                  g_strdup_printf("An effect over %g is as good as infinite: a %s gives only one answer.",
                                   ENDLESS_EFFECT, scheme->model->group ? "group" : "class"));
     size_t unconverged = 0;
     for (size_t s = 0; s < path->stops; s++)

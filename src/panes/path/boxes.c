@@ -144,7 +144,7 @@ void explorer_draw_effects(void *state, struct area inside)
         area_printf(heading, CURSOR_MARGIN, 0, ROLE_FAINT, "+ is harder for %s",
                     class_name(scheme->model, 1, &scratch));
     } else {
-        area_print(heading, CURSOR_MARGIN, 0, ROLE_FAINT, "item and class; + is harder");
+        area_print(heading, CURSOR_MARGIN, 0, ROLE_FAINT, "item[class]; + is harder");
     }
     double largest = 1;
     for (size_t e = 0; e < scheme->effects; e++)
