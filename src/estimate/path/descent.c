@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_ITERATIONS = 1000, MOST_CRAWLING = 20, MOST_TANGENTS = 50 };
+enum { MOST_ITERATIONS = 1000, MOST_CRAWLING = 24, RESTING_STEPS = 4, MOST_TANGENTS = 50 };
 
 /* In log-likelihood: the gain that is left when a descent ends, by precision; when it is near enough to its
  * end for the penalty to take hold of further effects; and at most, if it is to count as converged. */
@@ -152,15 +152,15 @@ static void learn_curvature(struct descent *descent)
         bent[i] = vector_dot(near->hessian + i * size, descent->step, count);
     }
     double expected = vector_dot(descent->step, bent, count), found = vector_dot(descent->step, rise, count);
-    /* Updates along a slope that bends the wrong way, or hardly at all, would inflate every other direction.
-     */
-    if (!(found > 0 && expected > 0) ||
+    if (!(expected > 0) ||
         fmax(found, expected) < least_damping(descent) * vector_dot(descent->step, descent->step, count))
         return;
     if (found < 0.2 * expected) {
-        double trust = 0.8 * expected / (expected - found);
+        /* A slope that bends the wrong way only softens this direction. Trusting it would stiffen the others.
+         */
+        double trust = found > 0 ? 0.8 * expected / (expected - found) : 0;
         for (size_t i = 0; i < count; i++)
-            rise[i] = trust * rise[i] + (1 - trust) * bent[i];
+            rise[i] = trust * rise[i] + (found > 0 ? 1 - trust : 0.2) * bent[i];
         found = 0.2 * expected;
     }
     for (size_t i = 0; i < count; i++) {
@@ -212,6 +212,9 @@ static bool descend(struct descent *descent, double lambda)
     begin(descent, lambda);
     for (int iteration = 0, crawling = 0; isfinite(descent->value) && iteration < MOST_ITERATIONS;
          iteration++) {
+        /* The last steps of a crawl hold the flat directions still, so that the others come to rest. */
+        if (crawling > MOST_CRAWLING - RESTING_STEPS)
+            descent->near.damping = fmax(descent->near.damping, 1e3 * least_damping(descent));
         gain = propose(descent, lambda);
         crawling = gain < CRAWL ? crawling + 1 : 0;
         bool level = gain < TOLERANCE[descent->precision] && descent->near.damping == least_damping(descent);

@@ -8,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { STRIDES_TO_HALF_WAY = 20, MOST_HALVINGS = 4 };
+enum { STRIDES_TO_HALF_WAY = 20, MOST_HALVINGS = 4, MOST_REFINEMENTS = 10 };
 static const double SLICE = 0.04, GROWTH = 0.06, LEAST_LAMBDA = 1e-6, MOST_LAMBDA = 1e3;
 
 /* The search leaves an infinite difficulty wherever it happened to stop, which may be hundreds of logits out.
@@ -133,7 +133,7 @@ static struct stop solve(struct walk *walk, double lambda)
 {
     const struct scheme *scheme = walk->scheme;
     bool converged = descent_solve(walk->descent, lambda);
-    if (refine_grid(walk))
+    for (int round = 0; round < MOST_REFINEMENTS && refine_grid(walk); round++)
         converged = descent_solve(walk->descent, lambda);
     const double *x = ARENA_COPY(&walk->arena, walk->descent->near.x, scheme->size);
     g_array_append_val(walk->trail, lambda);

@@ -11,6 +11,7 @@ enum { MOST_NAMED = 5 };
 
 /* Below this, a person's class is little surer than a guess from the shares. */
 static const double BARELY_SEPARATED = 0.5;
+static const double LEAST_SHARE = 0.01;
 
 const char *effect_name(const struct scheme *scheme, size_t effect, struct arena *arena)
 {
@@ -103,6 +104,17 @@ static void doubt_starts(struct table *verdict, const struct search *search)
                                   agree, search->reached, 5 * search->reached));
 }
 
+static void doubt_shares(struct table *verdict, const struct scheme *scheme, const struct stop *stop)
+{
+    g_autofree double *cells = g_new(double, scheme->model->cells);
+    scheme_cells(scheme, stop->x, cells);
+    for (size_t g = 0; g < scheme->model->classes; g++)
+        if (cells[model_cell(scheme->model, g, SHARE_SLOT)] < LEAST_SHARE)
+            add_doubt(verdict,
+                      g_strdup_printf("Class %zu holds under %g%% of the people. Fewer classes may do.",
+                                      g + 1, 100 * LEAST_SHARE));
+}
+
 struct table *selection_verdict(const struct selection *selection)
 {
     const struct path *path = selection->path;
@@ -112,6 +124,7 @@ struct table *selection_verdict(const struct selection *selection)
     if (selection->entropy < BARELY_SEPARATED)
         add_doubt(verdict, g_strdup_printf("The classes are barely separated: entropy is only %.2f.",
                                            selection->entropy));
+    doubt_shares(verdict, scheme, &path->stop[selection->stop]);
     doubt_starts(verdict, path->search);
     if (scheme->unpenalized->balances && 2 * path->stop[selection->stop].nonzero > scheme->effects)
         add_doubt(verdict, g_strdup("Most effects are not zero, so the common scale rests on few items."));
