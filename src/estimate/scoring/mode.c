@@ -101,6 +101,12 @@ void mode_update(struct mode *mode, const struct population *prior, struct answe
     invert(mode, mode->information);
 }
 
+void mode_measure(struct mode *mode, const struct population *prior, struct answers answers)
+{
+    mode->height = survey(mode, prior, answers, mode->theta, mode->information);
+    invert(mode, mode->information);
+}
+
 void mode_find(struct mode *mode, const struct population *prior, struct answers answers)
 {
     size_t traits = mode->traits;

@@ -19,6 +19,9 @@ struct mode mode_new(size_t traits, struct arena *arena);
 /* Climbs from `mode->theta`, which suits a list of answers that has just grown by one. */
 void mode_update(struct mode *mode, const struct population *prior, struct answers answers);
 
+/* Sets the information and covariance at `mode->theta`, for an estimate that was found another way. */
+void mode_measure(struct mode *mode, const struct population *prior, struct answers answers);
+
 /* Starts afresh, and with guessing from several places, keeping the highest peak. */
 void mode_find(struct mode *mode, const struct population *prior, struct answers answers);
 

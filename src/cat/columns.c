@@ -1,0 +1,170 @@
+#include "cat/columns.h"
+
+#include "base/vector.h"
+
+#include <string.h>
+
+#ifdef __x86_64__
+/* glibc's libmvec has these, but its header offers them only with -ffast-math. */
+#pragma omp declare simd notinbranch
+double exp(double); // NOLINT(readability-redundant-declaration)
+#pragma omp declare simd notinbranch
+double log(double); // NOLINT(readability-redundant-declaration)
+#endif
+
+enum { LANES = 4 };
+
+static void find_pairs(struct cat_columns *columns, struct arena *arena)
+{
+    const struct bank *bank = columns->bank;
+    struct trait_pair *pair = columns->pair = ARENA_NEW(arena, struct trait_pair, bank->traits * bank->traits);
+    for (size_t i = 0; i < bank->items; i++)
+        for (size_t t = 0; t < bank->traits; t++)
+            for (size_t u = 0; bank->item[i].slope[t] != 0 && u <= t; u++) {
+                struct trait_pair *both = &pair[t * bank->traits + u];
+                if (bank->item[i].slope[u] != 0)
+                    *both = (struct trait_pair){t, u, both->to ? both->from : i, i + 1};
+            }
+    for (size_t p = 0; p < bank->traits * bank->traits; p++)
+        if (pair[p].to)
+            pair[columns->pairs++] = pair[p];
+}
+
+struct cat_columns cat_columns_new(const struct bank *bank, struct arena *arena)
+{
+    size_t padded = (bank->items + LANES - 1) / LANES * LANES;
+    struct cat_columns columns = {bank, padded, .slope = ARENA_NEW(arena, double, padded * bank->traits)};
+    columns.intercept = ARENA_NEW(arena, double, padded);
+    columns.lower = ARENA_NEW(arena, double, padded);
+    columns.upper = ARENA_NEW(arena, double, padded);
+    columns.polytomous = ARENA_NEW(arena, size_t, bank->items);
+    for (size_t i = 0; i < padded; i++) {
+        const struct bank_item *item = &bank->item[MIN(i, bank->items - 1)];
+        for (size_t t = 0; t < bank->traits; t++)
+            columns.slope[t * padded + i] = item->slope[t];
+        columns.intercept[i] = item->shape.intercept[0];
+        columns.lower[i] = item->type->guessing ? item->shape.lower : 0;
+        columns.upper[i] = item->type->guessing ? item->shape.upper : 1;
+        if (i < bank->items && item->shape.categories > 2)
+            columns.polytomous[columns.polytomous_count++] = i;
+    }
+    find_pairs(&columns, arena);
+    return columns;
+}
+
+void cat_columns_predict(const struct cat_columns *columns, const double *theta, double *predictor)
+{
+    memset(predictor, 0, columns->padded * sizeof *predictor);
+    for (const struct trait_pair *pair = columns->pair; pair < columns->pair + columns->pairs; pair++)
+        if (pair->first == pair->second)
+            vector_add(predictor + pair->from, theta[pair->first],
+                       columns->slope + pair->first * columns->padded + pair->from, pair->to - pair->from);
+}
+
+/* Kept within bounds at which its fourth power is still a number. */
+__attribute__((always_inline)) static inline double odds_against(double z)
+{
+    z = z < -80 ? -80 : z;
+    return exp(z > 80 ? -80 : -z);
+}
+
+WITH_VECTOR_CLONES static void weigh_binary(const struct cat_columns *columns, const double *predictor,
+                                            double *weight)
+{
+    const double *intercept = columns->intercept, *lower = columns->lower, *upper = columns->upper;
+    size_t count = columns->padded;
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        weight[i] = odds_against(predictor[i] + intercept[i]);
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        double e = weight[i], rise = (upper[i] - lower[i]) * e;
+        weight[i] =
+            rise * rise / ((1 + e) * (1 + e) * (upper[i] + lower[i] * e) * (1 - upper[i] + (1 - lower[i]) * e));
+    }
+}
+
+void cat_columns_weigh(const struct cat_columns *columns, const double *predictor, double *weight)
+{
+    weigh_binary(columns, predictor, weight);
+    for (const size_t *i = columns->polytomous; i < columns->polytomous + columns->polytomous_count; i++)
+        weight[*i] = bank_information(&columns->bank->item[*i], predictor[*i]);
+}
+
+WITH_VECTOR_CLONES static void add_products(double *to, double scale, const double *a, const double *b,
+                                            struct trait_pair pair)
+{
+#pragma omp simd
+    for (size_t i = pair.from; i < pair.to; i++)
+        to[i] += scale * a[i] * b[i];
+}
+
+void cat_columns_form(const struct cat_columns *columns, const double *matrix, double *form)
+{
+    memset(form, 0, columns->padded * sizeof *form);
+    for (const struct trait_pair *pair = columns->pair; pair < columns->pair + columns->pairs; pair++)
+        add_products(form,
+                     matrix[pair->first * columns->bank->traits + pair->second] *
+                         (pair->first == pair->second ? 1 : 2),
+                     columns->slope + pair->first * columns->padded,
+                     columns->slope + pair->second * columns->padded, *pair);
+}
+
+WITH_VECTOR_CLONES static void diverge_binary(const struct cat_columns *columns, const double *predictor,
+                                              const double *distance, double *divergence)
+{
+    const double *intercept = columns->intercept, *lower = columns->lower, *upper = columns->upper;
+    size_t count = columns->padded;
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        double e = odds_against(predictor[i] + intercept[i]), shift = odds_against(distance[i]);
+        double above = e * shift, below = e / shift, c = lower[i], u = upper[i];
+        double right = (u + c * e) / (1 + e), wrong = (1 - u + (1 - c) * e) / (1 + e);
+        double scale = (1 + above) * (1 + below);
+        double rights = (u + c * above) * (u + c * below);
+        double wrongs = (1 - u + (1 - c) * above) * (1 - u + (1 - c) * below);
+        divergence[i] =
+            (right * log(right * right * scale / rights) + wrong * log(wrong * wrong * scale / wrongs)) / 2;
+    }
+}
+
+void cat_columns_diverge(const struct cat_columns *columns, const double *predictor, const double *distance,
+                         double *divergence)
+{
+    diverge_binary(columns, predictor, distance, divergence);
+    for (const size_t *i = columns->polytomous; i < columns->polytomous + columns->polytomous_count; i++) {
+        const struct bank_item *item = &columns->bank->item[*i];
+        struct curve_terms at[3];
+        for (int side = -1; side <= 1; side++)
+            bank_terms(item, predictor[*i] + side * distance[*i], &at[side + 1]);
+        divergence[*i] = 0;
+        for (int k = 0; k < item->shape.categories; k++)
+            if (at[0].p[k] * at[1].p[k] * at[2].p[k] > 0)
+                divergence[*i] += at[1].p[k] * log(at[1].p[k] / at[0].p[k] * at[1].p[k] / at[2].p[k]) / 2;
+    }
+}
+
+double cat_item_difficulty(const struct bank_item *item, size_t traits)
+{
+    double slopes = 0, intercepts = 0;
+    for (size_t t = 0; t < traits; t++)
+        slopes += item->slope[t];
+    for (int k = 0; k < item->shape.categories - 1; k++)
+        intercepts += item->shape.intercept[k];
+    return slopes != 0 ? -intercepts / (item->shape.categories - 1) / slopes : NAN;
+}
+
+double cat_item_steepness(const struct bank_item *item, size_t traits)
+{
+    return sqrt(vector_dot(item->slope, item->slope, traits));
+}
+
+double cat_item_chance(const struct bank_item *item, double predictor)
+{
+    struct curve_terms terms;
+    bank_terms(item, predictor, &terms);
+    double score = 0;
+    for (int k = 1; k < item->shape.categories; k++)
+        score += k * terms.p[k];
+    return score / (item->shape.categories - 1);
+}

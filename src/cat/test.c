@@ -1,0 +1,216 @@
+#include "cat/test.h"
+
+#include <gsl/gsl_eigen.h>
+#include <string.h>
+
+const char *const cat_stop_names[] = {
+    [CAT_STOP_SE] = "se",
+    [CAT_STOP_CLASSIFIED] = "classified",
+    [CAT_STOP_LENGTH] = "length",
+    [CAT_STOP_POOL] = "pool exhausted",
+};
+
+const char *const cat_stop_words[] = {
+    [CAT_STOP_SE] = "the standard error reached its target",
+    [CAT_STOP_CLASSIFIED] = "the estimate is clear of the cut score",
+    [CAT_STOP_LENGTH] = "it reached its greatest length",
+    [CAT_STOP_POOL] = "the pool ran out of items",
+};
+
+/* With no prior, a standard error this large means that the likelihood is flat or rises for ever. */
+static const double ENDLESS_SE = 100;
+
+struct cat_test *cat_test_new(const struct cat_design *design)
+{
+    size_t traits = design->bank->traits, length = cat_design_length(design);
+    struct cat_test *test = g_new(struct cat_test, 1);
+    *test = (struct cat_test){.design = design, .rule = design->rule};
+    struct arena *arena = &test->arena;
+    test->answer = ARENA_NEW(arena, struct answer, length);
+    test->standing = ARENA_NEW(arena, uint8_t, design->bank->items);
+    test->trail = ARENA_NEW(arena, double, (length + 1) * 2 * traits);
+    test->mode = mode_new(traits, arena);
+    test->unshrunk = mode_new(traits, arena);
+    if (design->grid)
+        test->posterior = posterior_new(design->grid, arena);
+    double **columns[] = {&test->predictor,   &test->weight,   &test->gain,
+                          &test->second_gain, &test->spare[0], &test->spare[1]};
+    for (size_t c = 0; c < G_N_ELEMENTS(columns); c++)
+        *columns[c] = ARENA_NEW(arena, double, design->columns.padded);
+    for (size_t m = 0; m < G_N_ELEMENTS(test->matrix); m++)
+        test->matrix[m] = ARENA_NEW(arena, double, traits *traits);
+    test->rule_space = gsl_eigen_symmv_alloc(traits);
+    cat_test_reset(test, 0);
+    return test;
+}
+
+void cat_test_free(struct cat_test *test)
+{
+    if (!test)
+        return;
+    gsl_eigen_symmv_free(test->rule_space);
+    arena_clear(&test->arena);
+    g_free(test);
+}
+
+static void move_to_end(struct cat_test *test)
+{
+    test->theta = cat_test_after(test, test->count);
+    test->se = test->theta + test->design->bank->traits;
+    test->weighed = false;
+}
+
+static void record(struct cat_test *test, const double *theta, const double *covariance)
+{
+    size_t traits = test->design->bank->traits;
+    for (size_t t = 0; t < traits; t++) {
+        test->theta[t] = theta[t];
+        test->se[t] = sqrt(covariance[t * traits + t]);
+    }
+}
+
+/* Each of these returns false where its estimate does not exist. */
+
+static bool estimate_mean(struct cat_test *test)
+{
+    posterior_summarize(&test->posterior);
+    record(test, test->posterior.mean, test->posterior.covariance);
+    return true;
+}
+
+static bool estimate_one_trait(struct cat_test *test)
+{
+    struct ability ability = ability_estimate(test->design->method, cat_test_answers(test), NULL);
+    record(test, &ability.theta, &(double){ability.se * ability.se});
+    return !ability.absence && ability.se < ENDLESS_SE;
+}
+
+static bool estimate_without_prior(struct cat_test *test)
+{
+    size_t traits = test->design->bank->traits;
+    memcpy(test->unshrunk.theta, test->mode.theta, traits * sizeof(double));
+    mode_update(&test->unshrunk, &test->design->flat, cat_test_answers(test));
+    record(test, test->unshrunk.theta, test->unshrunk.covariance);
+    for (size_t t = 0; t < traits; t++)
+        if (!(test->se[t] < ENDLESS_SE))
+            return false;
+    return true;
+}
+
+static void estimate_mode(struct cat_test *test)
+{
+    struct answers answers = cat_test_answers(test);
+    mode_update(&test->mode, &test->design->prior, answers);
+    record(test, test->mode.theta, test->mode.covariance);
+    /* Climbing from the last estimate is enough to choose by, but a final score must be the highest peak. */
+    if (cat_test_stop(test) && (answers_allow_guessing(answers) || test->design->prior.curved)) {
+        mode_find(&test->mode, &test->design->prior, answers);
+        record(test, test->mode.theta, test->mode.covariance);
+    }
+}
+
+static void estimate(struct cat_test *test)
+{
+    const struct cat_design *design = test->design;
+    size_t traits = design->bank->traits;
+    move_to_end(test);
+    bool found = design->method == METHOD_EAP   ? estimate_mean(test)
+                 : design->method == METHOD_MAP ? false
+                 : traits == 1                  ? estimate_one_trait(test)
+                                                : test->count > traits && estimate_without_prior(test);
+    test->stand_in = !found && design->method != METHOD_MAP;
+    if (!found) {
+        estimate_mode(test);
+        return;
+    }
+    memcpy(test->mode.theta, test->theta, traits * sizeof(double));
+    mode_measure(&test->mode, &design->prior, cat_test_answers(test));
+}
+
+void cat_test_reset(struct cat_test *test, uint64_t person)
+{
+    const struct cat_design *design = test->design;
+    test->person = person;
+    test->count = 0;
+    test->left = design->bank->items;
+    memset(test->standing, STANDING_OPEN, test->left);
+    struct random random = cat_luck(design, person, LUCK_EXPOSURE, 0);
+    for (size_t i = 0; design->acceptance && i < test->left; i++)
+        if (random_uniform(&random) > design->acceptance[i])
+            test->standing[i] = STANDING_RESTING;
+    memcpy(test->mode.theta, design->prior.mean, design->bank->traits * sizeof(double));
+    if (test->posterior.grid)
+        posterior_reset(&test->posterior);
+    estimate(test);
+}
+
+void cat_test_copy(struct cat_test *to, const struct cat_test *from)
+{
+    const struct bank *bank = from->design->bank;
+    to->rule = from->rule;
+    to->person = from->person;
+    to->count = from->count;
+    to->left = from->left;
+    memcpy(to->answer, from->answer, from->count * sizeof *to->answer);
+    memcpy(to->standing, from->standing, bank->items);
+    memcpy(to->trail, from->trail, from->count * 2 * bank->traits * sizeof(double));
+    memcpy(to->mode.theta, from->mode.theta, bank->traits * sizeof(double));
+    if (from->posterior.grid)
+        memcpy(to->posterior.state, from->posterior.state, from->posterior.grid->state_size * sizeof(double));
+    estimate(to);
+}
+
+void cat_test_withhold(struct cat_test *test, size_t item)
+{
+    test->standing[item] = STANDING_SPENT;
+    test->left--;
+}
+
+void cat_test_answer(struct cat_test *test, size_t item, int score)
+{
+    struct answer answer = test->answer[test->count++] = (struct answer){&test->design->bank->item[item], score};
+    cat_test_withhold(test, item);
+    if (test->posterior.grid)
+        posterior_add(&test->posterior, answer);
+    estimate(test);
+}
+
+static bool is_precise(const struct cat_test *test)
+{
+    for (size_t t = 0; t < test->design->bank->traits; t++)
+        if (test->se[t] > test->design->target_se[t])
+            return false;
+    return true;
+}
+
+enum cat_stop cat_test_stop(const struct cat_test *test)
+{
+    const struct cat_design *design = test->design;
+    size_t trait = design->main_trait;
+    if (test->count >= design->min_items) {
+        if (design->target_se && is_precise(test))
+            return CAT_STOP_SE;
+        if (fabs(test->theta[trait] - design->cut) >= design->margin * test->se[trait])
+            return CAT_STOP_CLASSIFIED;
+    }
+    return test->count >= design->max_items ? CAT_STOP_LENGTH : test->left == 0 ? CAT_STOP_POOL : CAT_GOING;
+}
+
+const double *cat_test_covariance(const struct cat_test *test)
+{
+    const struct cat_design *design = test->design;
+    if (design->method == METHOD_EAP)
+        return test->posterior.covariance;
+    bool unshrunk = design->method == METHOD_ML && design->bank->traits > 1 && !test->stand_in;
+    return unshrunk ? test->unshrunk.covariance : test->mode.covariance;
+}
+
+const double *cat_test_weights(struct cat_test *test)
+{
+    if (!test->weighed) {
+        cat_columns_predict(&test->design->columns, test->theta, test->predictor);
+        cat_columns_weigh(&test->design->columns, test->predictor, test->weight);
+    }
+    test->weighed = true;
+    return test->weight;
+}

@@ -1,0 +1,59 @@
+/* One test, taken a step at a time: what `cat_start` gives to Lua and what the CAT pane shows. It changes, so
+ * one thread uses it. Whatever fails leaves it as it was. */
+#pragma once
+
+#include "cat/explain.h"
+#include "cat/run.h"
+#include "ops/cat/setup.h"
+
+enum { LISTED_CANDIDATES = 50 };
+
+/* What each answer to one item would do. */
+struct cat_prospect {
+    size_t item; /* NO_ITEM until it is asked for */
+    int scores;
+    struct cat_outcome outcome[MOST_CATEGORIES];
+    double *theta[MOST_CATEGORIES]; /* the estimates, then their standard errors */
+    struct arena arena;
+};
+
+struct cat_sitting {
+    struct request *request; /* of `cat_start`, with a seed and without `replay` */
+    struct cat_setup setup;
+    struct cat_test *test, *spare;
+    GArray *responses; /* struct cat_response: those given, and after them those undone */
+    double truth[MOST_TRAITS]; /* of the simulated examinee */
+    struct cat_choice choice;
+    struct cat_prospect prospect;
+};
+
+struct cat_sitting *cat_sitting_new(const struct request *request, struct error *error);
+/* With the same bank, which is not read again. */
+struct cat_sitting *cat_sitting_again(const struct cat_sitting *sitting, const struct request *request, struct error *error);
+void cat_sitting_free(void *sitting);
+
+/* Changes the settings to those of `request`, and keeps the answers. */
+bool cat_sitting_set(struct cat_sitting *sitting, const struct request *request, struct error *error);
+
+/* The item to be asked, or NO_ITEM. */
+size_t cat_sitting_item(const struct cat_sitting *sitting);
+/* Overrules the rule, for this step. */
+bool cat_sitting_ask(struct cat_sitting *sitting, size_t item, struct error *error);
+bool cat_sitting_answer(struct cat_sitting *sitting, double score, struct error *error);
+/* How the simulated examinee answers the item to be asked, or 0 if there is none. */
+int cat_sitting_simulate(const struct cat_sitting *sitting);
+
+/* Undoes or redoes as far as so many answers. Returns false if there are not that many. */
+bool cat_sitting_go(struct cat_sitting *sitting, size_t answers);
+
+/* Fails for an item that cannot be asked now. */
+const struct cat_prospect *cat_sitting_prospect(struct cat_sitting *sitting, size_t item, struct error *error);
+
+/* A request that would bring a new sitting to this point. The caller frees it. */
+struct request *cat_sitting_request(const struct cat_sitting *sitting);
+/* The same as a Lua file. It fails if the rule is a function, which cannot be written down. */
+bool cat_sitting_append_transcript(GString *out, const struct cat_sitting *sitting, struct error *error);
+
+/* The sitting as it stands, for as long as it does not change. */
+struct result *cat_sitting_report(struct cat_sitting *sitting);
+struct table *cat_prospect_table(const struct cat_sitting *sitting);

@@ -1,0 +1,164 @@
+/* The `cat_start` operation: a sitting as tables, and as a transcript. */
+#include "ops/bank/source.h"
+#include "ops/cat/sitting.h"
+#include "ops/spell.h"
+
+#include <string.h>
+
+static const struct option options[] = {
+    {"replay", OPTION_LIST, .help = "The answers so far, in order, as ITEM=SCORE."},
+    {"theta", OPTION_LIST, .help = "The simulated examinee's true ability on each trait. Drawn unless given."},
+    {"examinee", OPTION_INTEGER, "1", "Which of the seed's simulees takes the test.", .least = 1, .most = 1e9, .advanced = true},
+    {0},
+};
+
+static struct table *make_candidates(const void *facet)
+{
+    const struct cat_sitting *sitting = facet;
+    const struct bank *bank = sitting->setup.design->bank;
+    const struct cat_rule *const *rules = cat_rules_to_compare(bank);
+    struct table *table = table_new(0);
+    for (size_t place = 0; place < sitting->choice.count; place++) {
+        const struct cat_candidate *candidate = &sitting->choice.candidate[place];
+        table_add_row(table);
+        table_put_text(table, "item", bank->item[candidate->item].name);
+        table_put_number(table, "value", candidate->value);
+        table_put_number(table, "chance", candidate->chance);
+        for (size_t r = 0; rules[r]; r++) {
+            g_autofree char *name = g_strconcat("rank_", rules[r]->name, NULL);
+            table_put_integer(table, name, (double)candidate->rank[r]);
+        }
+        table_put_text(table, "why", candidate->why);
+    }
+    return table;
+}
+
+struct table *cat_prospect_table(const struct cat_sitting *sitting)
+{
+    const struct cat_prospect *prospect = &sitting->prospect;
+    const struct bank *bank = sitting->setup.design->bank;
+    struct table *table = table_new(0);
+    for (int score = 0; prospect->item != NO_ITEM && score < prospect->scores; score++) {
+        size_t next = prospect->outcome[score].next;
+        table_add_row(table);
+        table_put_text(table, "item", bank->item[prospect->item].name);
+        table_put_integer(table, "score", score);
+        table_put_number(table, "chance", prospect->outcome[score].chance);
+        cat_put_estimates(table, bank, prospect->theta[score]);
+        table_put_text(table, "next", next == NO_ITEM ? NULL : bank->item[next].name);
+    }
+    return table;
+}
+
+static struct table *make_what_if(const void *facet)
+{
+    return cat_prospect_table(facet);
+}
+
+static struct table *make_steps(const void *facet)
+{
+    const struct cat_test *test = ((const struct cat_sitting *)facet)->test;
+    struct table *table = table_new(0);
+    for (size_t answers = 1; answers <= test->count; answers++) {
+        table_add_row(table);
+        cat_put_step(table, test, answers);
+    }
+    return table;
+}
+
+static const struct table_maker tables[] = {
+    {"candidates", "the best items to ask next, and why each won or lost", .make = make_candidates},
+    {"what_if", "what each answer to the next item would do", .make = make_what_if},
+    {"steps", "every answer, and the estimates after it", .make = make_steps},
+    {0},
+};
+
+struct result *cat_sitting_report(struct cat_sitting *sitting)
+{
+    const struct cat_test *test = sitting->test;
+    const struct cat_design *design = test->design;
+    size_t next = cat_sitting_item(sitting);
+    const struct bank_item *item = next == NO_ITEM ? NULL : &design->bank->item[next];
+    struct result *result = result_new("test", "An adaptive test from %s", design->bank->name);
+    struct table *summary = result->summary;
+    result_use_bank(result, sitting->setup.source);
+    table_put_integer(summary, "length", (double)test->count);
+    cat_put_estimates(summary, design->bank, test->theta);
+    table_put_text(summary, "item", item ? item->name : NULL);
+    if (item && item->text)
+        table_put_text(summary, "text", item->text);
+    table_put_integer(summary, "ties", (double)sitting->choice.ties);
+    table_put_flag(summary, "done", cat_test_stop(test));
+    table_put_text(summary, "stop", cat_stop_names[cat_test_stop(test)]);
+    table_put_text(summary, "rule", test->rule->name);
+    table_put_text(summary, "method", method_names[design->method]);
+    table_put_flag(summary, "stand_in", test->stand_in);
+    table_put_integer(summary, "seed", (double)design->seed);
+    if (test->stand_in)
+        result_note(result, "There is no finite %s estimate yet, so MAP stands in.", method_names[design->method]);
+    if (sitting->choice.ties > 1)
+        result_note(result, "The best item is a %s.", sitting->choice.candidate->why);
+    cat_sitting_prospect(sitting, next, &(struct error){0});
+    result_attach(result, "sitting", sitting, NULL, tables);
+    return result;
+}
+
+/* A bank that exists only in memory goes into the transcript whole. */
+static void append_bank(GString *out, const struct bank *bank)
+{
+    struct table *table = bank_table(bank);
+    g_string_append(out, "local bank = {\n");
+    for (size_t row = 0; row < table->rows; row++) {
+        g_string_append(out, "    {");
+        for (size_t c = 0; c < table->columns; c++) {
+            const struct column *column = table->column[c];
+            if (column->texts ? !column->texts[row] : isnan(column->numbers[row]))
+                continue;
+            spell_lua_string(g_string_append(out, " ["), column->name, strlen(column->name));
+            g_string_append(out, "] = ");
+            if (column->texts)
+                spell_lua_string(out, column->texts[row], strlen(column->texts[row]));
+            else
+                g_string_append_printf(out, "%.17g", column->numbers[row]);
+            g_string_append_c(out, ',');
+        }
+        g_string_append(out, " },\n");
+    }
+    g_string_append(out, "}\n");
+    table_free(table);
+}
+
+bool cat_sitting_append_transcript(GString *out, const struct cat_sitting *sitting, struct error *error)
+{
+    const struct bank *bank = result_facet(sitting->setup.source, "bank");
+    bool in_memory = sitting->request->input.result;
+    if (request_source(sitting->request, "rule").result)
+        return fail(error, "A rule that is a function cannot be written down. Put it in a file, and name that.");
+    if (in_memory && (bank->classes > 1 || (bank->model && bank->traits > 1 && bank->model->structure != STRUCTURE_BIFACTOR)))
+        return fail(error, "This model does not fit in a transcript. Write it as JSON, and test from that file.");
+    struct request *request = cat_sitting_request(sitting);
+    g_string_append(out, "-- An adaptive test. Replay it with: ogive lesson THIS_FILE\n");
+    if (in_memory) {
+        append_bank(out, bank);
+        request_set_input(request, "bank", sitting->setup.source);
+    }
+    spell_lua(g_string_append(out, "return "), request, NULL);
+    g_string_append_c(out, '\n');
+    request_free(request);
+    return true;
+}
+
+static struct result *run(const struct request *request, struct error *error)
+{
+    struct cat_sitting *sitting = cat_sitting_new(request, error);
+    struct result *result = sitting ? cat_sitting_report(sitting) : NULL;
+    if (result)
+        result_attach(result, "own sitting", sitting, cat_sitting_free, NULL);
+    return result;
+}
+
+const struct operation cat_start_operation = {
+    "cat_start", "take one adaptive test a step at a time", "BANK",
+    "t = ogive.cat_start(\"bank_teaching\", { rule = \"mfi\" }); t:answer(1); print(t:candidates())",
+    {cat_rule_options, cat_design_options, options}, .run = run,
+};
