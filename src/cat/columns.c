@@ -1,23 +1,18 @@
 #include "cat/columns.h"
 
 #include "base/vector.h"
+#include "model/pass/real.h"
 
 #include <string.h>
 
-#ifdef __x86_64__
-/* glibc's libmvec has these, but its header offers them only with -ffast-math. */
-#pragma omp declare simd notinbranch
-double exp(double); // NOLINT(readability-redundant-declaration)
-#pragma omp declare simd notinbranch
-double log(double); // NOLINT(readability-redundant-declaration)
-#endif
-
-enum { LANES = 4 };
+/* Whole vectors, so that equal items get equal values wherever they stand. */
+enum { WIDEST_VECTOR = 4 };
 
 static void find_pairs(struct cat_columns *columns, struct arena *arena)
 {
     const struct bank *bank = columns->bank;
-    struct trait_pair *pair = columns->pair = ARENA_NEW(arena, struct trait_pair, bank->traits * bank->traits);
+    struct trait_pair *pair = columns->pair =
+        ARENA_NEW(arena, struct trait_pair, bank->traits * bank->traits);
     for (size_t i = 0; i < bank->items; i++)
         for (size_t t = 0; t < bank->traits; t++)
             for (size_t u = 0; bank->item[i].slope[t] != 0 && u <= t; u++) {
@@ -32,7 +27,7 @@ static void find_pairs(struct cat_columns *columns, struct arena *arena)
 
 struct cat_columns cat_columns_new(const struct bank *bank, struct arena *arena)
 {
-    size_t padded = (bank->items + LANES - 1) / LANES * LANES;
+    size_t padded = (bank->items + WIDEST_VECTOR - 1) / WIDEST_VECTOR * WIDEST_VECTOR;
     struct cat_columns columns = {bank, padded, .slope = ARENA_NEW(arena, double, padded * bank->traits)};
     columns.intercept = ARENA_NEW(arena, double, padded);
     columns.lower = ARENA_NEW(arena, double, padded);
@@ -62,10 +57,10 @@ void cat_columns_predict(const struct cat_columns *columns, const double *theta,
 }
 
 /* Kept within bounds at which its fourth power is still a number. */
-__attribute__((always_inline)) static inline double odds_against(double z)
+INLINE double odds_against(double z)
 {
     z = z < -80 ? -80 : z;
-    return exp(z > 80 ? -80 : -z);
+    return unclamped_exp(z > 80 ? -80 : -z);
 }
 
 WITH_VECTOR_CLONES static void weigh_binary(const struct cat_columns *columns, const double *predictor,
@@ -73,14 +68,14 @@ WITH_VECTOR_CLONES static void weigh_binary(const struct cat_columns *columns, c
 {
     const double *intercept = columns->intercept, *lower = columns->lower, *upper = columns->upper;
     size_t count = columns->padded;
-#pragma omp simd
+    VECTORIZED
     for (size_t i = 0; i < count; i++)
         weight[i] = odds_against(predictor[i] + intercept[i]);
-#pragma omp simd
+    VECTORIZED
     for (size_t i = 0; i < count; i++) {
         double e = weight[i], rise = (upper[i] - lower[i]) * e;
-        weight[i] =
-            rise * rise / ((1 + e) * (1 + e) * (upper[i] + lower[i] * e) * (1 - upper[i] + (1 - lower[i]) * e));
+        weight[i] = rise * rise /
+                    ((1 + e) * (1 + e) * (upper[i] + lower[i] * e) * (1 - upper[i] + (1 - lower[i]) * e));
     }
 }
 
@@ -94,7 +89,7 @@ void cat_columns_weigh(const struct cat_columns *columns, const double *predicto
 WITH_VECTOR_CLONES static void add_products(double *to, double scale, const double *a, const double *b,
                                             struct trait_pair pair)
 {
-#pragma omp simd
+    VECTORIZED
     for (size_t i = pair.from; i < pair.to; i++)
         to[i] += scale * a[i] * b[i];
 }
@@ -115,7 +110,7 @@ WITH_VECTOR_CLONES static void diverge_binary(const struct cat_columns *columns,
 {
     const double *intercept = columns->intercept, *lower = columns->lower, *upper = columns->upper;
     size_t count = columns->padded;
-#pragma omp simd
+    VECTORIZED
     for (size_t i = 0; i < count; i++) {
         double e = odds_against(predictor[i] + intercept[i]), shift = odds_against(distance[i]);
         double above = e * shift, below = e / shift, c = lower[i], u = upper[i];
@@ -123,8 +118,9 @@ WITH_VECTOR_CLONES static void diverge_binary(const struct cat_columns *columns,
         double scale = (1 + above) * (1 + below);
         double rights = (u + c * above) * (u + c * below);
         double wrongs = (1 - u + (1 - c) * above) * (1 - u + (1 - c) * below);
-        divergence[i] =
-            (right * log(right * right * scale / rights) + wrong * log(wrong * wrong * scale / wrongs)) / 2;
+        divergence[i] = (right * real_log(right * right * scale / rights) +
+                         wrong * real_log(wrong * wrong * scale / wrongs)) /
+                        2;
     }
 }
 

@@ -31,7 +31,8 @@ bool cat_design_prepare(struct cat_design *design, struct error *error)
 {
     const struct bank *bank = design->bank;
     if (!cat_rule_suits(design->rule, bank))
-        return fail_usage(error, "The rule %s is for one trait, and %s has %zu. Use d, a, ds, e, trace or kl.",
+        return fail_usage(error,
+                          "The rule %s is for one trait, and %s has %zu. Use d, a, ds, e, trace or kl.",
                           design->rule->name, bank->name, bank->traits);
     if (bank->traits > 1 && design->method != METHOD_ML && !method_is_bayesian(design->method))
         return fail_usage(error, "The method %s is for one trait, and %s has %zu. Use map, eap or ml.",
@@ -48,8 +49,9 @@ bool cat_design_prepare(struct cat_design *design, struct error *error)
     if (design->max_exposure < least_exposure && !design->target_se && isnan(design->cut))
         return fail_usage(error, "With %zu of %zu items in every test, max_exposure cannot be below %.3g.",
                           cat_design_length(design), bank->items, least_exposure);
-    design->flat = (struct population){bank->traits, design->prior.mean,
-                                       .precision = ARENA_NEW(&design->arena, double, bank->traits * bank->traits)};
+    design->flat =
+        (struct population){bank->traits, design->prior.mean,
+                            .precision = ARENA_NEW(&design->arena, double, bank->traits * bank->traits)};
     cat_rule_prepare(design->rule, design);
     return true;
 }
@@ -64,5 +66,6 @@ int cat_draw_score(const struct cat_design *design, uint64_t person, const doubl
 {
     const struct bank_item *asked = &design->bank->item[item];
     struct random random = cat_luck(design, person, LUCK_ANSWER, item);
-    return bank_draw_score(asked, bank_predictor(asked, design->bank->traits, truth), random_uniform(&random));
+    return bank_draw_score(asked, bank_predictor(asked, design->bank->traits, truth),
+                           random_uniform(&random));
 }

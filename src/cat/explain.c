@@ -11,7 +11,8 @@ size_t cat_item_aim(const struct bank_item *item, size_t traits)
     return aim;
 }
 
-/* An item's gain is the product of these, so the one that falls furthest short of the winner's is the cause. */
+/* An item's gain is the product of these, so the one that falls furthest short of the winner's is the cause.
+ */
 enum factor_of_gain { BY_SLOPE, BY_PLACE, BY_SHAPE, BY_AIM, FACTORS };
 
 struct anatomy {
@@ -62,7 +63,8 @@ static void blame_place(const struct cat_test *test, const struct anatomy *own, 
     if (test->design->bank->traits == 1 && binary && (gap > 0) == own->hard)
         snprintf(why, WHY_SIZE, "too %s: b is %.2f %s", side, fabs(gap), gap > 0 ? "above" : "below");
     else
-        snprintf(why, WHY_SIZE, "too %s: %.0f%% %s", side, 100 * own->chance, binary ? "right" : "of the score");
+        snprintf(why, WHY_SIZE, "too %s: %.0f%% %s", side, 100 * own->chance,
+                 binary ? "right" : "of the score");
 }
 
 static void blame(struct cat_test *test, size_t item, const struct anatomy *best, char *why)
@@ -73,7 +75,8 @@ static void blame(struct cat_test *test, size_t item, const struct anatomy *best
         if (own.factor[f] / best->factor[f] < own.factor[worst] / best->factor[worst])
             worst = f;
     if (worst == BY_SLOPE)
-        snprintf(why, WHY_SIZE, "flatter: a %.2f vs %.2f", sqrt(own.factor[BY_SLOPE]), sqrt(best->factor[BY_SLOPE]));
+        snprintf(why, WHY_SIZE, "flatter: a %.2f vs %.2f", sqrt(own.factor[BY_SLOPE]),
+                 sqrt(best->factor[BY_SLOPE]));
     else if (worst == BY_PLACE)
         blame_place(test, &own, why);
     else if (worst == BY_AIM)
@@ -95,19 +98,22 @@ static void give_reasons(struct cat_test *test, struct cat_choice *choice)
     size_t winner = choice->candidate->item;
     struct anatomy best = dissect(test, winner);
     for (size_t place = 0; place < choice->count; place++) {
-        size_t item = choice->candidate[place].item, rival = place ? item : choice->candidate[choice->count > 1].item;
+        size_t item = choice->candidate[place].item,
+               rival = place ? item : choice->candidate[choice->count > 1].item;
         char *why = choice->candidate[place].why;
         bool broken = breaker && !are_tied(test->second_gain, rival, winner);
         if (test->standing[item] != STANDING_OPEN)
-            snprintf(why, WHY_SIZE, "%s", test->standing[item] == STANDING_RESTING ? "resting, to limit its exposure"
-                                                                                   : "another group has the turn");
+            snprintf(why, WHY_SIZE, "%s",
+                     test->standing[item] == STANDING_RESTING ? "resting, to limit its exposure"
+                                                              : "another group has the turn");
         else if (place == 0 && choice->ties > 1)
-            snprintf(why, WHY_SIZE, "%zu-way tie; %s%s", choice->ties, broken ? "best by " : "first in the file",
-                     broken ? breaker->name : "");
+            snprintf(why, WHY_SIZE, "%zu-way tie; %s%s", choice->ties,
+                     broken ? "best by " : "first in the file", broken ? breaker->name : "");
         else if (place == 0)
             snprintf(why, WHY_SIZE, "%s", rule->virtue);
         else if (are_tied(test->gain, item, winner))
-            snprintf(why, WHY_SIZE, "tie; %s%s", broken ? "worse by " : "later in the file", broken ? breaker->name : "");
+            snprintf(why, WHY_SIZE, "tie; %s%s", broken ? "worse by " : "later in the file",
+                     broken ? breaker->name : "");
         else if (rule->fault)
             snprintf(why, WHY_SIZE, "%s", rule->fault);
         else
@@ -115,7 +121,8 @@ static void give_reasons(struct cat_test *test, struct cat_choice *choice)
     }
 }
 
-static void rank_under(struct cat_test *test, size_t r, const struct cat_rule *rule, struct cat_choice *choice)
+static void rank_under(struct cat_test *test, size_t r, const struct cat_rule *rule,
+                       struct cat_choice *choice)
 {
     size_t items = test->design->bank->items, *favourite = &choice->favourite[r];
     double *gain = test->second_gain;
@@ -129,7 +136,8 @@ static void rank_under(struct cat_test *test, size_t r, const struct cat_rule *r
             open[count++] = gain[i];
             *favourite = gain[i] > gain[*favourite] && !are_tied(gain, i, *favourite) ? i : *favourite;
         }
-    for (struct cat_candidate *candidate = choice->candidate; candidate < choice->candidate + choice->count; candidate++) {
+    for (struct cat_candidate *candidate = choice->candidate; candidate < choice->candidate + choice->count;
+         candidate++) {
         double to_beat = gain[candidate->item] + CAT_TIE * fabs(gain[candidate->item]), better = 0;
 #pragma omp simd reduction(+ : better)
         for (size_t i = 0; i < count; i++)
@@ -149,8 +157,8 @@ static void describe(struct cat_test *test, const size_t *items, struct cat_choi
     for (size_t place = 0; place < choice->count; place++) {
         size_t i = items[place];
         double gain = test->gain[i], merit = best > 0 ? gain / best : 1 / (1 + best - gain);
-        choice->candidate[place] = (struct cat_candidate){i, offset + scale * gain, merit,
-                                                          .chance = cat_item_chance(&bank->item[i], test->predictor[i])};
+        choice->candidate[place] = (struct cat_candidate){
+            i, offset + scale * gain, merit, .chance = cat_item_chance(&bank->item[i], test->predictor[i])};
     }
     for (size_t i = 0; i < bank->items; i++)
         choice->ties += test->standing[i] == STANDING_OPEN && are_tied(test->gain, i, *items);

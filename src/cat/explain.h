@@ -7,23 +7,24 @@ enum { MOST_COMPARED = 6, WHY_SIZE = 120 };
 
 struct cat_candidate {
     size_t item;
-    double value;  /* of the rule's criterion */
-    double merit;  /* from 0 to 1 for the best, to draw a bar by */
-    double chance; /* of a right answer at the estimate; with more categories, the expected share of the score */
+    double value; /* of the rule's criterion */
+    double merit; /* from 0 to 1 for the best, to draw a bar by */
+    double
+        chance; /* of a right answer at the estimate; with more categories, the expected share of the score */
     size_t rank[MOST_COMPARED]; /* under each of `cat_rules_to_compare`; tied items share one */
     char why[WHY_SIZE];
 };
 
 struct cat_choice {
-    size_t count; /* none if the test has stopped or the rule failed */
+    size_t count;                    /* none if the test has stopped or the rule failed */
     struct cat_candidate *candidate; /* best first */
     size_t asked;                    /* the place of the one to be asked */
     size_t ties;                     /* the open items that share the best value, itself included */
     size_t favourite[MOST_COMPARED]; /* the item that each of the compared rules rates highest */
 };
 
-/* Lists up to `most`, and after them `wanted` unless that is NO_ITEM or among them. That one is then the one to
- * be asked. The compared rules have been prepared. */
+/* Lists up to `most`, and after them `wanted` unless that is NO_ITEM or among them. That one is then the one
+ * to be asked. The compared rules have been prepared. */
 struct cat_choice cat_explain(struct cat_test *test, size_t most, size_t wanted);
 void cat_choice_clear(struct cat_choice *choice);
 

@@ -24,8 +24,10 @@ const struct cat_rule *cat_rule_find(const char *name, struct error *error)
 
 const struct cat_rule *const *cat_rules_to_compare(const struct bank *bank)
 {
-    static const struct cat_rule *const one[] = {&mfi_rule, &mpwi_rule, &mepv_rule, &kl_rule, &near_b_rule, NULL};
-    static const struct cat_rule *const several[] = {&d_rule, &a_rule, &ds_rule, &e_rule, &trace_rule, &kl_rule, NULL};
+    static const struct cat_rule *const one[] = {&mfi_rule, &mpwi_rule,   &mepv_rule,
+                                                 &kl_rule,  &near_b_rule, NULL};
+    static const struct cat_rule *const several[] = {&d_rule,     &a_rule,  &ds_rule, &e_rule,
+                                                     &trace_rule, &kl_rule, NULL};
     return bank->traits == 1 ? one : several;
 }
 

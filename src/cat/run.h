@@ -5,8 +5,8 @@
 
 struct cat_people {
     size_t count;
-    uint64_t first;              /* the number of the first, which sets everyone's luck */
-    const double *truth;         /* by person, then trait; NULL to draw it, or with answers if it is unknown */
+    uint64_t first;      /* the number of the first, which sets everyone's luck */
+    const double *truth; /* by person, then trait; NULL to draw it, or with answers if it is unknown */
     const uint8_t *const *score; /* recorded answers by item (or NULL), then person; NULL to simulate */
 };
 
@@ -17,7 +17,7 @@ struct cat_record {
     struct cat_response {
         uint32_t item;
         uint8_t score;
-    } *response;
+    } * response;
     double *theta; /* then the standard errors, then Seo and Weiss's 1 / sqrt(M_kk) */
 };
 

@@ -168,7 +168,8 @@ void cat_test_withhold(struct cat_test *test, size_t item)
 
 void cat_test_answer(struct cat_test *test, size_t item, int score)
 {
-    struct answer answer = test->answer[test->count++] = (struct answer){&test->design->bank->item[item], score};
+    struct answer answer = test->answer[test->count++] =
+        (struct answer){&test->design->bank->item[item], score};
     cat_test_withhold(test, item);
     if (test->posterior.grid)
         posterior_add(&test->posterior, answer);

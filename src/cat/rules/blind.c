@@ -18,7 +18,8 @@ static void average_weights(const struct cat_design *design, double *weight)
         const struct bank_item *item = &bank->item[i];
         double centre = bank_predictor(item, bank->traits, design->prior.mean), reach = sqrt(3 * weight[i]);
         weight[i] = (bank_information(item, centre - reach) + 4 * bank_information(item, centre) +
-                     bank_information(item, centre + reach)) / 6;
+                     bank_information(item, centre + reach)) /
+                    6;
     }
 }
 
@@ -45,7 +46,8 @@ static void assemble_form(struct cat_design *design)
         for (size_t t = 0; t < traits; t++)
             along[t] = vector_dot(inverse + t * traits, bank->item[best].slope, traits);
         for (size_t t = 0; t < traits; t++)
-            vector_add(inverse + t * traits, -weight[best] * along[t] / (1 + weight[best] * form[best]), along, traits);
+            vector_add(inverse + t * traits, -weight[best] * along[t] / (1 + weight[best] * form[best]),
+                       along, traits);
     }
     for (size_t i = 0, last = cat_design_length(design); i < bank->items; i++)
         place[i] = place[i] > 0 ? place[i] : (double)++last;
@@ -62,6 +64,8 @@ const struct cat_rule random_rule = {
 };
 
 const struct cat_rule fixed_rule = {
-    "fixed", "a fixed form: the same items for all, chosen for the population", "place", "comes next in the form",
-    rate_by_place, cat_express_negated, assemble_form, .fault = "comes later in the form",
+    "fixed",       "a fixed form: the same items for all, chosen for the population",
+    "place",       "comes next in the form",
+    rate_by_place, cat_express_negated,
+    assemble_form, .fault = "comes later in the form",
 };

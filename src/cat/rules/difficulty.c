@@ -55,12 +55,17 @@ static void rate_within_stratum(struct cat_test *test, double *gain, bool best_o
 }
 
 const struct cat_rule near_b_rule = {
-    "near_b",      "the difficulty nearest to the estimate", "distance", "its difficulty is nearest the estimate",
-    rate_nearness, cat_express_negated, find_difficulties, "b is further from the estimate", .one_trait = true,
+    "near_b",          "the difficulty nearest to the estimate",
+    "distance",        "its difficulty is nearest the estimate",
+    rate_nearness,     cat_express_negated,
+    find_difficulties, "b is further from the estimate",
+    .one_trait = true,
 };
 
 const struct cat_rule stratified_rule = {
-    "stratified", "a-stratified: nearest difficulty, flat items first and steep ones last", "distance",
-    "nearest difficulty in this stratum", rate_within_stratum, cat_express_negated, find_strata,
-    "further away, or in another stratum", .one_trait = true,
+    "stratified",        "a-stratified: nearest difficulty, flat items first and steep ones last",
+    "distance",          "nearest difficulty in this stratum",
+    rate_within_stratum, cat_express_negated,
+    find_strata,         "further away, or in another stratum",
+    .one_trait = true,
 };

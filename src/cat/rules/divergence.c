@@ -23,6 +23,7 @@ static void express(G_GNUC_UNUSED struct cat_test *test, double *offset, double 
 }
 
 const struct cat_rule kl_rule = {
-    "kl", "Kullback-Leibler divergence, averaged over the posterior", "divergence",
-    "best tells plausible abilities apart", rate, .express = express,
+    "kl",         "Kullback-Leibler divergence, averaged over the posterior",
+    "divergence", "best tells plausible abilities apart",
+    rate,         .express = express,
 };

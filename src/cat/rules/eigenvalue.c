@@ -29,8 +29,8 @@ static void decompose(struct cat_test *test, struct spectrum *spectrum)
     spectrum->vector = test->matrix[1];
 }
 
-/* With z the item's information along each eigenvector and gap the distance to each later eigenvalue, the rise
- * x solves x (1 + sum z / (gap - x)) = z[0] (Golub 1973). Newton's method, kept in a bracket. */
+/* With z the item's information along each eigenvector and gap the distance to each later eigenvalue, the
+ * rise x solves x (1 + sum z / (gap - x)) = z[0] (Golub 1973). Newton's method, kept in a bracket. */
 static double exact_rise(const struct spectrum *spectrum, const double *slope, double weight, double high)
 {
     double z[MOST_TRAITS] = {0}, low = 0, x = high / 2;
@@ -104,6 +104,11 @@ static void express(struct cat_test *test, double *offset, double *scale)
 }
 
 const struct cat_rule e_rule = {
-    "e",  "E-optimal: the shortest longest axis of the region", "eigenvalue", "shortens the longest axis most",
-    rate, express, .tie_breaker = &d_rule,
+    "e",
+    "E-optimal: the shortest longest axis of the region",
+    "eigenvalue",
+    "shortens the longest axis most",
+    rate,
+    express,
+    .tie_breaker = &d_rule,
 };

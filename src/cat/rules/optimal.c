@@ -67,8 +67,8 @@ static void express_a(struct cat_test *test, double *offset, double *scale)
         *offset += test->mode.covariance[t * (test->mode.traits + 1)];
 }
 
-/* Sweeps the chosen traits out of the inverse, and leaves in matrix[0] the part that they explain. Returns the
- * determinant of their block. */
+/* Sweeps the chosen traits out of the inverse, and leaves in matrix[0] the part that they explain. Returns
+ * the determinant of their block. */
 static double sweep_chosen(struct cat_test *test)
 {
     size_t traits = test->mode.traits;
@@ -99,26 +99,33 @@ static void express_ds(struct cat_test *test, double *offset, double *scale)
 }
 
 const struct cat_rule mfi_rule = {
-    "mfi",      "maximum Fisher information at the estimate", "information", "most information at the estimate",
-    rate_trace, .one_trait = true,
+    "mfi",         "maximum Fisher information at the estimate",
+    "information", "most information at the estimate",
+    rate_trace,    .one_trait = true,
 };
 
 const struct cat_rule trace_rule = {
-    "trace",       "the most information summed over the traits, ignoring what is known",
-    "information", "most information in all",
+    "trace",
+    "the most information summed over the traits, ignoring what is known",
+    "information",
+    "most information in all",
     .rate = rate_trace,
 };
 
 const struct cat_rule d_rule = {
-    "d", "D-optimal: the smallest region of doubt", "det M", "shrinks the region most", rate_d, .express = express_d,
+    "d",     "D-optimal: the smallest region of doubt",
+    "det M", "shrinks the region most",
+    rate_d,  .express = express_d,
 };
 
 const struct cat_rule a_rule = {
-    "a",    "A-optimal: the smallest sum of variances", "variance", "cuts the summed variance most",
-    rate_a, .express = express_a,
+    "a",        "A-optimal: the smallest sum of variances",
+    "variance", "cuts the summed variance most",
+    rate_a,     .express = express_a,
 };
 
 const struct cat_rule ds_rule = {
-    "ds",    "Ds-optimal: the least doubt about the chosen traits", "variance", "tells most about the chosen traits",
-    rate_ds, .express = express_ds,
+    "ds",       "Ds-optimal: the least doubt about the chosen traits",
+    "variance", "tells most about the chosen traits",
+    rate_ds,    .express = express_ds,
 };

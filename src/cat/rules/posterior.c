@@ -34,7 +34,8 @@ static void tabulate(void *context, size_t node)
         double slope = *bank->item[i].slope;
         int categories = bank->item[i].shape.categories;
         bank_terms(&bank->item[i], slope * ability_at(tables, node), &terms);
-        tables->information[node * bank->items + i] = (float)(slope * slope * terms_information(&terms, categories));
+        tables->information[node * bank->items + i] =
+            (float)(slope * slope * terms_information(&terms, categories));
         for (int k = 1; k < categories; k++)
             *chance++ = (float)terms.p[k];
     }
@@ -138,11 +139,18 @@ static void express_variance(struct cat_test *test, double *offset, double *scal
 }
 
 const struct cat_rule mpwi_rule = {
-    "mpwi",           "information averaged over the posterior", "information", "most information over the posterior",
-    rate_information, .prepare = prepare, .one_trait = true,
+    "mpwi",
+    "information averaged over the posterior",
+    "information",
+    "most information over the posterior",
+    rate_information,
+    .prepare = prepare,
+    .one_trait = true,
 };
 
 const struct cat_rule mepv_rule = {
-    "mepv",        "the smallest expected posterior variance", "variance", "leaves the least variance, on average",
-    rate_variance, express_variance, prepare, .one_trait = true,
+    "mepv",        "the smallest expected posterior variance",
+    "variance",    "leaves the least variance, on average",
+    rate_variance, express_variance,
+    prepare,       .one_trait = true,
 };

@@ -7,14 +7,18 @@
 
 static const struct option people_options[] = {
     {"simulees", OPTION_SOURCE,
-     .help = "How many people to draw from the prior (1000 unless given), or a file of their true abilities."},
-    {"theta", OPTION_LIST, .advanced = true, .help = "True abilities that the simulees take in turn, instead of drawing them."},
-    {"responses", OPTION_SOURCE, .help = "Recorded answers to replay. An item that a person left blank is never chosen."},
+     .help =
+         "How many people to draw from the prior (1000 unless given), or a file of their true abilities."},
+    {"theta", OPTION_LIST, .advanced = true,
+     .help = "True abilities that the simulees take in turn, instead of drawing them."},
+    {"responses", OPTION_SOURCE,
+     .help = "Recorded answers to replay. An item that a person left blank is never chosen."},
     {0},
 };
 
 static const struct option comparing_options[] = {
-    {"rules", OPTION_LIST, .help = "The rules to compare, by name or Lua file. Unless given, a few and a fixed form."},
+    {"rules", OPTION_LIST,
+     .help = "The rules to compare, by name or Lua file. Unless given, a few and a fixed form."},
     {0},
 };
 
@@ -46,7 +50,8 @@ static bool open_arms(struct cat_trial *trial, const struct request *request, st
             rules[count++].name = (char *)*word;
         }
     } else {
-        for (const struct cat_rule *const *rule = cat_rules_to_race(result_facet(source, "bank")); *rule; rule++)
+        for (const struct cat_rule *const *rule = cat_rules_to_race(result_facet(source, "bank")); *rule;
+             rule++)
             rules[count++].name = (char *)(*rule)->name;
     }
     for (uint64_t seed = request_seed(request); trial->arms < count; trial->arms++)
@@ -59,7 +64,8 @@ static void *start(const struct request *request, struct error *error)
 {
     struct result *source = source_bank(request->input, error);
     struct cat_trial *trial = g_new0(struct cat_trial, 1);
-    bool ready = source && open_arms(trial, request, source, error) && cat_trial_find_people(trial, request, error);
+    bool ready =
+        source && open_arms(trial, request, source, error) && cat_trial_find_people(trial, request, error);
     result_release(source);
     if (!ready) {
         cat_trial_free(trial);
@@ -114,13 +120,19 @@ static void free_work(void *state)
 static const struct task task = {start, step, finish, .free = free_work};
 
 const struct operation cat_operation = {
-    "cat", "give adaptive tests to simulees, or replay recorded answers", "BANK",
+    "cat",
+    "give adaptive tests to simulees, or replay recorded answers",
+    "BANK",
     "ogive.cat(\"bank_like\", { rule = \"ds\", max_items = 40, simulees = 1000 })",
-    {cat_rule_options, cat_design_options, people_options, reading_options}, .task = &task,
+    {cat_rule_options, cat_design_options, people_options, reading_options},
+    .task = &task,
 };
 
 const struct operation cat_compare_operation = {
-    "cat_compare", "test the same people under several rules", "BANK",
+    "cat_compare",
+    "test the same people under several rules",
+    "BANK",
     "ogive.cat_compare(\"bank_teaching\", { rules = { \"mfi\", \"random\", \"fixed\" } })",
-    {comparing_options, cat_design_options, people_options, reading_options}, .task = &task,
+    {comparing_options, cat_design_options, people_options, reading_options},
+    .task = &task,
 };

@@ -1,5 +1,5 @@
-#include "data/formats.h"
 #include "base/text.h"
+#include "data/formats.h"
 #include "ops/bank/source.h"
 #include "ops/cat/trial.h"
 #include "ops/read.h"
@@ -30,11 +30,14 @@ static bool read_responses(struct cat_trial *trial, const struct request *reques
 }
 
 /* The column named for the trait, or failing that the one in its place. */
-static const struct sheet_column *column_of_trait(const struct sheet *sheet, const struct bank *bank, size_t trait)
+static const struct sheet_column *column_of_trait(const struct sheet *sheet, const struct bank *bank,
+                                                  size_t trait)
 {
-    g_autofree char *long_name = bank->traits > 1 ? g_strconcat("theta_", bank->trait[trait], NULL) : g_strdup("theta");
+    g_autofree char *long_name =
+        bank->traits > 1 ? g_strconcat("theta_", bank->trait[trait], NULL) : g_strdup("theta");
     for (const struct sheet_column *column = sheet->column; column < sheet->column + sheet->columns; column++)
-        if (g_ascii_strcasecmp(column->name, long_name) == 0 || g_ascii_strcasecmp(column->name, bank->trait[trait]) == 0)
+        if (g_ascii_strcasecmp(column->name, long_name) == 0 ||
+            g_ascii_strcasecmp(column->name, bank->trait[trait]) == 0)
             return column;
     return sheet->columns == bank->traits ? &sheet->column[trait] : NULL;
 }
@@ -49,8 +52,8 @@ static bool take_abilities(struct cat_trial *trial, const struct sheet *sheet, s
     for (size_t t = 0; t < bank->traits; t++) {
         const struct sheet_column *column = column_of_trait(sheet, bank, t);
         if (!column)
-            return fail(error, "%s has no column for the trait %s. Give it one column for each trait.", sheet->name,
-                        bank->trait[t]);
+            return fail(error, "%s has no column for the trait %s. Give it one column for each trait.",
+                        sheet->name, bank->trait[t]);
         for (size_t n = 0; n < sheet->rows; n++)
             if (!(fabs(truth[n * bank->traits + t] = sheet_value(column, n)->number) < 1e6))
                 return sheet_fail(sheet, n, column, error, "a true ability must be a number.");
@@ -93,18 +96,23 @@ bool cat_trial_find_people(struct cat_trial *trial, const struct request *reques
     struct source simulees = request_source(request, "simulees");
     double count = USUAL_SIMULEES;
     bool counted = !simulees.result && simulees.name && text_to_number(simulees.name, &count);
-    bool listed = !counted && request_given(request, "simulees"), recorded = request_given(request, "responses");
+    bool listed = !counted && request_given(request, "simulees"),
+         recorded = request_given(request, "responses");
     if (recorded ? counted || request_given(request, "theta") : listed && request_given(request, "theta"))
-        return fail_usage(error, "Give only one of responses, a count of simulees (with or without theta), and "
-                                 "a file of simulees. That file may also go with responses, as their truth.");
+        return fail_usage(error,
+                          "Give only one of responses, a count of simulees (with or without theta), and "
+                          "a file of simulees. That file may also go with responses, as their truth.");
     if (count < 1 || count > MOST_SIMULEES || count != floor(count))
         return fail_usage(error, "simulees must be a whole number from 1 to %d.", MOST_SIMULEES);
     trial->people.count = (size_t)count;
-    if ((recorded && !read_responses(trial, request, error)) || (listed && !read_abilities(trial, simulees, error)))
+    if ((recorded && !read_responses(trial, request, error)) ||
+        (listed && !read_abilities(trial, simulees, error)))
         return false;
-    if (trial->people.count * trial->arms * (cat_design_length(design) + 3 * design->bank->traits) > MOST_RESPONSES)
-        return fail_usage(error, "%zu tests of up to %zu items are over the limit of %d answers. Test fewer "
-                          "people, or lower max_items.", trial->people.count * trial->arms, cat_design_length(design),
-                          MOST_RESPONSES);
+    if (trial->people.count * trial->arms * (cat_design_length(design) + 3 * design->bank->traits) >
+        MOST_RESPONSES)
+        return fail_usage(error,
+                          "%zu tests of up to %zu items are over the limit of %d answers. Test fewer "
+                          "people, or lower max_items.",
+                          trial->people.count * trial->arms, cat_design_length(design), MOST_RESPONSES);
     return !request_given(request, "theta") || repeat_abilities(trial, request, error);
 }

@@ -12,7 +12,8 @@ void cat_trial_plot_errors(struct plot *plot, const struct cat_trial *trial, siz
     plot->axis[ALONG_Y].label = known ? "RMSE" : "standard error";
     plot->tagged = true;
     for (const struct cat_arm *arm = trial->arm; arm < trial->arm + trial->arms; arm++) {
-        struct series line = plot_add(plot, SERIES_LINE, arm->run->design->rule->name, cat_run_longest(arm->run) + 1);
+        struct series line =
+            plot_add(plot, SERIES_LINE, arm->run->design->rule->name, cat_run_longest(arm->run) + 1);
         for (size_t length = 0; length < line.count; length++) {
             line.x[length] = (double)length;
             line.y[length] = (known ? cat_run_rmse : cat_run_se)(arm->run, length, trait);

@@ -14,7 +14,8 @@ static void recovery_add(struct recovery *sum, const struct cat_run *run, size_t
 {
     size_t traits = run->design->bank->traits;
     const struct cat_record *record = &run->record[n];
-    double theta = record->theta[trait], truth = run->people.truth ? run->people.truth[n * traits + trait] : NAN;
+    double theta = record->theta[trait],
+           truth = run->people.truth ? run->people.truth[n * traits + trait] : NAN;
     sum->count++;
     sum->length += (double)record->length;
     sum->theta += theta;
@@ -28,7 +29,8 @@ static void recovery_add(struct recovery *sum, const struct cat_run *run, size_t
 
 static void put_errors(struct table *table, const struct recovery *sum)
 {
-    table_put_number(table, "rmse", sqrt((sum->theta_square - 2 * sum->product + sum->truth_square) / sum->count));
+    table_put_number(table, "rmse",
+                     sqrt((sum->theta_square - 2 * sum->product + sum->truth_square) / sum->count));
     table_put_number(table, "bias", (sum->theta - sum->truth) / sum->count);
     table_put_number(table, "se", sum->se / sum->count);
 }
@@ -80,7 +82,8 @@ static void add_abilities(struct table *table, const struct cat_trial *trial, co
     for (size_t t = 0; t < prior->traits; t++) {
         struct recovery band[BANDS] = {0};
         for (size_t n = 0; n < run->done; n++) {
-            double theta = run->people.truth ? run->people.truth[n * prior->traits + t] : run->record[n].theta[t];
+            double theta =
+                run->people.truth ? run->people.truth[n * prior->traits + t] : run->record[n].theta[t];
             double at = round(2 * (theta - prior->mean[t]) / population_sd(prior, t)) + (BANDS - 1) / 2.0;
             recovery_add(&band[(size_t)CLAMP(at, 0, BANDS - 1)], run, n, t);
         }
@@ -141,7 +144,8 @@ static void add_persons(struct table *table, const struct cat_trial *trial, cons
         const struct cat_record *record = &run->record[n];
         g_string_truncate(items, 0);
         for (size_t step = 0; step < record->length; step++)
-            g_string_append(g_string_append(items, step ? " " : ""), design->bank->item[record->response[step].item].name);
+            g_string_append(g_string_append(items, step ? " " : ""),
+                            design->bank->item[record->response[step].item].name);
         add_row(table, trial, run);
         put_id(table, trial, n);
         cat_put_estimates(table, design->bank, record->theta);
@@ -150,9 +154,12 @@ static void add_persons(struct table *table, const struct cat_trial *trial, cons
         table_put_integer(table, "length", (double)record->length);
         table_put_text(table, "stop", cat_stop_names[record->stop]);
         if (isfinite(design->cut))
-            table_put_text(table, "decision", record->theta[design->main_trait] >= design->cut ? "above" : "below");
-        table_put_text(table, "note", record->length == 0 ? "no answers: the prior"
-                                      : record->stand_in  ? "no finite estimate: MAP stands in" : NULL);
+            table_put_text(table, "decision",
+                           record->theta[design->main_trait] >= design->cut ? "above" : "below");
+        table_put_text(table, "note",
+                       record->length == 0 ? "no answers: the prior"
+                       : record->stand_in  ? "no finite estimate: MAP stands in"
+                                           : NULL);
         table_put_text(table, "items", items->str);
     }
 }
@@ -163,7 +170,8 @@ static void add_steps(struct table *table, const struct cat_trial *trial, const 
     struct cat_test *test = cat_test_new(run->design);
     for (size_t n = 0; n < run->done; n++) {
         cat_run_seat(run, n, test);
-        for (const struct cat_response *response = run->record[n].response; test->count < run->record[n].length; response++) {
+        for (const struct cat_response *response = run->record[n].response;
+             test->count < run->record[n].length; response++) {
             cat_test_answer(test, response->item, response->score);
             add_row(table, trial, run);
             put_id(table, trial, n);
@@ -204,17 +212,18 @@ static void put_figures(struct table *table, const struct cat_run *run)
         put_accuracy(table, run);
 }
 
-static void add_rule(struct table *table, G_GNUC_UNUSED const struct cat_trial *trial, const struct cat_run *run)
+static void add_rule(struct table *table, G_GNUC_UNUSED const struct cat_trial *trial,
+                     const struct cat_run *run)
 {
     table_add_row(table);
     table_put_text(table, "rule", run->design->rule->name);
     put_figures(table, run);
 }
 
-#define TABLE_FOR_EACH_RULE(name) \
-    static struct table *make_##name(const void *trial) \
-    { \
-        return for_each_rule(trial, add_##name); \
+#define TABLE_FOR_EACH_RULE(name)                                                                            \
+    static struct table *make_##name(const void *trial)                                                      \
+    {                                                                                                        \
+        return for_each_rule(trial, add_##name);                                                             \
     }
 
 TABLE_FOR_EACH_RULE(rule)
@@ -231,9 +240,11 @@ static bool has_rivals(const void *trial)
 }
 
 static const struct table_maker tables[] = {
-    {"rules", "each rule's length, error on the main trait, exposure and overlap", make_rule, .applies = has_rivals},
+    {"rules", "each rule's length, error on the main trait, exposure and overlap", make_rule,
+     .applies = has_rivals},
     {"recovery", "how well each trait was recovered", .make = make_recovery},
-    {"abilities", "error and length in bands of true ability, or of the estimate", make_abilities, .on_request = true},
+    {"abilities", "error and length in bands of true ability, or of the estimate", make_abilities,
+     .on_request = true},
     {"lengths", "error against the number of items", make_lengths, .on_request = true},
     {"exposure", "how often each item was given", make_exposure, .on_request = true},
     {"persons", "each person's estimates, items and reason for stopping", make_persons, .on_request = true},
@@ -251,21 +262,23 @@ static void add_notes(struct result *result, const struct cat_run *run)
     }
     const char *rule = design->rule->name;
     if (stops[CAT_STOP_POOL])
-        result_note(result, "With %s, the pool ran out in %zu of %zu tests.", rule, stops[CAT_STOP_POOL], run->done);
+        result_note(result, "With %s, the pool ran out in %zu of %zu tests.", rule, stops[CAT_STOP_POOL],
+                    run->done);
     if (stops[CAT_STOP_LENGTH] && (design->target_se || isfinite(design->cut)))
         result_note(result, "With %s, %zu of %zu tests reached max_items (%zu) before their target.", rule,
                     stops[CAT_STOP_LENGTH], run->done, design->max_items);
     if (stand_ins)
-        result_note(result, "With %s, %zu of %zu people have no finite %s estimate, so MAP stands in.", rule, stand_ins,
-                    run->done, method_names[design->method]);
+        result_note(result, "With %s, %zu of %zu people have no finite %s estimate, so MAP stands in.", rule,
+                    stand_ins, run->done, method_names[design->method]);
 }
 
 struct result *cat_trial_report(struct cat_trial *trial)
 {
     const struct cat_run *run = trial->arm->run;
-    struct result *result = result_new("cat", "%zu adaptive test%s from %s, %s %s", run->done, text_plural(run->done),
-                                       run->design->bank->name, trial->arms > 1 ? "under each" : "by",
-                                       trial->arms > 1 ? "rule" : run->design->rule->name);
+    struct result *result =
+        result_new("cat", "%zu adaptive test%s from %s, %s %s", run->done, text_plural(run->done),
+                   run->design->bank->name, trial->arms > 1 ? "under each" : "by",
+                   trial->arms > 1 ? "rule" : run->design->rule->name);
     result_use_bank(result, trial->arm->setup.source);
     for (size_t n = 0; trial->data && n < trial->data->notes->len; n++)
         result_note(result, "%s", (const char *)trial->data->notes->pdata[n]);

@@ -14,7 +14,7 @@ struct result *(*cat_load_rule)(const char *path, struct error *error);
 const struct bundled_bank bundled_banks[] = {
     {"bank_teaching", "60 arithmetic questions to read aloud; invented 3PL parameters"},
     {"bank_timss", "174 TIMSS 2011 mathematics items, calibrated as 2PL"},
-    {"bank_timss_bifactor", "the same, with a general trait and three content domains"},
+    {"bank_timss_rasch", "the same items, calibrated as Rasch"},
     {"bank_like", "simulated bifactor-like design: 600 items, 200 of them general only"},
     {"bank_high", "simulated bifactor design: 400 items, high group slopes"},
     {"bank_low", "simulated bifactor design: 400 items, low group slopes"},
@@ -23,8 +23,9 @@ const struct bundled_bank bundled_banks[] = {
 
 const struct option cat_rule_options[] = {
     {"rule", OPTION_SOURCE,
-     .help = "How to choose items: d (the default for several traits), a, ds, e, trace, kl, random or fixed; for "
-             "one trait also mfi (the default), mpwi, mepv, near_b or stratified; or a Lua function or file."},
+     .help =
+         "How to choose items: d (the default for several traits), a, ds, e, trace, kl, random or fixed; for "
+         "one trait also mfi (the default), mpwi, mepv, near_b or stratified; or a Lua function or file."},
     {0},
 };
 
@@ -33,14 +34,17 @@ const struct option cat_design_options[] = {
      .help = "How to estimate ability. Unless given, eap for one trait and map for several."},
     {"max_items", OPTION_INTEGER, .least = 1, .most = MOST_TEST_LENGTH,
      .help = "The longest test. Unless given, 20; or 200 with a target_se or a cut."},
-    {"min_items", OPTION_INTEGER, "1", "The shortest test.", .least = 1, .most = MOST_TEST_LENGTH, .advanced = true},
+    {"min_items", OPTION_INTEGER, "1", "The shortest test.", .least = 1, .most = MOST_TEST_LENGTH,
+     .advanced = true},
     {"target_se", OPTION_LIST,
-     .help = "Stops at this standard error: one number for every trait (or those in traits), or TRAIT=NUMBER."},
+     .help =
+         "Stops at this standard error: one number for every trait (or those in traits), or TRAIT=NUMBER."},
     {"cut", OPTION_NUMBER, .least = -1000, .most = 1000,
      .help = "Stops once the first trait (or the first in traits) is surely above or below this."},
-    {"confidence", OPTION_NUMBER, "0.95", "The interval that must be clear of the cut.", .least = 0.5, .most = 0.9999,
-     .advanced = true},
-    {"traits", OPTION_LIST, .help = "The traits that matter, for ds, target_se and cut. For ds, the first unless given."},
+    {"confidence", OPTION_NUMBER, "0.95", "The interval that must be clear of the cut.", .least = 0.5,
+     .most = 0.9999, .advanced = true},
+    {"traits", OPTION_LIST,
+     .help = "The traits that matter, for ds, target_se and cut. For ds, the first unless given."},
     {"content", OPTION_LIST, .advanced = true,
      .help = "Balances the bank's groups: equal, bank (as they are in the bank), or GROUP=SHARE."},
     {"randomesque", OPTION_INTEGER, "1", "Asks any one of this many best items.", .least = 1,
@@ -57,8 +61,8 @@ const struct option cat_design_options[] = {
     {0},
 };
 
-static bool find_name(const char *option, const char *word, size_t length, const char *const *names, size_t count,
-                      size_t *found, struct error *error)
+static bool find_name(const char *option, const char *word, size_t length, const char *const *names,
+                      size_t count, size_t *found, struct error *error)
 {
     for (*found = 0; *found < count; ++*found)
         if (strlen(names[*found]) == length && g_ascii_strncasecmp(names[*found], word, length) == 0)
@@ -69,14 +73,15 @@ static bool find_name(const char *option, const char *word, size_t length, const
 }
 
 /* Reads NAME=NUMBER into values[name]. */
-static bool read_named(const char *option, const char *word, const char *const *names, size_t count, double *values,
-                       struct error *error)
+static bool read_named(const char *option, const char *word, const char *const *names, size_t count,
+                       double *values, struct error *error)
 {
     const char *equals = strrchr(word, '=');
     double value;
     size_t at;
     if (!equals || !text_to_number(equals + 1, &value) || value < 0)
-        return fail_usage(error, "%s cannot take \"%s\". Write NAME=NUMBER, as in %s=0.3.", option, word, *names);
+        return fail_usage(error, "%s cannot take \"%s\". Write NAME=NUMBER, as in %s=0.3.", option, word,
+                          *names);
     if (!find_name(option, word, equals - word, names, count, &at, error))
         return false;
     values[at] = value;
@@ -123,8 +128,10 @@ static bool find_groups(struct cat_design *design, struct error *error)
     for (size_t i = 0; i < bank->items; i++) {
         const char *group = bank->item[i].group;
         if (!group)
-            return fail_usage(error, "content needs a group for every item, and %s of %s has none. Fill in the "
-                              "bank's column \"group\".", bank->item[i].name, bank->name);
+            return fail_usage(error,
+                              "content needs a group for every item, and %s of %s has none. Fill in the "
+                              "bank's column \"group\".",
+                              bank->item[i].name, bank->name);
         if (!g_hash_table_contains(numbers, group)) {
             content->name[content->groups] = group;
             g_hash_table_insert(numbers, (void *)group, GSIZE_TO_POINTER(content->groups++));
@@ -140,7 +147,8 @@ static bool read_content(const struct request *request, struct cat_design *desig
     struct cat_content *content = &design->content;
     if (!*words || !find_groups(design, error))
         return !*words;
-    bool equal = !words[1] && strcmp(*words, "equal") == 0, as_bank = !words[1] && strcmp(*words, "bank") == 0;
+    bool equal = !words[1] && strcmp(*words, "equal") == 0,
+         as_bank = !words[1] && strcmp(*words, "bank") == 0;
     for (size_t i = 0; (equal || as_bank) && i < design->bank->items; i++)
         content->share[content->group_of[i]] = equal ? 1 : content->share[content->group_of[i]] + 1;
     for (; !equal && !as_bank && *words; words++)
@@ -191,7 +199,10 @@ static bool read_rule(struct cat_setup *setup, struct source rule, struct error 
 {
     struct cat_design *design = setup->design;
     if (!rule.result && !(rule.name && g_str_has_suffix(rule.name, ".lua")))
-        return (design->rule = cat_rule_find(rule.name ? rule.name : design->bank->traits == 1 ? "mfi" : "d", error));
+        return (design->rule = cat_rule_find(rule.name                   ? rule.name
+                                             : design->bank->traits == 1 ? "mfi"
+                                                                         : "d",
+                                             error));
     if (!(setup->rule_source = rule.result ? result_hold(rule.result) : cat_load_rule(rule.name, error)))
         return false;
     return (design->rule = result_facet(setup->rule_source, "rule")) ||
@@ -222,15 +233,15 @@ bool cat_setup_open(struct cat_setup *setup, const struct request *request, stru
     double class = request_given(request, "class") ? request_number(request, "class") : bank->classes == 1;
     *setup = (struct cat_setup){0};
     if (class < 1 || class > (double)bank->classes)
-        return fail_usage(error, "%s has %zu class%s. Say which to test with class, from 1 to %zu.", bank->name,
-                          bank->classes, bank->classes == 1 ? "" : "es", bank->classes);
-    struct cat_design *design = cat_design_new(&bank[(size_t)class - 1]);
+        return fail_usage(error, "%s has %zu class%s. Say which to test with class, from 1 to %zu.",
+                          bank->name, bank->classes, bank->classes == 1 ? "" : "es", bank->classes);
+    struct cat_design *design = cat_design_new(&bank[(size_t) class - 1]);
     *setup = (struct cat_setup){result_hold(source), .design = design};
     design->seed = seed;
     read_numbers(request, design);
-    if (read_rule(setup, rule, error) && read_traits(request, design, error) && read_targets(request, design, error) &&
-        read_content(request, design, error) && read_prior(request, design, error) &&
-        cat_design_prepare(design, error))
+    if (read_rule(setup, rule, error) && read_traits(request, design, error) &&
+        read_targets(request, design, error) && read_content(request, design, error) &&
+        read_prior(request, design, error) && cat_design_prepare(design, error))
         return true;
     cat_setup_clear(setup);
     return false;
@@ -253,7 +264,8 @@ size_t cat_setup_find(const struct cat_setup *setup, const char *name, struct er
     return item ? (size_t)(item - bank->item) : NO_ITEM;
 }
 
-static void put_trait(struct table *table, const struct bank *bank, const char *stem, size_t trait, double value)
+static void put_trait(struct table *table, const struct bank *bank, const char *stem, size_t trait,
+                      double value)
 {
     g_autofree char *name = bank->traits > 1 ? g_strconcat(stem, "_", bank->trait[trait], NULL) : NULL;
     table_put_number(table, name ? name : stem, value);

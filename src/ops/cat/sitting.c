@@ -26,7 +26,8 @@ bool cat_sitting_go(struct cat_sitting *sitting, size_t answers)
     if (answers < test->count)
         cat_test_reset(test, test->person);
     while (test->count < answers)
-        cat_test_answer(test, response_at(sitting, test->count)->item, response_at(sitting, test->count)->score);
+        cat_test_answer(test, response_at(sitting, test->count)->item,
+                        response_at(sitting, test->count)->score);
     look_ahead(sitting, NO_ITEM);
     return true;
 }
@@ -34,7 +35,8 @@ bool cat_sitting_go(struct cat_sitting *sitting, size_t answers)
 static bool check_score(const struct bank_item *item, double score, struct error *error)
 {
     return (score >= 0 && score < item->shape.categories && score == floor(score)) ||
-           fail_usage(error, "%s is scored from 0 to %d, in whole numbers.", item->name, item->shape.categories - 1);
+           fail_usage(error, "%s is scored from 0 to %d, in whole numbers.", item->name,
+                      item->shape.categories - 1);
 }
 
 static bool read_replay(struct cat_sitting *sitting, const char *const *words, struct error *error)
@@ -56,7 +58,8 @@ static bool read_replay(struct cat_sitting *sitting, const char *const *words, s
         g_array_append_vals(sitting->responses, &(struct cat_response){item, (uint8_t)score}, 1);
     }
     return sitting->responses->len <= design->max_items ||
-           fail_usage(error, "The test has %u answers, so max_items cannot be %zu.", sitting->responses->len, design->max_items);
+           fail_usage(error, "The test has %u answers, so max_items cannot be %zu.", sitting->responses->len,
+                      design->max_items);
 }
 
 static bool read_truth(struct cat_sitting *sitting, struct error *error)
@@ -64,7 +67,8 @@ static bool read_truth(struct cat_sitting *sitting, struct error *error)
     size_t traits = sitting->setup.design->bank->traits, count;
     cat_draw_ability(sitting->setup.design, sitting->test->person, sitting->truth);
     return request_numbers(sitting->request, "theta", traits, sitting->truth, &count, error) &&
-           (count % traits == 0 || fail_usage(error, "theta needs a number for each of the %zu traits.", traits));
+           (count % traits == 0 ||
+            fail_usage(error, "theta needs a number for each of the %zu traits.", traits));
 }
 
 static bool set_up(struct cat_sitting *sitting, struct result *source, struct error *error)
@@ -92,7 +96,8 @@ static bool set_up(struct cat_sitting *sitting, struct result *source, struct er
     return !*sitting->test->failure.message || fail(error, "%s", sitting->test->failure.message);
 }
 
-static struct cat_sitting *open_sitting(const struct request *request, struct result *source, struct error *error)
+static struct cat_sitting *open_sitting(const struct request *request, struct result *source,
+                                        struct error *error)
 {
     struct cat_sitting *sitting = g_new0(struct cat_sitting, 1);
     sitting->request = request_copy(request);
@@ -110,7 +115,8 @@ struct cat_sitting *cat_sitting_new(const struct request *request, struct error 
     return sitting;
 }
 
-struct cat_sitting *cat_sitting_again(const struct cat_sitting *sitting, const struct request *request, struct error *error)
+struct cat_sitting *cat_sitting_again(const struct cat_sitting *sitting, const struct request *request,
+                                      struct error *error)
 {
     return open_sitting(request, sitting->setup.source, error);
 }
@@ -190,7 +196,8 @@ bool cat_sitting_ask(struct cat_sitting *sitting, size_t item, struct error *err
 bool cat_sitting_answer(struct cat_sitting *sitting, double score, struct error *error)
 {
     size_t item = cat_sitting_item(sitting), step = sitting->test->count;
-    if (!can_ask(sitting, item, error) || !check_score(&sitting->setup.design->bank->item[item], score, error))
+    if (!can_ask(sitting, item, error) ||
+        !check_score(&sitting->setup.design->bank->item[item], score, error))
         return false;
     struct cat_response response = {item, (uint8_t)score};
     /* Answering as before is a redo, and keeps what came after. */
@@ -203,7 +210,9 @@ bool cat_sitting_answer(struct cat_sitting *sitting, double score, struct error 
 int cat_sitting_simulate(const struct cat_sitting *sitting)
 {
     size_t item = cat_sitting_item(sitting);
-    return item == NO_ITEM ? 0 : cat_draw_score(sitting->setup.design, sitting->test->person, sitting->truth, item);
+    return item == NO_ITEM
+               ? 0
+               : cat_draw_score(sitting->setup.design, sitting->test->person, sitting->truth, item);
 }
 
 const struct cat_prospect *cat_sitting_prospect(struct cat_sitting *sitting, size_t item, struct error *error)

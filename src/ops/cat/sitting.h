@@ -21,7 +21,7 @@ struct cat_sitting {
     struct request *request; /* of `cat_start`, with a seed and without `replay` */
     struct cat_setup setup;
     struct cat_test *test, *spare;
-    GArray *responses; /* struct cat_response: those given, and after them those undone */
+    GArray *responses;         /* struct cat_response: those given, and after them those undone */
     double truth[MOST_TRAITS]; /* of the simulated examinee */
     struct cat_choice choice;
     struct cat_prospect prospect;
@@ -29,7 +29,8 @@ struct cat_sitting {
 
 struct cat_sitting *cat_sitting_new(const struct request *request, struct error *error);
 /* With the same bank, which is not read again. */
-struct cat_sitting *cat_sitting_again(const struct cat_sitting *sitting, const struct request *request, struct error *error);
+struct cat_sitting *cat_sitting_again(const struct cat_sitting *sitting, const struct request *request,
+                                      struct error *error);
 void cat_sitting_free(void *sitting);
 
 /* Changes the settings to those of `request`, and keeps the answers. */
@@ -47,7 +48,8 @@ int cat_sitting_simulate(const struct cat_sitting *sitting);
 bool cat_sitting_go(struct cat_sitting *sitting, size_t answers);
 
 /* Fails for an item that cannot be asked now. */
-const struct cat_prospect *cat_sitting_prospect(struct cat_sitting *sitting, size_t item, struct error *error);
+const struct cat_prospect *cat_sitting_prospect(struct cat_sitting *sitting, size_t item,
+                                                struct error *error);
 
 /* A request that would bring a new sitting to this point. The caller frees it. */
 struct request *cat_sitting_request(const struct cat_sitting *sitting);

@@ -7,8 +7,10 @@
 
 static const struct option options[] = {
     {"replay", OPTION_LIST, .help = "The answers so far, in order, as ITEM=SCORE."},
-    {"theta", OPTION_LIST, .help = "The simulated examinee's true ability on each trait. Drawn unless given."},
-    {"examinee", OPTION_INTEGER, "1", "Which of the seed's simulees takes the test.", .least = 1, .most = 1e9, .advanced = true},
+    {"theta", OPTION_LIST,
+     .help = "The simulated examinee's true ability on each trait. Drawn unless given."},
+    {"examinee", OPTION_INTEGER, "1", "Which of the seed's simulees takes the test.", .least = 1, .most = 1e9,
+     .advanced = true},
     {0},
 };
 
@@ -95,7 +97,8 @@ struct result *cat_sitting_report(struct cat_sitting *sitting)
     table_put_flag(summary, "stand_in", test->stand_in);
     table_put_integer(summary, "seed", (double)design->seed);
     if (test->stand_in)
-        result_note(result, "There is no finite %s estimate yet, so MAP stands in.", method_names[design->method]);
+        result_note(result, "There is no finite %s estimate yet, so MAP stands in.",
+                    method_names[design->method]);
     if (sitting->choice.ties > 1)
         result_note(result, "The best item is a %s.", sitting->choice.candidate->why);
     cat_sitting_prospect(sitting, next, &(struct error){0});
@@ -133,9 +136,12 @@ bool cat_sitting_append_transcript(GString *out, const struct cat_sitting *sitti
     const struct bank *bank = result_facet(sitting->setup.source, "bank");
     bool in_memory = sitting->request->input.result;
     if (request_source(sitting->request, "rule").result)
-        return fail(error, "A rule that is a function cannot be written down. Put it in a file, and name that.");
-    if (in_memory && (bank->classes > 1 || (bank->model && bank->traits > 1 && bank->model->structure != STRUCTURE_BIFACTOR)))
-        return fail(error, "This model does not fit in a transcript. Write it as JSON, and test from that file.");
+        return fail(error,
+                    "A rule that is a function cannot be written down. Put it in a file, and name that.");
+    if (in_memory && (bank->classes > 1 ||
+                      (bank->model && bank->traits > 1 && bank->model->structure != STRUCTURE_BIFACTOR)))
+        return fail(error,
+                    "This model does not fit in a transcript. Write it as JSON, and test from that file.");
     struct request *request = cat_sitting_request(sitting);
     g_string_append(out, "-- An adaptive test. Replay it with: ogive lesson THIS_FILE\n");
     if (in_memory) {
@@ -158,7 +164,10 @@ static struct result *run(const struct request *request, struct error *error)
 }
 
 const struct operation cat_start_operation = {
-    "cat_start", "take one adaptive test a step at a time", "BANK",
+    "cat_start",
+    "take one adaptive test a step at a time",
+    "BANK",
     "t = ogive.cat_start(\"bank_teaching\", { rule = \"mfi\" }); t:answer(1); print(t:candidates())",
-    {cat_rule_options, cat_design_options, options}, .run = run,
+    {cat_rule_options, cat_design_options, options},
+    .run = run,
 };
