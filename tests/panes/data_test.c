@@ -22,7 +22,7 @@ TEST(items_are_left_out_reversed_and_recoded_and_people_filtered)
     drive_open(80, 24, "verbal_aggression");
     drive_await("[Items]");
     drive_press("x");
-    drive_await("people, 23 items");
+    drive_await("316 × 23");
     drive_await("S1WantCurse is left out");
     drive_press("x");
     CHECK_CONTAINS(drive_await("people, 24 items"), "exclude = \"!S1WantCurse\"");

@@ -123,9 +123,9 @@ static void draw_status(const struct workbench *workbench, struct area line)
     HELD_RESULT(data) = entry_result(workbench->data);
     const struct dataset *dataset = data ? result_facet(data, "dataset") : NULL;
     if (dataset) {
-        g_autofree char *text =
-            g_strdup_printf("%s · %zu × %zu", entry_label(workbench->data), dataset->persons, dataset->items);
-        add_status(&line, ROLE_FAINT, text);
+        g_autofree char *size = g_strdup_printf("%zu × %zu", dataset->persons, dataset->items);
+        g_autofree char *named = g_strdup_printf("%s · %s", entry_label(workbench->data), size);
+        add_status(&line, ROLE_FAINT, (int)text_width(named) + 2 <= line.width ? named : size);
     }
 }
 
