@@ -8,7 +8,7 @@
 /* Past this many rows, a shared table no longer stays in cache. */
 enum { MOST_SHARED_ROWS = 8192 };
 
-/* Cubic interpolation is then good to about 1e-7 for each person. */
+/* About as many as the quadrature will ask for. */
 enum { KNOTS_FOR_EACH_POINT = 5 };
 
 /* Rows, each standing for all the people who are like one of them. */
@@ -297,20 +297,21 @@ static void choose_weighted_scores(struct builder *builder)
 {
     struct layout *layout = builder->layout;
     const struct model *model = layout->model;
-    struct weighted_scores scores = {layout->persons / BATCH * BATCH, .knots = 3};
+    struct weighted_scores scores = {.persons = layout->persons / BATCH * BATCH};
+    size_t knots = 0;
     double possible = 1;
     if (layout->detail != DETAIL_TOTAL || model->classes > 1 || model->traits > 1 || scores_suffice(model, 0))
         return;
     for (const struct model_item *item = model->item; item < model->item + model->items; item++) {
         if (item->type->curve != CURVE_LOGISTIC && item->type->curve != CURVE_PARTIAL_CREDIT)
             return;
-        scores.knots += KNOTS_FOR_EACH_POINT * (item->categories - 1);
+        knots += KNOTS_FOR_EACH_POINT * (item->categories - 1);
         possible *= item->categories;
     }
     size_t complete = 0;
     for (size_t n = 0; n < scores.persons; n++)
         complete += builder->answers[n] == model->items;
-    if (complete < MAX(2 * scores.knots, scores.persons / 4) || possible < (double)complete)
+    if (complete < MAX(2 * knots, scores.persons / 4) || possible < (double)complete)
         return;
     scores.weight = ARENA_NEW(&layout->arena, double, layout->persons);
     for (size_t n = 0; n < scores.persons; n++)

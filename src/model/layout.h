@@ -52,7 +52,7 @@ struct steps {
 /* The people who take the short cut of pass/weighted_scores.h, and so are in no pattern. */
 struct weighted_scores {
     size_t persons; /* the first so many are looked at: a multiple of BATCH, or 0 */
-    size_t knots;
+
     const uint8_t **score; /* by item, then person */
     double *weight;        /* by person; 0 for those with a missing answer, who are in the patterns instead */
 };

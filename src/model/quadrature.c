@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { PROBES = 24, FEWEST_NODES = 9, MOST_NODES = 640, MOST_BIFACTOR_NODES = 96 };
+enum { PROBES = 24, FEWEST_NODES = 9, MOST_NODES = 640, MOST_BIFACTOR_NODES = 96, MOST_KNOTS = 50000 };
 
 /* The most that one person's answers to a trait's own items can say about it, and about its parent in a
  * bifactor model. */
@@ -100,8 +100,20 @@ static void plan_class(struct quadrature *grid, const struct layout *layout, con
     }
 }
 
+/* Cubic interpolation errs by the fourth power of the spacing, for each person. */
+static size_t count_knots(const struct layout *layout, const double *cells, int level)
+{
+    double range = 0, spacing = 2.2 * pow(fmax(layout->people, 1), -0.25) * pow(0.75, level);
+    for (size_t i = 0; i < layout->model->items; i++) {
+        const struct model_item *item = &layout->model->item[i];
+        range += fabs(cells[item->slot + SLOT_SLOPE]) * (item->categories - 1);
+    }
+    return FEWEST_NODES + (size_t)fmin(range / spacing, MOST_KNOTS);
+}
+
 void quadrature_merge(struct quadrature *grid, const struct quadrature *other, const struct model *model)
 {
+    grid->knots = MAX(grid->knots, other->knots);
     for (size_t t = 0; t < model->traits; t++) {
         const struct nodes *a = &grid->axis[t], *b = &other->axis[t];
         grid->axis[t] =
@@ -119,8 +131,9 @@ void quadrature_plan(struct quadrature *grid, const struct layout *layout, const
                             M_PI * sqrt(2 / log(20 * people)) * pow(0.8, level)};
     const struct model *model = layout->model;
     plan_class(grid, layout, cells, demand);
+    grid->knots = count_knots(layout, cells, level);
     for (size_t g = 1; g < model->classes; g++) {
-        struct quadrature other;
+        struct quadrature other = {.knots = 0};
         plan_class(&other, layout, cells + g * model->slots, demand);
         quadrature_merge(grid, &other, model);
     }

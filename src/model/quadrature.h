@@ -13,6 +13,7 @@ struct nodes {
 
 struct quadrature {
     struct nodes axis[MOST_TRAITS];
+    size_t knots; /* on the weighted score, where the layout goes by it */
 };
 
 static inline double node_at(const struct nodes *axis, size_t q)

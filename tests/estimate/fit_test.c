@@ -2,6 +2,7 @@
 #include "model/models.h"
 
 #include "data/formats.h"
+#include "estimate/fit.h"
 
 #define CASE(name) "tests/fixtures/cases/" name ".csv"
 
@@ -93,6 +94,17 @@ TEST(the_cases_have_their_estimates)
     CHECK_NEAR(table_number(reversed, "a", 3), -2.165, 0.01);
     check_column(operate_on("fit", "mental_rotation", "classes=2 seed=2"), "classes", "share",
                  (double[]){0.54, 0.46}, 2, 0.01);
+}
+
+TEST(a_ceiling_on_steep_items_costs_the_short_cut_no_accuracy)
+{
+    struct result *data =
+        operate_on("simulate", "2pl", "persons=60000 items=16 slopes=1:3 difficulties=-3:0 seed=1");
+    const struct fit *fit = result_facet(operate("fit", NULL, data, NULL, "model=2pl"), "fit");
+    struct layout *general = layout_new(fit->model, fit->data, DETAIL_LIKELIHOODS);
+    CHECK(fit->search->layout->weighted.persons > 0);
+    CHECK_NEAR(fit->loglik, likelihood_at(general, &fit->grid, fit->cell), 0.01);
+    layout_free(general);
 }
 
 TEST(a_runaway_slope_is_named_and_leaves_the_other_estimates_sound)

@@ -71,13 +71,13 @@ static void prepare_work(const struct site *site, size_t lane, struct arena *are
 }
 
 /* Rough counts of arithmetic decide whether threads pay, and how many lanes do. */
-static void choose_lanes(struct pass *pass)
+static void choose_lanes(struct pass *pass, const struct quadrature *grid)
 {
     const double worth_a_thread = 3e6;
     const struct layout *layout = pass->layout;
     double by_patterns = 200.0 * (double)layout->patterns +
                          (300 + 8.0 * (double)pass->model->items) * (double)layout->weighted.persons,
-           ahead = 0, for_each_lane = 1 + 100 * (double)layout->weighted.knots;
+           ahead = 0, for_each_lane = 1 + (layout->weighted.persons ? 100 * (double)grid->knots : 0);
     for (const struct site *site = pass->site; site < site_of(pass, pass->model->classes, 0); site++) {
         const struct node *node = site->node;
         double width = (double)site->width, rows = (double)node->rows;
@@ -96,9 +96,9 @@ static void choose_lanes(struct pass *pass)
         pass->lanes *= 2;
 }
 
-static void prepare_knots(struct pass *pass, struct arena *arena)
+static void prepare_knots(struct pass *pass, size_t count, struct arena *arena)
 {
-    size_t count = pass->layout->weighted.knots, width = pass->site->width, items = pass->model->items;
+    size_t width = pass->site->width, items = pass->model->items;
     struct knots knots = {count,
                           .slopes = REALS(items),
                           .value = REALS(count * width),
@@ -126,7 +126,7 @@ static void *pass_prepare(const struct layout *layout, const struct quadrature *
         prepare_site(pass, &pass->site[s], grid, arena);
         pass->depth = MAX(pass->depth, model->trait[s % model->traits].depth);
     }
-    choose_lanes(pass);
+    choose_lanes(pass, grid);
     for (size_t s = 0; s < sites; s++) {
         pass->site[s].work = ARENA_NEW(arena, struct work, pass->lanes);
         for (size_t l = 0; l < pass->lanes; l++)
@@ -140,7 +140,7 @@ static void *pass_prepare(const struct layout *layout, const struct quadrature *
                           .passes = REALS(model->classes * layout->steps.count * LANES),
                           .by_class = REALS(BATCH * model->classes)};
     if (layout->weighted.persons)
-        prepare_knots(pass, arena);
+        prepare_knots(pass, grid->knots, arena);
     for (uint32_t r = 0; r < BATCH; r++)
         pass->in_order[r] = r;
     return pass;
