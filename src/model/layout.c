@@ -28,11 +28,16 @@ struct builder {
     struct arena scratch;
 };
 
+double dataset_members(const struct dataset *data, size_t row)
+{
+    return data->weight && data->weight[row] == 0 ? 0 : data->count ? data->count[row] : 1;
+}
+
 double *dataset_weights(const struct dataset *data, struct arena *arena)
 {
     double *weight = ARENA_NEW(arena, double, data->persons), total = 0, people = 0;
     for (size_t n = 0; n < data->persons; n++) {
-        double count = data->count ? data->count[n] : 1;
+        double count = dataset_members(data, n);
         total += weight[n] = count * (data->weight ? data->weight[n] : 1);
         people += count;
     }
@@ -344,7 +349,7 @@ static void weigh_patterns(struct builder *builder)
     layout->answered = ARENA_NEW(&layout->arena, bool, layout->persons);
     for (size_t n = 0; n < layout->persons; n++)
         if ((layout->answered[n] = builder->answers[n] > 0))
-            layout->people += count ? count[n] : 1;
+            layout->people += dataset_members(builder->data, n);
     layout->weight = ARENA_NEW(&layout->arena, double, layout->patterns);
     layout->weight_square = ARENA_NEW(&layout->arena, double, layout->patterns);
     for (size_t r = 0; r < builder->everyone.count; r++) {

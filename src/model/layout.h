@@ -81,6 +81,9 @@ void layout_free(struct layout *layout);
 /* Each person's weight in the likelihood: sampling weights scaled to average 1, times counts. */
 double *dataset_weights(const struct dataset *data, struct arena *arena);
 
+/* How many people a row adds to the sample: none if its weight is 0. */
+double dataset_members(const struct dataset *data, size_t row);
+
 /* The weight of those with each score, as tally[group * categories + score]. With one group, `group` is NULL.
  */
 void item_tally(const struct item *item, size_t persons, const double *weight, const int32_t *group,

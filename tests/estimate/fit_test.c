@@ -192,6 +192,20 @@ TEST(counts_equal_repeated_rows_and_equal_weights_change_little)
     CHECK_NEAR(table_number(table_in(weighted, "items"), "se_b", 0), se, 0.03 * se);
 }
 
+TEST(people_of_weight_zero_are_not_counted)
+{
+    g_autoptr(GString) text = g_string_new("q1,q2,q3,w\n");
+    for (int n = 0; n < 90; n++)
+        g_string_append_printf(text, "%d,%d,%d,%d\n", n % 7 > 1, n % 7 > 2 || n % 5 == 0,
+                               n % 7 > 3 && n % 4 > 0, n % 3);
+    const char *file = test_file("weighted.csv", text->str);
+    struct result *all = operate_on("fit", file, "weight=w"),
+                  *kept = operate_on("fit", file, "weight=w where=w>0");
+    CHECK(summary_of(all, "persons") == 60);
+    CHECK_NEAR(summary_of(all, "bic"), summary_of(kept, "bic"), 1e-4);
+    CHECK(table_in(all, "persons")->rows == 90);
+}
+
 THREADED_TEST(threads_never_change_a_fit)
 {
     struct result *one = operate_on("fit", "math_exam", "classes=2 seed=9 threads=1");
