@@ -149,6 +149,10 @@ TEST(a_uniform_prior_gives_ml_inside_its_range_and_its_end_outside)
         score_text("q,r,p\n1,0,2\n1,1,3\n", bank_of_text(SMALL), "method=map,ml prior=uniform(-4,4)");
     CHECK_NEAR(PERSON(scores, "theta", 0), PERSON(scores, "theta_ml", 0), 1e-7);
     CHECK_NEAR(PERSON(scores, "theta", 1), 4, 0);
+    struct result *inside =
+        score_text("q,r,p\n1,0,2\n1,1,2\n0,0,2\n", bank_of_text(SMALL), "method=map,ml prior=uniform(-9,9)");
+    CHECK_NEAR(number_in(inside, "methods", "reliability", 0), number_in(inside, "methods", "reliability", 1),
+               1e-6);
 }
 
 TEST(the_conversion_table_gives_each_sum_its_score)

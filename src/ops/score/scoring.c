@@ -152,10 +152,12 @@ struct score_summary scoring_summarize(const struct scoring *scoring, const stru
     summary.mean = summary.scored ? summary.mean : NAN;
     summary.sd = sqrt(variance);
     summary.rms_se = sqrt(error);
-    /* Shrunken estimates vary less than the truth by their error, and the others more. */
-    summary.reliability = !(variance > 0)                      ? NAN
-                          : method_is_bayesian(scores->method) ? variance / (variance + error)
-                                                               : fmax(1 - error / variance, 0);
+    /* Shrunken estimates vary less than the truth by their error, and the others more. A uniform prior
+     * shrinks nothing. */
+    bool shrunken = method_is_bayesian(scores->method) && !(crowd_prior(&scoring->crowd, 0)->reach > 0);
+    summary.reliability = !(variance > 0) ? NAN
+                          : shrunken      ? variance / (variance + error)
+                                          : fmax(1 - error / variance, 0);
     return summary;
 }
 
