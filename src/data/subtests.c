@@ -1,6 +1,7 @@
 #include "data/subtests.h"
 
 #include "data/cell.h"
+#include "data/formats.h"
 
 #include <string.h>
 
@@ -72,30 +73,84 @@ struct subtests subtests_by_prefix(const struct dataset *dataset, struct arena *
     return subtests.count ? subtests : group_by(dataset, through_digits, arena);
 }
 
-bool subtests_from_words(const struct dataset *dataset, const char *const *words, struct arena *arena,
-                         struct subtests *subtests, struct error *error)
+static bool assign(const struct dataset *dataset, const char *name, size_t length,
+                   const char *const *patterns, struct arena *arena, struct subtests *subtests,
+                   struct error *error)
+{
+    g_autofree bool *chosen = g_new0(bool, dataset->items + 1);
+    if (!dataset_match_items(dataset, "subtests", patterns, chosen, error))
+        return false;
+    int subtest = subtest_named(subtests, name, length, arena);
+    for (size_t i = 0; i < dataset->items; i++) {
+        if (chosen[i] && subtests->of[i] >= 0 && subtests->of[i] != subtest)
+            return fail(error, "subtests: %s is in both %s and %s. An item can be in only one.",
+                        dataset->item[i].name, subtests->name[subtests->of[i]], subtests->name[subtest]);
+        if (chosen[i])
+            subtests->of[i] = subtest;
+    }
+    return true;
+}
+
+static bool from_list(const struct dataset *dataset, const char *const *words, struct arena *arena,
+                      struct subtests *subtests, struct error *error)
 {
     *subtests = subtests_none(dataset, g_strv_length((char **)words), arena);
     for (; *words; words++) {
         const char *equals = strchr(*words, '=');
         if (!equals)
             return fail_usage(
-                error, "subtests cannot be \"%s\". Give auto, none, or a list like verbal=v*,number=q1:q9.",
+                error, "subtests cannot be \"%s\". Give auto, a file, or a list like verbal=v*,number=q1:q9.",
                 *words);
         g_auto(GStrv) patterns = cell_alternatives(equals + 1);
-        g_autofree bool *chosen = g_new0(bool, dataset->items + 1);
-        if (!dataset_match_items(dataset, "subtests", (const char *const *)patterns, chosen, error))
+        if (!assign(dataset, *words, equals - *words, (const char *const *)patterns, arena, subtests, error))
             return false;
-        int subtest = subtest_named(subtests, *words, equals - *words, arena);
-        for (size_t i = 0; i < dataset->items; i++) {
-            if (chosen[i] && subtests->of[i] >= 0 && subtests->of[i] != subtest)
-                return fail(error, "subtests: %s is in both %s and %s. An item can be in only one.",
-                            dataset->item[i].name, subtests->name[subtests->of[i]], subtests->name[subtest]);
-            if (chosen[i])
-                subtests->of[i] = subtest;
-        }
     }
     return true;
+}
+
+static bool from_sheet(const struct dataset *dataset, const struct sheet *sheet, struct arena *arena,
+                       struct subtests *subtests, struct error *error)
+{
+    const struct sheet_column *items = NULL, *names = NULL;
+    for (const struct sheet_column *column = sheet->column; column < sheet->column + sheet->columns;
+         column++) {
+        items = g_ascii_strcasecmp(column->name, "item") == 0 ? column : items;
+        names = g_ascii_strcasecmp(column->name, "subtest") == 0 ? column : names;
+    }
+    if (!items || !names)
+        return fail(error, "%s, line 1: a file of subtests needs a header with the columns item and subtest.",
+                    sheet->name);
+    *subtests = subtests_none(dataset, sheet->rows, arena);
+    for (size_t row = 0; row < sheet->rows; row++) {
+        const struct value *item = sheet_value(items, row), *name = sheet_value(names, row);
+        struct error cause = {0};
+        if (name->blank)
+            continue;
+        if (item->blank)
+            return sheet_fail(sheet, row, items, error, "the subtest %s is given no item.", name->text);
+        if (!assign(dataset, name->text, strlen(name->text), (const char *const[]){item->text, NULL}, arena,
+                    subtests, &cause))
+            return sheet_fail(sheet, row, NULL, error, "%s", cause.message);
+    }
+    return true;
+}
+
+bool subtests_from_words(const struct dataset *dataset, const char *const *words, struct arena *arena,
+                         struct subtests *subtests, struct error *error)
+{
+    if (!words[0] || words[1] || strchr(words[0], '='))
+        return from_list(dataset, words, arena, subtests, error);
+    bool automatic = g_ascii_strcasecmp(words[0], "auto") == 0;
+    if (automatic || g_ascii_strcasecmp(words[0], "none") == 0) {
+        *subtests = automatic ? subtests_by_prefix(dataset, arena) : subtests_none(dataset, 0, arena);
+        return true;
+    }
+    struct sheet *sheet = sheet_open(words[0], &(struct file_options){0}, error);
+    if (!sheet)
+        return false;
+    bool read = from_sheet(dataset, sheet, arena, subtests, error);
+    sheet_release(sheet);
+    return read;
 }
 
 bool *subtests_members(const struct subtests *subtests, size_t subtest, size_t items, struct arena *arena)

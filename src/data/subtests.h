@@ -14,7 +14,8 @@ struct subtests {
  * more. */
 struct subtests subtests_by_prefix(const struct dataset *dataset, struct arena *arena);
 
-/* From words "NAME=ITEMS", where ITEMS is a pattern or range, or several with bars between. */
+/* From words "NAME=ITEMS", where ITEMS is a pattern or range, or several with bars between; or from one word:
+ * auto, none, or a file with the columns item and subtest. */
 bool subtests_from_words(const struct dataset *dataset, const char *const *words, struct arena *arena,
                          struct subtests *subtests, struct error *error);
 

@@ -125,16 +125,6 @@ static bool split(struct description *description, const char *group, struct err
     return true;
 }
 
-static bool find_subtests(struct description *description, const char *const *words, struct error *error)
-{
-    const struct dataset *dataset = description->reading->dataset;
-    if (words[0] && !words[1] && g_ascii_strcasecmp(words[0], "auto") == 0)
-        description->subtests = subtests_by_prefix(dataset, &description->arena);
-    else if (words[0] && (words[1] || g_ascii_strcasecmp(words[0], "none") != 0))
-        return subtests_from_words(dataset, words, &description->arena, &description->subtests, error);
-    return true;
-}
-
 static struct result *describe_data(const struct request *request, struct result *data, struct error *error)
 {
     const struct reading *reading = result_facet(data, "reading");
@@ -143,7 +133,8 @@ static struct result *describe_data(const struct request *request, struct result
     /* The shuffles only set a benchmark, so the same data get the same one unless a seed is given. */
     description->seed = request_given(request, "seed") ? request_seed(request) : 1;
     if (!split(description, request_text(request, "group"), error) ||
-        !find_subtests(description, request_words(request, "subtests"), error)) {
+        !subtests_from_words(description->reading->dataset, request_words(request, "subtests"),
+                             &description->arena, &description->subtests, error)) {
         description_free(description);
         return NULL;
     }
@@ -175,7 +166,8 @@ static struct result *run(const struct request *request, struct error *error)
 static const struct option options[] = {
     {"group", OPTION_TEXT, .help = "A covariate by which to split every table."},
     {"subtests", OPTION_LIST, "auto",
-     .help = "Groups of items: auto for name prefixes, none, or a list of NAME=PATTERN."},
+     .help = "Groups of items: auto for name prefixes, none, a list of NAME=PATTERN, or a file with columns "
+             "item and subtest."},
     {0},
 };
 

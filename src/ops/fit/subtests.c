@@ -2,52 +2,23 @@
 #include "ops/fit/options.h"
 
 #include "base/text.h"
-#include "data/formats.h"
 #include "data/subtests.h"
 
 #include <string.h>
 
-/* A file's rows become the words that the option would otherwise be given. */
-static char **words_from_file(const char *path, struct error *error)
-{
-    struct sheet *sheet = sheet_open(path, &(struct file_options){0}, error);
-    if (!sheet)
-        return NULL;
-    const struct sheet_column *item = NULL, *subtest = NULL;
-    for (const struct sheet_column *column = sheet->column; column < sheet->column + sheet->columns;
-         column++) {
-        item = g_ascii_strcasecmp(column->name, "item") == 0 ? column : item;
-        subtest = g_ascii_strcasecmp(column->name, "subtest") == 0 ? column : subtest;
-    }
-    char **words = item && subtest ? g_new0(char *, sheet->rows + 1) : NULL;
-    for (size_t row = 0, count = 0; words && row < sheet->rows; row++)
-        if (!sheet_value(subtest, row)->blank)
-            words[count++] =
-                g_strconcat(sheet_value(subtest, row)->text, "=", sheet_value(item, row)->text, NULL);
-    if (!words)
-        fail(error, "%s, line 1: a file of subtests needs a header with the columns item and subtest.", path);
-    sheet_release(sheet);
-    return words;
-}
-
 static bool find_subtests(const char *const *words, const struct dataset *data, struct arena *arena,
                           struct subtests *subtests, struct error *error)
 {
-    if (!words[0] || (!words[1] && g_ascii_strcasecmp(words[0], "auto") == 0)) {
-        *subtests = subtests_by_prefix(data, arena);
-        return subtests->count > 0 ||
-               fail(error,
-                    "The item names of %s do not fall into subtests by their prefixes. Assign them with "
-                    "subtests, "
-                    "as in first=%s:%s,second=%s:%s.",
-                    data->name, data->item[0].name, data->item[(data->items - 1) / 2].name,
-                    data->item[MIN((data->items + 1) / 2, data->items - 1)].name,
-                    data->item[data->items - 1].name);
-    }
-    if (words[1] || strchr(words[0], '='))
+    if (words[0] && (words[1] || g_ascii_strcasecmp(words[0], "auto") != 0))
         return subtests_from_words(data, words, arena, subtests, error);
-    g_auto(GStrv) listed = words_from_file(words[0], error);
-    return listed && subtests_from_words(data, (const char *const *)listed, arena, subtests, error);
+    *subtests = subtests_by_prefix(data, arena);
+    return subtests->count > 0 ||
+           fail(error,
+                "The item names of %s do not fall into subtests by their prefixes. Assign them, as in "
+                "--subtests first=%s:%s,second=%s:%s.",
+                data->name, data->item[0].name, data->item[(data->items - 1) / 2].name,
+                data->item[MIN((data->items + 1) / 2, data->items - 1)].name,
+                data->item[data->items - 1].name);
 }
 
 bool model_trait_at_path(struct model *model, const char *path, int *found, struct error *error)
