@@ -118,6 +118,13 @@ TEST(a_runaway_slope_is_named_and_leaves_the_other_estimates_sound)
     CHECK(table_number(table_in(fit, "items"), "se_a", 0) < 0.2);
 }
 
+TEST(an_infinite_difficulty_is_said_to_shift_the_other_class)
+{
+    struct outcome outcome = test_shell("ogive fit lsat7 --classes 2 --seed 1 2>&1");
+    CHECK_CONTAINS(outcome.out, "b: infinite");
+    CHECK_CONTAINS(outcome.out, "shifts the class means");
+}
+
 TEST(a_variance_on_its_boundary_is_named)
 {
     /* One trait made these answers, so at least one testlet effect has nothing to explain. */

@@ -2,6 +2,7 @@
 #include "ops/fit/outcome.h"
 
 #include "base/text.h"
+#include "model/coordinates.h"
 #include "ops/fit/compare/sweep.h"
 #include "ops/fit/options.h"
 #include "ops/fit/plan.h"
@@ -26,15 +27,30 @@ static enum step step(void *state, struct progress *progress, G_GNUC_UNUSED stru
     return search_step_reporting(((struct fitting *)state)->search, progress) ? STEP_MORE : STEP_DONE;
 }
 
+/* A threshold that is in doubt only through its item's slope, which is the one to name. */
+static bool follows_slope(const struct model *model, size_t parameter, enum doubt doubt)
+{
+    enum parameter_kind kind = model->parameter[parameter].kind;
+    return doubt == DOUBT_RUNAWAY && (kind == KIND_DIFFICULTY || kind == KIND_INTERCEPT);
+}
+
+static bool upsets_balance(const struct model *model, const enum doubt *doubt)
+{
+    for (size_t b = 0; b < model->balances; b++)
+        for (size_t term = 0; term < model->balance[b].terms; term++)
+            if (doubt[model->balance[b].parameter[term]] == DOUBT_INFINITE)
+                return true;
+    return false;
+}
+
 void result_report_doubts(struct result *result, const struct fit *fit)
 {
     static const char *const sentences[DOUBTS] = {
         [DOUBT_BOUNDARY] = "On the boundary, and so without a standard error: ",
-        [DOUBT_INFINITE] = "Infinite, because some class gives only one answer; the figure is merely where "
-                           "the search stopped: ",
+        [DOUBT_INFINITE] = "Infinite, as when a whole class gives one answer or the answers form a perfect "
+                           "scale; the figure is merely where the search stopped: ",
         [DOUBT_RUNAWAY] = "No maximum exists, because a slope grows without limit. Look for an item that "
-                          "repeats others, or add priors "
-                          "= { slope = \"lognormal(0,1)\" }. Runaway: ",
+                          "repeats others, or add --priors 'slope=lognormal(0,1)'. Runaway: ",
         [DOUBT_UNDETERMINED] = "The information matrix is singular, so other values fit as well as these. "
                                "Simplify the model. Not determined: ",
     };
@@ -45,7 +61,7 @@ void result_report_doubts(struct result *result, const struct fit *fit)
     for (enum doubt kind = DOUBT_BOUNDARY; kind < DOUBTS; kind++) {
         g_ptr_array_set_size(names, 0);
         for (size_t p = 0; p < fit->model->parameters; p++)
-            if (doubt[p] == kind)
+            if (doubt[p] == kind && !follows_slope(fit->model, p, kind))
                 g_ptr_array_add(names, (void *)fit->model->parameter[p].name);
         if (names->len == 0)
             continue;
@@ -56,6 +72,12 @@ void result_report_doubts(struct result *result, const struct fit *fit)
         else
             result_note(result, "%s.", text->str);
     }
+    if (upsets_balance(fit->model, doubt))
+        result_note(result,
+                    "The classes share a mean difficulty, so an infinite one also shifts the class means and "
+                    "the differences between classes by an arbitrary amount. Use mcmc, or add --priors "
+                    "'%s'.",
+                    fit->model->by_difficulty ? "difficulty=normal(0,2)" : "intercept=normal(0,4)");
 }
 
 struct result *search_outcome(struct result *plan, struct search *search, struct error *error)
