@@ -154,9 +154,10 @@ static struct result *report(const struct sampling *sampling, struct chains *cha
     struct result *result = result_new("mcmc", "%s, by MCMC", sampling->plan->title);
     result_inherit(result, sampling->plan);
     result_attach(result, "chains", chains, release_chains, tables);
+    bool kept = chains_kept(chains) > 0;
     table_put_flag(result->summary, "converged", chains->converged);
-    table_put_number(result->summary, "rhat_max", chains->rhat_max);
-    table_put_integer(result->summary, "ess_min", chains->ess_min);
+    table_put_number(result->summary, "rhat_max", kept ? chains->rhat_max : NAN);
+    table_put_integer(result->summary, "ess_min", kept ? chains->ess_min : NAN);
     table_put_integer(result->summary, "divergences", (double)chains_divergences(chains));
     table_put_integer(result->summary, "chains", (double)chains->count);
     table_put_integer(result->summary, "draws", (double)chains_kept(chains));

@@ -52,7 +52,7 @@ void result_add_starts(struct result *result, const struct search *search)
         return;
     table_put_integer(result->summary, "starts", (double)search->reached);
     table_put_integer(result->summary, "starts_at_best", (double)at_best);
-    if (at_best == 1)
+    if (at_best == 1 && search->reached == search->starts)
         result_note(
             result,
             "Only one of %zu starts reached the best solution, so a better one may exist. Try starts = %zu.",
