@@ -7,7 +7,7 @@
 
 static void check_left_out(struct reading *reading)
 {
-    bool *unkeyed = NULL;
+    bool *unkeyed = NULL, constant = false;
     for (size_t i = 0; i < reading->items; i++) {
         const struct coding *item = reading->item[i];
         if (!item->left_out || item->excluded)
@@ -19,6 +19,7 @@ static void check_left_out(struct reading *reading)
         }
         struct remedy fix = {"leave it out for good", "exclude", reading_word(reading, item->column->name)};
         bool crowded = sheet_profile(item->column).distinct > MOST_CATEGORIES && !item->key;
+        constant |= !crowded && item->cells[MEANS_ANSWER];
         const char *flag = crowded ? "too many codes" : item->cells[MEANS_ANSWER] ? "constant" : "empty";
         reading_report(
             reading,
@@ -34,6 +35,12 @@ static void check_left_out(struct reading *reading)
             "%s has text, not scores, in %s. Score choices with --key FILE or --key first, or words with "
             "--recode '*=no:0|yes:1'; or name the items with --items.",
             reading->sheet->name, reading_list(reading, unkeyed));
+    else if (!reading->dataset->items && constant)
+        reading_report(
+            reading, (struct problem){"no items", "the whole file", .blocks = true},
+            "%s has no item whose answers differ between people, so nothing can be estimated from it. "
+            "To score people on known items, use score with --bank.",
+            reading->sheet->name);
     else if (!reading->dataset->items)
         reading_report(
             reading, (struct problem){"no items", "the whole file", .blocks = true},

@@ -169,6 +169,8 @@ TEST(unidentified_models_are_refused_with_the_reason)
                    "cannot be told apart");
     CHECK_CONTAINS(objection("fit", CASE("disconnected_forms"), NULL, "group=form"), "No common item links");
     CHECK_CONTAINS(objection("mcmc", "lsat7", NULL, "priors=slope=beta(1,1)"), "lognormal(meanlog,sdlog)");
+    CHECK_CONTAINS(objection("fit", test_file("one.csv", "q1,q2,q3\n1,0,1\n"), NULL, ""),
+                   "no item whose answers differ");
     CHECK_CONTAINS(objection("fit", "lsat7", NULL, "fix=b[item9]=1"), "no parameter b[item9]");
 }
 
