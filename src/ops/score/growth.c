@@ -87,18 +87,26 @@ static void note_drift(struct result *result)
 {
     const struct table *table = result_table(result, "drift", &(struct error){0});
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    for (size_t row = 0; row < table->rows; row++)
-        if (table_number(table, "drifts", row) == 1)
-            g_ptr_array_add(names, g_strdup_printf("%s (%+.2f at %s)", table_text(table, "item", row),
-                                                   table_number(table, "shift", row),
-                                                   table_text(table, "occasion", row)));
+    const char *worst = NULL;
+    double furthest = 0;
+    for (size_t row = 0; row < table->rows; row++) {
+        if (table_number(table, "drifts", row) != 1)
+            continue;
+        const char *item = table_text(table, "item", row);
+        double shift = table_number(table, "shift", row);
+        g_ptr_array_add(names,
+                        g_strdup_printf("%s (%+.2f at %s)", item, shift, table_text(table, "occasion", row)));
+        worst = fabs(shift) > furthest ? item : worst;
+        furthest = fmax(furthest, fabs(shift));
+    }
     g_autoptr(GString) list = g_string_new("");
     text_append_list(list, (const char *const *)names->pdata, names->len, 6);
     table_put_integer(result->summary, "drifting", names->len);
     if (names->len)
         result_note(result,
-                    "Items whose difficulty drifts: %s. Gains assume that none does; try --exclude on them.",
-                    list->str);
+                    "Items whose difficulty drifts: %s. Gains assume that none does. One can shift the rest, "
+                    "so first leave out the worst, %s: give its column at each occasion to --exclude.",
+                    list->str, worst);
 }
 
 static void release_model(void *model)
