@@ -219,7 +219,7 @@ void information_by_kind_add(struct information_by_kind *sum, struct answers ans
         sum->of[answer->item->shape.categories > 2] += information_about_trait(answer->item, theta);
 }
 
-/* Sun, Tao, Chang and Shi's rule: the binary items always end up with the smaller weight. */
+/* The rule of Sun et al. (2012): the binary items always end up with the smaller weight. */
 static void weigh_kinds(struct information_by_kind information, double weight[2])
 {
     const double first_power = 0.35, increment = 0.05;
