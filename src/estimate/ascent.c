@@ -109,7 +109,9 @@ static bool grid_holds(struct ascent *ascent)
 void ascent_step(struct ascent *ascent)
 {
     struct climb *climb = ascent->climb;
-    bool level = climb->gain < (ascent->exact ? EXACT_TOLERANCE : ROUGH_TOLERANCE);
+    /* With a slope at the wall there is no maximum to find exactly, and the grids are at their dearest. */
+    bool level = climb->gain <
+                 (ascent->exact && !objective_at_wall(ascent->objective) ? EXACT_TOLERANCE : ROUGH_TOLERANCE);
     if (level || climb->stuck) {
         ascent->ended =
             !isfinite(climb->value) || (ascent->exact ? grid_holds(ascent) : !outgrow_grid(ascent));

@@ -71,3 +71,15 @@ double objective_complete(struct objective *objective, double *gradient)
     }
     return isfinite(value) ? value : -INFINITY;
 }
+
+bool objective_at_wall(const struct objective *objective)
+{
+    const struct model *model = objective->point.model;
+    double slope;
+    for (size_t p = 0; p < model->parameters; p++) {
+        enum parameter_kind kind = model->parameter[p].kind;
+        if (!model->prior[kind].family && log_wall(kind, objective->point.value[p], &slope) < 0)
+            return true;
+    }
+    return false;
+}

@@ -27,3 +27,6 @@ double objective_at(struct objective *objective, const double *x, double *gradie
 
 /* The rest of that, for a caller who has moved the point and made the likelihood pass itself. */
 double objective_complete(struct objective *objective, double *gradient);
+
+/* Whether some slope had run into the wall where it was last evaluated. */
+bool objective_at_wall(const struct objective *objective);

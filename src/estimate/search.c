@@ -161,7 +161,6 @@ static void measure_curvature(struct search *search, enum precision precision)
         if (!search->weighted_layout)
             search->weighted_layout = layout_new(search->model, search->data, DETAIL_LIKELIHOODS);
         layout = search->weighted_layout;
-        precision = DOUBLE_PRECISION;
     }
     curvature_free(search->curvature);
     search->curvature = curvature_new(layout, &search->best->grid, precision, search->best->climb->x);
@@ -232,21 +231,23 @@ static void conclude(struct search *search)
         search->covariance = search->model->bayesian ? NULL : ARENA_NEW(&search->arena, double, size *size);
     }
     memcpy(search->inverse_factor, search->curvature->information, size * size * sizeof(double));
+    bool rough = search->curvature_precision == SINGLE_PRECISION;
     /* A sampler needs a usable scale in every direction; a standard error must show a flat one for what it
      * is. */
     struct weakness weakness = search->model->bayesian
                                    ? cholesky_factor(search->inverse_factor, size, 1e-3, 0.02)
-                                   : cholesky_factor(search->inverse_factor, size, 1e-5, 1e-8);
+                                   : cholesky_factor(search->inverse_factor, size, 1e-5, rough ? 1e-5 : 1e-8);
     cholesky_invert(search->inverse_factor, size);
     search->singular = weakness.flat > 0;
     search->converged = search->best->converged;
     if (search->covariance) {
         cholesky_expand(search->inverse_factor, size, search->covariance);
-        if (search->curvature_precision == SINGLE_PRECISION && largest_inflation(search) > 100) {
+        bool has_top = !objective_at_wall(search->best->objective);
+        if (has_top && rough && largest_inflation(search) > 100) {
             measure_curvature(search, DOUBLE_PRECISION);
             return;
         }
-        bool short_of_top = take_newton_step(search) > 2e-3 && !search->singular;
+        bool short_of_top = has_top && take_newton_step(search) > 2e-3 && !search->singular;
         if (short_of_top && search->restarts++ < MOST_RESTARTS) {
             ascent_refine(search->best, NULL);
             search->stage = SEARCH_REFINING;

@@ -49,8 +49,9 @@ void result_report_doubts(struct result *result, const struct fit *fit)
         [DOUBT_BOUNDARY] = "On the boundary, and so without a standard error: ",
         [DOUBT_INFINITE] = "Infinite, as when a whole class gives one answer or the answers form a perfect "
                            "scale; the figure is merely where the search stopped: ",
-        [DOUBT_RUNAWAY] = "No maximum exists, because a slope grows without limit. Look for an item that "
-                          "repeats others, or add --priors 'slope=lognormal(0,1)'. Runaway: ",
+        [DOUBT_RUNAWAY] =
+            "No maximum exists, because a slope grows without limit. Look for an item that repeats others, "
+            "or add --priors 'slope=lognormal(0,1),group_slope=normal(0,2)'. Runaway: ",
         [DOUBT_UNDETERMINED] = "The information matrix is singular, so other values fit as well as these. "
                                "Simplify the model. Not determined: ",
     };
