@@ -100,6 +100,12 @@ struct model {
 struct model *model_new(const struct item *items, size_t count);
 void model_free(struct model *model);
 
+/* Whether just two traits, and no items, measure the general trait. */
+static inline bool model_has_twins(const struct model *model)
+{
+    return model->trait->children == 2 && model->trait->items == 0;
+}
+
 /* Returns the trait's index. */
 int model_add_trait(struct model *model, const char *name, int parent);
 

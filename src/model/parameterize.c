@@ -161,12 +161,13 @@ static void copy_repeats(struct model *model)
             copy_cell(model, item->slot + s, item->repeats->slot + s);
 }
 
-/* The elder of two children, whose linear loadings must be equal for the parent to be determined; else -1. */
+/* The elder of the general trait's two children, whose linear loadings must be equal for it to be determined;
+ * else -1. Lower down, each child's correlation with the rest of the tree tells the two apart. */
 static int twin_of(const struct model *model, size_t trait)
 {
-    const struct trait *parent = &model->trait[model->trait[trait].parent];
-    for (size_t t = 1; parent->children == 2 && parent->items == 0 && t < trait; t++)
-        if (model->trait[t].parent == model->trait[trait].parent)
+    bool twins = model->trait[trait].parent == 0 && model_has_twins(model);
+    for (size_t t = 1; twins && t < trait; t++)
+        if (model->trait[t].parent == 0)
             return (int)t;
     return -1;
 }

@@ -107,6 +107,17 @@ TEST(a_ceiling_on_steep_items_costs_the_short_cut_no_accuracy)
     layout_free(general);
 }
 
+TEST(a_middle_trait_leaves_its_two_loadings_free)
+{
+    /* With a middle trait that follows the general one exactly, this is the model of two orders. */
+    struct result *flat = operate_on("fit", "icar16", "structure=higher-order"),
+                  *deep = operate_on(
+                      "fit", "icar16",
+                      "structure=higher-order subtests=v/r=reason*,v/l=letter*,m=matrix*,s=rotate*");
+    CHECK(summary_of(deep, "parameters") == summary_of(flat, "parameters") + 1);
+    CHECK(summary_of(deep, "loglik") >= summary_of(flat, "loglik") - 0.02);
+}
+
 TEST(a_runaway_slope_is_named_and_leaves_the_other_estimates_sound)
 {
     struct result *fit = operate_on("fit", "icar16", "model=2pl structure=bifactor");

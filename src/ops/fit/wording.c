@@ -127,10 +127,9 @@ void model_add_identification(GPtrArray *lines, const struct model *model)
             ADD(lines, "Traits whose items have free slopes, or that have no items, have variance 1.");
             break;
         }
-    for (size_t t = 0; model->structure == STRUCTURE_HIGHER_ORDER && t < model->traits; t++)
-        if (model->trait[t].children == 2 && model->trait[t].items == 0)
-            ADD(lines, "The two traits under %s have equal loadings, since two cannot determine both.",
-                model->trait[t].name);
+    if (model->structure == STRUCTURE_HIGHER_ORDER && model_has_twins(model))
+        ADD(lines, "The two traits under %s have equal loadings, since two cannot determine both.",
+            model->trait->name);
     if (model->classes > 1)
         add_equalities(lines, model);
 }
