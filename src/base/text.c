@@ -87,6 +87,12 @@ void text_append_list(GString *out, const char *const *names, size_t count, size
         g_string_append_printf(out, " and %zu more", count - most);
 }
 
+char *text_for_shell(const char *word)
+{
+    bool plain = *word && !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_./:,+=@")];
+    return plain && *word != '=' ? g_strdup(word) : g_shell_quote(word);
+}
+
 bool text_to_number(const char *text, double *number)
 {
     char *end;

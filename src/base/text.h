@@ -18,6 +18,9 @@ const char *text_nearest(const char *word, const char *const *candidates);
 /* Appends "a, b and c", naming at most `most` and counting the rest. */
 void text_append_list(GString *out, const char *const *names, size_t count, size_t most);
 
+/* `word` as a shell reads it back, in quotes only if it needs them. The caller frees it. */
+char *text_for_shell(const char *word);
+
 /* Reads the whole of `text` as a finite number. */
 bool text_to_number(const char *text, double *number);
 

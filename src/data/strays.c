@@ -145,6 +145,7 @@ static void report(const struct survey *survey, const struct stray *stray)
     sheet_fail(reading->sheet, sheet_first_row(reading->sheet, item->column, stray->code - item->code),
                item->column, &place, isnan(value->number) ? "\"%.40s\"" : "%.40s", value->text);
     const char *code = reading_word(reading, value->text);
+    g_autofree char *typed = text_for_shell(code);
     reading_report(
         reading,
         (struct problem){
@@ -153,7 +154,7 @@ static void report(const struct survey *survey, const struct stray *stray)
         "%s %s the other codes%s, in %zu cell%s. If it means no answer, add --missing %.40s; or else --wrong "
         "or --%s.",
         place.message, fault, spell_run(reading, &survey->run[stray->item]), stray->cells,
-        text_plural(stray->cells), code, isnan(stray->code->points) ? "recode" : "valid");
+        text_plural(stray->cells), typed, isnan(stray->code->points) ? "recode" : "valid");
 }
 
 static void report_all(const struct survey *survey)

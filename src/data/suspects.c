@@ -1,4 +1,5 @@
 /* Items that look miskeyed, reversed or unrelated to the rest. */
+#include "base/text.h"
 #include "data/choices.h"
 #include "data/steps.h"
 #include "data/subtests.h"
@@ -138,11 +139,12 @@ static bool report_key(struct reading *reading, const struct coding *item)
     const char *name = item->column->name;
     struct remedy fix = {arena_printf(&reading->arena, "make %s the key", best->text), "rekey",
                          reading_word(reading, arena_printf(&scratch, "%s=%s", name, best->text))};
+    g_autofree char *typed = text_for_shell(fix.value);
     reading_report(
         reading, (struct problem){"miskeyed?", .columns = reading_flags(reading, item), .fix = fix},
         "%s looks miskeyed: option %s is the likelier key. Those who chose it score %.2f on the other items, "
         "against %.2f for the key, %s (item-rest r = %.3f). If so, add --rekey %s.",
-        name, best->text, best->mean_rest, keyed_rest / keyed, item->key, statistics->item_rest, fix.value);
+        name, best->text, best->mean_rest, keyed_rest / keyed, item->key, statistics->item_rest, typed);
     return true;
 }
 
@@ -151,11 +153,12 @@ static void report_reversed(struct reading *reading, const struct coding *item, 
     const char *name = item->column->name, *word = reading_word(reading, name);
     struct remedy fix = {item->reversed ? "turn it back" : "reverse it", "reverse",
                          item->reversed ? arena_printf(&reading->arena, "!%s", word) : word};
+    g_autofree char *typed = text_for_shell(fix.value);
     reading_report(reading,
                    (struct problem){"reversed?", .columns = reading_flags(reading, item), .fix = fix},
                    "%s looks reversed: it runs against the other items (%s = %.3f), so a model with positive "
                    "slopes will not fit it. If so, add --reverse %s.",
-                   name, verdict->measure, verdict->seen, fix.value);
+                   name, verdict->measure, verdict->seen, typed);
 }
 
 static void report_weak(struct reading *reading, const struct coding *item, const struct verdict *verdict)
@@ -165,13 +168,13 @@ static void report_weak(struct reading *reading, const struct coding *item, cons
                             ? (struct remedy){"make it a covariate", "roles",
                                               arena_printf(&reading->arena, "%s=covariate", word)}
                             : (struct remedy){"leave it out", "exclude", word};
+    g_autofree char *typed = text_for_shell(fix.value);
     reading_report(reading,
                    (struct problem){"weak", .columns = reading_flags(reading, item),
                                     .mild = !item->oddly_named, .fix = fix},
                    "%s is weak: it has little to do with the other items (%s = %.3f)%s. To %s, add --%s %s.",
                    name, verdict->measure, verdict->seen,
-                   item->oddly_named ? ", and may not be an item at all" : "", fix.words, fix.option,
-                   fix.value);
+                   item->oddly_named ? ", and may not be an item at all" : "", fix.words, fix.option, typed);
 }
 
 void suspects_find(struct reading *reading)

@@ -76,11 +76,10 @@ static bool check_structure(const struct model *model, struct error *error)
 {
     const struct trait *general = model->trait;
     if (model->structure != STRUCTURE_SINGLE && general->children + (general->items > 0) < 2)
-        return fail(
-            error,
-            "This structure needs at least two subtests, and there %s. Name them with subtests, as in "
-            "subtests = { \"verbal=v*\", \"number=n*\" }.",
-            general->children ? "is one" : "are none");
+        return fail(error,
+                    "This structure needs at least two subtests, and there %s. Name them, as in "
+                    "--subtests 'verbal=v*,number=n*'.",
+                    general->children ? "is one" : "are none");
     for (size_t t = 1; t < model->traits; t++)
         if (!check_subtest(model, &model->trait[t], error))
             return false;

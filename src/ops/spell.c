@@ -1,5 +1,7 @@
 #include "ops/spell.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 void spell_lua_string(GString *out, const char *text, size_t size)
@@ -108,8 +110,7 @@ void spell_flag(GString *out, const struct option *option)
 
 static void shell_word(GString *out, const char *word)
 {
-    bool plain = *word && !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_./:,+=@")];
-    g_autofree char *quoted = plain && *word != '=' ? g_strdup(word) : g_shell_quote(word);
+    g_autofree char *quoted = text_for_shell(word);
     g_string_append_printf(out, " %s", quoted);
 }
 

@@ -197,6 +197,13 @@ TEST(a_file_of_subtests_takes_item_names_as_they_are)
     CHECK_CONTAINS(objection("describe", answers, NULL, wrong), "bad.csv, line 3");
 }
 
+TEST(advice_can_be_pasted_into_a_shell)
+{
+    CHECK_CONTAINS(test_shell("ogive fit " CASE("likert_1to5") " --reverse r1").err, "add --reverse '!r1'.");
+    CHECK_CONTAINS(objection("fit", CASE("excel_semicolon"), NULL, "structure=testlet"),
+                   "--subtests 'first=Fråga 1:Fråga 4,");
+}
+
 /* The same people as rows with counts, as repeated rows, and as rows with sampling weights. */
 static struct result *fit_patterns(const char *column, bool repeated)
 {

@@ -1,6 +1,8 @@
 /* Known groups: classes whose membership is a column of the data. */
 #include "ops/fit/options.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 bool request_groups(const struct request *request, const struct dataset *data, struct model *model,
@@ -20,12 +22,13 @@ bool request_groups(const struct request *request, const struct dataset *data, s
     if (group->levels < 2 || group->levels > MOST_CLASSES)
         return fail(error, "group: %s has %zu different values, and it needs from 2 to %d.", group->name,
                     group->levels, MOST_CLASSES);
+    g_autofree char *filled = g_strconcat(group->name, "!=", NULL), *typed = text_for_shell(filled);
     for (size_t n = 0; n < data->persons; n++)
         if (group->level[n] < 0)
             return fail(error,
                         "group: person %zu of %s has no %s. Fill it in, or leave such people out with "
-                        "--where '%s!='.",
-                        n + 1, data->name, group->name, group->name);
+                        "--where %s.",
+                        n + 1, data->name, group->name, typed);
     model->group = arena_printf(&model->arena, "%s", group->name);
     model->upper_classes = group->levels;
     model->group_labels = ARENA_NEW(&model->arena, const char *, group->levels);

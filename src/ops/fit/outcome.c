@@ -55,7 +55,7 @@ void result_add_starts(struct result *result, const struct search *search)
     if (at_best == 1 && search->reached == search->starts)
         result_note(
             result,
-            "Only one of %zu starts reached the best solution, so a better one may exist. Try starts = %zu.",
+            "Only one of %zu starts reached the best solution, so a better one may exist. Try --starts %zu.",
             search->reached, 5 * search->starts);
     if (rival && search->summit->value - rival->value < CLOSE)
         result_note(result,

@@ -12,13 +12,17 @@ static bool find_subtests(const char *const *words, const struct dataset *data, 
     if (words[0] && (words[1] || g_ascii_strcasecmp(words[0], "auto") != 0))
         return subtests_from_words(data, words, arena, subtests, error);
     *subtests = subtests_by_prefix(data, arena);
-    return subtests->count > 0 ||
-           fail(error,
-                "The item names of %s do not fall into subtests by their prefixes. Assign them, as in "
-                "--subtests first=%s:%s,second=%s:%s.",
-                data->name, data->item[0].name, data->item[(data->items - 1) / 2].name,
-                data->item[MIN((data->items + 1) / 2, data->items - 1)].name,
-                data->item[data->items - 1].name);
+    if (subtests->count > 0)
+        return true;
+    size_t half = (data->items + 1) / 2;
+    g_autofree char *halves = g_strdup_printf(
+                        "first=%s:%s,second=%s:%s", data->item[0].name, data->item[half - 1].name,
+                        data->item[MIN(half, data->items - 1)].name, data->item[data->items - 1].name),
+                    *typed = text_for_shell(halves);
+    return fail(
+        error,
+        "The item names of %s do not fall into subtests by their prefixes. Assign them, as in --subtests %s.",
+        data->name, typed);
 }
 
 bool model_trait_at_path(struct model *model, const char *path, int *found, struct error *error)

@@ -9,6 +9,8 @@
 #include "ops/score/scoring.h"
 #include "ops/score/waves.h"
 
+#include <math.h>
+
 static const struct option options[] = {
     {"occasions", OPTION_LIST,
      .help = "The columns' suffixes in order, such as T1,T2; or the values of a long file's occasion column. "
