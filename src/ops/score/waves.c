@@ -140,9 +140,32 @@ static int rank_of(const char *label)
 static int compare_labels(const void *first, const void *second)
 {
     struct value a = cell_parse(*(const char *const *)first), b = cell_parse(*(const char *const *)second);
+    g_autofree char *a_folded = cell_fold(a.text), *b_folded = cell_fold(b.text);
     return rank_of(a.text) != rank_of(b.text)     ? rank_of(a.text) - rank_of(b.text)
            : !isnan(a.number) && !isnan(b.number) ? cell_compare(&a, &b)
-                                                  : strverscmp(a.text, b.text);
+                                                  : strverscmp(a_folded, b_folded);
+}
+
+/* Whether more than the alphabet puts one label before the other. */
+static bool tell_order(const char *first, const char *second)
+{
+    if (rank_of(first) != rank_of(second) || !isnan(cell_parse(first).number + cell_parse(second).number))
+        return true;
+    while (*first && g_ascii_tolower(*first) == g_ascii_tolower(*second))
+        first++, second++;
+    return g_ascii_isdigit(*second) && !g_ascii_isalpha(*first);
+}
+
+static bool sort_labels(struct waves *waves, struct error *error)
+{
+    qsort(waves->label, waves->occasions, sizeof *waves->label, compare_labels);
+    for (size_t o = 1; o < waves->occasions; o++)
+        if (!tell_order(waves->label[o - 1], waves->label[o]))
+            return fail(error,
+                        "%s does not show which of the occasions %s and %s came first. List them all in "
+                        "order with --occasions.",
+                        waves->data->name, waves->label[o - 1], waves->label[o]);
+    return true;
 }
 
 static int find_label(const struct waves *waves, const char *label)
@@ -174,9 +197,7 @@ static bool find_labels(struct waves *waves, const struct naming *naming, const 
         sound = add_label(waves, *given, error);
     for (size_t i = 0; sound && !*naming->suffixes && i < (column ? column->levels : read->items); i++)
         sound = add_label(waves, column ? column->labels[i] : suffix_of(naming, read->item[i].name), error);
-    if (!*naming->suffixes)
-        qsort(waves->label, waves->occasions, sizeof *waves->label, compare_labels);
-    return sound &&
+    return sound && (*naming->suffixes || sort_labels(waves, error)) &&
            (waves->occasions > 1 ||
             fail(error,
                  "%s shows fewer than two occasions among the items. Give the columns' suffixes, as in "
