@@ -152,6 +152,12 @@ TEST(a_variance_on_its_boundary_is_named)
     CHECK(named > 0);
 }
 
+TEST(scores_on_a_trait_with_no_variance_are_explained)
+{
+    CHECK_CONTAINS(test_shell("ogive fit " CASE("reversed_items") " --table persons").err,
+                   "measure nothing in common");
+}
+
 TEST(a_singular_information_matrix_is_named)
 {
     /* Two items alone on a form give one covariance for their two slopes. */

@@ -73,6 +73,13 @@ void result_report_doubts(struct result *result, const struct fit *fit)
         else
             result_note(result, "%s.", text->str);
     }
+    int variance = fit->model->parameter_of[trait_slot(0) + SLOT_VARIANCE];
+    if (fit->model->traits == 1 && fit->model->classes == 1 && variance >= 0 &&
+        doubt[variance] == DOUBT_BOUNDARY)
+        result_note(
+            result,
+            "With no variance, the items measure nothing in common: everyone's theta is the mean, and its "
+            "se of 0 is no sign of precision. Look for reversed or miskeyed items.");
     if (upsets_balance(fit->model, doubt))
         result_note(result,
                     "The classes share a mean difficulty, so an infinite one also shifts the class means and "
