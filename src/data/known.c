@@ -1,4 +1,5 @@
 /* Items whose categories a bank fixes. Their answers are taken as they are, whoever else is in the file. */
+#include "base/text.h"
 #include "data/cell.h"
 #include "data/steps.h"
 
@@ -26,11 +27,12 @@ static bool refuse(const struct reading *reading, const struct coding *coding, u
     for (int k = 0; k < coding->known.categories; k++)
         g_string_append_printf(codes, "%s%s", k ? "|" : "", coding->known.codes[k]);
     const char *text = coding->column->value[value].text;
+    g_autofree char *typed = text_for_shell(text);
     return sheet_fail(reading->sheet, sheet_first_row(reading->sheet, coding->column, value), coding->column,
                       error,
                       "\"%s\" is not among the categories of item %s (%s). If it means no answer, add "
                       "--missing %s; otherwise give a --key, or list the item's codes in the bank.",
-                      text, coding->known.name, codes->str, text);
+                      text, coding->known.name, codes->str, typed);
 }
 
 bool known_answers_match(struct reading *reading, struct error *error)

@@ -19,7 +19,7 @@ static const char *population_obstacle(const struct model *smaller, const struct
         if (smaller->group || larger->group)
             return NOT_NESTED;
         if (smaller->upper_classes != larger->upper_classes || smaller->classes != larger->classes)
-            return "one class fewer is on the boundary: use BIC";
+            return "a model with one class fewer lies on the boundary: use BIC";
     }
     return smaller->group && g_strcmp0(smaller->group, larger->group) != 0 ? NOT_NESTED : NULL;
 }
@@ -30,7 +30,7 @@ static const char *types_obstacle(const struct model *smaller, const struct mode
     for (size_t i = 0; i < smaller->items; i++) {
         const struct item_type *less = smaller->item[i].type, *more = larger->item[i].type;
         if (more->guessing && !less->guessing)
-            obstacle = "no guessing is on the boundary: use BIC";
+            obstacle = "a model with no guessing lies on the boundary: use BIC";
         else if (less->curve != more->curve || less->slope > more->slope)
             return NOT_NESTED;
     }
@@ -57,7 +57,7 @@ static const char *structure_obstacle(const struct model *smaller, const struct 
     static const int freedom[] = {
         [STRUCTURE_TESTLET] = 1, [STRUCTURE_HIGHER_ORDER] = 2, [STRUCTURE_BIFACTOR] = 3};
     if (smaller->traits == 1 && larger->traits > 1)
-        return "one trait is on the boundary: use BIC";
+        return "a model with one trait lies on the boundary: use BIC";
     bool nested = same_subtests(smaller, larger) && smaller->degree <= larger->degree &&
                   freedom[smaller->structure] <= freedom[larger->structure];
     return nested ? NULL : NOT_NESTED;
@@ -114,7 +114,8 @@ static const char *models_obstacle(const struct model *smaller, const struct mod
         return first;
     if (!keeps_constraints(smaller, larger))
         return NOT_NESTED;
-    return fixes_variance_at_zero(smaller) ? "a variance of 0 is on the boundary: use BIC" : NULL;
+    return fixes_variance_at_zero(smaller) ? "a model with a variance of 0 lies on the boundary: use BIC"
+                                           : NULL;
 }
 
 const char *nesting_obstacle(const struct fit *smaller, const struct fit *larger)
