@@ -47,3 +47,24 @@ help = ogive.help
 ---@param value any
 ---@return string
 function ogive.show(value) end
+
+---An adaptive test in progress, from `ogive.cat_start`. Several traits have `theta_NAME` and `se_NAME`.
+---@class ogive.Test
+---@field item? string The item to be asked.
+---@field length integer
+---@field theta? number
+---@field se? number
+---@field done boolean
+---@field stop? "se"|"classified"|"length"|"pool exhausted"
+---@field answer fun(self: ogive.Test, score: integer|boolean, item?: string): ogive.Test
+---@field simulate fun(self: ogive.Test): ogive.Test The hidden examinee answers.
+---@field ask fun(self: ogive.Test, item: string): ogive.Test Overrules the rule for one step.
+---@field set fun(self: ogive.Test, options: table): ogive.Test Changes settings and keeps the answers.
+---@field undo fun(self: ogive.Test, steps?: integer): boolean
+---@field redo fun(self: ogive.Test, steps?: integer): boolean
+---@field candidates fun(self: ogive.Test): table[] The 50 best items, and why each won or lost.
+---@field what_if fun(self: ogive.Test, item?: string): table[] What each score would do.
+---@field steps fun(self: ogive.Test): table[]
+---@field truth fun(self: ogive.Test): number, ... The hidden examinee's traits.
+---@field transcript fun(self: ogive.Test): string Lua that replays the test.
+---@field [string] any

@@ -2,6 +2,7 @@
 #include "cli/scripting.h"
 #include "data/catalog.h"
 #include "script/definitions.h"
+#include "script/lesson.h"
 #include "store/help.h"
 #include "term/term.h"
 
@@ -43,6 +44,7 @@ static enum status print_help(char **arguments)
            "  ogive run SCRIPT [ARG ...]      run a Lua script\n"
            "  ogive -e CODE                   run a line of Lua\n"
            "  ogive repl                      the Lua console, without the panes\n"
+           "  ogive lesson [NAME | FILE]      list the lessons on adaptive testing, or open one\n"
            "  ogive --lua-definitions         annotations for the Lua language server\n"
            "  ogive --help | --version\n"
            "\n"
@@ -51,6 +53,21 @@ static enum status print_help(char **arguments)
            "Exit status: 0 done, 1 bad input or a failed run, 2 wrong usage,\n"
            "3 finished without converging, 130 interrupted.\n",
            list->str);
+    return report_flush(STATUS_DONE);
+}
+
+static enum status teach(char **arguments)
+{
+    struct error error;
+    if (*arguments && **arguments != '-') {
+        struct lesson *lesson = lesson_load(*arguments, &error);
+        return lesson ? (enum status)workbench_teach(lesson) : report_error(&error);
+    }
+    struct table *lessons = lesson_list();
+    puts("Open one with ogive lesson NAME, or give a Lua file of your own (man ogive-cat).\n");
+    for (size_t row = 0; row < lessons->rows; row++)
+        printf("  %-12s %s\n", table_text(lessons, "lesson", row), table_text(lessons, "title", row));
+    table_free(lessons);
     return report_flush(STATUS_DONE);
 }
 
@@ -67,6 +84,7 @@ static const struct mode {
     {"run", scripting_run_file},
     {"-e", scripting_run_code},
     {"repl", scripting_repl},
+    {"lesson", teach},
 };
 
 static enum status refuse(const char *word, bool openable)

@@ -36,7 +36,7 @@ struct box {
 
 enum { MOST_BOXES = 10 };
 
-enum pane_number { PANE_DATA = 1, PANE_MODEL, PANE_RESULTS, PANE_CHAINS, PANE_PATH, PANE_LUA = 7 };
+enum pane_number { PANE_DATA = 1, PANE_MODEL, PANE_RESULTS, PANE_CHAINS, PANE_PATH, PANE_CAT, PANE_LUA };
 
 struct pane {
     enum pane_number number;
@@ -51,6 +51,8 @@ struct pane {
     const struct action *actions;
     /* Optional: ^C in any pane. Returns whether there was something to interrupt. */
     bool (*interrupt)(void *state);
+    /* Optional: the name of work that quitting would lose, or NULL. */
+    const char *(*unsaved)(void *state);
 };
 
 /* The height of a box that would show all that `write` has to say at that width, frames included. */
@@ -78,6 +80,10 @@ struct entry *workbench_start(struct workbench *workbench, struct request *reque
 struct entry *workbench_read(struct workbench *workbench, const char *name);
 
 void workbench_go(struct workbench *workbench, enum pane_number number);
+/* The state of the pane that is showing. */
+void *workbench_showing_state(const struct workbench *workbench);
+/* Whether the screen has room for only one box at a time. */
+bool workbench_is_small(const struct workbench *workbench);
 /* Focuses a box of the pane that is showing. */
 void workbench_focus(struct workbench *workbench, size_t box);
 /* The box of that pane that was last asked to have the focus, for a layout that follows it. */

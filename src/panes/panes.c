@@ -3,5 +3,5 @@
 const struct pane *const panes[] = {
     &data_pane, &model_pane, &results_pane, &chains_pane, &path_pane,
 
-    &lua_pane,  NULL,
+    &cat_pane,  &lua_pane,   NULL,
 };

@@ -1,5 +1,6 @@
 #include "script/binding.h"
 
+#include "script/adaptive.h"
 #include "script/results.h"
 #include "script/tables.h"
 
@@ -103,6 +104,8 @@ static bool set_option(lua_State *lua, struct request *request, const char *name
     if (!option)
         return false;
     int index = lua_gettop(lua);
+    if (option == cat_rule_options && lua_isfunction(lua, index))
+        return request_set_source(request, name, NULL, adaptive_read_rule(lua, index), error);
     if (results_at(lua, index).result || (option->kind == OPTION_SOURCE && lua_istable(lua, index))) {
         if (lua_istable(lua, index))
             wrap_if_flat(lua, index);
@@ -121,7 +124,7 @@ static bool set_option(lua_State *lua, struct request *request, const char *name
     return request_set_words(request, name, (const char *const *)list.words->pdata, error);
 }
 
-static void set_options(lua_State *lua, struct request *request, int index)
+void binding_set_options(lua_State *lua, struct request *request, int index)
 {
     if (!lua_istable(lua, index) || tables_length(lua, index) > 0)
         luaL_error(lua, "%s takes its options by name in one table, as in %s", request->operation->name,
@@ -200,7 +203,7 @@ static struct request *read_request(lua_State *lua, const struct operation *oper
         set_input(lua, request);
     int options = MAX(inputs, 1) + 1;
     if (options <= given && !lua_isnil(lua, options))
-        set_options(lua, request, options);
+        binding_set_options(lua, request, options);
     return request;
 }
 
@@ -245,6 +248,10 @@ static int call_operation(lua_State *lua)
     const struct script_host *host = &script->host;
     state_check_interrupt(lua);
     const struct request *request = read_request(lua, lua_touserdata(lua, lua_upvalueindex(OPERATION)));
+    if (request->operation == &cat_start_operation) {
+        adaptive_push(lua, request);
+        return 1;
+    }
     const char *place = push_place(lua);
     void **owned = state_own(lua, host->session ? release_entry : free_job);
     struct entry *entry =
@@ -295,5 +302,6 @@ void binding_open(lua_State *lua)
         lua_pushcclosure(lua, call_operation, OPERATION);
         lua_setfield(lua, -2, (*operation)->name);
     }
+    adaptive_open(lua);
     results_open(lua);
 }

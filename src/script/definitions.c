@@ -1,7 +1,7 @@
 #include "script/definitions.h"
 
 #include "base/bundle.h"
-#include "ops/operation.h"
+#include "ops/cat/setup.h"
 
 static const char *const types[] = {
     [OPTION_FLAG] = "boolean",        [OPTION_INTEGER] = "integer",
@@ -29,7 +29,8 @@ static void append_operation(GString *out, const struct operation *operation)
     for (size_t i = 0; (option = operation_option_at(operation, i)); i++)
         append_option(out, option);
     g_autofree char *rest =
-        g_strdup_printf("---@param options? ogive.%s_options\n---@return ogive.Result\nfunction", name);
+        g_strdup_printf("---@param options? ogive.%s_options\n---@return ogive.%s\nfunction", name,
+                        operation == &cat_start_operation ? "Test" : "Result");
     g_string_append_printf(out, "\n---%s\n---\n---`%s`\n---@param input ogive.Source %s\n",
                            operation->summary, operation->example, operation->input);
     if (operation->several_inputs)

@@ -1,8 +1,10 @@
 /* The event loop: draw, sleep in poll, read the keys. */
 #include "term/term.h"
 
+#include "panes/panes.h"
 #include "panes/workbench.h"
 #include "screen/chore.h"
+#include "script/lesson.h"
 #include "term/input.h"
 #include "term/output.h"
 #include "term/signals.h"
@@ -155,7 +157,7 @@ static SCREEN *open_screen(void)
     return NULL;
 }
 
-int workbench_run(const char *file)
+static int run_workbench(const char *file, struct lesson *lesson)
 {
     struct terminal terminal = {.session = session_new()};
     signals_catch(terminal.session);
@@ -167,12 +169,15 @@ int workbench_run(const char *file)
         terminal.workbench = workbench_new(terminal.session, file);
         terminal.display = workbench_display(terminal.workbench);
         suit_terminal(terminal.workbench);
+        if (lesson)
+            cat_pane_teach(terminal.workbench, g_steal_pointer(&lesson));
         run_loop(&terminal);
         leave_screen();
         delscreen(screen);
     }
     /* The terminal is back before any wait for the threads, so a signal can still end a job that is stuck. */
     signals_release();
+    lesson_free(lesson);
     session_stop_all(terminal.session);
     if (terminal.workbench)
         workbench_free(terminal.workbench);
@@ -180,4 +185,14 @@ int workbench_run(const char *file)
     if (signals_ending())
         raise(signals_ending());
     return screen && !terminal.gone ? 0 : 1;
+}
+
+int workbench_run(const char *file)
+{
+    return run_workbench(file, NULL);
+}
+
+int workbench_teach(struct lesson *lesson)
+{
+    return run_workbench(NULL, lesson);
 }

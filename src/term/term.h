@@ -3,3 +3,7 @@
 
 /* Runs until the user quits, and returns the exit status. `file` is data to open, or NULL. */
 int workbench_run(const char *file);
+
+/* The same, opening on a lesson, which it takes over. */
+struct lesson;
+int workbench_teach(struct lesson *lesson);

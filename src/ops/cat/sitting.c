@@ -230,5 +230,7 @@ const struct cat_prospect *cat_sitting_prospect(struct cat_sitting *sitting, siz
         prospect->outcome[score] = cat_suppose(sitting->test, item, score, sitting->spare);
         prospect->theta[score] = ARENA_COPY(&prospect->arena, sitting->spare->theta, 2 * bank->traits);
     }
+    prospect->covariance =
+        ARENA_COPY(&prospect->arena, cat_test_covariance(sitting->spare), bank->traits * bank->traits);
     return prospect;
 }

@@ -14,6 +14,7 @@ struct cat_prospect {
     int scores;
     struct cat_outcome outcome[MOST_CATEGORIES];
     double *theta[MOST_CATEGORIES]; /* the estimates, then their standard errors */
+    double *covariance;             /* after the top score */
     struct arena arena;
 };
 
@@ -58,4 +59,3 @@ bool cat_sitting_append_transcript(GString *out, const struct cat_sitting *sitti
 
 /* The sitting as it stands, for as long as it does not change. */
 struct result *cat_sitting_report(struct cat_sitting *sitting);
-struct table *cat_prospect_table(const struct cat_sitting *sitting);

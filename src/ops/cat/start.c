@@ -35,8 +35,9 @@ static struct table *make_candidates(const void *facet)
     return table;
 }
 
-struct table *cat_prospect_table(const struct cat_sitting *sitting)
+static struct table *make_what_if(const void *facet)
 {
+    const struct cat_sitting *sitting = facet;
     const struct cat_prospect *prospect = &sitting->prospect;
     const struct bank *bank = sitting->setup.design->bank;
     struct table *table = table_new(0);
@@ -50,11 +51,6 @@ struct table *cat_prospect_table(const struct cat_sitting *sitting)
         table_put_text(table, "next", next == NO_ITEM ? NULL : bank->item[next].name);
     }
     return table;
-}
-
-static struct table *make_what_if(const void *facet)
-{
-    return cat_prospect_table(facet);
 }
 
 static struct table *make_steps(const void *facet)

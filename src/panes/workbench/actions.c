@@ -66,6 +66,10 @@ static void quit(void *state)
         if (!entry_is_data(entry) && job_status(entry->job).state != JOB_FAILED)
             g_ptr_array_add(names, entry->name);
     }
+    for (const struct open_pane *open = workbench->open; open < workbench->open + workbench->open_count;
+         open++)
+        if (open->pane->unsaved && open->pane->unsaved(open->state))
+            g_ptr_array_add(names, (void *)open->pane->unsaved(open->state));
     g_autoptr(GString) question = g_string_new("Quit and lose ");
     text_append_list(question, (const char *const *)names->pdata, names->len, 3);
     g_string_append(question, workbench->working->len ? ", with work still running?" : "?");

@@ -10,10 +10,14 @@
 
 enum { COMPLETE_WIDTH = 80, COMPLETE_HEIGHT = 24, MOST_MESSAGE_LINES = 4 };
 
+bool workbench_is_small(const struct workbench *workbench)
+{
+    return workbench->width < COMPLETE_WIDTH || workbench->height < COMPLETE_HEIGHT;
+}
+
 bool layout_shows_one_box(const struct workbench *workbench)
 {
-    return workbench->showing->zoomed || workbench->width < COMPLETE_WIDTH ||
-           workbench->height < COMPLETE_HEIGHT;
+    return workbench->showing->zoomed || workbench_is_small(workbench);
 }
 
 void layout_find_boxes(struct workbench *workbench)

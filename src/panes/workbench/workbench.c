@@ -102,6 +102,11 @@ void workbench_go(struct workbench *workbench, enum pane_number number)
             workbench->showing = &workbench->open[p];
 }
 
+void *workbench_showing_state(const struct workbench *workbench)
+{
+    return workbench->showing->state;
+}
+
 void workbench_focus(struct workbench *workbench, size_t box)
 {
     workbench->showing->focus = workbench->showing->wanted = box;

@@ -1,0 +1,164 @@
+/* Rules side by side: on the one simulated examinee, and then on a thousand. */
+#include "ops/cat/trial.h"
+#include "ops/job.h"
+#include "ops/spell.h"
+#include "panes/cat/parts.h"
+#include "screen/plot_view.h"
+
+void race_clear(struct classroom *room)
+{
+    while (room->racers)
+        cat_test_free(room->racer[--room->racers]);
+}
+
+/* A rule that is in the race already leaves it. */
+void race_add(struct classroom *room, const struct cat_rule *rule)
+{
+    size_t kept = 0, before = room->racers;
+    for (size_t r = 0; r < before; r++)
+        if ((room->racer[r]->rule == rule && before > 1) || (r + 1 == MOST_RACERS && kept == r))
+            cat_test_free(room->racer[r]);
+        else
+            room->racer[kept++] = room->racer[r];
+    room->racers = kept;
+    if (kept < before && before < MOST_RACERS)
+        return;
+    const struct cat_sitting *sitting = room->sitting;
+    struct cat_test *test = room->racer[room->racers++] = cat_test_new(sitting->setup.design);
+    test->rule = rule;
+    cat_test_reset(test, sitting->test->person);
+    for (size_t item; (item = cat_choose(test)) != NO_ITEM;)
+        cat_test_answer(test, item, cat_draw_score(test->design, test->person, sitting->truth, item));
+}
+
+void race_start(struct classroom *room)
+{
+    const struct cat_rule *own = room->sitting->test->rule;
+    race_add(room, own);
+    for (const struct cat_rule *const *rule = cat_rules_to_race(classroom_bank(room)); *rule; rule++)
+        if (*rule != own)
+            race_add(room, *rule);
+}
+
+static size_t shared_items(const struct cat_test *test, const struct cat_test *first)
+{
+    size_t shared = 0;
+    for (size_t step = 0; step < test->count; step++)
+        shared += first->standing[cat_test_item(test, step)] == STANDING_SPENT;
+    return shared;
+}
+
+/* A test too long for its lane shows evenly spaced steps, always with the last. */
+static void draw_lane(const struct classroom *room, const struct cat_test *test, size_t longest,
+                      struct area lane)
+{
+    size_t trait = room->across, traits = test->design->bank->traits;
+    double truth = room->sitting->truth[trait], sd = population_sd(&test->design->prior, trait);
+    struct area foot = area_take_bottom(&lane, 3);
+    area_print(area_take_top(&lane, 1), 0, 0, ROLE_HEADING, test->rule->name);
+    size_t rows = MIN(longest, (size_t)lane.height);
+    for (size_t row = 0, step = 0; row < rows && step < test->count; row++) {
+        step = MIN((row + 1) * longest / rows, test->count);
+        const struct answer *answer = &test->answer[step - 1];
+        const double *theta = cat_test_after(test, step);
+        struct area line = area_part(lane, 0, (int)row, lane.width, 1);
+        if (lane.width >= 14)
+            area_print(area_take_left(&line, lane.width >= 22 ? 7 : 4), 0, 0, ROLE_TEXT, answer->item->name);
+        area_printf(area_take_left(&line, 2), 0, 0, answer->score ? ROLE_GOOD : ROLE_WARNING, "%c",
+                    answer->item->shape.categories > 2 ? '0' + MIN(answer->score, 9)
+                    : answer->score                    ? '+'
+                                                       : '-');
+        belief_draw_bar(line, (struct range){truth - 2 * sd, truth + 2 * sd}, theta[trait],
+                        theta[traits + trait], truth);
+    }
+    area_printf(foot, 0, 0, ROLE_TEXT, "%+.2f", test->theta[trait]);
+    area_printf(foot, 0, 1, ROLE_HEADING, "SE %.2f", test->se[trait]);
+    if (test == *room->racer || test->count != (*room->racer)->count)
+        area_printf(foot, 0, 2, ROLE_FAINT, "%zu items", test->count);
+    else
+        area_printf(foot, 0, 2, ROLE_FAINT, "%zu shared", shared_items(test, *room->racer));
+}
+
+void race_draw(void *state, struct area inside)
+{
+    const struct classroom *room = state;
+    const struct bank *bank = classroom_bank(room);
+    size_t longest = 0;
+    for (size_t r = 0; r < room->racers; r++)
+        longest = MAX(longest, room->racer[r]->count);
+    frame_title(inside, ROLE_HEADING, "One examinee, true %s %+.2f, under each rule",
+                bank->traits > 1 ? bank->trait[room->across] : "ability", room->sitting->truth[room->across]);
+    frame_footer(inside, "● estimate ─ SE ┊ truth");
+    if (inside.height > 15)
+        area_print(area_take_bottom(&inside, 1), 0, 0, ROLE_FAINT,
+                   "An item that recurs gets the same answer. One person proves little: N.");
+    for (size_t r = 0, width = (inside.width + 1) / room->racers; r < room->racers; r++)
+        draw_lane(room, room->racer[r], longest,
+                  area_part(inside, (int)(r * width), 0, (int)width - 1, inside.height));
+}
+
+void race_start_crowd(struct classroom *room)
+{
+    const struct request *own = room->sitting->request;
+    struct request *request = request_new(&cat_compare_operation);
+    const char *rules[MOST_RACERS + 1] = {0};
+    struct error error;
+    if (!room->racers)
+        race_start(room);
+    for (size_t r = 0; r < room->racers; r++)
+        rules[r] = room->racer[r]->rule->name;
+    request_set_input(request, own->input.name, own->input.result);
+    request_set_words(request, "rules", rules, &error);
+    request_set_words(request, "seed", request_words(own, "seed"), &error);
+    for (const struct option *option = cat_design_options; option->name; option++)
+        if (request_given(own, option->name))
+            request_set_words(request, option->name, request_words(own, option->name), &error);
+    g_autoptr(GString) line = g_string_new("");
+    spell_lua(line, request, NULL);
+    workbench_show_lua(room->workbench, "%s", line->str);
+    request_set_input(request, own->input.name, room->sitting->setup.source);
+    inquiry_clear(&room->crowd);
+    inquiry_send(&room->crowd, request_run, request);
+    request_free(request);
+}
+
+static void draw_figures(const struct classroom *room, const struct cat_trial *trial, struct area area)
+{
+    const struct table *rules = result_table(room->crowd.result, "rules", &(struct error){0});
+    area_print(area, 0, 0, ROLE_FAINT, "rule        RMSE  length  top exposure  overlap  unused");
+    for (size_t a = 0; rules && a < trial->arms; a++) {
+        const struct cat_run *run = trial->arm[a].run;
+        area_printf(area, 0, (int)a + 1, role_of_series(a), "%-10.10s %5.3f %7.1f %12.0f%% %7.0f%% %7.0f",
+                    run->design->rule->name, cat_run_rmse(run, cat_design_length(run->design), room->across),
+                    table_number(rules, "mean_length", a), 100 * table_number(rules, "max_exposure", a),
+                    100 * table_number(rules, "overlap", a), table_number(rules, "unused", a));
+    }
+}
+
+static void draw_titled(struct plot *plot, struct area area)
+{
+    area_print(area_take_top(&area, area.height > 9), 0, 0, ROLE_HEADING, plot->title);
+    plot_view_draw(plot, area);
+    plot_free(plot);
+}
+
+void race_draw_crowd(void *state, struct area inside)
+{
+    const struct classroom *room = state;
+    const struct cat_trial *trial = room->crowd.result ? result_facet(room->crowd.result, "trial") : NULL;
+    if (!trial) {
+        area_print(inside, 0, 0, ROLE_TEXT,
+                   *room->crowd.error.message ? room->crowd.error.message
+                                              : "Testing 1000 simulees under each rule…");
+        return;
+    }
+    frame_title(inside, ROLE_HEADING, "1000 simulees: error in %s, and exposure",
+                classroom_bank(room)->traits > 1 ? classroom_bank(room)->trait[room->across] : "ability");
+    draw_figures(room, trial, area_take_bottom(&inside, (int)trial->arms + 1));
+    struct plot *errors = plot_new(), *exposure = plot_new();
+    cat_trial_plot_errors(errors, trial, room->across);
+    cat_trial_plot_exposure(exposure, trial);
+    draw_titled(exposure, area_take_right(&inside, inside.width * 2 / 5));
+    area_take_right(&inside, 2);
+    draw_titled(errors, inside);
+}

@@ -1,0 +1,17 @@
+/* Adaptive tests as Lua values, and rules written in Lua. */
+#pragma once
+
+#include "ops/cat/sitting.h"
+#include "script/state.h"
+
+/* Registers the type of tests. */
+void adaptive_open(lua_State *lua);
+
+/* Pushes a new test, or raises an error. */
+void adaptive_push(lua_State *lua, const struct request *request);
+
+/* NULL where the value is not a test. */
+struct cat_sitting *adaptive_at(lua_State *lua, int index);
+
+/* A result with the facet "rule", for the function at `index`. Pushes the owner of that result. */
+struct result *adaptive_read_rule(lua_State *lua, int index);
