@@ -134,6 +134,7 @@ TEST(an_infinite_difficulty_is_said_to_shift_the_other_class)
     struct outcome outcome = test_shell("ogive fit lsat7 --classes 2 --seed 1 2>&1");
     CHECK_CONTAINS(outcome.out, "b: infinite");
     CHECK_CONTAINS(outcome.out, "shifts the class means");
+    CHECK_CONTAINS(text_in(operate_on("fit", "lsat7", "classes=2 seed=1"), "verdict", "text", 0), "Infinite");
 }
 
 TEST(a_variance_on_its_boundary_is_named)

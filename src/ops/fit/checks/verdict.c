@@ -77,6 +77,18 @@ static void judge_pairs(struct table *verdict, const struct appraisal *appraisal
         verdict_add(verdict, true, "No two items are locally dependent.");
 }
 
+static void judge_estimates(struct table *verdict, const struct fit *fit)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (size_t p = 0; !fit->chains && p < fit->model->parameters; p++)
+        if (fit_parameter(fit, p).doubt)
+            g_ptr_array_add(names, (void *)fit->model->parameter[p].name);
+    g_autoptr(GString) text = g_string_new("");
+    text_append_list(text, (const char *const *)names->pdata, names->len, MOST_NAMED);
+    if (names->len)
+        verdict_add(verdict, false, "Infinite or on a boundary: %s (parameters).", text->str);
+}
+
 static void judge_reliability(struct table *verdict, const struct appraisal *appraisal)
 {
     const struct table *table = appraisal_table(appraisal, "reliability");
@@ -139,6 +151,7 @@ static struct table *make_verdict(const void *facet)
         verdict_add(verdict, false, "The fit has not converged, so it is not judged.");
         return verdict;
     }
+    judge_estimates(verdict, appraisal->fit);
     if (appraisal_has_classes(facet))
         judge_dif(verdict, appraisal);
     if (appraisal_is_mixture(facet))
