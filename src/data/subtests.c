@@ -121,6 +121,7 @@ static bool from_sheet(const struct dataset *dataset, const struct sheet *sheet,
         return fail(error, "%s, line 1: a file of subtests needs a header with the columns item and subtest.",
                     sheet->name);
     *subtests = subtests_none(dataset, sheet->rows, arena);
+    g_autoptr(GHashTable) spellings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t row = 0; row < sheet->rows; row++) {
         const struct value *item = sheet_value(items, row), *name = sheet_value(names, row);
         struct error cause = {0};
@@ -128,7 +129,10 @@ static bool from_sheet(const struct dataset *dataset, const struct sheet *sheet,
             continue;
         if (item->blank)
             return sheet_fail(sheet, row, items, error, "the subtest %s is given no item.", name->text);
-        if (!assign(dataset, name->text, strlen(name->text), (const char *const[]){item->text, NULL}, arena,
+        char *folded = cell_fold(name->text);
+        const char *first = g_hash_table_lookup(spellings, folded), *spelling = first ? first : name->text;
+        g_hash_table_replace(spellings, folded, (void *)spelling);
+        if (!assign(dataset, spelling, strlen(spelling), (const char *const[]){item->text, NULL}, arena,
                     subtests, &cause))
             return sheet_fail(sheet, row, NULL, error, "%s", cause.message);
     }

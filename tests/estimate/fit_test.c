@@ -197,7 +197,7 @@ TEST(a_file_of_subtests_takes_item_names_as_they_are)
     const char *answers = test_file("answers.csv", "a|1,a=2,b:1,b 2\n1,1,0,0\n0,1,1,0\n1,0,1,1\n0,0,0,1\n");
     g_autofree char *options =
         g_strconcat("structure=testlet subtests=",
-                    test_file("good.csv", "item,subtest\na|1,x=y\na=2,x=y\nb:1,z\nb 2,z\n"), NULL);
+                    test_file("good.csv", "item,subtest\na|1,x=y\na=2,x=y\nb:1,z\nb 2,Z\n"), NULL);
     CHECK_CONTAINS(text_in(operate_on("fit", answers, options), "items", "trait", 0), "x=y");
     g_autofree char *wrong =
         g_strconcat("subtests=", test_file("bad.csv", "item,subtest\na|1,x\nc,x\n"), NULL);
