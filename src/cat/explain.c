@@ -50,7 +50,7 @@ static void blame_aim(const struct cat_test *test, const struct bank_item *item,
     else if (test->rule == &ds_rule && !test->design->chosen[aim])
         snprintf(why, WHY_SIZE, "spends itself on %s", bank->trait[aim]);
     else if (aim != cat_item_aim(best, bank->traits))
-        snprintf(why, WHY_SIZE, "aims at %s, where less is to gain", bank->trait[aim]);
+        snprintf(why, WHY_SIZE, "less to gain on %s", bank->trait[aim]);
     else
         snprintf(why, WHY_SIZE, "aims less where the doubt is");
 }

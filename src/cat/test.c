@@ -1,5 +1,7 @@
 #include "cat/test.h"
 
+#include "base/vector.h"
+
 #include <gsl/gsl_eigen.h>
 #include <string.h>
 
@@ -64,7 +66,7 @@ static void record(struct cat_test *test, const double *theta, const double *cov
 {
     size_t traits = test->design->bank->traits;
     for (size_t t = 0; t < traits; t++) {
-        test->theta[t] = theta[t];
+        test->theta[t] = fabs(theta[t]) < 1e-12 ? 0 : theta[t]; /* or the prior's mean would show as -0.00 */
         test->se[t] = sqrt(covariance[t * traits + t]);
     }
 }
@@ -166,6 +168,20 @@ void cat_test_withhold(struct cat_test *test, size_t item)
     test->left--;
 }
 
+/* Newton's first step toward the new mode, which the old covariance gives without going over the old answers.
+ */
+static void anticipate(struct mode *mode, struct answer answer)
+{
+    const double *slope = answer.item->slope;
+    struct curve_terms terms;
+    bank_terms(answer.item, bank_predictor(answer.item, mode->traits, mode->theta), &terms);
+    for (size_t t = 0; t < mode->traits; t++)
+        mode->step[t] = vector_dot(mode->covariance + t * mode->traits, slope, mode->traits);
+    double growth = terms_information(&terms, answer.item->shape.categories) *
+                    vector_dot(mode->step, slope, mode->traits);
+    vector_add(mode->theta, terms.slope[answer.score] / (1 + growth), mode->step, mode->traits);
+}
+
 void cat_test_answer(struct cat_test *test, size_t item, int score)
 {
     struct answer answer = test->answer[test->count++] =
@@ -173,6 +189,8 @@ void cat_test_answer(struct cat_test *test, size_t item, int score)
     cat_test_withhold(test, item);
     if (test->posterior.grid)
         posterior_add(&test->posterior, answer);
+    if (test->design->method == METHOD_MAP)
+        anticipate(&test->mode, answer);
     estimate(test);
 }
 

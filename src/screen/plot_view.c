@@ -139,7 +139,15 @@ static void draw_y_axis(const struct scales *scales, enum direction along, struc
                          tick_label(ticks, i, label));
 }
 
-/* Each label takes the free row nearest to where its line ends. */
+static int by_last_height(const void *first, const void *second)
+{
+    const struct series *a = first, *b = second;
+    double difference = (a->count ? a->y[a->count - 1] : 0) - (b->count ? b->y[b->count - 1] : 0);
+    return (difference > 0) - (difference < 0);
+}
+
+/* Each label takes the free row nearest to where its line ends. The lowest goes first, to keep their order.
+ */
 static void draw_tags(const struct scales *scales, struct area *area)
 {
     int width = 0;
@@ -147,8 +155,10 @@ static void draw_tags(const struct scales *scales, struct area *area)
         width = MAX(width, (int)text_width(series_at(scales->plot, s)->label));
     struct area margin = area_take_right(area, MIN(width, area->width / 4) + 1);
     g_autofree bool *taken = g_new0(bool, margin.height + 1);
-    for (size_t s = 0; s < scales->plot->series->len; s++) {
-        const struct series *series = series_at(scales->plot, s);
+    g_autoptr(GArray) rising = g_array_copy(scales->plot->series);
+    g_array_sort(rising, by_last_height);
+    for (size_t s = 0; s < rising->len; s++) {
+        const struct series *series = &g_array_index(rising, struct series, s);
         int end = series->count ? canvas_row(margin, point_of(scales, series, series->count - 1).y) : 0;
         for (int tried = 0; series->count && tried < 2 * margin.height; tried++) {
             int row = end + (tried % 2 ? -(tried + 1) / 2 : tried / 2);

@@ -100,7 +100,7 @@ static void express_ds(struct cat_test *test, double *offset, double *scale)
 
 const struct cat_rule mfi_rule = {
     "mfi",         "maximum Fisher information at the estimate",
-    "information", "most information at the estimate",
+    "information", "most informative here",
     rate_trace,    .one_trait = true,
 };
 

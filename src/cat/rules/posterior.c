@@ -142,7 +142,7 @@ const struct cat_rule mpwi_rule = {
     "mpwi",
     "information averaged over the posterior",
     "information",
-    "most information over the posterior",
+    "most informative on average",
     rate_information,
     .prepare = prepare,
     .one_trait = true,
@@ -150,7 +150,7 @@ const struct cat_rule mpwi_rule = {
 
 const struct cat_rule mepv_rule = {
     "mepv",        "the smallest expected posterior variance",
-    "variance",    "leaves the least variance, on average",
+    "variance",    "leaves the least variance",
     rate_variance, express_variance,
     prepare,       .one_trait = true,
 };

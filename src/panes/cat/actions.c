@@ -181,11 +181,11 @@ static bool set_option(struct classroom *room, const char *name, const char *val
     bool set = option && (!*value || request_set(request, name, value, error)) &&
                cat_sitting_set(room->sitting, request, error);
     request_free(request);
+    classroom_refresh(room);
     classroom_show(room, room->view);
     g_autofree char *literal = quoted(value);
     if (set && *value)
         record(room, "t:set{ %s = %s }", option->name, literal);
-    classroom_refresh(room);
     return set;
 }
 

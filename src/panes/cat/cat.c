@@ -180,13 +180,13 @@ static void arrange_step(struct classroom *room, struct area area, struct area *
 {
     if (area.height >= ROOMY_HEIGHT)
         places[CAT_HISTORY] = area_take_bottom(&area, 4);
-    int why = MIN(box_height(step_write_why, room, area.width), area.height >= ROOMY_HEIGHT ? 5 : 4);
+    int why = MIN(box_height(step_write_why, room, area.width), 5);
     places[CAT_WHY] = area_take_bottom(&area, why);
     if (classroom_bank(room)->traits > 1) {
         places[CAT_BELIEF] = area_take_left(&area, area.width * 2 / 5 - 4);
         places[CAT_WHAT_IF] = area_take_top(&area, 6);
     } else {
-        struct area top = area_take_top(&area, area.height * 4 / 7);
+        struct area top = area_take_top(&area, MAX(area.height * 4 / 7, MIN(8, area.height - 5)));
         places[CAT_BELIEF] = area_take_left(&top, top.width * 11 / 20);
         places[CAT_WHAT_IF] = top;
     }

@@ -11,17 +11,20 @@ void race_clear(struct classroom *room)
         cat_test_free(room->racer[--room->racers]);
 }
 
-/* A rule that is in the race already leaves it. */
+/* A rule that is in the race already leaves it, and in a full race the last makes way. */
 void race_add(struct classroom *room, const struct cat_rule *rule)
 {
     size_t kept = 0, before = room->racers;
+    bool leaves = false;
     for (size_t r = 0; r < before; r++)
-        if ((room->racer[r]->rule == rule && before > 1) || (r + 1 == MOST_RACERS && kept == r))
+        leaves |= room->racer[r]->rule == rule;
+    for (size_t r = 0; r < before; r++)
+        if (leaves ? room->racer[r]->rule == rule && before > 1 : r + 1 == MOST_RACERS)
             cat_test_free(room->racer[r]);
         else
             room->racer[kept++] = room->racer[r];
     room->racers = kept;
-    if (kept < before && before < MOST_RACERS)
+    if (leaves)
         return;
     const struct cat_sitting *sitting = room->sitting;
     struct cat_test *test = room->racer[room->racers++] = cat_test_new(sitting->setup.design);

@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "panes/cat/parts.h"
 
-enum { BAR_WIDTH = 6, RANK_WIDTH = 5, WHY_WIDTH = 27, STEP_WIDTH = 15 };
+enum { BAR_WIDTH = 6, RANK_WIDTH = 5, WHY_WIDTH = 24, STEP_WIDTH = 15 };
 
 static char *score_name(const struct bank_item *item, int score)
 {
@@ -58,7 +58,12 @@ static void draw_candidate(const struct classroom *room, struct candidate_column
         cell(&line, BAR_WIDTH, ROLE_SERIES, "%s", bar->str);
     }
     double size = fabs(candidate->value);
-    cell(&line, 6, ROLE_TEXT, "%.*f", size < 10 ? 3 : size < 1000 ? 1 : 0, candidate->value);
+    cell(&line, 6, ROLE_TEXT, "%.*f",
+         size < 100     ? 3
+         : size < 1000  ? 2
+         : size < 10000 ? 1
+                        : 0,
+         candidate->value);
     for (size_t r = columns.ranks; r-- > 0;) {
         g_autofree char *rank =
             candidate->rank[r] == 1 ? g_strdup("[1]") : g_strdup_printf("%zu", candidate->rank[r]);
@@ -81,8 +86,8 @@ static void draw_list(struct classroom *room, struct area area, bool plain)
     int spare = plain ? 0 : area.width - CURSOR_MARGIN - columns.name - 8 - WHY_WIDTH;
     for (; cat_rules_to_compare(bank)[columns.ranks] && spare >= RANK_WIDTH - 1; spare -= RANK_WIDTH)
         columns.ranks++;
-    columns.bar = spare > BAR_WIDTH;
-    columns.parameters = spare >= BAR_WIDTH + 21;
+    columns.bar = spare > BAR_WIDTH + 2;
+    columns.parameters = spare >= BAR_WIDTH + 24;
     area_take_left(&heading, CURSOR_MARGIN);
     draw_heading(room, columns, heading);
     for (size_t place = room->cursor.top; place < end; place++)
@@ -167,8 +172,7 @@ void step_draw_candidates(void *state, struct area inside)
     if (classroom_is_projected(room)) {
         draw_projected(room, inside);
     } else if (room->sitting->choice.count) {
-        frame_title(inside, ROLE_HEADING, "Candidates by %s, and their ranks under each rule",
-                    test->rule->name);
+        frame_title(inside, ROLE_HEADING, "Candidates by %s, and ranks by rule", test->rule->name);
         frame_footer(inside, "%s, %zu left", classroom_bank(room)->name, test->left);
         draw_list(room, inside, false);
     } else {
@@ -223,7 +227,14 @@ static void append_dissent(GString *out, const struct classroom *room)
         if (choice->candidate->rank[r] > 1)
             g_string_append_printf(out, dissenters++ ? ", %s %s" : " %s would ask %s", rules[r]->name,
                                    bank->item[choice->favourite[r]].name);
-    g_string_append(out, dissenters ? "." : " No other rule prefers another item.");
+    g_string_append(out, dissenters ? "." : " The other rules agree.");
+}
+
+static void append_ranks(GString *out, const struct classroom *room, const struct cat_candidate *candidate)
+{
+    const struct cat_rule *const *rules = cat_rules_to_compare(classroom_bank(room));
+    for (size_t r = 0; rules[r]; r++)
+        g_string_append_printf(out, "%s %s %zu", r ? "," : " Ranks:", rules[r]->name, candidate->rank[r]);
 }
 
 void step_write_why(void *state, struct prose *prose)
@@ -246,12 +257,14 @@ void step_write_why(void *state, struct prose *prose)
                         chosen->why,
                         room->cursor.at == choice->asked && test->design->randomesque > 1
                             ? " It was drawn from the best few."
-                            : " An answer now goes to it all the same.");
+                            : "");
     else
         g_string_printf(text, "%s wins: %s (%s %.3f).", name, chosen->why, test->rule->criterion,
                         chosen->value);
     if (room->cursor.at == 0)
         append_dissent(text, room);
+    else
+        append_ranks(text, room, chosen);
     prose_title(prose, ROLE_HEADING, "Item %zu: %s", test->count + 1, name);
     write_question(room, prose);
     prose_add(prose, ROLE_TEXT, "%s", text->str);

@@ -1,0 +1,78 @@
+#include "base/random.h"
+#include "panes/panes.h"
+#include "script/lesson.h"
+#include "support/drive.h"
+
+#include <unistd.h>
+
+THREADED_TEST(a_class_answers_undoes_and_loses_nothing)
+{
+    struct workbench *workbench = drive_open(100, 30, NULL);
+    drive_press("6");
+    CHECK_CONTAINS(drive_screen(), "q28 wins: most informative");
+    drive_press("r w u");
+    CHECK_LACKS(drive_screen(), "q38 wrong");
+    drive_press("U n p");
+    CHECK_CONTAINS(drive_screen(), "q38 wrong");
+    drive_press("R");
+    CHECK_CONTAINS(drive_screen(), "shared");
+    drive_press("Esc q");
+    CHECK_CONTAINS(drive_screen(), "Quit and lose the adaptive test?");
+    drive_press("Esc S");
+    CHECK(chdir(test_folder()) == 0);
+    drive_press("Enter");
+    cat_pane_teach(workbench, lesson_load("transcript.lua", &(struct error){0}));
+    CHECK_LACKS(drive_screen(), "q28 right");
+    drive_press("U U");
+    CHECK_CONTAINS(drive_screen(), "q38 wrong");
+    drive_resize(60, 18);
+    CHECK_CONTAINS(drive_screen(), "Three pens cost");
+    drive_close();
+}
+
+TEST(every_lesson_opens_every_page)
+{
+    struct workbench *workbench = drive_open(80, 24, NULL);
+    struct table *lessons = lesson_list();
+    for (size_t row = 0; row < lessons->rows; row++) {
+        struct error error;
+        struct lesson *lesson = lesson_load(table_text(lessons, "lesson", row), &error);
+        if (!lesson)
+            FAIL("%s", error.message);
+        /* A thousand simulees on every page would take too long under the sanitizers. */
+        size_t pages = lesson->pages->len;
+        for (size_t page = 0; page < pages; page++)
+            if (g_array_index(lesson->pages, struct lesson_page, page).view == CAT_VIEW_CROWD)
+                g_array_index(lesson->pages, struct lesson_page, page).view = CAT_VIEW_RACE;
+        cat_pane_teach(workbench, lesson);
+        for (size_t page = 1; page <= pages; page++, drive_press("]")) {
+            g_autofree char *place = g_strdup_printf(", %zu of %zu", page, pages);
+            CHECK_CONTAINS(drive_screen(), place);
+        }
+    }
+    table_free(lessons);
+    drive_close();
+}
+
+TEST(random_keys_and_sizes_do_no_harm_to_a_test)
+{
+    g_auto(GStrv) names = g_strsplit(
+        "r w Space Space Space u U t R e Esc Esc n p P x y Down Down Up Left Right Tab z c b Enter", " ", -1);
+    struct random random = random_stream(3, 0);
+    drive_open(100, 30, NULL);
+    drive_press("6");
+    for (int i = 0; i < 600; i++) {
+        if (i % 10 == 0)
+            drive_resize((int)(random_bits(&random) % 150), (int)(random_bits(&random) % 45));
+        if (i == 300) {
+            drive_press("Esc b");
+            drive_type("bank_like");
+            drive_press("Enter");
+        }
+        drive_press(names[random_bits(&random) % g_strv_length(names)]);
+        CHECK(g_utf8_validate(drive_screen(), -1, NULL));
+    }
+    drive_resize(100, 30);
+    CHECK_CONTAINS(drive_screen(), "[6 CAT]");
+    drive_close();
+}
