@@ -237,3 +237,12 @@ TEST(lua_steps_through_a_test_with_a_rule_of_its_own)
         test_shell("ogive cat bank_teaching --rule %s --max-items 1 --simulees 1 --table persons", file).out,
         "q60");
 }
+
+TEST(simulees_may_come_from_a_file)
+{
+    g_autofree char *options =
+        g_strconcat("simulees=", test_file("true.csv", "g2,G,g1\n0,1.5,0\n0,-2,1\n"), NULL);
+    struct result *result = operate_on("cat", "bank_like", options);
+    CHECK(summary_of(result, "persons") == 2);
+    CHECK(number_in(result, "persons", "true_G", 1) == -2);
+}

@@ -94,8 +94,10 @@ bool cat_trial_find_people(struct cat_trial *trial, const struct request *reques
 {
     const struct cat_design *design = trial->arm->setup.design;
     struct source simulees = request_source(request, "simulees");
-    double count = USUAL_SIMULEES;
+    double count;
     bool counted = !simulees.result && simulees.name && text_to_number(simulees.name, &count);
+    if (!counted)
+        count = USUAL_SIMULEES;
     bool listed = !counted && request_given(request, "simulees"),
          recorded = request_given(request, "responses");
     if (recorded ? counted || request_given(request, "theta") : listed && request_given(request, "theta"))
