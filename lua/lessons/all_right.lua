@@ -9,9 +9,9 @@ return {
 Three right answers are likelier the abler you are, without end, so maximum likelihood (ml) has no
 estimate. The title says that map stands in. Press r again, and then w: only now does ml exist.]] },
     { test = three_right("eap"), text = [[
-A Bayesian estimate always exists, because the prior says that extreme abilities are rare. Keep pressing r:
-the hard items run out, and the standard error stops falling.]] },
+A Bayesian estimate always exists, because the prior says that extreme abilities are rare. Keep pressing
+r: the hard items run out, and the standard error stops falling.]] },
     { test = three_right("wle"), text = [[
-Warm's weighted likelihood is finite without a prior. It goes further out than eap and admits more doubt.
-Which would you report to this student?]] },
+Warm's weighted likelihood is finite without a prior. It goes further out than eap and admits more
+doubt. Which would you report to this student?]] },
 }

@@ -7,18 +7,18 @@ end
 return {
     title = "Stopping and exposure",
     { test = test { target_se = 0.35, theta = 0 }, text = [[
-This test stops when the standard error reaches 0.35. Press a, and count the items that an average examinee
-needs.]] },
+This test stops when the standard error reaches 0.35. Press a, and count the items that an average
+examinee needs.]] },
     { test = test { target_se = 0.35, theta = -3.5 }, text = [[
-The same target for a very weak examinee. The bank has few items that easy, so the test runs long or the pool
-runs out. Press a.]] },
+The same target for a very weak examinee. The bank has few items that easy, so the test runs long or the
+pool runs out. Press a.]] },
     { test = test { cut = 0, theta = 1.2, max_items = 30 }, text = [[
-To pass or fail someone we need only be sure which side of the cut (|) they are on. Far from it that is quick.
-Press a; then n for someone who may be closer.]] },
+To pass or fail someone we need only be sure which side of the cut (|) they are on. Far from it that is
+quick. Press a; then n for someone who may be closer.]] },
     { view = "crowd", test = test { max_items = 10 }, text = [[
-Left alone, mfi gives its best items to everyone and never uses others. Overlap is the share of your items
-that a friend could have told you.]] },
+Left alone, mfi gives its best items to everyone and never uses others. Overlap is the share of your
+items that a friend could have told you.]] },
     { view = "crowd", test = test { max_items = 10, max_exposure = 0.3 }, text = [[
-Sympson-Hetter control rests popular items, so that about 30% of people at most see each. Compare the error
-and the overlap with the page before ([).]] },
+Sympson-Hetter control rests popular items, so that about 30% of people at most see each. Compare the
+error and the overlap with the page before ([).]] },
 }

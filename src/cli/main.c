@@ -121,6 +121,6 @@ int main(int argc, char **argv)
     for (size_t m = 0; m < G_N_ELEMENTS(modes); m++)
         if (strcmp(modes[m].word, argv[1]) == 0)
             return modes[m].run(argv + 2);
-    bool openable = catalog_find(argv[1]) || g_file_test(argv[1], G_FILE_TEST_EXISTS);
+    bool openable = catalog_file(argv[1]) || g_file_test(argv[1], G_FILE_TEST_EXISTS);
     return openable && argc == 2 ? workbench_run(argv[1]) : (int)refuse(argv[1], openable);
 }

@@ -13,13 +13,16 @@ local function bank(groups)
     return items
 end
 
-for _, case in ipairs { { 0, "mfi", "eap" }, { 0, "mepv", "eap" }, { 2, "e", "map" }, { 2, "d", "eap" } } do
-    local test = ogive.cat_start(bank(case[1]), { rule = case[2], method = case[3], max_items = 40, seed = 1 })
+local cases = { { 0, "mfi", "eap" }, { 0, "mepv", "eap" }, { 2, "e", "map" }, { 2, "d", "eap" } }
+for _, case in ipairs(cases) do
+    local groups, rule, method = table.unpack(case)
+    local test = ogive.cat_start(bank(groups), { rule = rule, method = method, max_items = 40, seed = 1 })
     local slowest = 0
     for _ = 1, 39 do
         local began = os.clock()
         test:simulate():what_if()
         slowest = math.max(slowest, os.clock() - began)
     end
-    print(("10,000 items, %d groups, %s %s: slowest step %.1f ms"):format(case[1], case[2], case[3], 1e3 * slowest))
+    local report = "10,000 items, %d groups, %s %s: slowest step %.1f ms"
+    print(report:format(groups, rule, method, 1e3 * slowest))
 end

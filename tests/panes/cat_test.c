@@ -14,6 +14,10 @@ THREADED_TEST(a_class_answers_undoes_and_loses_nothing)
     CHECK_LACKS(drive_screen(), "q38 wrong");
     drive_press("U n p");
     CHECK_CONTAINS(drive_screen(), "q38 wrong");
+    drive_press("o Down Down Down Down Enter");
+    drive_type("0.4");
+    drive_press("Enter");
+    CHECK_CONTAINS(drive_screen(), "stops at SE 0.40");
     drive_press("R");
     CHECK_CONTAINS(drive_screen(), "shared");
     drive_press("Esc q");

@@ -1,6 +1,7 @@
 #include "ops/bank/source.h"
 
 #include "base/text.h"
+#include "data/catalog.h"
 #include "data/formats.h"
 #include "model/bank/json.h"
 
@@ -75,7 +76,7 @@ struct result *source_bank(struct source source, struct error *error)
 bool file_is_bank(const char *name)
 {
     struct stat status;
-    if (file_is_json(name))
+    if (file_is_json(name) || (g_str_has_prefix(name, "bank_") && catalog_file(name)))
         return true;
     if (stat(name, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > LARGEST_GLANCE)
         return false;

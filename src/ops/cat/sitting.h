@@ -32,7 +32,7 @@ struct cat_sitting *cat_sitting_new(const struct request *request, struct error 
 /* With the same bank, which is not read again. */
 struct cat_sitting *cat_sitting_again(const struct cat_sitting *sitting, const struct request *request,
                                       struct error *error);
-void cat_sitting_free(void *sitting);
+void cat_sitting_free(void *object);
 
 /* Changes the settings to those of `request`, and keeps the answers. */
 bool cat_sitting_set(struct cat_sitting *sitting, const struct request *request, struct error *error);

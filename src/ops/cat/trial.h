@@ -28,7 +28,7 @@ bool cat_trial_find_people(struct cat_trial *trial, const struct request *reques
 /* The summary, notes, tables and pictures of the people tested so far. The result takes over the trial. */
 struct result *cat_trial_report(struct cat_trial *trial);
 void cat_trial_add_pictures(struct result *result, const struct cat_trial *trial);
-void cat_trial_free(void *trial);
+void cat_trial_free(void *facet);
 
 void cat_trial_plot_errors(struct plot *plot, const struct cat_trial *trial, size_t trait);
 void cat_trial_plot_exposure(struct plot *plot, const struct cat_trial *trial);

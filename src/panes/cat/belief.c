@@ -170,7 +170,7 @@ void belief_draw_picture(const struct classroom *room, struct area area)
         return;
     }
     int bars = MIN((int)traits, area.height);
-    bool wide = area.width > 7 * area.height;
+    bool wide = area.width > 5 * area.height;
     draw_error_bars(room,
                     wide ? area_part(area_take_right(&area, area.width * 3 / 5), 1, 0, area.width * 2, bars)
                          : area_take_bottom(&area, MIN(bars, area.height / 3)));

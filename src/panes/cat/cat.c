@@ -186,7 +186,7 @@ static void arrange_step(struct classroom *room, struct area area, struct area *
         places[CAT_BELIEF] = area_take_left(&area, area.width * 2 / 5 - 4);
         places[CAT_WHAT_IF] = area_take_top(&area, 6);
     } else {
-        struct area top = area_take_top(&area, MAX(area.height * 4 / 7, MIN(8, area.height - 5)));
+        struct area top = area_take_top(&area, area.height * 4 / 7);
         places[CAT_BELIEF] = area_take_left(&top, top.width * 11 / 20);
         places[CAT_WHAT_IF] = top;
     }

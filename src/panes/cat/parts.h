@@ -29,7 +29,8 @@ struct classroom {
     bool unsaved;
     enum cat_view view;
     struct cursor cursor;
-    size_t across, up; /* the traits on show */
+    const char *setting; /* the option that is being asked for */
+    size_t across, up;   /* the traits on show */
     bool revealed, simulated, projector, playing;
     struct chore pause; /* between the answers of autoplay */
 
@@ -71,6 +72,22 @@ bool classroom_simulate(struct classroom *room);
 const struct cat_prospect *classroom_prospect(const struct classroom *room);
 /* Whether the simulated examinee's true ability may be shown. */
 bool classroom_shows_truth(const struct classroom *room);
+
+bool classroom_is_racing(void *state);
+/* Writes a change to the test in the journal, as Lua. */
+__attribute__((format(printf, 2, 3))) void classroom_record(struct classroom *room, const char *format, ...);
+/* A Lua string literal, which the caller frees. */
+char *classroom_quote(const char *text);
+/* Shows the error and returns false. */
+bool classroom_complain(struct classroom *room, const struct error *error);
+void classroom_ask(struct classroom *room, const char *label, const char *offer,
+                   bool (*take)(void *, const char *, struct error *));
+
+void cat_menu_settings(void *state);
+void cat_menu_rules(void *state);
+void cat_menu_banks(void *state);
+void cat_menu_lessons(void *state);
+void cat_menu_save(void *state);
 
 /* What the plots of a trait span. */
 struct range classroom_range(const struct classroom *room, size_t trait);

@@ -95,7 +95,7 @@ void race_draw(void *state, struct area inside)
     if (inside.height > 15)
         area_print(area_take_bottom(&inside, 1), 0, 0, ROLE_FAINT,
                    "An item that recurs gets the same answer. One person proves little: N.");
-    for (size_t r = 0, width = (inside.width + 1) / room->racers; r < room->racers; r++)
+    for (size_t r = 0, width = (inside.width + 1) / MAX(room->racers, 1); r < room->racers; r++)
         draw_lane(room, room->racer[r], longest,
                   area_part(inside, (int)(r * width), 0, (int)width - 1, inside.height));
 }

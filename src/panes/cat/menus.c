@@ -1,0 +1,164 @@
+/* Choosing settings, rules, banks and lessons, and saving. */
+#include "base/file.h"
+#include "panes/cat/parts.h"
+#include "panes/entries.h"
+#include "panes/panes.h"
+
+/* An empty value puts the option back to its default. */
+static bool set_option(struct classroom *room, const char *name, const char *value, struct error *error)
+{
+    struct request *request = request_copy(room->sitting->request);
+    const struct option *option = operation_option(request->operation, name, error);
+    if (option && !*value)
+        request_unset(request, option->name);
+    race_clear(room);
+    bool set = option && (!*value || request_set(request, name, value, error)) &&
+               cat_sitting_set(room->sitting, request, error);
+    request_free(request);
+    classroom_refresh(room);
+    classroom_show(room, room->view);
+    g_autofree char *literal = classroom_quote(value);
+    if (set && *value)
+        classroom_record(room, "t:set{ %s = %s }", option->name, literal);
+    return set;
+}
+
+static bool set_typed(void *state, const char *text, struct error *error)
+{
+    return set_option(state, ((struct classroom *)state)->setting, text, error);
+}
+
+static void pick_option(void *state, const struct table *table, size_t row)
+{
+    struct classroom *room = state;
+    room->setting = operation_option_at(&cat_start_operation, row)->name;
+    classroom_ask(room, room->setting, table_text(table, "value", row), set_typed);
+}
+
+static void offer(struct classroom *room, struct menu menu)
+{
+    room->playing = false;
+    menu.state = room;
+    workbench_offer(room->workbench, menu);
+}
+
+void cat_menu_settings(void *state)
+{
+    const struct request *request = ((struct classroom *)state)->sitting->request;
+    struct table *table = table_new(0);
+    const struct option *option;
+    for (size_t i = 0; (option = operation_option_at(request->operation, i)); i++) {
+        g_autoptr(GString) value = g_string_new("");
+        request_append_value(value, request, option->name);
+        table_add_row(table);
+        table_put_text(table, "option", option->name);
+        table_put_text(table, "value", value->str);
+        table_put_text(table, "what it does", option->help);
+    }
+    offer(state, (struct menu){"Settings; the answers are kept", table, .pick = pick_option});
+}
+
+static void use_rule(void *state, const char *name)
+{
+    struct error error;
+    if (!set_option(state, "rule", name, &error))
+        classroom_complain(state, &error);
+}
+
+static void pick_rule(void *state, const struct table *table, size_t row)
+{
+    struct classroom *room = state;
+    if (!classroom_is_racing(room)) {
+        use_rule(room, table_text(table, "rule", row));
+        return;
+    }
+    race_add(room, cat_rule_find(table_text(table, "rule", row), &(struct error){0}));
+    classroom_show(room, room->view);
+}
+
+void cat_menu_rules(void *state)
+{
+    struct classroom *room = state;
+    struct menu menu = {classroom_is_racing(room) ? "Add a rule to the race, or take it out"
+                                                  : "Rules; or type the name of a Lua file",
+                        table_new(0), .pick = pick_rule, use_rule};
+    for (const struct cat_rule *const *rule = cat_rules; *rule; rule++) {
+        if (!cat_rule_suits(*rule, classroom_bank(room)))
+            continue;
+        menu.row = *rule == room->sitting->test->rule ? menu.table->rows : menu.row;
+        table_add_row(menu.table);
+        table_put_text(menu.table, "rule", (*rule)->name);
+        table_put_text(menu.table, "what it looks for", (*rule)->help);
+    }
+    offer(room, menu);
+}
+
+static void open_file(void *state, const char *name)
+{
+    classroom_open_bank(state, name, NULL);
+}
+
+static void pick_bank(void *state, const struct table *table, size_t row)
+{
+    struct classroom *room = state;
+    struct entry *entry = session_find(workbench_session(room->workbench), table_text(table, "bank", row));
+    HELD_RESULT(result) = entry_result(entry);
+    classroom_open_bank(room, table_text(table, "bank", row), result);
+    entry_release(entry);
+}
+
+static void add_bank(struct table *table, const char *name, const char *title)
+{
+    table_add_row(table);
+    table_put_text(table, "bank", name);
+    table_put_text(table, "what it is", title);
+}
+
+void cat_menu_banks(void *state)
+{
+    const GPtrArray *entries = workbench_entries(((struct classroom *)state)->workbench);
+    struct table *table = table_new(0);
+    for (size_t e = 0; e < entries->len; e++) {
+        const struct entry *entry = entries->pdata[e];
+        HELD_RESULT(result) = entry_result(entry);
+        if (result && result_facet(result, "bank"))
+            add_bank(table, entry->name, result->title);
+    }
+    for (const struct bundled_bank *bank = bundled_banks; bank->name; bank++)
+        add_bank(table, bank->name, bank->title);
+    offer(state, (struct menu){"Banks; or type the name of a file", table, .pick = pick_bank, open_file});
+}
+
+static bool save_as(void *state, const char *path, struct error *error)
+{
+    struct classroom *room = state;
+    g_autoptr(GString) text = g_string_new("");
+    if (g_file_test(path, G_FILE_TEST_EXISTS))
+        return fail(error, "%s exists already. Choose another name.", path);
+    if (!cat_sitting_append_transcript(text, room->sitting, error) ||
+        !file_write(path, text->str, text->len, error))
+        return false;
+    room->unsaved = room->earlier->len > 0;
+    workbench_say(room->workbench, ROLE_GOOD, "Saved. Replay it with: ogive lesson %s", path);
+    return true;
+}
+
+void cat_menu_save(void *state)
+{
+    classroom_ask(state, "Save the transcript as", "transcript.lua", save_as);
+}
+
+static void pick_lesson(void *state, const struct table *table, size_t row)
+{
+    struct error error;
+    struct lesson *lesson = lesson_load(table_text(table, "lesson", row), &error);
+    if (lesson)
+        cat_pane_teach(((struct classroom *)state)->workbench, lesson);
+    else
+        classroom_complain(state, &error);
+}
+
+void cat_menu_lessons(void *state)
+{
+    offer(state, (struct menu){"Lessons", lesson_list(), .pick = pick_lesson});
+}
