@@ -53,10 +53,11 @@ $(OUT)/bundle.o: $(OUT)/bundle.c $(BUNDLED)
 	@$(CC) $(LANGUAGE) $(FLAGS) -c $< -o $@
 
 # A file is tidied again when its object is remade, which covers the headers it includes.
+# The analyzer's budget for each function is cut, or the whole would take half an hour.
 tidy: $(patsubst %.c,$(OUT)/%.tidy,$(SOURCES) $(TEST_SOURCES))
 $(OUT)/%.tidy: %.c $(OUT)/%.o .clang-tidy
 	@echo "  tidy $<"
-	@clang-tidy --quiet $< -- $(LANGUAGE) 2>$@.log || { cat $@.log; false; }
+	@clang-tidy --quiet $< -- $(LANGUAGE) -Xclang -analyzer-config -Xclang max-nodes=10000 2>$@.log || { cat $@.log; false; }
 	@touch $@
 
 .SECONDARY:

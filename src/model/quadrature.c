@@ -13,6 +13,23 @@ struct peak {
     double steepest;
 };
 
+/* Three spreads either side of the centre; or for a trait so wide that the probes would step over the items,
+ * the part of that which is nearest to them. */
+static struct extent where_to_probe(const struct layout *layout, const double *cells, size_t trait,
+                                    struct extent extent)
+{
+    const struct item_sums *items = &layout->node[trait].own;
+    double location = 0, slopes = 1e-9;
+    for (size_t j = 0; j < items->items; j++) {
+        const struct model_item *item = &layout->model->item[items->item[j]];
+        const double *values = cells + item->slot;
+        location -= values[SLOT_SLOPE] * CLAMP(values[SLOT_INTERCEPT + (item->categories - 2) / 2], -8, 8);
+        slopes += values[SLOT_SLOPE] * values[SLOT_SLOPE];
+    }
+    double half = fmin(3 * extent.spread, 6), slack = 3 * extent.spread - half;
+    return (struct extent){CLAMP(location / slopes, extent.centre - slack, extent.centre + slack), half};
+}
+
 static struct peak peak_information(const struct layout *layout, const double *cells, size_t trait,
                                     struct extent extent)
 {
@@ -20,13 +37,14 @@ static struct peak peak_information(const struct layout *layout, const double *c
     const struct item_sums *items = &layout->node[trait].own;
     bool specific = model->structure == STRUCTURE_BIFACTOR && trait > 0;
     struct peak at[PROBES] = {{0}}, peak = {0};
+    struct extent window = where_to_probe(layout, cells, trait, extent);
     for (size_t j = 0; j < items->items; j++) {
         const struct model_item *item = &model->item[items->item[j]];
         const double *values = cells + item->slot;
         double general = values[SLOT_SLOPE], own = specific ? values[SLOT_SPECIFIC_SLOPE] : general;
         double predictor[PROBES], information[PROBES];
         for (int q = 0; q < PROBES; q++)
-            predictor[q] = general * (extent.centre + extent.spread * 6 * (q / (PROBES - 1.0) - 0.5));
+            predictor[q] = general * (window.centre + window.spread * (2 * q / (PROBES - 1.0) - 1));
         item_information(item->type, item->categories, values, predictor, PROBES, information);
         double answered = (double)layout->most_answers[trait] / (double)items->items;
         for (int q = 0; q < PROBES; q++) {

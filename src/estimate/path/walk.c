@@ -115,15 +115,25 @@ static double next_lambda(struct walk *walk, double last)
     return high;
 }
 
-/* Moves to a finer grid if the estimates have outgrown this one. */
+/* In log-likelihood; less than for a fit, since neighbouring stops are compared. */
+static const double GRID_TOLERANCE = 0.003;
+
+/* Moves to a finer grid if the estimates have outgrown this one, or on the path itself, if it fails its
+ * check. */
 static bool refine_grid(struct walk *walk)
 {
     g_autofree double *cells = g_new(double, walk->scheme->model->cells);
     scheme_cells(walk->scheme, walk->descent->near.x, cells);
     struct quadrature wanted;
-    quadrature_plan(&wanted, walk->layout, cells, walk->search->best->level);
-    if (wanted.axis->step >= 0.95 * walk->grid.axis->step)
-        return false;
+    int level = walk->search->best->level;
+    quadrature_plan(&wanted, walk->layout, cells, level);
+    if (wanted.axis->step >= 0.95 * walk->grid.axis->step) {
+        if (walk->descent->precision != DOUBLE_PRECISION)
+            return false;
+        quadrature_plan(&wanted, walk->layout, cells, level + 2);
+        if (fabs(likelihood_at(walk->layout, &wanted, cells) - walk->descent->loglik) <= GRID_TOLERANCE)
+            return false;
+    }
     quadrature_merge(&walk->grid, &wanted, walk->scheme->model);
     descent_evaluate(walk->descent, &walk->grid);
     return true;
