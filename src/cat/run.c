@@ -27,7 +27,7 @@ struct cat_run *cat_run_new(const struct cat_design *design, struct cat_people p
     run->given = ARENA_NEW(&run->arena, size_t, design->bank->items);
     run->squares = ARENA_NEW(&run->arena, double, squares_size(design));
     if (!people.truth && !people.score) {
-        double *truth = ARENA_NEW(&run->arena, double, people.count *traits);
+        double *truth = ARENA_NEW(&run->arena, double, (people.count * traits));
         for (size_t n = 0; n < people.count; n++)
             cat_draw_ability(design, people.first + n, truth + n * traits);
         run->people.truth = truth;
@@ -112,7 +112,7 @@ bool cat_run_step(struct cat_run *run, struct error *error)
     size_t size = squares_size(design);
     size_t affordable = ITEM_RATINGS_A_STEP / (BLOCK * cat_design_length(design) * design->bank->items);
     size_t blocks = CLAMP(affordable, 4, MOST_BLOCKS);
-    g_autofree double *squares = g_new0(double, blocks *size);
+    g_autofree double *squares = g_new0(double, (blocks * size));
     struct slice slice = {run, MIN(run->done + blocks * BLOCK, run->people.count), squares};
     blocks = (slice.end - run->done + BLOCK - 1) / BLOCK;
     if (!design->rule->scripted)

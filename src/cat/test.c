@@ -40,7 +40,7 @@ struct cat_test *cat_test_new(const struct cat_design *design)
     for (size_t c = 0; c < G_N_ELEMENTS(columns); c++)
         *columns[c] = ARENA_NEW(arena, double, design->columns.padded);
     for (size_t m = 0; m < G_N_ELEMENTS(test->matrix); m++)
-        test->matrix[m] = ARENA_NEW(arena, double, traits *traits);
+        test->matrix[m] = ARENA_NEW(arena, double, (traits * traits));
     test->rule_space = gsl_eigen_symmv_alloc(traits);
     cat_test_reset(test, 0);
     return test;

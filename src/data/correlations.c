@@ -88,7 +88,7 @@ double *correlations_of(const struct dataset *dataset, const double *weight)
     size_t items = dataset->items;
     struct pass pass = {dataset, weight, {0}};
     parallel_for(LANES, sum_lane, &pass);
-    double *matrix = g_new0(double, items *items + 1);
+    double *matrix = g_new0(double, (items * items + 1));
     for (size_t i = 0; i < items; i++)
         for (size_t j = 0; j <= i; j++) {
             struct moments all = {0};
@@ -179,7 +179,7 @@ void correlations_scree(const struct dataset *dataset, const double *weight, uin
 {
     size_t items = dataset->items;
     eigenvalues_of(dataset, weight, observed);
-    g_autofree double *eigenvalues = g_new(double, SHUFFLES *items);
+    g_autofree double *eigenvalues = g_new(double, (SHUFFLES * items));
     struct shuffling shuffling = {dataset, .seed = seed, .eigenvalues = eigenvalues};
     double people = sample_people(&shuffling, weight);
     parallel_for(SHUFFLES, shuffle_once, &shuffling);

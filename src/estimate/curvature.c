@@ -20,7 +20,7 @@ struct curvature *curvature_new(const struct layout *layout, const struct quadra
     curvature->step = precision == SINGLE_PRECISION ? 1e-3 : 1e-7;
     curvature->x = ARENA_COPY(arena, x, size);
     curvature->gradient = ARENA_NEW(arena, double, size);
-    curvature->information = ARENA_NEW(arena, double, size *size);
+    curvature->information = ARENA_NEW(arena, double, (size * size));
     curvature->objective = ARENA_NEW(arena, struct objective *, curvature->crew);
     bool scores = layout->detail == DETAIL_LIKELIHOODS;
     for (size_t c = 0; c < curvature->crew; c++) {
@@ -102,8 +102,8 @@ void curvature_sandwich(const struct curvature *curvature, double *covariance)
 {
     size_t size = curvature->size, patterns = curvature->layout->patterns;
     SCRATCH(scratch);
-    struct filling filling = {curvature, ARENA_NEW(&scratch, double, size *size),
-                              ARENA_NEW(&scratch, double, size *SCORE_BLOCK)};
+    struct filling filling = {curvature, ARENA_NEW(&scratch, double, (size * size)),
+                              ARENA_NEW(&scratch, double, (size * SCORE_BLOCK))};
     for (size_t first = 0; first < patterns; first += SCORE_BLOCK) {
         for (size_t j = 0; j < size; j++)
             for (size_t n = 0; n < SCORE_BLOCK; n++)

@@ -62,9 +62,9 @@ struct persons *persons_new(const struct fit *fit, const struct dataset *data)
 
     struct persons *persons = g_new0(struct persons, 1);
     persons->count = data->persons;
-    persons->mean = ARENA_NEW(&persons->arena, double, data->persons *traits);
-    persons->sd = ARENA_NEW(&persons->arena, double, data->persons *traits);
-    persons->membership = ARENA_NEW(&persons->arena, double, data->persons *classes);
+    persons->mean = ARENA_NEW(&persons->arena, double, (data->persons * traits));
+    persons->sd = ARENA_NEW(&persons->arena, double, (data->persons * traits));
+    persons->membership = ARENA_NEW(&persons->arena, double, (data->persons * classes));
     persons->answered = ARENA_COPY(&persons->arena, layout->answered, data->persons);
     for (size_t n = 0; n < data->persons; n++) {
         size_t pattern = layout->pattern_of[n];

@@ -227,8 +227,9 @@ static void conclude(struct search *search)
 {
     size_t size = search->model->coordinates;
     if (!search->inverse_factor) {
-        search->inverse_factor = ARENA_NEW(&search->arena, double, size *size);
-        search->covariance = search->model->bayesian ? NULL : ARENA_NEW(&search->arena, double, size *size);
+        search->inverse_factor = ARENA_NEW(&search->arena, double, (size * size));
+        search->covariance =
+            search->model->bayesian ? NULL : ARENA_NEW(&search->arena, double, (size * size));
     }
     memcpy(search->inverse_factor, search->curvature->information, size * size * sizeof(double));
     bool rough = search->curvature_precision == SINGLE_PRECISION;

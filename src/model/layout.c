@@ -51,7 +51,7 @@ void item_tally(const struct item *item, size_t persons, const double *weight, c
 {
     /* Without groups, four rows take turns, so that one addition need not wait for the last. */
     size_t rows = group ? groups : 4;
-    g_autofree double *sums = g_new0(double, rows *(SCORE_MISSING + 1));
+    g_autofree double *sums = g_new0(double, (rows * (SCORE_MISSING + 1)));
     for (size_t n = 0; n < persons; n++)
         sums[(group ? (size_t)group[n] : n % 4) * (SCORE_MISSING + 1) + item->score[n]] += weight[n];
     memset(tally, 0, groups * item->categories * sizeof *tally);

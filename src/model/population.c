@@ -15,7 +15,7 @@ static double variance_of(const double *trait)
 struct population population_normal(struct arena *arena, size_t traits, const double *mean,
                                     const double *factor)
 {
-    double *covariance = ARENA_NEW(arena, double, traits *traits);
+    double *covariance = ARENA_NEW(arena, double, (traits * traits));
     double *precision = ARENA_COPY(arena, factor, traits * traits);
     for (size_t t = 0; t < traits; t++)
         for (size_t u = 0; u < traits; u++)
@@ -41,7 +41,7 @@ struct population population_uniform(struct arena *arena, double low, double hig
 struct population population_of_model(struct arena *arena, const struct model *model, const double *cells)
 {
     size_t traits = model->traits;
-    double *mean = ARENA_NEW(arena, double, traits), *factor = ARENA_NEW(arena, double, traits *traits);
+    double *mean = ARENA_NEW(arena, double, traits), *factor = ARENA_NEW(arena, double, (traits * traits));
     for (size_t t = 0; t < traits; t++) {
         const double *trait = cells + trait_slot(t);
         size_t parent = MAX(model->trait[t].parent, 0);

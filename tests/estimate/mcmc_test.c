@@ -116,7 +116,7 @@ TEST(the_maps_and_the_warp_report_their_true_volumes)
     struct arena *arena = &specimen->arena;
     size_t size = model->coordinates;
     struct random random = random_stream(2, 0);
-    double *factor = ARENA_NEW(arena, double, size *size);
+    double *factor = ARENA_NEW(arena, double, (size * size));
     for (size_t i = 0; i < size * size; i++)
         factor[i] = 1 + random_normal(&random);
     struct warp warp = warp_new(model, specimen->x, factor, arena);

@@ -140,7 +140,7 @@ struct criteria *criteria_new(const struct fit *fit)
     struct layout *layout = layout_new(fit->model, fit->data, DETAIL_LIKELIHOODS);
     size_t draws = fit_sample_count(fit, CLAMP(MOST_STORED / layout->patterns, FEWEST_DRAWS, MOST_DRAWS));
     SCRATCH(scratch);
-    struct review review = {fit, layout, draws, ARENA_NEW(&scratch, float, layout->patterns *draws),
+    struct review review = {fit, layout, draws, ARENA_NEW(&scratch, float, (layout->patterns * draws)),
                             ARENA_NEW(&scratch, struct prediction, layout->patterns)};
     parallel_for(PARTS, pass_draws, &review);
     parallel_for(PARTS, predict_patterns, &review);

@@ -68,7 +68,7 @@ static bool measure_shifts(struct trial *trial, double *at, const double *gradie
 {
     size_t size = trial->coordinates, shifts = trial->shifts;
     double *change = ARENA_NEW(&trial->arena, double, size + shifts);
-    double *information = ARENA_NEW(&trial->arena, double, shifts *shifts);
+    double *information = ARENA_NEW(&trial->arena, double, (shifts * shifts));
     bool determined = true;
     for (size_t s = 0; s < shifts; s++) {
         at[size + s] = PROBE;
@@ -238,7 +238,7 @@ static void free_item(void *context, size_t i)
 void freeing_test(const struct fit *fit, struct freed_item *freed)
 {
     size_t size = fit->model->coordinates;
-    g_autofree double *inverse = fit->search->inverse_factor ? g_new(double, size *size + 1) : NULL;
+    g_autofree double *inverse = fit->search->inverse_factor ? g_new(double, (size * size + 1)) : NULL;
     if (inverse)
         cholesky_expand(fit->search->inverse_factor, size, inverse);
     parallel_for(fit->model->items, free_item,

@@ -104,7 +104,7 @@ static void tabulate_item(const struct builder *builder, size_t i)
     lattice->log_p[i] = ARENA_NEW(builder->arena, double, entries);
     SCRATCH(scratch);
     double *predictor = ARENA_NEW(&scratch, double, count);
-    double *log_p = ARENA_NEW(&scratch, double, item->categories *count);
+    double *log_p = ARENA_NEW(&scratch, double, (item->categories * count));
     for (size_t g = 0; g < builder->classes; g++) {
         const double *values = cells_of(builder, g) + item->slot;
         for (size_t q = 0; q < count; q++)

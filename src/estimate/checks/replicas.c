@@ -172,7 +172,7 @@ GArray *replicas_check(const struct fit *fit)
     }
     double *observed = ARENA_NEW(&scratch, double, run.statistics);
     find_statistics(&moments, model->items, observed);
-    run.value = ARENA_NEW(&scratch, double, run.copies *run.statistics);
+    run.value = ARENA_NEW(&scratch, double, (run.copies * run.statistics));
     parallel_for(run.copies, simulate_copy, &run);
     for (size_t s = 0; s < run.statistics; s++) {
         struct replica_check check = check_statistic(&run, s, observed[s]);

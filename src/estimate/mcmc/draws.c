@@ -15,7 +15,7 @@ struct draws *draws_new(size_t chains, size_t parameters, size_t most_iterations
 {
     struct draws *draws = g_new(struct draws, 1);
     size_t blocks = most_iterations / BLOCK + 1;
-    *draws = (struct draws){1, chains, parameters, blocks, g_new0(float *, chains *blocks)};
+    *draws = (struct draws){1, chains, parameters, blocks, g_new0(float *, (chains * blocks))};
     return draws;
 }
 

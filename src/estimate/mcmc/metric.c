@@ -13,7 +13,7 @@ struct metric metric_new(size_t size, const double *origin, const double *invers
 {
     size_t padded = (size + WIDTH - 1) / WIDTH * WIDTH;
     struct metric metric = {size, padded, ARENA_COPY(arena, origin, size),
-                            ARENA_NEW(arena, float, padded *padded)};
+                            ARENA_NEW(arena, float, (padded * padded))};
     for (size_t i = 0; i < size; i++)
         for (size_t j = 0; j <= i; j++)
             metric.rows[i * padded + j] = (float)inverse_factor[i * size + j];

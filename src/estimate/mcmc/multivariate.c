@@ -44,9 +44,10 @@ double chains_multivariate_rhat(const struct chains *chains)
     if (count < 2 || kept < 2 || count * (kept - 1) < 2 * size || size > MOST_MULTIVARIATE)
         return NAN;
     SCRATCH(scratch);
-    double *within = ARENA_NEW(&scratch, double, size *size),
-           *means = ARENA_NEW(&scratch, double, count *size);
-    double *grand = ARENA_NEW(&scratch, double, size), *between = ARENA_NEW(&scratch, double, count *count);
+    double *within = ARENA_NEW(&scratch, double, (size * size)),
+           *means = ARENA_NEW(&scratch, double, (count * size));
+    double *grand = ARENA_NEW(&scratch, double, size),
+           *between = ARENA_NEW(&scratch, double, (count * count));
     double m = (double)count, n = (double)kept;
     for (size_t c = 0; c < count; c++) {
         add_chain(chains, c, 1 / m, means + c * size, within);

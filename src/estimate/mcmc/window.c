@@ -74,7 +74,7 @@ static void find_precision(double *draws, double *gradients, size_t size)
     cholesky_factor(gradients, size, 1e-12, 1e-12);
     gsl_matrix_view c = gsl_matrix_view_array(draws, size, size),
                     l = gsl_matrix_view_array(gradients, size, size);
-    gsl_matrix_view vectors = gsl_matrix_view_array(ARENA_NEW(&scratch, double, size *size), size, size);
+    gsl_matrix_view vectors = gsl_matrix_view_array(ARENA_NEW(&scratch, double, (size * size)), size, size);
     gsl_vector_view values = gsl_vector_view_array(ARENA_NEW(&scratch, double, size), size);
     gsl_blas_dtrmm(CblasLeft, CblasLower, CblasTrans, CblasNonUnit, 1, &l.matrix, &c.matrix);
     gsl_blas_dtrmm(CblasRight, CblasLower, CblasNoTrans, CblasNonUnit, 1, &l.matrix, &c.matrix);
@@ -100,7 +100,7 @@ void window_teach(struct window *const *windows, size_t chains, struct metric *m
         }
         metric_mix(metric, i, 1, &(double){pow(variance / precision, 0.25)});
     }
-    g_autofree double *draws = g_new0(double, dense *dense), *gradients = g_new0(double, dense *dense);
+    g_autofree double *draws = g_new0(double, (dense * dense)), *gradients = g_new0(double, (dense * dense));
     for (size_t at = 0; at < dense * dense; at++) {
         draws[at] = gradients[at] = at / dense == at % dense ? TRUST : 0;
         for (size_t c = 0; c < chains; c++) {

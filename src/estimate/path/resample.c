@@ -181,7 +181,7 @@ static struct resampling *resampling_new(const struct walk *walk, size_t samples
 {
     struct resampling *resampling = g_new(struct resampling, 1);
     *resampling = (struct resampling){.walk = walk, .seed = seed, .planned = samples};
-    resampling->found = ARENA_NEW(&resampling->arena, double, samples *width);
+    resampling->found = ARENA_NEW(&resampling->arena, double, (samples * width));
     return resampling;
 }
 
@@ -258,7 +258,7 @@ void bootstrap_give_errors(const struct resampling *bootstrap, struct fit *fit)
     const struct scheme *scheme = bootstrap->walk->scheme;
     size_t cells = scheme->model->cells;
     fit->replicates = bootstrap->done;
-    fit->replicate = ARENA_NEW(&fit->arena, double, fit->replicates *cells);
+    fit->replicate = ARENA_NEW(&fit->arena, double, (fit->replicates * cells));
     for (size_t s = 0; s < fit->replicates; s++)
         scheme_cells(scheme, bootstrap->found + s * scheme->size, fit->replicate + s * cells);
 }

@@ -66,7 +66,7 @@ static void set_out(struct walk *walk)
     size_t size = walk->curvature->size;
     double *factor = walk->curvature->information;
     cholesky_factor(factor, size, 1e-6, 1e-6);
-    walk->information = ARENA_NEW(&walk->arena, double, size *size);
+    walk->information = ARENA_NEW(&walk->arena, double, (size * size));
     for (size_t i = 0; i < size; i++)
         for (size_t j = 0; j <= i; j++)
             walk->information[i * size + j] = walk->information[j * size + i] =

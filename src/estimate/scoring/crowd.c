@@ -181,7 +181,7 @@ static void score_kinds(struct scorer *scorer, struct arena *arena)
     g_autoptr(GArray) first = find_kinds(crowd, scores->method, like);
     scorer->people = first;
     scores->ability = ARENA_NEW(arena, struct ability, crowd->persons * width);
-    scores->covariance = scorer->linked ? ARENA_NEW(arena, double, crowd->persons *width) : NULL;
+    scores->covariance = scorer->linked ? ARENA_NEW(arena, double, (crowd->persons * width)) : NULL;
     parallel_for((first->len + BLOCK - 1) / BLOCK, score_block, scorer);
     for (size_t n = 0; n < crowd->persons; n++)
         for (size_t w = 0; w < width; w++) {

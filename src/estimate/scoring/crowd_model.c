@@ -92,7 +92,7 @@ double *crowd_draw(const struct crowd *crowd, const struct persons *persons, siz
                    struct arena *arena)
 {
     struct drawing drawing = {crowd, persons, count, seed,
-                              ARENA_NEW(arena, double, crowd->persons *count * crowd->bank->traits)};
+                              ARENA_NEW(arena, double, (crowd->persons * count * crowd->bank->traits))};
     parallel_for((crowd->persons + BLOCK - 1) / BLOCK, draw_block, &drawing);
     return drawing.value;
 }

@@ -26,7 +26,7 @@ static struct population population_of_links(struct arena *arena, const struct o
                                              size_t occasions)
 {
     double *mean = ARENA_NEW(arena, double, occasions),
-           *factor = ARENA_NEW(arena, double, occasions *occasions);
+           *factor = ARENA_NEW(arena, double, (occasions * occasions));
     for (size_t o = 0; o < occasions; o++) {
         mean[o] = link[o].intercept + (o ? link[o].slope * mean[o - 1] : 0);
         if (o > 0)

@@ -15,7 +15,7 @@ struct mode mode_new(size_t traits, struct arena *arena)
     double **matrices[] = {&mode.information, &mode.covariance, &mode.curvature, &mode.root};
     for (size_t i = 0; i < G_N_ELEMENTS(vectors); i++) {
         *vectors[i] = ARENA_NEW(arena, double, traits);
-        *matrices[i] = ARENA_NEW(arena, double, traits *traits);
+        *matrices[i] = ARENA_NEW(arena, double, (traits * traits));
     }
     return mode;
 }

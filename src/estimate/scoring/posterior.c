@@ -148,7 +148,8 @@ struct posterior posterior_new(const struct posterior_grid *grid, struct arena *
 {
     size_t traits = grid->bank->traits;
     struct posterior posterior = {grid, ARENA_NEW(arena, double, grid->state_size),
-                                  ARENA_NEW(arena, double, traits), ARENA_NEW(arena, double, traits *traits),
+                                  ARENA_NEW(arena, double, traits),
+                                  ARENA_NEW(arena, double, (traits * traits)),
                                   ARENA_NEW(arena, double, grid->widest + 2 * traits * traits)};
     posterior_reset(&posterior);
     return posterior;

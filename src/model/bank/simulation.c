@@ -48,7 +48,7 @@ struct simulation *simulation_new(const struct bank *bank, struct simulation_pla
     struct simulation *simulation = g_new(struct simulation, 1);
     *simulation = (struct simulation){.bank = bank, .plan = plan};
     simulation->class = ARENA_NEW(&simulation->arena, uint8_t, plan.persons);
-    simulation->theta = ARENA_NEW(&simulation->arena, double, plan.persons *plan.occasions * bank->traits);
+    simulation->theta = ARENA_NEW(&simulation->arena, double, (plan.persons * plan.occasions * bank->traits));
     simulation->score = ARENA_NEW(&simulation->arena, uint8_t, plan.persons * plan.occasions * bank->items);
     parallel_for((plan.persons + BLOCK - 1) / BLOCK, simulate_block, simulation);
     simulation->plan.ability = simulation->plan.gain = NULL;

@@ -83,7 +83,7 @@ static bool repeat_abilities(struct cat_trial *trial, const struct request *requ
         return false;
     if (count == 0 || count % traits)
         return fail_usage(error, "theta needs %zu number%s for each person.", traits, text_plural(traits));
-    double *truth = ARENA_NEW(&trial->arena, double, trial->people.count *traits);
+    double *truth = ARENA_NEW(&trial->arena, double, (trial->people.count * traits));
     for (size_t cell = 0; cell < trial->people.count * traits; cell++)
         truth[cell] = listed[cell % count];
     trial->people.truth = truth;

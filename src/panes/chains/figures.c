@@ -25,7 +25,7 @@ static struct series_set gather(const struct sketch *sketch, const struct chains
                                 struct arena *arena)
 {
     struct series_set set = {first, .length = chains->iterations - first};
-    set.values = ARENA_NEW(arena, double, chains->count *set.length);
+    set.values = ARENA_NEW(arena, double, (chains->count * set.length));
     double *trace = ARENA_NEW(arena, double, chains->iterations);
     for (size_t c = 0; c < chains->count; c++) {
         chains_trace(chains, c, sketch->choice.parameter, sketch->choice.raw, trace);

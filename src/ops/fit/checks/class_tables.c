@@ -120,7 +120,7 @@ static void put_crossing(struct table *table, const struct appraisal *appraisal,
     size_t classes = appraisal->fit->model->classes;
     SCRATCH(scratch);
     const double *weight = dataset_weights(data, &scratch);
-    double *counts = ARENA_NEW(&scratch, double, covariate->levels *classes),
+    double *counts = ARENA_NEW(&scratch, double, (covariate->levels * classes)),
            efficiency = testing_efficiency(data);
     for (size_t n = 0; n < data->persons; n++)
         if (persons->answered[n] && covariate->level[n] >= 0)

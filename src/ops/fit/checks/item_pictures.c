@@ -13,7 +13,7 @@ static void add_curve(struct plot *plot, const struct appraisal *appraisal, stru
     const struct model *model = appraisal->fit->model;
     int categories = model->item[topic.item].categories;
     struct span span = span_new(appraisal->fit, topic.trait, topic.class, CURVE_POINTS, &plot->arena);
-    g_autofree double *p = g_new(double, categories *span.count);
+    g_autofree double *p = g_new(double, (categories * span.count));
     span_probabilities(span, topic.item, p);
     double *expected = plot_add_along(plot, &span, label);
     for (int k = 0; k < categories; k++)
