@@ -60,14 +60,16 @@ static void integrate_class(const struct model *model, const double *cells, stru
 {
     double sd = sqrt(cells[trait_slot(0) + SLOT_VARIANCE]), step = 0.25 / fmax(sd, 1);
     for (int q = (int)(-7 / step); q * step <= 7; q++) {
-        double z = q * step, weight = exp(-z * z / 2) * step / sqrt(2 * M_PI), right[MOST_ITEMS];
+        /* In logs, since a class can be wide enough for the product over items to underflow. */
+        double z = q * step, log_weight = -z * z / 2 + log(step / sqrt(2 * M_PI)), right[MOST_ITEMS];
         double theta = cells[trait_slot(0) + SLOT_MEAN] + z * sd;
         for (size_t i = 0; i < model->items; i++) {
             double odds = exp(theta + cells[model->item[i].slot + SLOT_INTERCEPT]);
             right[i] = odds / (1 + odds);
-            weight /= 1 + odds;
+            log_weight -= log1p(odds);
         }
-        for (size_t score = 0; score <= model->items; score++, weight *= exp(theta)) {
+        for (size_t score = 0; score <= model->items; score++) {
+            double weight = exp(log_weight + (double)score * theta);
             by_score[score].likelihood += weight;
             by_score[score].square += weight * (z * z - 1);
             for (size_t i = 0; i < model->items; i++)

@@ -19,7 +19,8 @@ THREADED_TEST(a_class_answers_undoes_and_loses_nothing)
     drive_press("Enter");
     CHECK_CONTAINS(drive_screen(), "stops at SE 0.40");
     drive_press("R");
-    CHECK_CONTAINS(drive_screen(), "shared");
+    CHECK_CONTAINS(drive_screen(), "near_b");
+    CHECK_CONTAINS(drive_screen(), "One examinee, true ability");
     drive_press("Esc q");
     CHECK_CONTAINS(drive_screen(), "Quit and lose the adaptive test?");
     drive_press("Esc S");
