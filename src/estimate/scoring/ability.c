@@ -11,19 +11,20 @@ const char *const absence_words[ABSENCES] = {
 
 enum { SCAN_NODES = 45, MOST_STEPS = 200, KEPT_WEIGHTS = 256 };
 
-/* An equation with what follows from its items alone. Distances are in units of 1 / slope. */
-struct problem {
-    const struct equation *equation;
-    double centre, unit, steepest;
-    double weight[KEPT_WEIGHTS]; /* of the first answers, which as a rule are all of them */
-};
-
 /* The estimating equation at one ability. */
 struct standing {
     double score, curvature;
     double information, squared; /* sums of w I and of w^2 I */
     double correction;           /* Warm's part of the score */
     double height;               /* without that part; only where it was asked for */
+};
+
+/* An equation with what follows from its items alone. Distances are in units of 1 / slope. */
+struct problem {
+    const struct equation *equation;
+    double centre, unit, steepest;
+    double weight[KEPT_WEIGHTS];   /* of the first answers, which as a rule are all of them */
+    struct standing where_weighed; /* with weights by item, which take the same work to find */
 };
 
 static double information_about_trait(const struct bank_item *item, double theta)
@@ -41,37 +42,21 @@ double equation_weight(const struct equation *equation, size_t answer)
     }
 }
 
-static void set_up(struct problem *problem, const struct equation *equation)
-{
-    double slopes = 0, location = 0, steepest = 0;
-    for (size_t j = 0; j < equation->answers.count; j++) {
-        const struct bank_item *item = equation->answers.answer[j].item;
-        const struct curve_shape *shape = &item->shape;
-        slopes += fabs(*item->slope);
-        steepest = MAX(steepest, fabs(*item->slope) * (shape->categories - 1));
-        location -=
-            copysign(0.5, *item->slope) * (shape->intercept[0] + shape->intercept[shape->categories - 2]);
-        if (j < KEPT_WEIGHTS)
-            problem->weight[j] = equation_weight(equation, j);
-    }
-    problem->equation = equation;
-    problem->steepest = steepest;
-    problem->centre = slopes > 0 ? location / slopes : 0;
-    problem->unit = slopes > 0 ? (double)equation->answers.count / slopes : 1;
-}
-
-static struct standing evaluate(const struct problem *problem, double theta, bool with_height)
+/* If `found` is not NULL, theta is where the items are weighed, and their weights are found on the way. */
+static struct standing stand(const struct problem *problem, double theta, bool with_height, double *found)
 {
     const struct equation *equation = problem->equation;
     struct standing at = {0};
     struct curve_terms terms;
     for (size_t j = 0; j < equation->answers.count; j++) {
         const struct answer *answer = &equation->answers.answer[j];
-        double a = *answer->item->slope,
-               w = j < KEPT_WEIGHTS ? problem->weight[j] : equation_weight(equation, j);
+        double a = *answer->item->slope;
         int categories = answer->item->shape.categories;
         bank_terms(answer->item, a * theta, &terms);
         double information = a * a * terms_information(&terms, categories);
+        if (found && j < KEPT_WEIGHTS)
+            found[j] = information;
+        double w = j < KEPT_WEIGHTS ? problem->weight[j] : equation_weight(equation, j);
         at.score += w * a * terms.slope[answer->score];
         at.curvature -= w * a * a * terms.bend[answer->score];
         at.information += w * information;
@@ -93,6 +78,34 @@ static struct standing evaluate(const struct problem *problem, double theta, boo
     return at;
 }
 
+static struct standing evaluate(const struct problem *problem, double theta, bool with_height)
+{
+    bool known = problem->equation->weighing == WEIGH_BY_ITEM && theta == problem->equation->weighed_at &&
+                 !with_height;
+    return known ? problem->where_weighed : stand(problem, theta, with_height, NULL);
+}
+
+static void set_up(struct problem *problem, const struct equation *equation)
+{
+    double slopes = 0, location = 0, steepest = 0;
+    for (size_t j = 0; j < equation->answers.count; j++) {
+        const struct bank_item *item = equation->answers.answer[j].item;
+        const struct curve_shape *shape = &item->shape;
+        slopes += fabs(*item->slope);
+        steepest = MAX(steepest, fabs(*item->slope) * (shape->categories - 1));
+        location -=
+            copysign(0.5, *item->slope) * (shape->intercept[0] + shape->intercept[shape->categories - 2]);
+        if (j < KEPT_WEIGHTS && equation->weighing != WEIGH_BY_ITEM)
+            problem->weight[j] = equation_weight(equation, j);
+    }
+    problem->equation = equation;
+    problem->steepest = steepest;
+    problem->centre = slopes > 0 ? location / slopes : 0;
+    problem->unit = slopes > 0 ? (double)equation->answers.count / slopes : 1;
+    if (equation->weighing == WEIGH_BY_ITEM)
+        problem->where_weighed = stand(problem, equation->weighed_at, false, problem->weight);
+}
+
 struct peak {
     double theta; /* infinite if the likelihood rises for ever */
     struct standing at;
@@ -110,7 +123,9 @@ static struct peak climb(const struct problem *problem, double low, double high,
         double secant = (score_before - at.score) / (theta - before);
         double curvature = problem->equation->warm && secant > 0 ? secant : at.curvature;
         double step = curvature > 0 ? at.score / curvature : copysign(INFINITY, at.score);
-        if (fabs(step) < 1e-8 * problem->unit || high - low < 1e-8 * problem->unit)
+        /* A Newton step squares the error, so one this short leaves about 1e-12. */
+        if (fabs(step) < (problem->equation->warm ? 1e-8 : 1e-6) * problem->unit ||
+            high - low < 1e-8 * problem->unit)
             return (struct peak){fmin(fmax(theta + step, low), high), at};
         if (fabs(step) > reach) {
             step = copysign(reach, step);
