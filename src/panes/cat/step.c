@@ -173,7 +173,9 @@ void step_draw_candidates(void *state, struct area inside)
         draw_projected(room, inside);
     } else if (room->sitting->choice.count) {
         frame_title(inside, ROLE_HEADING, "Candidates by %s, and ranks by rule", test->rule->name);
-        frame_footer(inside, "%s, %zu left", classroom_bank(room)->name, test->left);
+        frame_footer(inside, "%s%s, %zu left",
+                     room->sitting->setup.source->caution ? "! not converged: " : "",
+                     classroom_bank(room)->name, test->left);
         draw_list(room, inside, false);
     } else {
         frame_title(inside, ROLE_HEADING, "The end");
