@@ -30,7 +30,7 @@ tests: $(OUT)/ogive $(OUT)/run-tests
 
 $(OUT)/ogive: $(OBJECTS)
 $(OUT)/run-tests: $(filter-out %/cli/main.o,$(OBJECTS)) $(TEST_OBJECTS)
-$(OUT)/run-coverage: $(filter-out %/cli/main.o,$(OBJECTS)) $(addprefix $(OUT)/tests/,bench/coverage.o support/test.o support/banks.o)
+$(OUT)/run-coverage: $(filter-out %/cli/main.o,$(OBJECTS)) $(addprefix $(OUT)/tests/,bench/coverage.o support/test.o support/operate.o support/banks.o)
 $(OUT)/ogive $(OUT)/run-tests $(OUT)/run-coverage:
 	@echo "  link $@"
 	@$(CC) $(FLAGS) $^ $(LINK) -o $@
