@@ -59,7 +59,7 @@ THREADED_TEST(the_path_pane_draws_a_path_while_it_grows)
     drive_press("R");
     struct entry *entry = session_find(drive_session(), "m1");
     job_set_pace(entry->job, 5);
-    CHECK_CONTAINS(drive_await("effects left"), "DIF effects against lambda");
+    CHECK_CONTAINS(drive_await("DIF effects against lambda"), "m1 running");
     job_set_pace(entry->job, 0);
     entry_release(entry);
     drive_await("AIC picks");

@@ -71,6 +71,7 @@ static void launch(struct test *test)
         return;
     current = test;
     setenv("HOME", test->folder, true);
+    g_random_set_seed(1); /* for the seeds that a pane draws */
     alarm(SECONDS_ALLOWED);
     test->body();
     exit(0);
