@@ -71,13 +71,6 @@ void ascent_refine(struct ascent *ascent, const double *x)
     restart(ascent);
 }
 
-double grid_error(const struct layout *layout, const struct quadrature *grid, const double *cells, int level)
-{
-    struct quadrature finer;
-    quadrature_plan(&finer, layout, cells, level);
-    return fabs(likelihood_at(layout, grid, cells) - likelihood_at(layout, &finer, cells));
-}
-
 /* Moves to a finer grid if the estimates have outgrown this one. */
 static bool outgrow_grid(struct ascent *ascent)
 {
@@ -97,9 +90,9 @@ static bool grid_holds(struct ascent *ascent)
     struct quadrature finer;
     quadrature_plan(&finer, ascent->layout, ascent_cells(ascent), ascent->level + 1);
     objective_at(ascent->objective, ascent->climb->x, NULL);
-    ascent->grid_error =
-        fabs(likelihood_at(ascent->layout, &finer, ascent_cells(ascent)) - ascent->objective->loglik);
-    if (ascent->grid_error <= GRID_TOLERANCE || ascent->level == FINEST_LEVEL)
+    double moved = likelihood_at(ascent->layout, &finer, ascent_cells(ascent)) - ascent->objective->loglik;
+    ascent->too_coarse = !(fabs(moved) <= GRID_TOLERANCE);
+    if (!ascent->too_coarse || ascent->level == FINEST_LEVEL)
         return true;
     ascent->level++;
     use_grid(ascent, &finer);
@@ -115,8 +108,8 @@ void ascent_step(struct ascent *ascent)
     if (level || climb->stuck) {
         ascent->ended =
             !isfinite(climb->value) || (ascent->exact ? grid_holds(ascent) : !outgrow_grid(ascent));
-        ascent->converged = ascent->ended && climb->gain < ROUGH_TOLERANCE && isfinite(climb->value) &&
-                            ascent->grid_error <= GRID_TOLERANCE;
+        ascent->converged =
+            ascent->ended && climb->gain < ROUGH_TOLERANCE && isfinite(climb->value) && !ascent->too_coarse;
         return;
     }
     if (climb->iterations >= ascent->next_review) {

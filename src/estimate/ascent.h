@@ -10,9 +10,9 @@ struct ascent {
     struct climb *climb;
     struct objective *objective;
     struct quadrature grid;
-    int level;         /* of the grid */
-    bool exact;        /* double precision, a tight tolerance, and a grid that is checked */
-    double grid_error; /* how far a finer grid moved the log-likelihood at the last check */
+    int level;       /* of the grid */
+    bool exact;      /* double precision, a tight tolerance, and a grid that is checked */
+    bool too_coarse; /* a finer grid moved the log-likelihood too far at the last check */
     size_t next_review, limit;
     bool ended, converged;
 };
@@ -28,6 +28,3 @@ void ascent_refine(struct ascent *ascent, const double *x);
 
 /* The cells where it stands, until its next step. */
 const double *ascent_cells(struct ascent *ascent);
-
-/* How far the log-likelihood on `grid` lies from that on one planned for these cells at `level`. */
-double grid_error(const struct layout *layout, const struct quadrature *grid, const double *cells, int level);

@@ -58,6 +58,15 @@ static void end_window(struct mcmc *run, bool learns)
     }
 }
 
+/* How far the log-likelihood on `grid` lies from that on one planned for these cells at `level`. */
+static double grid_error(const struct layout *layout, const struct quadrature *grid, const double *cells,
+                         int level)
+{
+    struct quadrature finer;
+    quadrature_plan(&finer, layout, cells, level);
+    return fabs(likelihood_at(layout, grid, cells) - likelihood_at(layout, &finer, cells));
+}
+
 /* The grid was planned at the mode. Where the chains have gone, it may need to be finer. */
 static void check_grid(struct mcmc *run, struct walker *walker)
 {

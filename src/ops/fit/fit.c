@@ -110,7 +110,7 @@ struct result *search_outcome(struct result *plan, struct search *search, struct
         result->caution = g_strdup_printf(
             "The fit did not converge in %zu iterations%s. Simplify the model, or add priors.",
             search->summit->iterations,
-            search->best->grid_error > 0.01 ? ", as the finest grid is too coarse for it" : "");
+            search->best->too_coarse ? ", as the finest grid is too coarse for it" : "");
     if (search->data->weight)
         result_note(result, "The weights are scaled to sum to the number of people, and the standard errors "
                             "are sandwich ones.");
