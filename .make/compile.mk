@@ -3,7 +3,7 @@
 FLAVOUR ?= release
 OUT := build/$(FLAVOUR)
 
-LIBRARIES := glib-2.0 gsl ncursesw lua5.4 jansson libzip expat
+LIBRARIES := glib-2.0 gsl ncursesw lua5.4 jansson libzip expat sqlite3 pangocairo
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wundef -Wvla -Wpointer-arith -Wwrite-strings \
             -Wstrict-prototypes -Wmissing-prototypes -Wimplicit-fallthrough $(if $(WERROR),-Werror)
 
@@ -13,7 +13,7 @@ tsan_FLAGS := -O1 -fsanitize=thread
 
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Isrc -Itests -fopenmp-simd $(WARNINGS) \
             $(patsubst -I%,-isystem %,$(filter -I%,$(shell pkg-config --cflags $(LIBRARIES))))
-FLAGS := -g -pthread -fno-math-errno -fno-trapping-math $($(FLAVOUR)_FLAGS) $(CFLAGS)
+FLAGS := -g -pthread -fPIC -fvisibility=hidden -fno-math-errno -fno-trapping-math $($(FLAVOUR)_FLAGS) $(CFLAGS)
 LINK := -Wl,--as-needed $(LDFLAGS) $(shell pkg-config --libs $(LIBRARIES)) -lreadline -lcsv -lreadstat -lm
 
 SOURCES := $(sort $(shell find src -name '*.c'))
