@@ -14,18 +14,21 @@ tsan_FLAGS := -O1 -fsanitize=thread
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Isrc -Itests -fopenmp-simd $(WARNINGS) \
             $(patsubst -I%,-isystem %,$(filter -I%,$(shell pkg-config --cflags $(LIBRARIES))))
 FLAGS := -g -pthread -fPIC -fvisibility=hidden -fno-math-errno -fno-trapping-math $($(FLAVOUR)_FLAGS) $(CFLAGS)
-LINK := -Wl,--as-needed $(LDFLAGS) $(shell pkg-config --libs $(LIBRARIES)) -lreadline -lcsv -lreadstat -lm
+LINK := -Wl,--as-needed,-z,relro $(LDFLAGS) $(shell pkg-config --libs $(LIBRARIES)) -lreadline -lcsv -lreadstat -lm
 
 SOURCES := $(sort $(shell find src -name '*.c'))
 TEST_SOURCES := $(sort $(shell find tests -name '*.c' -not -path 'tests/bench/*'))
 BUNDLED := $(sort $(shell find datasets lua themes -type f -not -name README.md -not -name ".*"))
-OBJECTS := $(SOURCES:%.c=$(OUT)/%.o) $(OUT)/bundle.o
+ALL_OBJECTS := $(SOURCES:%.c=$(OUT)/%.o) $(OUT)/bundle.o
+OBJECTS := $(filter-out $(OUT)/src/module/%,$(ALL_OBJECTS))
+MODULE_OBJECTS := $(filter-out $(foreach folder,panes term cli,$(OUT)/src/$(folder)/%),$(ALL_OBJECTS)) \
+                  $(OUT)/src/cli/report.o
 TEST_OBJECTS := $(TEST_SOURCES:%.c=$(OUT)/%.o)
 
 .PHONY: program tests tidy always
-program: $(OUT)/ogive
+program: $(OUT)/ogive $(OUT)/ogive.so
 	@:
-tests: $(OUT)/ogive $(OUT)/run-tests
+tests: program $(OUT)/run-tests
 	@:
 
 $(OUT)/ogive: $(OBJECTS)
@@ -34,6 +37,11 @@ $(OUT)/run-coverage: $(filter-out %/cli/main.o,$(OBJECTS)) $(addprefix $(OUT)/te
 $(OUT)/ogive $(OUT)/run-tests $(OUT)/run-coverage:
 	@echo "  link $@"
 	@$(CC) $(FLAGS) $^ $(LINK) -o $@
+
+# The Lua module uses the Lua that loads it. It stays in memory to the end, as its worker threads do.
+$(OUT)/ogive.so: $(MODULE_OBJECTS)
+	@echo "  link $@"
+	@$(CC) $(FLAGS) -shared -Wl,-z,nodelete,--version-script=.make/module.map $^ $(filter-out -llua%,$(LINK)) -o $@
 
 # Files named *_avx2.c are chosen at run time, so the program still runs on any x86-64.
 ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
@@ -61,4 +69,4 @@ $(OUT)/%.tidy: %.c $(OUT)/%.o .clang-tidy
 	@touch $@
 
 .SECONDARY:
--include $(OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d) $(OUT)/tests/bench/coverage.d
+-include $(ALL_OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d) $(OUT)/tests/bench/coverage.d

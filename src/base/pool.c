@@ -1,6 +1,7 @@
 #include "base/pool.h"
 
 #include <glib.h>
+#include <locale.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -52,6 +53,8 @@ static void take_turns(struct loop *loop)
 
 static void *serve(void *unused)
 {
+    /* A program that loads Ogive as a Lua module may have a locale with decimal commas. */
+    uselocale(newlocale(LC_ALL_MASK, "C", NULL));
     pthread_mutex_lock(&lock);
     for (;;) {
         struct loop *loop = loops;

@@ -101,11 +101,7 @@ static int list_names(lua_State *lua)
 
 struct script *script_new(const struct script_host *host)
 {
-    struct script *script = g_new(struct script, 1);
-    *script = (struct script){*host, luaL_newstate(), .notes = g_ptr_array_new_with_free_func(g_free),
-                              .shown_notes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-    pthread_mutex_init(&script->lock, NULL);
-    *(struct script **)lua_getextraspace(script->lua) = script;
+    struct script *script = state_attach(luaL_newstate(), host);
     if (host->session) {
         script->bytes = (size_t)lua_gc(script->lua, LUA_GCCOUNT) * 1024 + lua_gc(script->lua, LUA_GCCOUNTB);
         lua_setallocf(script->lua, allocate_within_limit, script);

@@ -2,14 +2,32 @@
 
 enum { HOOK_INTERVAL = 1000, MOST_NOTES = 40, MOST_REMEMBERED = 10000 };
 
+/* Its address is the registry's key for the script. */
+static const char SCRIPT;
+
+struct script *state_attach(lua_State *lua, const struct script_host *host)
+{
+    struct script *script = g_new(struct script, 1);
+    *script = (struct script){*host, lua, .notes = g_ptr_array_new_with_free_func(g_free),
+                              .shown_notes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    pthread_mutex_init(&script->lock, NULL);
+    lua_pushlightuserdata(lua, script);
+    lua_rawsetp(lua, LUA_REGISTRYINDEX, &SCRIPT);
+    return script;
+}
+
 struct script *state_script(lua_State *lua)
 {
-    return *(struct script **)lua_getextraspace(lua);
+    lua_rawgetp(lua, LUA_REGISTRYINDEX, &SCRIPT);
+    struct script *script = lua_touserdata(lua, -1);
+    lua_pop(lua, 1);
+    return script;
 }
 
 struct owner {
     void *object;
     void (*release)(void *object);
+    struct script *visitor; /* whose locale this owner keeps in force */
 };
 
 static int close_owner(lua_State *lua)
@@ -17,6 +35,9 @@ static int close_owner(lua_State *lua)
     struct owner *owner = lua_touserdata(lua, 1);
     if (owner->object)
         owner->release(g_steal_pointer(&owner->object));
+    struct script *visitor = g_steal_pointer(&owner->visitor);
+    if (visitor && --visitor->locale.holders == 0)
+        uselocale(visitor->locale.outer);
     return 0;
 }
 
@@ -27,11 +48,17 @@ void **state_own(lua_State *lua, void (*release)(void *object))
     /* Room for the call that closes it: Lua 5.4.4 loses its place if the stack moves during lua_settop. */
     luaL_checkstack(lua, 3 * LUA_MINSTACK, NULL);
     struct owner *owner = lua_newuserdatauv(lua, sizeof *owner, 0);
-    *owner = (struct owner){NULL, release};
+    *owner = (struct owner){.release = release};
     if (luaL_newmetatable(lua, "ogive.owner"))
         luaL_setfuncs(lua, endings, 0);
     lua_setmetatable(lua, -2);
     lua_toclose(lua, -1);
+    struct script *script = state_script(lua);
+    if (script->locale.own) {
+        owner->visitor = script;
+        if (script->locale.holders++ == 0)
+            script->locale.outer = uselocale(script->locale.own);
+    }
     return &owner->object;
 }
 

@@ -5,6 +5,7 @@
 #include "script/script.h"
 
 #include <lauxlib.h>
+#include <locale.h>
 #include <lua.h>
 
 /* The names of chunks, as Lua marks them, and of the place that typed code runs from. */
@@ -19,12 +20,19 @@ struct script {
     size_t bytes;     /* that Lua holds, counted in the workbench */
     GPtrArray *notes; /* waiting to be reported */
     GHashTable *shown_notes;
+    /* In another program's Lua, which may write 1.5 as 1,5, `own` is in force while anything is owned. */
+    struct {
+        locale_t own, outer;
+        size_t holders;
+    } locale;
 
     pthread_mutex_t lock; /* guards all below */
     struct job *job;
     char *names; /* a line each */
 };
 
+/* Makes the script that `state_script` finds in this state from now on. */
+struct script *state_attach(lua_State *lua, const struct script_host *host);
 struct script *state_script(lua_State *lua);
 
 /* Pushes a value that calls `release` when the calling function returns or fails.
