@@ -25,7 +25,7 @@ struct command {
     const struct format *format;
 };
 
-static const struct option *option_at(const struct operation *operation, size_t index)
+const struct option *command_option_at(const struct operation *operation, size_t index)
 {
     return index < OUTPUT_OPTIONS ? &output_options[index]
                                   : operation_option_at(operation, index - OUTPUT_OPTIONS);
@@ -38,7 +38,7 @@ static const struct option *find_flag(const struct operation *operation, const c
     g_autofree char *wanted = g_strdelimit(g_strdup(flag + strspn(flag, "-")), "-", '_');
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     const struct option *option;
-    for (*index = 0; (option = option_at(operation, *index)); ++*index) {
+    for (*index = 0; (option = command_option_at(operation, *index)); ++*index) {
         if (flag[1] == '-' && strcmp(option->name, wanted) == 0)
             return option;
         g_ptr_array_add(names, (void *)option->name);
@@ -52,6 +52,12 @@ static const struct option *find_flag(const struct operation *operation, const c
     }
     fail_usage(error, "%s has no option %s; %s", operation->name, flag, hint->str);
     return NULL;
+}
+
+const struct option *command_option(const struct operation *operation, const char *flag)
+{
+    size_t index;
+    return g_str_has_prefix(flag, "--") ? find_flag(operation, flag, &index, &(struct error){0}) : NULL;
 }
 
 /* A flag stands alone or takes true or false; any other option takes the next word, which may be -9. */

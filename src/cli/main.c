@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/complete.h"
 #include "cli/scripting.h"
 #include "data/catalog.h"
 #include "script/definitions.h"
@@ -71,21 +72,37 @@ static enum status teach(char **arguments)
     return report_flush(STATUS_DONE);
 }
 
-/* The first words that are not operations. */
+static enum status complete(char **arguments);
+
+/* The first words that are not operations. Shells offer those that have help. */
 static const struct mode {
     const char *word;
     enum status (*run)(char **arguments);
+    const char *help;
 } modes[] = {
-    {"--help", print_help},
-    {"-h", print_help},
-    {"help", print_help},
-    {"--version", print_version},
-    {"--lua-definitions", print_definitions},
-    {"run", scripting_run_file},
-    {"-e", scripting_run_code},
-    {"repl", scripting_repl},
-    {"lesson", teach},
+    {"--help", print_help, "list the operations"},
+    {"-h", print_help, NULL},
+    {"help", print_help, "list an operation's options"},
+    {"--version", print_version, "print the version"},
+    {"--lua-definitions", print_definitions, "annotations for the Lua language server"},
+    {"--complete", complete, NULL},
+    {"run", scripting_run_file, "run a Lua script"},
+    {"-e", scripting_run_code, "run a line of Lua"},
+    {"repl", scripting_repl, "the Lua console, without the panes"},
+    {"lesson", teach, "a lesson on adaptive testing"},
 };
+
+static enum status complete(char **arguments)
+{
+    struct first_word offered[G_N_ELEMENTS(modes) + 1] = {0}, *next = offered;
+    for (size_t m = 0; m < G_N_ELEMENTS(modes); m++)
+        if (modes[m].help)
+            *next++ = (struct first_word){modes[m].word, modes[m].help};
+    g_autoptr(GString) text = g_string_new("");
+    complete_words(text, arguments, offered);
+    fputs(text->str, stdout);
+    return report_flush(STATUS_DONE);
+}
 
 static enum status refuse(const char *word, bool openable)
 {
