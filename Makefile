@@ -1,24 +1,53 @@
-# make          build build/ogive
-# make run      build and open the workbench
-# make test     run the tests under the sanitizers; ONLY=WORD picks tests by name
-# make check    the same tests on the optimized build, which is quicker
-# make lint     clang-format, clang-tidy and luacheck; `make format` mends the layout
-# make bench    time Ogive, beside its peers where they are installed
-# make coverage check that 95% intervals cover 95%, which takes minutes
+# make              build build/ogive, and the Lua module build/ogive.so
+# make run          build and open the workbench
+# make install      install under PREFIX (/usr/local), staged in DESTDIR; `make uninstall` undoes it
+# make dist         a source tarball in build/
+# make deb          a Debian package in build/; MAINTAINER="Name <address>" signs its changelog
+# make test         run the tests under the sanitizers; ONLY=WORD picks tests by name
+# make check        the same tests on the optimized build, which is quicker
+# make examples     run every example in the manual; ONLY=WORD picks pages, and SLOW=1 adds the long ones
+# make installcheck install from a clone and from the package, use each, and remove them; needs sudo
+# make lint         clang-format, clang-tidy, luacheck and mandoc; `make format` mends the layout
+# make bench        time Ogive, beside its peers where they are installed
+# make coverage     check that 95% intervals cover 95%, which takes minutes
 # Each installs the system packages it lacks, unless OGIVE_NO_INSTALL=1.
 
 COMPILE := $(MAKE) --no-print-directory -f .make/compile.mk $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 C_FILES = $(shell find src tests -name '*.[ch]')
+PAGES = $(wildcard man/*.[1-9] build/ogive-reference.3)
 
-.PHONY: all run test check lint format bench coverage clean
+PREFIX ?= /usr/local
+VERSION = $(shell sed -n 's/.* VERSION\[\] = "\(.*\)";/\1/p' src/cli/main.c)
+SOURCE_DATE_EPOCH ?= $(shell git log -1 --format=%ct 2>/dev/null || stat -c %Y Makefile)
+DISTRIBUTED = .ci .clang-format .clang-tidy .gitignore .luacheckrc .make CHANGELOG.md LICENSE Makefile README.md \
+              datasets lua man src tests themes
+
+.PHONY: all run install uninstall dist deb test check examples installcheck lint format bench coverage clean
 
 all:
 	@.make/packages build
 	@$(COMPILE) program
-	@ln -f build/release/ogive build/ogive
+	@ln -f build/release/ogive build/release/ogive.so build
+	@build/ogive --lua-definitions >build/definitions.lua
 
 run: all
 	@build/ogive
+
+install: all
+	@PREFIX='$(PREFIX)' DESTDIR='$(DESTDIR)' .make/install add
+
+uninstall:
+	@PREFIX='$(PREFIX)' DESTDIR='$(DESTDIR)' .make/install remove
+
+dist:
+	@mkdir -p build
+	@tar --sort=name --owner=0 --group=0 --numeric-owner --mode=go=rX --mtime=@$(SOURCE_DATE_EPOCH) \
+	    --transform='s|^|ogive-$(VERSION)/|S' -czf build/ogive-$(VERSION).tar.gz $(DISTRIBUTED)
+	@echo "Wrote build/ogive-$(VERSION).tar.gz"
+
+deb: all
+	@.make/packages deb
+	@VERSION=$(VERSION) SOURCE_DATE_EPOCH=$(SOURCE_DATE_EPOCH) .make/debian/pack
 
 test:
 	@.make/packages build test
@@ -31,10 +60,21 @@ check: all
 	@$(COMPILE) tests
 	@build/release/run-tests $(ONLY)
 
+examples: all
+	@.make/packages test
+	@PATH="$$PWD/build:$$PATH" tests/manual/run \
+	    $(foreach page,README.md $(PAGES) operations,$(if $(findstring $(or $(ONLY),$(page)),$(page)),$(page)))
+
+installcheck:
+	@.make/packages build test deb installcheck
+	@tests/install/run
+
+# The pages carry a version and no date.
 lint:
 	@.make/packages build lint
 	@clang-format --dry-run --Werror $(C_FILES)
 	@luacheck --quiet --no-color lua themes tests
+	@! mandoc -T lint -W warning $(PAGES) | grep -v 'missing date'
 	@$(COMPILE) tidy
 
 format:
