@@ -142,8 +142,10 @@ end
 local KEEPS_THE_WORKBENCH = { output = true, keys = true, console = true, text = true }
 
 local function try(block)
-    local kind = assert(kinds[block.kind], "the block has no known kind; see tests/manual/README.md")
-    if block.argument:find("%f[%w]slow$") and not os.getenv("SLOW") then
+    local kind = kinds[block.kind]
+    if not kind then
+        error("the block has no known kind; see tests/manual/README.md", 0)
+    elseif block.argument:find("%f[%w]slow$") and not os.getenv("SLOW") then
         return "it is slow; SLOW=1 runs it"
     elseif not KEEPS_THE_WORKBENCH[block.kind] then
         terminal.close()
