@@ -17,9 +17,10 @@ local function unescape(line)
     local parts, at = {}, 1
     for slash in line:gmatch("()\\") do
         if slash >= at then
-            local name = line:match("^%(..", slash + 1) or line:match("^f.", slash + 1) or line:match(".", slash + 1)
-            parts[#parts + 1] = line:sub(at, slash - 1) .. (ESCAPES[name] or "\\" .. (name or ""))
-            at = slash + 1 + #(name or "")
+            local rest = line:sub(slash + 1)
+            local name = rest:match("^%(..") or rest:match("^f.") or rest:sub(1, 1)
+            parts[#parts + 1] = line:sub(at, slash - 1) .. (ESCAPES[name] or "\\" .. name)
+            at = slash + 1 + #name
         end
     end
     return table.concat(parts) .. line:sub(at)

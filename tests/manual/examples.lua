@@ -34,7 +34,8 @@ local globals = setmetatable({}, { __index = _G })
 function globals.print(...)
     for i = 1, select("#", ...) do
         local value = select(i, ...)
-        printed = printed .. (i > 1 and "\t" or "") .. (type(value) == "string" and value or ogive.show(value))
+        local text = type(value) == "string" and value or ogive.show(value)
+        printed = printed .. (i > 1 and "\t" or "") .. text
     end
     printed = printed .. "\n"
 end
@@ -64,7 +65,7 @@ function kinds.output(block)
             return not first_absent(block.code, screen)
         end, block.code)
     elseif first_absent(block.code, printed) then
-        error(("this line is not in the output:\n%s\n%s"):format(first_absent(block.code, printed), printed), 0)
+        error(("the output lacks:\n%s\n%s"):format(first_absent(block.code, printed), printed), 0)
     end
 end
 
@@ -158,7 +159,8 @@ local path = page:find("^/") and page or top .. "/" .. page
 for _, block in ipairs(page == "operations" and blocks.of_operations() or blocks.of_page(path)) do
     local sound, reason = pcall(try, block)
     if not sound or reason then
-        verdict[#verdict + 1] = ("%s %s:%s: %s\n"):format(sound and "not run" or "FAIL", page, block.line, reason)
+        local word = sound and "not run" or "FAIL"
+        verdict[#verdict + 1] = ("%s %s:%s: %s\n"):format(word, page, block.line, reason)
     end
     ran, failed = ran + (reason == nil and 1 or 0), failed + (sound and 0 or 1)
 end

@@ -44,8 +44,8 @@ write("key.csv", "item,key", ITEMS, function(i)
     return { items[i][1], 1 }
 end)
 write("exam.csv", "student,gender,version," .. names(""), PEOPLE, function(p)
-    local second = p % 2 == 0
-    return { "s" .. p, p % 4 < 2 and "f" or "m", second and "B" or "A", answers(normal(), second and 1.5 or 0) }
+    local gender, version = p % 4 < 2 and "f" or "m", p % 2 == 0 and "B" or "A"
+    return { "s" .. p, gender, version, answers(normal(), version == "B" and 1.5 or 0) }
 end)
 for _, path in ipairs({ "answers.csv", "retest.csv" }) do
     write(path, "id," .. names(""), PEOPLE, function(p)
