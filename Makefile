@@ -29,6 +29,7 @@ all:
 	@$(COMPILE) program
 	@ln -f build/release/ogive build/release/ogive.so build
 	@build/ogive --lua-definitions >build/definitions.lua
+	@build/ogive --lua-reference >build/ogive-reference.3
 
 run: all
 	@build/ogive

@@ -1,12 +1,46 @@
 -- What a console does with a line, and the names that it can complete.
-local ogive, core = ...
+local ogive, core, get_guide = ...
 
-local MOST_FIELDS = 500
+local MOST_FIELDS, MOST_NAMES, DEEPEST, MOST_SOURCES = 500, 20000, 2, 1000
 local concat, find, pack, unpack = table.concat, string.find, table.pack, table.unpack
 local globals, print = _G, _G.print
 
+-- Each piece of code has a number, so that an error in a function from an earlier one can quote its line.
+local sources, entered = {}, 0
+
 local function compile(code)
-    return load(code, "=console", "t")
+    return load(code, "=console#" .. entered, "t")
+end
+
+-- Moves the place that begins a message to its end, with the code there, unless that is all of it.
+local function locate(message)
+    local number, line, rest = message:match("^console#(%d+):(%d+): (.*)")
+    local code = sources[tonumber(number)]
+    if not code then
+        return message
+    elseif tonumber(number) == entered and not find(code, "\n%s*%S") then
+        return rest
+    end
+    local at = 0
+    for text in code:gmatch("([^\n]*)\n?") do
+        at = at + 1
+        if at == tonumber(line) then
+            local earlier = tonumber(number) < entered and " of earlier code" or ""
+            return ("%s\n  at line %d%s: %s"):format(rest, at, earlier, text:gsub("^%s+", ""):sub(1, 200))
+        end
+    end
+    return rest
+end
+
+-- Adds a suggestion to Lua's complaint about a call to a misspelt function or method.
+local function suggest(message)
+    local sort, name = message:match("attempt to call a nil value %((%a+) '([%w_]+)'%)$")
+    local nearest = name and get_guide().nearest(name, sort == "method")
+    return nearest and ("%s; did you mean %s?"):format(message, nearest) or message
+end
+
+local function reword(message)
+    return locate(suggest(message))
 end
 
 -- A local would end with its line. One is outermost where the lines before it compile by themselves.
@@ -18,7 +52,10 @@ local function keep_locals(code)
 end
 
 local function enter(code)
-    local chunk, problem = compile("return " .. code)
+    entered = entered + 1
+    sources[entered], sources[entered - MOST_SOURCES] = code, nil
+    -- The variable rules out a tail call, after which an error could not tell where it came from.
+    local chunk, problem = compile("local _no_tail_call <close> = nil return " .. code)
     if not chunk then
         chunk, problem = compile(keep_locals(code))
     end
@@ -28,8 +65,10 @@ local function enter(code)
     local before = ogive.last
     local values = pack(chunk())
     local last = ogive.last
-    if values[1] == ogive.help then
+    if values[1] == ogive.help or values[1] == ogive then
         ogive.help()
+    elseif values.n == 1 and (type(values[1]) == "function" or values[1] == ogive.ui) then
+        ogive.help(values[1])
     elseif values.n > 0 then
         print(unpack(values, 1, values.n))
     elseif last ~= before and getmetatable(last) == "ogive.result" then
@@ -39,25 +78,31 @@ end
 
 local function names()
     local found = {}
-    local function add(prefix, words)
-        for i, word in ipairs(words) do
-            found[#found + 1] = i <= MOST_FIELDS and find(word, "^[%w_]+$") and prefix .. word or nil
-        end
-    end
-    local function add_value(name, value)
+    local function add_value(name, value, depth)
+        found[#found + 1] = name
         if getmetatable(value) == "ogive.result" then
             found[#found + 1] = core.members(name, value)
-        elseif type(value) == "table" and value ~= globals then
-            add(name .. ".", core.keys(value))
+        elseif type(value) == "userdata" then
+            for _, member in ipairs(get_guide().members(value)) do
+                found[#found + 1] = name .. member
+            end
+        elseif type(value) == "table" and value ~= globals and depth < DEEPEST then
+            for i, key in ipairs(core.keys(value)) do
+                if i <= MOST_FIELDS and #found < MOST_NAMES and find(key, "^[%w_]+$") then
+                    add_value(name .. "." .. key, rawget(value, key), depth + 1)
+                end
+            end
         end
     end
-    local all = core.keys(globals)
-    add("", all)
-    for _, name in ipairs(all) do
-        add_value(name, rawget(globals, name))
+    add_value("ogive", ogive, 0)
+    for _, name in ipairs(core.keys(globals)) do
+        add_value(name, rawget(globals, name), name == "ogive" and DEEPEST or 0)
     end
-    add_value("ogive.last", ogive.last)
-    return concat(found, "\n")
+    return concat(found, "\n") .. '\nhelp"' .. concat(get_guide().topics(), '\nhelp"')
 end
 
-return { enter = enter, names = names }
+local function reference()
+    io.stdout:write(core.load("manual")(core))
+end
+
+return { enter = enter, reword = reword, names = names, reference = reference }

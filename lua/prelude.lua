@@ -1,7 +1,6 @@
 -- Runs first in every Lua state: sets up `ogive`, `print` and `help`, and returns the console's functions.
 local ogive, core = ...
 
-local operations = core.keys(ogive)
 local show = core.load("show")(core)
 local stdout, exit = io.stdout, os.exit
 
@@ -18,34 +17,20 @@ function _G.print(...)
     stdout:write(core.on_terminal and line:gsub("[^\t\n]+", core.safe) or line, "\n")
 end
 
-local GUIDE = [[
-
-A result has the fields of its summary (fit.loglik), and:
-  fit.notes  fit.caution  fit.tables  fit.summary
-  fit:table("items")       rows, each a record
-  fit:columns("items")     columns, each an array
-  fit:write("items.csv", { table = "items" })
-  d:fit{ model = "2pl" }   any operation, as a method
-
-ogive.last is the latest result. help(ogive.fit) lists options.
-]]
-
----Explains an operation or a result, or with nothing lists the operations.
----@param subject? function|string|ogive.Result
-function ogive.help(subject)
-    if getmetatable(subject) == "ogive.result" then
-        stdout:write(tostring(subject), "\n", GUIDE)
-        return
-    end
-    for _, name in ipairs(operations) do
-        if subject == name or subject == ogive[name] then
-            stdout:write(core.describe(name))
-            return
-        end
-    end
-    stdout:write("Operations, called as ogive.NAME(input, { option = value }):\n", core.describe(), GUIDE)
+-- Loaded on first use, since most scripts never ask.
+local guide
+local function get_guide()
+    guide = guide or core.load("help")(ogive, core)
+    return guide
 end
 
+---Explains a function, a result, a job, a test or an option. With nothing, it lists the functions.
+---@param subject? any
+function ogive.help(subject)
+    stdout:write(get_guide().explain(subject))
+end
+
+ogive.ui = core.load("ui")(core)
 ogive.show = show
 _G.ogive, _G.help, package.loaded.ogive = ogive, ogive.help, ogive
 
@@ -60,4 +45,4 @@ if core.in_workbench then
     core.load("confine")(core)
 end
 
-return core.load("console")(ogive, core)
+return core.load("console")(ogive, core, get_guide)

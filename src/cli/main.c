@@ -47,6 +47,7 @@ static enum status print_help(char **arguments)
            "  ogive repl                      the Lua console, without the panes\n"
            "  ogive lesson [NAME | FILE]      list the lessons on adaptive testing, or open one\n"
            "  ogive --lua-definitions         annotations for the Lua language server\n"
+           "  ogive --lua-reference           the manual page of every Lua function and option\n"
            "  ogive --help | --version\n"
            "\n"
            "Operations:\n%s"
@@ -85,6 +86,7 @@ static const struct mode {
     {"help", print_help, "list an operation's options"},
     {"--version", print_version, "print the version"},
     {"--lua-definitions", print_definitions, "annotations for the Lua language server"},
+    {"--lua-reference", scripting_print_reference, "the manual page of every Lua function and option"},
     {"--complete", complete, NULL},
     {"run", scripting_run_file, "run a Lua script"},
     {"-e", scripting_run_code, "run a line of Lua"},

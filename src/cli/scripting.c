@@ -63,6 +63,12 @@ enum status scripting_run_code(char **arguments)
     return *arguments ? run(script_run_code, arguments) : refuse("ogive -e CODE [ARG ...]");
 }
 
+enum status scripting_print_reference(G_GNUC_UNUSED char **arguments)
+{
+    struct script *script = open_script();
+    return finish(script, statuses[script_print_reference(script)]);
+}
+
 /* Readline passes ^C on once it has tidied the terminal, and then calls this, which starts a fresh line. */
 static int abandon_line(void)
 {
@@ -110,6 +116,8 @@ enum status scripting_repl(char **arguments)
         rl_signal_event_hook = abandon_line;
         lua_line_open(script, true);
         fputs("Ogive's Lua console. Type help to begin; Tab completes and ^D leaves.\n", rl_outstream);
+        g_autofree char *configuration = script_configuration();
+        script_enter(script, configuration ? configuration : "");
     }
     /* Mistakes at a prompt are part of the work, but piped code is a script. */
     enum status status = STATUS_DONE;

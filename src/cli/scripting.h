@@ -5,4 +5,5 @@
 
 enum status scripting_run_file(char **arguments);
 enum status scripting_run_code(char **arguments);
+enum status scripting_print_reference(char **arguments);
 enum status scripting_repl(char **arguments);

@@ -61,6 +61,7 @@ int box_height(void (*write)(void *state, struct prose *prose), void *state, int
 /* What the workbench does for a pane. */
 
 struct session *workbench_session(const struct workbench *workbench);
+struct console *workbench_console(const struct workbench *workbench);
 /* The session's entries as of the last update, oldest first. */
 const GPtrArray *workbench_entries(const struct workbench *workbench);
 
@@ -76,10 +77,14 @@ void workbench_set_subject(struct workbench *workbench, struct entry *entry);
 
 /* Takes over `request` and runs it as a new entry, showing its Lua. The session holds the entry. */
 struct entry *workbench_start(struct workbench *workbench, struct request *request);
+/* Stops the entry's job, showing the Lua. */
+void workbench_stop(struct workbench *workbench, const struct entry *entry);
 /* Starts to read a file or a bundled dataset. */
 struct entry *workbench_read(struct workbench *workbench, const char *name);
 
 void workbench_go(struct workbench *workbench, enum pane_number number);
+/* Makes the entry the data or the subject, and goes to the pane that shows it best. */
+void workbench_show_entry(struct workbench *workbench, struct entry *entry);
 /* The state of the pane that is showing. */
 void *workbench_showing_state(const struct workbench *workbench);
 /* Whether the screen has room for only one box at a time. */
@@ -88,6 +93,9 @@ bool workbench_is_small(const struct workbench *workbench);
 void workbench_focus(struct workbench *workbench, size_t box);
 /* The box of that pane that was last asked to have the focus, for a layout that follows it. */
 size_t workbench_wanted_box(const struct workbench *workbench);
+
+/* The key that reaches an action now, which the user may have changed; or how else to reach it. */
+const char *workbench_key(struct workbench *workbench, const struct action *action);
 
 /* A message, which stays until the next key. */
 __attribute__((format(printf, 3, 4))) void workbench_say(struct workbench *workbench, enum role role,

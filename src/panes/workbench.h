@@ -20,9 +20,10 @@ struct workbench *workbench_new(struct session *session, const char *file);
 void workbench_free(struct workbench *workbench);
 
 struct display *workbench_display(struct workbench *workbench);
-/* Each says so on the screen if there is none of that name. */
-void workbench_use_theme(struct workbench *workbench, const char *name);
-void workbench_use_glyphs(struct workbench *workbench, const char *name);
+/* Applies the user's configuration file and environment, once the display says what the terminal can do. */
+void workbench_configure(struct workbench *workbench);
+/* A setting of ogive.ui, such as "theme". A failure shows on the screen. */
+void workbench_set(struct workbench *workbench, const char *name, const char *value);
 
 void workbench_press(struct workbench *workbench, const struct key *key);
 

@@ -25,6 +25,17 @@ static const struct {
     {"PgUp", "\033[5~"},
     {"PgDn", "\033[6~"},
     {"F1", "\033OP"},
+    {"F2", "\033OQ"},
+    {"F3", "\033OR"},
+    {"F4", "\033OS"},
+    {"F5", "\033[15~"},
+    {"F6", "\033[17~"},
+    {"F7", "\033[18~"},
+    {"F8", "\033[19~"},
+    {"F9", "\033[20~"},
+    {"F10", "\033[21~"},
+    {"F11", "\033[23~"},
+    {"F12", "\033[24~"},
     {"Ctrl+Left", "\033[1;5D"},
     {"Ctrl+Right", "\033[1;5C"},
 };
@@ -65,6 +76,21 @@ bool key_is(const struct key *key, const char *names)
             return true;
     }
     return false;
+}
+
+bool key_exists(const char *name)
+{
+    bool alt = g_str_has_prefix(name, ALT);
+    struct key key = key_named(alt ? name + strlen(ALT) : name);
+    if (!g_utf8_validate(name, -1, NULL) || !*key.text || key_without_alt(&key))
+        return false;
+    return strcmp(key_typed(key.text).name, key.name) == 0 && (!alt || key_is_text(&key)) &&
+           strcmp(name, "Alt+Space") != 0;
+}
+
+bool key_is_function(const char *name)
+{
+    return name[0] == 'F' && g_ascii_isdigit(name[1]);
 }
 
 const char *key_without_alt(const struct key *key)

@@ -19,6 +19,11 @@ struct key key_typed(const char *text);
 /* Whether the key is one of `names`, which have spaces between. */
 bool key_is(const struct key *key, const char *names);
 
+/* Whether a terminal can send a key of that name. It cannot tell ^I from Tab, for one. */
+bool key_exists(const char *name);
+/* F1 to F12. */
+bool key_is_function(const char *name);
+
 /* "x" for Alt+x, and NULL for a key without Alt. */
 const char *key_without_alt(const struct key *key);
 

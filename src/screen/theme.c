@@ -1,12 +1,13 @@
 #include "screen/theme.h"
 
 #include "base/bundle.h"
+#include "base/text.h"
 
 #include <string.h>
 
 #define BUNDLED_FOLDER "themes/"
 #define SUFFIX ".ini"
-#define GROUP "styles"
+#define MARK "\uFEFF" /* with which some editors begin a file */
 
 static const char *const role_names[ROLE_COUNT + 1] = {
     "text",    "faint", "heading", "border",  "focus",   "selected", "key",     "code",   "good",
@@ -55,26 +56,80 @@ static bool read_style(const char *text, struct style *style)
     return true;
 }
 
-static bool read_theme(GKeyFile *file, const char *path, struct theme *theme, struct error *error)
+/* Such as "key = bold cyan". */
+static bool read_line(char *line, struct theme *theme, struct error *error)
+{
+    line[strcspn(line, "#")] = 0;
+    if (!*g_strstrip(line))
+        return true;
+    g_auto(GStrv) sides = g_strsplit(line, "=", 2);
+    if (!sides[1])
+        return fail(error, "Write a role and its style, such as \"key = bold cyan\".");
+    int role = position(role_names, g_strstrip(sides[0]));
+    const char *nearest = role < 0 ? text_nearest(sides[0], role_names) : NULL;
+    if (nearest)
+        return fail(error, "There is no role \"%s\"; did you mean \"%s\"?", sides[0], nearest);
+    if (role < 0)
+        return fail(error, "There is no role \"%s\". See ogive-config(5) for the list.", sides[0]);
+    if (!*g_strstrip(sides[1]) || !read_style(sides[1], &theme->style[role]))
+        return fail(error, "\"%s\" is not a style. Write one such as \"bold white on 25\".", sides[1]);
+    return true;
+}
+
+static bool read_theme(const char *text, const char *path, struct theme *theme, struct error *error)
 {
     struct theme read;
     for (int role = 0; role < ROLE_COUNT; role++)
         read.style[role] = (struct style){.colour = COLOUR_DEFAULT, .background = COLOUR_DEFAULT};
-    g_auto(GStrv) names = g_key_file_get_keys(file, GROUP, NULL, NULL);
-    if (!names)
-        return fail(error, "%s has no [" GROUP "] section.", path);
-    for (char **name = names; *name; name++) {
-        int role = position(role_names, *name);
-        g_autofree char *text = g_key_file_get_value(file, GROUP, *name, NULL);
-        if (role < 0)
-            return fail(error, "%s: there is no role \"%s\". See ogive-workbench(7) for the list.", path,
-                        *name);
-        if (!read_style(text, &read.style[role]))
-            return fail(error, "%s, %s: \"%s\" is not a style. Write one such as \"bold white on blue\".",
-                        path, *name, text);
+    g_auto(GStrv) lines = g_strsplit(text + (g_str_has_prefix(text, MARK) ? strlen(MARK) : 0), "\n", -1);
+    struct error cause;
+    for (size_t i = 0; lines[i]; i++)
+        if (!read_line(lines[i], &read, &cause))
+            return fail(error, "%s, line %zu: %s", path, i + 1, cause.message);
+    for (struct style *style = read.style; style < read.style + ROLE_COUNT; style++) {
+        style->colour = style->colour == COLOUR_DEFAULT ? read.style[ROLE_TEXT].colour : style->colour;
+        style->background =
+            style->background == COLOUR_DEFAULT ? read.style[ROLE_TEXT].background : style->background;
     }
     *theme = read;
     return true;
+}
+
+/* Of the eight basic colours, the one nearest in hue. A grey has none, and becomes black or white. */
+static int basic_colour(int colour)
+{
+    enum { BASIC = 8, CUBE = 16, GREYS = 232, SIDE = 6, BLACK = 0, WHITE = 7 };
+    if (colour < CUBE)
+        return colour % BASIC;
+    if (colour >= GREYS)
+        return colour < (GREYS + 256) / 2 ? BLACK : WHITE;
+    int red = (colour - CUBE) / SIDE / SIDE, green = (colour - CUBE) / SIDE % SIDE,
+        blue = (colour - CUBE) % SIDE;
+    int least = MIN(red, MIN(green, blue)), most = MAX(red, MAX(green, blue));
+    if (least == most)
+        return most < SIDE / 2 ? BLACK : WHITE;
+    return (2 * red >= least + most) | (2 * green >= least + most) << 1 | (2 * blue >= least + most) << 2;
+}
+
+struct style theme_style(const struct theme *theme, enum role role, int colours)
+{
+    struct style style = theme->style[role];
+    if (colours < 8) {
+        /* A background that cannot be had still has to stand out. */
+        style.reverse |= style.background != theme->style[ROLE_TEXT].background;
+        style.colour = style.background = COLOUR_DEFAULT;
+        return style;
+    }
+    if (style.background >= colours)
+        style.background = basic_colour(style.background);
+    if (style.colour >= colours) {
+        style.colour = basic_colour(style.colour);
+        /* Black or white may be the background itself, be that the theme's or the terminal's. */
+        bool plain = style.colour == 0 || style.colour == 7;
+        if (plain && role != ROLE_TEXT && theme->style[role].background == theme->style[ROLE_TEXT].background)
+            style.colour = theme_style(theme, ROLE_TEXT, colours).colour;
+    }
+    return style;
 }
 
 static char *user_folder(void)
@@ -88,15 +143,17 @@ bool theme_load(struct theme *theme, const char *name, struct error *error)
     g_autofree char *path = g_strconcat(folder, "/", name, SUFFIX, NULL);
     g_autofree char *bundled_path = g_strconcat(BUNDLED_FOLDER, name, SUFFIX, NULL);
     const struct bundled *bundled = bundle_find(bundled_path);
-    g_autoptr(GKeyFile) file = g_key_file_new();
+    g_autofree char *text = NULL;
     g_autoptr(GError) cause = NULL;
-    if (bundled && !g_file_test(path, G_FILE_TEST_EXISTS))
-        g_key_file_load_from_data(file, bundled->bytes, bundled->size, G_KEY_FILE_NONE, &cause);
-    else
-        g_key_file_load_from_file(file, path, G_KEY_FILE_NONE, &cause);
-    if (cause)
-        return fail(error, "Cannot read the theme %s: %s.", path, cause->message);
-    return read_theme(file, path, theme, error);
+    if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return g_file_get_contents(path, &text, NULL, &cause) ? read_theme(text, path, theme, error)
+                                                              : fail(error, "%s.", cause->message);
+    if (bundled)
+        return read_theme(bundled->bytes, bundled_path, theme, error);
+    g_autoptr(GPtrArray) names = theme_names();
+    g_autoptr(GString) list = g_string_new("");
+    text_append_list(list, (const char *const *)names->pdata, names->len, names->len);
+    return fail(error, "There is no theme \"%s\". There are %s.", name, list->str);
 }
 
 static void add_name(GPtrArray *names, const char *file)

@@ -40,5 +40,8 @@ enum role role_of_series(size_t index);
 /* The user's theme of that name, else the bundled one. A failure leaves `theme` as it was. */
 bool theme_load(struct theme *theme, const char *name, struct error *error);
 
+/* The nearest to a role's style that a terminal with so many colours can show. */
+struct style theme_style(const struct theme *theme, enum role role, int colours);
+
 /* Sorted. The caller frees the array. */
 GPtrArray *theme_names(void);

@@ -215,6 +215,7 @@ void adaptive_open(lua_State *lua)
     luaL_newmetatable(lua, TYPE);
     luaL_setfuncs(lua, events, 0);
     luaL_newlib(lua, methods);
+    state_list_methods(lua, "Test");
     lua_pushcclosure(lua, look_up, 1);
     lua_setfield(lua, -2, "__index");
     lua_pushstring(lua, TYPE);

@@ -1,15 +1,16 @@
 #include "script/binding.h"
 
 #include "script/adaptive.h"
+#include "script/jobs.h"
 #include "script/results.h"
 #include "script/tables.h"
 
 #include <string.h>
 
-enum { MOST_WORDS = 1000000, WAIT_MICROSECONDS = 20000 };
+enum { MOST_WORDS = 1000000 };
 
-/* The `ogive` table and the operation, as upvalues of each function. */
-enum { MODULE = 1, OPERATION };
+/* The second upvalue of each operation's function. */
+enum { OPERATION = BINDING_MODULE + 1 };
 
 static void free_request(void *request)
 {
@@ -186,14 +187,13 @@ static void set_input(lua_State *lua, struct request *request)
     request_set_input(request, input.name, input.result);
 }
 
-/* Pushes the owner of the request. */
-static struct request *read_request(lua_State *lua, const struct operation *operation)
+struct request *binding_read_request(lua_State *lua, const struct operation *operation)
 {
     lua_settop(lua, MAX(lua_gettop(lua), 1));
     int given = lua_gettop(lua), inputs = 0;
     void **owned = state_own(lua, free_request);
     struct request *request = *owned = request_new(operation);
-    if (lua_rawequal(lua, 1, lua_upvalueindex(MODULE)))
+    if (lua_rawequal(lua, 1, lua_upvalueindex(BINDING_MODULE)))
         luaL_error(lua, "Write ogive.%s with a dot, not a colon.", operation->name);
     while (operation->several_inputs && inputs < given && add_results(lua, request, inputs + 1))
         inputs++;
@@ -216,19 +216,17 @@ static void set_running(struct script *script, struct job *job)
     pthread_mutex_unlock(&script->lock);
 }
 
-/* Pushes "study.lua:6": the nearest line of Lua, which under pcall is not the caller. */
-static const char *push_place(lua_State *lua)
+const char *binding_push_place(lua_State *lua)
 {
     lua_Debug frame;
     for (int level = 1; lua_getstack(lua, level, &frame); level++)
         if (lua_getinfo(lua, "Sl", &frame) && frame.currentline > 0 &&
-            strcmp(frame.source, CONSOLE_CHUNK) != 0 && strcmp(frame.source, PRELUDE_CHUNK) != 0)
+            !g_str_has_prefix(frame.source, CONSOLE_CHUNK) && strcmp(frame.source, PRELUDE_CHUNK) != 0)
             return lua_pushfstring(lua, "%s:%d", frame.short_src, frame.currentline);
     return lua_pushstring(lua, CONSOLE_ORIGIN);
 }
 
-/* Pushes the result of a job that has ended, or raises its error. */
-static void push_outcome(lua_State *lua, struct job *job, const char *name)
+void binding_push_outcome(lua_State *lua, struct job *job, const char *name)
 {
     struct result *result = job_result(job);
     bool failed = !result;
@@ -242,17 +240,35 @@ static void push_outcome(lua_State *lua, struct job *job, const char *name)
     results_push(lua, job, name);
 }
 
+void binding_deliver(lua_State *lua, struct job *job, const char *name, const char *place)
+{
+    struct script *script = state_script(lua);
+    binding_push_outcome(lua, job, name);
+    lua_pushvalue(lua, -1);
+    lua_setfield(lua, lua_upvalueindex(BINDING_MODULE), "last");
+    const struct result *result = results_at(lua, -1).result;
+    notes_collect(script, result);
+    if (result->caution) {
+        bool typed = strcmp(place, CONSOLE_ORIGIN) == 0;
+        script->host.report(
+            script->host.context, "caution",
+            lua_pushfstring(lua, "%s%s%s", typed ? "" : place, typed ? "" : ": ", result->caution));
+        lua_pop(lua, 1);
+    }
+}
+
 static int call_operation(lua_State *lua)
 {
     struct script *script = state_script(lua);
     const struct script_host *host = &script->host;
     state_check_interrupt(lua);
-    const struct request *request = read_request(lua, lua_touserdata(lua, lua_upvalueindex(OPERATION)));
+    const struct request *request =
+        binding_read_request(lua, lua_touserdata(lua, lua_upvalueindex(OPERATION)));
     if (request->operation == &cat_start_operation) {
         adaptive_push(lua, request);
         return 1;
     }
-    const char *place = push_place(lua);
+    const char *place = binding_push_place(lua);
     void **owned = state_own(lua, host->session ? release_entry : free_job);
     struct entry *entry =
         host->session ? *owned = session_add(host->session, request_copy(request), place) : NULL;
@@ -262,34 +278,8 @@ static int call_operation(lua_State *lua)
     set_running(script, job);
     job_run(job);
     set_running(script, NULL);
-
-    push_outcome(lua, job, entry ? entry->name : NULL);
-    lua_pushvalue(lua, -1);
-    lua_setfield(lua, lua_upvalueindex(MODULE), "last");
-    const struct result *result = results_at(lua, -1).result;
-    notes_collect(script, result);
-    if (result->caution) {
-        bool typed = strcmp(place, CONSOLE_ORIGIN) == 0;
-        host->report(host->context, "caution",
-                     lua_pushfstring(lua, "%s%s%s", typed ? "" : place, typed ? "" : ": ", result->caution));
-        lua_pop(lua, 1);
-    }
+    binding_deliver(lua, job, entry ? entry->name : NULL, place);
     state_check_interrupt(lua);
-    return 1;
-}
-
-int binding_find_entry(lua_State *lua)
-{
-    struct session *session = state_script(lua)->host.session;
-    state_check_interrupt(lua);
-    const char *name = luaL_checkstring(lua, 1);
-    void **owned = state_own(lua, release_entry);
-    struct entry *entry = *owned = session ? session_find(session, name) : NULL;
-    if (!entry)
-        return 0;
-    for (; !job_ended(entry->job); g_usleep(WAIT_MICROSECONDS))
-        state_check_interrupt(lua);
-    push_outcome(lua, entry->job, entry->name);
     return 1;
 }
 
@@ -303,5 +293,6 @@ void binding_open(lua_State *lua)
         lua_setfield(lua, -2, (*operation)->name);
     }
     adaptive_open(lua);
+    jobs_open(lua);
     results_open(lua);
 }

@@ -9,5 +9,17 @@ void binding_open(lua_State *lua);
 /* From a table of options by name. Raises an error for a bad one, and leaves things on the stack. */
 void binding_set_options(lua_State *lua, struct request *request, int index);
 
-/* For Lua: the result that the session has under a name, once its job has ended, or nil. */
-int binding_find_entry(lua_State *lua);
+/* Pushes "study.lua:6": the nearest line of Lua, which under pcall is not the caller. */
+const char *binding_push_place(lua_State *lua);
+
+/* Pushes the result of a job that has ended, or raises its error. */
+void binding_push_outcome(lua_State *lua, struct job *job, const char *name);
+
+/* The two below are for functions that have the `ogive` table as this upvalue. */
+enum { BINDING_MODULE = 1 };
+
+/* From all the arguments. Pushes the owner of the request. */
+struct request *binding_read_request(lua_State *lua, const struct operation *operation);
+
+/* Pushes the outcome, makes it ogive.last, and reports its caution as coming from `place`. */
+void binding_deliver(lua_State *lua, struct job *job, const char *name, const char *place);

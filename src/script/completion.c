@@ -6,6 +6,10 @@
 
 enum { DEEPEST = 64, MOST_FILES = 20000 };
 
+/* What comes before the name of a result's table, or of a topic of help. The group is their owner. */
+static const char NAMES_A_PART[] =
+    "(?|([\\w.]+):(?:table|columns)\\s*\\(?|([\\w.]+):write\\(.*\\btable\\s*=|\\b(help)\\s*\\(?)\\s*";
+
 /* What is still open at the end of some code. */
 struct openings {
     size_t bracket[DEEPEST], depth;
@@ -47,12 +51,21 @@ static char *ending(const char *code, size_t end, const char *pattern)
     return g_regex_match(regex, tail, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
+/* The operation in `("mcmc", ...` or `(ogive.mcmc, ...`; or NULL. The caller frees it. */
+static char *first_argument(const char *call)
+{
+    size_t comma = strcspn(call, ",");
+    return call[comma] ? ending(call, comma, "(\\w+)[\"']?\\s*") : NULL;
+}
+
 /* Finds the innermost call of an operation. Returns whether the innermost bracket opens its options. */
 static bool find_call(struct completion *completion, const char *code, const struct openings *open)
 {
     for (size_t d = open->depth; d-- > 0;) {
         g_autofree char *name = ending(code, open->bracket[d], "(?:ogive\\.|:)(\\w+)\\s*");
-        if (name && (completion->operation = operation_find(name))) {
+        bool started = g_strcmp0(name, "start") == 0;
+        g_autofree char *first = started ? first_argument(code + open->bracket[d]) : NULL;
+        if ((started ? first : name) && (completion->operation = operation_find(started ? first : name))) {
             size_t options = d + (code[open->bracket[d]] == '(');
             return options == open->depth - 1 && code[open->bracket[options]] == '{';
         }
@@ -113,10 +126,14 @@ static void complete_string(const struct search *search, struct script *script, 
 {
     const struct completion *completion = search->completion;
     const char quote[] = {code[completion->start - 1], 0};
-    g_autofree char *result = ending(code, completion->start - 1, "([\\w.]+):(?:table|columns)\\s*\\(?\\s*");
+    g_autofree char *result = ending(code, completion->start - 1, NAMES_A_PART);
+    g_autofree char *starting = ending(code, completion->start - 1, "(ogive\\.start)\\s*\\(\\s*");
     if (result) {
         g_autofree char *owner = g_strconcat(result, "\"", NULL);
         offer_names(search, script, owner, quote);
+    } else if (starting) {
+        for (const struct operation *const *operation = operations; *operation; operation++)
+            offer(search, "", (*operation)->name, quote);
     } else if (is_choosing(completion)) {
         offer_choices(search, "", quote);
     } else {

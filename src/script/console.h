@@ -33,6 +33,12 @@ void console_interrupt(struct console *console);
 /* Whether interrupted code has yet to stop. */
 bool console_is_stopping(struct console *console);
 
+/* The oldest call of ogive.ui that waits, as `script_host` has it; or NULL. The caller frees it. */
+char **console_take_wish(struct console *console);
+
+/* Adds an error to the transcript. */
+void console_complain(struct console *console, const char *message);
+
 /* Calls `visit` for each line from the latest back, until it returns false. It may not use the console. */
 void console_visit(struct console *console, bool (*visit)(const struct console_line *line, void *context),
                    void *context);

@@ -4,9 +4,10 @@
 #include "base/text.h"
 #include "ops/spell.h"
 #include "script/binding.h"
+#include "script/guide.h"
+#include "script/jobs.h"
 #include "script/results.h"
 #include "script/tables.h"
-#include "store/help.h"
 
 #include <unistd.h>
 
@@ -56,16 +57,20 @@ static int list_members(lua_State *lua)
     return push_text(lua, text);
 }
 
-/* The help of one operation, or with no name the list of them. */
-static int describe(lua_State *lua)
+/* Hands a call of ogive.ui to the host, with its place unless it was typed. */
+static int wish(lua_State *lua)
 {
-    const struct operation *operation = operation_find(luaL_optstring(lua, 1, ""));
-    GString *text = state_text(lua);
-    if (operation)
-        help_operation(text, operation, DOOR_LUA);
-    else
-        help_overview(text);
-    return push_text(lua, text);
+    const struct script_host *host = &state_script(lua)->host;
+    int count = lua_gettop(lua);
+    const char *place = binding_push_place(lua);
+    if (!host->wish)
+        return 0;
+    char **words = g_new0(char *, count + 2);
+    words[0] = g_strdup(strcmp(place, CONSOLE_ORIGIN) == 0 ? "" : place);
+    for (int i = 1; i <= count; i++)
+        words[i] = g_strdup(lua_tostring(lua, i));
+    host->wish(host->context, words);
+    return 0;
 }
 
 static int report_notes(lua_State *lua)
@@ -117,8 +122,8 @@ void core_open(lua_State *lua)
         {"keys", sorted_keys},
         {"rows", tables_show},
         {"members", list_members},
-        {"describe", describe},
-        {"entry", binding_find_entry},
+        {"wish", wish},
+        {"entry", jobs_find_result},
         {"report_notes", report_notes},
         {"load", load_bundled},
         {0},
@@ -132,6 +137,7 @@ void core_open(lua_State *lua)
     lua_call(lua, 1, 1);
     binding_open(lua);
     luaL_newlib(lua, functions);
+    guide_open(lua);
     lua_pushboolean(lua, host->session != NULL);
     lua_setfield(lua, -2, "in_workbench");
     lua_pushboolean(lua, host->out == stdout && isatty(STDOUT_FILENO));

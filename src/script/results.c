@@ -222,6 +222,7 @@ void results_open(lua_State *lua)
     lua_setfield(lua, -2, "__metatable");
     lua_pushvalue(lua, -2);
     luaL_newlib(lua, methods);
+    state_list_methods(lua, "Result");
     lua_pushcclosure(lua, look_up, 2);
     lua_setfield(lua, -2, "__index");
     lua_pop(lua, 1);

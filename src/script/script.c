@@ -1,4 +1,6 @@
 #include "script/core.h"
+
+#include "ops/spell.h"
 #include "script/results.h"
 
 #include <lualib.h>
@@ -30,21 +32,30 @@ static int open_libraries(lua_State *lua)
     return 0;
 }
 
-/* Pushes `message` with a suggestion, if it is Lua's complaint about a call to a misspelt operation. */
-static const char *push_suggestion(lua_State *lua, const char *message)
+static void push_console_function(lua_State *lua, const char *name)
 {
-    const char *complaint = strstr(message, "attempt to call a nil value (");
-    char name[64];
-    bool named = complaint && sscanf(complaint, "%*[^']'%63[^']", name) == 1;
-    const char *nearest = named ? operation_nearest(name, (const char *[]){NULL}) : NULL;
-    return lua_pushfstring(lua, nearest ? "%s; did you mean ogive.%s?" : "%s", message, nearest);
+    lua_getfield(lua, LUA_REGISTRYINDEX, CONSOLE);
+    lua_getfield(lua, -1, name);
+}
+
+/* Replaces the message at 2 by the console's wording of it, unless Lua is in no state to give one. */
+static void reword(lua_State *lua)
+{
+    if (lua_getfield(lua, LUA_REGISTRYINDEX, CONSOLE) == LUA_TTABLE) {
+        lua_getfield(lua, -1, "reword");
+        lua_pushvalue(lua, 2);
+        if (lua_pcall(lua, 1, 1, 0) == LUA_OK)
+            lua_replace(lua, 2);
+    }
+    lua_settop(lua, 2);
 }
 
 /* Turns any error value into text, followed by the lines of files that led to it. */
 static int explain(lua_State *lua)
 {
-    const char *message = push_suggestion(lua, luaL_tolstring(lua, 1, NULL));
-    lua_replace(lua, 2);
+    luaL_tolstring(lua, 1, NULL);
+    reword(lua);
+    const char *message = lua_tostring(lua, 2);
     lua_Debug frame;
     for (int level = 1, callers = 0;
          callers < MOST_CALLERS && level < 100 && lua_getstack(lua, level, &frame); level++) {
@@ -71,20 +82,11 @@ static enum script_end protect(struct script *script, lua_CFunction body, void *
     bool failed = lua_pcall(lua, 1, 0, 1) != LUA_OK, interrupted = script->interrupted;
     fflush(script->host.out);
     notes_report(script);
-    if (failed && !interrupted) {
-        static const char FIRST_LINE[] = "console:1: ";
-        const char *message = lua_isstring(lua, -1) ? lua_tostring(lua, -1) : "unknown error";
+    if (failed && !interrupted)
         script->host.report(script->host.context, "error",
-                            message + (g_str_has_prefix(message, FIRST_LINE) ? strlen(FIRST_LINE) : 0));
-    }
+                            lua_isstring(lua, -1) ? lua_tostring(lua, -1) : "unknown error");
     lua_settop(lua, 0);
     return interrupted ? SCRIPT_INTERRUPTED : failed ? SCRIPT_FAILED : SCRIPT_DONE;
-}
-
-static void push_console_function(lua_State *lua, const char *name)
-{
-    lua_getfield(lua, LUA_REGISTRYINDEX, CONSOLE);
-    lua_getfield(lua, -1, name);
 }
 
 static int list_names(lua_State *lua)
@@ -106,8 +108,7 @@ struct script *script_new(const struct script_host *host)
         script->bytes = (size_t)lua_gc(script->lua, LUA_GCCOUNT) * 1024 + lua_gc(script->lua, LUA_GCCOUNTB);
         lua_setallocf(script->lua, allocate_within_limit, script);
     }
-    if (protect(script, open_libraries, NULL) == SCRIPT_DONE)
-        protect(script, list_names, NULL);
+    protect(script, open_libraries, NULL);
     return script;
 }
 
@@ -170,12 +171,39 @@ static int enter(lua_State *lua)
     return 0;
 }
 
+void script_list_names(struct script *script)
+{
+    protect(script, list_names, NULL);
+}
+
 enum script_end script_enter(struct script *script, const char *code)
 {
     enum script_end end = protect(script, enter, (void *)code);
     if (end == SCRIPT_DONE || end == SCRIPT_FAILED)
-        protect(script, list_names, NULL);
+        script_list_names(script);
     return end;
+}
+
+static int print_reference(lua_State *lua)
+{
+    push_console_function(lua, "reference");
+    lua_call(lua, 0, 0);
+    return 0;
+}
+
+enum script_end script_print_reference(struct script *script)
+{
+    return protect(script, print_reference, NULL);
+}
+
+char *script_configuration(void)
+{
+    g_autofree char *path = g_build_filename(g_get_user_config_dir(), "ogive", "config.lua", NULL);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return NULL;
+    GString *code = g_string_new("dofile(");
+    spell_lua_string(code, path, strlen(path));
+    return g_string_free(g_string_append_c(code, ')'), false);
 }
 
 bool script_is_unfinished(const char *code)

@@ -14,6 +14,8 @@ struct script_host {
      * terminal and from ending the program. Without one, `listener` follows the jobs. */
     struct session *session;
     job_listener *listener;
+    /* Optional: takes over a call of ogive.ui, as its place, its name and its arguments. */
+    void (*wish)(void *context, char **words);
 };
 
 enum script_end { SCRIPT_DONE, SCRIPT_FAILED, SCRIPT_INTERRUPTED };
@@ -32,6 +34,12 @@ enum script_end script_run_code(struct script *script, const char *code, char **
 /* As typed in a console: values are shown, and outermost locals become globals so that they last. */
 enum script_end script_enter(struct script *script, const char *code);
 
+/* Prints the manual page ogive-reference(3). */
+enum script_end script_print_reference(struct script *script);
+
+/* The code that runs the user's configuration file, or NULL if there is none. The caller frees it. */
+char *script_configuration(void);
+
 /* Whether more lines could complete the code. */
 bool script_is_unfinished(const char *code);
 
@@ -41,6 +49,9 @@ void script_resume(struct script *script);
 
 /* Whether an operation is running. */
 bool script_in_operation(struct script *script);
+
+/* For a console, before its first `script_enter`. */
+void script_list_names(struct script *script);
 
 /* What could be typed, as of the last `script_enter` and with the session's names: "fit", "fit.loglik",
  * "fit:table", and `fit"items` for a table of a result. Free it with `g_strfreev`. */

@@ -73,6 +73,14 @@ GString *state_text(lua_State *lua)
     return *text = g_string_new("");
 }
 
+void state_list_methods(lua_State *lua, const char *class)
+{
+    luaL_getsubtable(lua, LUA_REGISTRYINDEX, METHODS_KEY);
+    lua_pushvalue(lua, -2);
+    lua_setfield(lua, -2, class);
+    lua_pop(lua, 1);
+}
+
 void state_raise(lua_State *lua, const char *message)
 {
     luaL_error(lua, "%s", message);

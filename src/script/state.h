@@ -9,7 +9,7 @@
 #include <lua.h>
 
 /* The names of chunks, as Lua marks them, and of the place that typed code runs from. */
-#define CONSOLE_CHUNK "=console"
+#define CONSOLE_CHUNK "=console#" /* and a number */
 #define PRELUDE_CHUNK "=ogive"
 #define CONSOLE_ORIGIN "the console"
 
@@ -41,6 +41,10 @@ void **state_own(lua_State *lua, void (*release)(void *object));
 
 /* Pushes the owner of a new, empty string. */
 GString *state_text(lua_State *lua);
+
+/* Files the table of methods on top of the stack under its class's name, where help finds it. */
+#define METHODS_KEY "ogive.methods"
+void state_list_methods(lua_State *lua, const char *class);
 
 /* Raises a Lua error at the caller's line. */
 __attribute__((noreturn)) void state_raise(lua_State *lua, const char *message);

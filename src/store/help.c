@@ -4,7 +4,7 @@
 #include "ops/spell.h"
 #include "store/readable.h"
 
-enum { SUMMARY_COLUMN = 12, OPTION_COLUMN = 18 };
+enum { SUMMARY_COLUMN = 15, OPTION_COLUMN = 18 };
 
 void help_overview(GString *out)
 {

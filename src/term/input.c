@@ -15,11 +15,32 @@ static const struct {
     int code;
     const char *name;
 } special_keys[] = {
-    {KEY_UP, "Up"},       {KEY_DOWN, "Down"},         {KEY_LEFT, "Left"},
-    {KEY_RIGHT, "Right"}, {KEY_HOME, "Home"},         {KEY_END, "End"},
-    {KEY_PPAGE, "PgUp"},  {KEY_NPAGE, "PgDn"},        {KEY_DC, "Delete"},
-    {KEY_ENTER, "Enter"}, {KEY_BTAB, "Shift+Tab"},    {KEY_BACKSPACE, "Backspace"},
-    {KEY_F(1), "F1"},     {FIRST_SPARE, "Ctrl+Left"}, {FIRST_SPARE + 1, "Ctrl+Right"},
+    {KEY_UP, "Up"},
+    {KEY_DOWN, "Down"},
+    {KEY_LEFT, "Left"},
+    {KEY_RIGHT, "Right"},
+    {KEY_HOME, "Home"},
+    {KEY_END, "End"},
+    {KEY_PPAGE, "PgUp"},
+    {KEY_NPAGE, "PgDn"},
+    {KEY_DC, "Delete"},
+    {KEY_ENTER, "Enter"},
+    {KEY_BTAB, "Shift+Tab"},
+    {KEY_BACKSPACE, "Backspace"},
+    {KEY_F(1), "F1"},
+    {KEY_F(2), "F2"},
+    {KEY_F(3), "F3"},
+    {KEY_F(4), "F4"},
+    {KEY_F(5), "F5"},
+    {KEY_F(6), "F6"},
+    {KEY_F(7), "F7"},
+    {KEY_F(8), "F8"},
+    {KEY_F(9), "F9"},
+    {KEY_F(10), "F10"},
+    {KEY_F(11), "F11"},
+    {KEY_F(12), "F12"},
+    {FIRST_SPARE, "Ctrl+Left"},
+    {FIRST_SPARE + 1, "Ctrl+Right"},
 };
 
 static void define(const char *sequence, int code)

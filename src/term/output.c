@@ -14,22 +14,14 @@ bool output_has_colour(void)
     return has_colors() && !(refusal && *refusal);
 }
 
-static short within_reach(int colour)
-{
-    return (short)(output_has_colour() && colour < COLORS ? colour : COLOUR_DEFAULT);
-}
-
 void output_use_theme(const struct theme *theme)
 {
     for (int role = 0; role < ROLE_COUNT; role++) {
-        const struct style *style = &theme->style[role];
-        /* A background that cannot be had still has to stand out. */
-        bool lost = within_reach(style->background) != style->background;
-        attributes[role] = (style->bold ? A_BOLD : 0) | (style->dim ? A_DIM : 0) |
-                           (style->underline ? A_UNDERLINE : 0) | (style->reverse || lost ? A_REVERSE : 0);
+        struct style style = theme_style(theme, role, output_has_colour() ? COLORS : 0);
+        attributes[role] = (style.bold ? A_BOLD : 0) | (style.dim ? A_DIM : 0) |
+                           (style.underline ? A_UNDERLINE : 0) | (style.reverse ? A_REVERSE : 0);
         if (output_has_colour())
-            init_pair((short)(role + 1), lost ? COLOUR_DEFAULT : within_reach(style->colour),
-                      within_reach(style->background));
+            init_pair((short)(role + 1), (short)style.colour, (short)style.background);
     }
 }
 

@@ -119,7 +119,6 @@ static void run_loop(struct terminal *terminal)
 
 static void suit_terminal(struct workbench *workbench)
 {
-    const char *theme = g_getenv("OGIVE_THEME"), *glyphs = g_getenv("OGIVE_GLYPHS");
     struct display *display = workbench_display(workbench);
     display->unicode = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
     display->glyphs = display->unicode ? GLYPHS_BRAILLE : GLYPHS_ASCII;
@@ -128,12 +127,9 @@ static void suit_terminal(struct workbench *workbench)
         start_color();
         use_default_colors();
     } else {
-        workbench_use_theme(workbench, "mono");
+        workbench_set(workbench, "theme", "mono");
     }
-    if (theme && *theme)
-        workbench_use_theme(workbench, theme);
-    if (glyphs && *glyphs)
-        workbench_use_glyphs(workbench, glyphs);
+    workbench_configure(workbench);
 }
 
 static SCREEN *open_screen(void)

@@ -61,8 +61,10 @@ THREADED_TEST(a_run_is_paced_paused_extended_and_stopped)
     drive_press("- -");
     CHECK(status_of("m1").pace == 10);
     drive_press("Space");
+    CHECK_CONTAINS(drive_screen(), "lua> ogive.job(\"m1\"):pause()");
     CHECK_CONTAINS(drive_screen(), "m1 paused");
     drive_press("Space + +");
+    CHECK_CONTAINS(drive_screen(), "lua> ogive.job(\"m1\"):pace(0)");
     CHECK(status_of("m1").state == JOB_RUNNING && status_of("m1").pace == 0);
     drive_await("Worst R-hat: 1.0");
     drive_type("e50\r");

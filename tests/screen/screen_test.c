@@ -146,24 +146,32 @@ TEST(a_plot_of_wild_values_stays_inside_its_area_at_any_size)
 TEST(every_bundled_theme_loads_and_marks_the_selection)
 {
     g_autoptr(GPtrArray) names = theme_names();
-    CHECK(names->len >= 3);
+    CHECK(names->len >= 6);
     for (size_t i = 0; i < names->len; i++) {
         struct theme theme;
         CHECK(theme_load(&theme, names->pdata[i], &(struct error){0}));
-        CHECK(theme.style[ROLE_SELECTED].reverse || theme.style[ROLE_SELECTED].background != COLOUR_DEFAULT);
+        CHECK(theme_style(&theme, ROLE_SELECTED, 0).reverse);
+        for (int role = 0; role < ROLE_COUNT; role++) {
+            struct style style = theme_style(&theme, role, 8);
+            CHECK(style.colour < 8 && style.background < 8);
+            CHECK(style.colour != style.background || style.colour == COLOUR_DEFAULT);
+        }
     }
 }
 
 TEST(a_users_theme_is_read_and_a_faulty_one_is_explained)
 {
     test_shell("mkdir -p ~/.config/ogive/themes");
-    test_file(".config/ogive/themes/mine.ini", "[styles]\nkey = bold 208 on blue\n");
-    test_file(".config/ogive/themes/faulty.ini", "[styles]\nkey = blod\n");
+    test_file(".config/ogive/themes/mine.ini",
+              "\uFEFFkey = bold 208 on blue\r\ntext = 250 on 233 # dark\r\n");
+    test_file(".config/ogive/themes/faulty.ini", "# Mine\nkey = blod\n");
     struct theme theme;
     struct error error;
     CHECK(theme_load(&theme, "mine", &error));
     CHECK(!theme_load(&theme, "faulty", &error));
-    CHECK_CONTAINS(error.message, "faulty.ini, key: \"blod\" is not a style");
+    CHECK_CONTAINS(error.message, "faulty.ini, line 2: \"blod\" is not a style");
     struct style key = theme.style[ROLE_KEY];
     CHECK(key.bold && key.colour == 208 && key.background == 4);
+    CHECK(theme.style[ROLE_ERROR].colour == 250 && theme.style[ROLE_ERROR].background == 233);
+    CHECK(theme_style(&theme, ROLE_KEY, 0).reverse && !theme_style(&theme, ROLE_ERROR, 0).reverse);
 }

@@ -146,12 +146,18 @@ THREADED_TEST(completion_offers_what_fits_the_place)
         {"ogive.read(exam, { omitted = \"w", "wrong\""},
         {"ogive.read(exam, { items = { thr", ""},
         {"-- ogi", ""},
+        {"ogive.ui.th", "theme"},
+        {"job:pa", "pace|pause"},
+        {"help('wha", "what_if'"},
+        {"ogive.start('mc", "mcmc'"},
+        {"ogive.start('mcmc', exam, { cha", "chains = "},
+        {"exam:write('a.csv', { table = 'res", "responses'"},
     };
     test_file("marks.csv", "");
     test_file("ma\"..os.exit()..\".csv", "");
     CHECK(chdir(test_folder()) == 0);
     open_console();
-    enter("exam = ogive.read('lsat7')");
+    enter("exam = ogive.read('lsat7') job = ogive.job('d1')");
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         struct completion completion =
             completion_find(console_script(console), cases[i][0], strlen(cases[i][0]));

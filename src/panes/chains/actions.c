@@ -82,24 +82,30 @@ static void follow_worst(void *state)
 
 static void switch_pause(void *state)
 {
-    job_pause(((struct watch *)state)->run->job, !is_paused(state));
+    struct watch *watch = state;
+    workbench_show_lua(watch->workbench, "ogive.job(\"%s\"):%s()", watch->run->name,
+                       is_paused(watch) ? "resume" : "pause");
+    job_pause(watch->run->job, !is_paused(watch));
 }
 
 static void stop(void *state)
 {
-    job_stop(((struct watch *)state)->run->job);
+    workbench_stop(((struct watch *)state)->workbench, ((struct watch *)state)->run);
 }
 
 static void set_pace(struct watch *watch, size_t pace)
 {
     watch->pace = MIN(pace, G_N_ELEMENTS(paces) - 1);
-    if (watch->run)
+    if (is_working(watch)) {
         job_set_pace(watch->run->job, watch_pace(watch));
-    if (watch->pace == 0)
+        workbench_show_lua(watch->workbench, "ogive.job(\"%s\"):pace(%g)", watch->run->name,
+                           watch_pace(watch));
+    } else if (watch->pace == 0) {
         workbench_say(watch->workbench, ROLE_TEXT, "Full speed.");
-    else
-        workbench_say(watch->workbench, ROLE_TEXT, "Steps a second: %g, for this run and the next.",
+    } else {
+        workbench_say(watch->workbench, ROLE_TEXT, "Steps a second: %g, for the runs to come.",
                       watch_pace(watch));
+    }
 }
 
 static void slower(void *state)
@@ -127,7 +133,8 @@ void watch_steer(struct watch *watch)
         const struct entry *entry = entries->pdata[i];
         if (entry->number > watch->paced && entry_has_chains(entry)) {
             watch->paced = entry->number;
-            job_set_pace(entry->job, watch_pace(watch));
+            if (watch->pace > 0)
+                job_set_pace(entry->job, watch_pace(watch));
         }
     }
 }

@@ -26,7 +26,7 @@ struct lua_view {
 static void *open_lua(struct workbench *workbench)
 {
     struct lua_view *view = g_new(struct lua_view, 1);
-    *view = (struct lua_view){workbench, console_new(workbench_session(workbench)), .stale = true};
+    *view = (struct lua_view){workbench, workbench_console(workbench), .stale = true};
     editor_open(console_script(view->console));
     return view;
 }
@@ -35,7 +35,6 @@ static void close_lua(void *state)
 {
     struct lua_view *view = state;
     editor_close();
-    console_free(view->console);
     completion_clear(&view->completion);
     g_free(view);
 }
@@ -179,7 +178,7 @@ static bool is_for_workbench(const struct lua_view *view, const struct key *key)
         return console_backlog(view->console) > 0 || !(*line.text || line.searching);
     if (key_is(key, "Esc"))
         return !line.searching && !line.inserting;
-    return key_is(key, "PgUp PgDn Shift+Tab F1 ^L ^Z") ||
+    return key_is(key, "PgUp PgDn Shift+Tab ^L ^Z") || key_is_function(key->name) ||
            (g_str_has_prefix(key->name, "Alt+") && g_ascii_isdigit(key->name[strlen("Alt+")]));
 }
 
@@ -218,12 +217,8 @@ static bool has_jobs(void *state)
 static void show_job(void *state)
 {
     struct lua_view *view = state;
-    struct entry *entry = workbench_entries(view->workbench)->pdata[view->jobs.at];
-    (entry_is_data(entry) ? workbench_set_data : workbench_set_subject)(view->workbench, entry);
     workbench_focus(view->workbench, CONSOLE);
-    workbench_go(view->workbench, entry_is_data(entry)      ? PANE_DATA
-                                  : entry_has_chains(entry) ? PANE_CHAINS
-                                                            : PANE_RESULTS);
+    workbench_show_entry(view->workbench, workbench_entries(view->workbench)->pdata[view->jobs.at]);
 }
 
 static const struct action console_actions[] = {

@@ -57,8 +57,7 @@ static bool is_on_option(void *state)
 
 static void edit(void *state)
 {
-    const struct option *option = form_chosen(&((struct setup *)state)->form).option;
-    if (option && option->kind != OPTION_FLAG && option->kind != OPTION_CHOICE)
+    if (form_takes_text(&((struct setup *)state)->form))
         ask_for_value(state);
     else
         next_value(state);

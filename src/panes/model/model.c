@@ -1,7 +1,6 @@
 /* The Model pane: a form, what the model that it describes would be, and the same run written down. */
 #include "panes/panes.h"
 
-#include "ops/spell.h"
 #include "panes/entries.h"
 #include "panes/model/parts.h"
 
@@ -14,7 +13,7 @@ static const char NO_DATA[] = "There are no data to model yet. Choose some in 1 
 static void *open_setup(struct workbench *workbench)
 {
     struct setup *setup = g_new(struct setup, 1);
-    *setup = (struct setup){workbench, .form = form_new()};
+    *setup = (struct setup){workbench, .form = form_new((const char *[]){"mcmc", "fit", "path", NULL})};
     return setup;
 }
 
@@ -57,10 +56,8 @@ static void run_when_ready(struct setup *setup)
                       setup_dataset(setup) ? setup->plan.error.message : NO_DATA);
         return;
     }
-    const struct entry *entry = workbench_start(setup->workbench, request_copy(form_request(&setup->form)));
-    workbench_go(setup->workbench, entry_has_chains(entry) ? PANE_CHAINS
-                                   : entry_has_path(entry) ? PANE_PATH
-                                                           : PANE_RESULTS);
+    workbench_show_entry(setup->workbench,
+                         workbench_start(setup->workbench, request_copy(form_request(&setup->form))));
 }
 
 static void update(void *state, bool showing)
@@ -115,8 +112,9 @@ static void write_checks(void *state, struct prose *prose)
     } else if (!setup_dataset(setup)) {
         entry_write_progress(data, prose);
     } else if (checks) {
-        prose_title(prose, ROLE_GOOD, "Ready: %.0f free parameters. R runs it",
-                    table_number(setup->plan.result->summary, "parameters", 0));
+        prose_title(prose, ROLE_GOOD, "Ready: %.0f free parameters. %s runs it",
+                    table_number(setup->plan.result->summary, "parameters", 0),
+                    workbench_key(setup->workbench, setup_actions));
         write_checks_of(checks, false, prose);
         write_checks_of(checks, true, prose);
     } else if (*setup->plan.error.message) {
@@ -134,12 +132,7 @@ static void write_help(void *state, struct prose *prose)
 
 static void write_lines(void *state, struct prose *prose)
 {
-    const struct request *request = form_request(&((struct setup *)state)->form);
-    g_autoptr(GString) lua = g_string_new(""), shell = g_string_new("");
-    spell_lua(lua, request, NULL);
-    prose_add_labelled(prose, ROLE_FAINT, "Lua    ", ROLE_CODE, lua->str);
-    if (spell_shell(shell, request))
-        prose_add_labelled(prose, ROLE_FAINT, "Shell  ", ROLE_CODE, shell->str);
+    form_write_lines(&((struct setup *)state)->form, prose);
 }
 
 static void arrange(void *state, struct area area, struct area *places)

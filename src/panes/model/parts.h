@@ -1,8 +1,8 @@
 /* What the files of the Model pane share. */
 #pragma once
 
+#include "panes/form.h"
 #include "panes/inquiry.h"
-#include "panes/model/form.h"
 #include "panes/model/subtests.h"
 #include "panes/pane.h"
 

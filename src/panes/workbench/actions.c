@@ -4,6 +4,14 @@
 #include "base/text.h"
 #include "panes/entries.h"
 
+const struct action *general_action(const char *name)
+{
+    const struct action *action = general_actions;
+    while (strcmp(action->name, name) != 0)
+        action++;
+    return action;
+}
+
 static void step_focus(struct open_pane *open, size_t step)
 {
     for (size_t tried = 0; tried < MOST_BOXES; tried++) {
@@ -46,9 +54,10 @@ static void stop(void *state)
         stopped |= open->pane->interrupt && open->pane->interrupt(open->state);
     /* The job on show goes first, so that others in the background survive one ^C. */
     if (!stopped && entry_is_working(workbench->subject))
-        job_stop(workbench->subject->job);
+        workbench_stop(workbench, workbench->subject);
     else if (!stopped && session_stop_all(workbench->session) == 0)
-        workbench_say(workbench, ROLE_TEXT, "Nothing is running. q quits.");
+        workbench_say(workbench, ROLE_TEXT, "Nothing is running. %s quits.",
+                      workbench_key(workbench, general_action("quit")));
 }
 
 static void quit_now(void *state)
@@ -89,16 +98,23 @@ static void repaint(void *state)
     ((struct workbench *)state)->display.repaint = true;
 }
 
+static void choose(struct workbench *workbench, const char *name, const char *value)
+{
+    settings_show(workbench, name, value);
+    workbench_set(workbench, name, value);
+}
+
 static void switch_mouse(void *state)
 {
-    bool on = ((struct workbench *)state)->display.mouse ^= true;
+    bool on = !((struct workbench *)state)->display.mouse;
+    choose(state, "mouse", on ? "on" : "off");
     workbench_say(state, ROLE_TEXT, "%s",
                   on ? "The mouse now picks panes, boxes and rows." : "The mouse now selects text to copy.");
 }
 
 static void pick_theme(void *state, const struct table *table, size_t row)
 {
-    workbench_use_theme(state, table_text(table, "theme", row));
+    choose(state, "theme", table_text(table, "theme", row));
 }
 
 static void choose_theme(void *state)
@@ -116,8 +132,7 @@ static void next_glyphs(void *state)
 {
     enum glyphs next = ((struct workbench *)state)->display.glyphs + 1;
     const char *name = glyph_set_names[next] ? glyph_set_names[next] : glyph_set_names[0];
-    workbench_say(state, ROLE_TEXT, "Plots are drawn in %s glyphs.", name);
-    workbench_use_glyphs(state, name);
+    choose(state, "glyphs", name);
 }
 
 const struct action general_actions[] = {
@@ -131,6 +146,7 @@ const struct action general_actions[] = {
     {"theme", "T", NULL, "Choose the colours", .run = choose_theme},
     {"glyphs", "B", NULL, "Draw plots in braille, block or ASCII glyphs", .run = next_glyphs},
     {"mouse", "M", NULL, "Switch the mouse on or off", .run = switch_mouse},
+    {"read configuration", "", NULL, "Run the configuration file again", .run = settings_read_file},
     {"repaint", "^L", NULL, "Draw the whole screen again", .run = repaint},
     {"suspend", "^Z", NULL, "Go to the shell, until fg", .run = suspend},
     {"quit", "q", "quit", "Leave Ogive, asking first if work would be lost", .run = quit},

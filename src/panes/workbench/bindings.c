@@ -7,58 +7,145 @@
 
 enum { HINT_GAP = 2 };
 
-static void add(GArray *bindings, const struct action *actions, struct binding binding)
+struct collection {
+    const struct workbench *workbench;
+    enum reach reach;
+    GArray *bindings;
+};
+
+static char *full_name(const struct binding *binding)
+{
+    return g_strconcat(binding->group, ": ", binding->action->name, NULL);
+}
+
+static void find_keys(const struct workbench *workbench, struct binding *binding)
+{
+    g_autofree char *name = full_name(binding);
+    const char *keys = g_hash_table_lookup(workbench->chosen_keys, name);
+    keys = keys ? keys : g_hash_table_lookup(workbench->chosen_keys, binding->action->name);
+    binding->chosen = keys && binding->action->run;
+    binding->keys = binding->chosen ? keys : binding->action->keys;
+}
+
+static void add_one(const struct collection *collection, struct binding binding)
+{
+    const struct action *action = binding.action;
+    if (collection->reach != REACH_EVER && action->applies && !action->applies(binding.state))
+        return;
+    find_keys(collection->workbench, &binding);
+    g_array_append_val(collection->bindings, binding);
+}
+
+static void add(const struct collection *collection, const struct action *actions, struct binding binding)
 {
     for (binding.action = actions; binding.action && binding.action->name; binding.action++)
-        if (!binding.action->applies || binding.action->applies(binding.state))
-            g_array_append_val(bindings, binding);
+        add_one(collection, binding);
 }
 
-static void add_box(GArray *bindings, struct open_pane *open, size_t box)
+static void add_each(const struct collection *collection, const GPtrArray *actions, const char *group)
 {
-    add(bindings, open->pane->boxes[box].actions,
-        (struct binding){NULL, open->state, open->pane->name, open, box});
+    for (size_t i = 0; i < actions->len; i++)
+        add_one(collection, (struct binding){actions->pdata[i], actions->pdata[i], .group = group});
 }
 
-static void add_pane(GArray *bindings, struct open_pane *open)
+/* The pane's own actions where `box` is MOST_BOXES. */
+static void add_box(const struct collection *collection, struct open_pane *open, size_t box)
 {
-    add(bindings, open->pane->actions,
-        (struct binding){NULL, open->state, open->pane->name, open, MOST_BOXES});
+    add(collection, box < MOST_BOXES ? open->pane->boxes[box].actions : open->pane->actions,
+        (struct binding){NULL, open->state, open->pane->name, .pane = open, .box = box});
 }
 
-GArray *bindings_collect(struct workbench *workbench, bool everywhere)
+/* The result is interned. */
+static const char *without(const char *keys, const char *taken)
 {
-    GArray *bindings = g_array_new(false, false, sizeof(struct binding));
+    g_auto(GStrv) names = g_strsplit(keys, " ", -1);
+    g_autoptr(GString) left = g_string_new("");
+    for (char **name = names; *name; name++)
+        if (!key_is(&(struct key){.name = *name}, taken))
+            g_string_append_printf(left, "%s%s", left->len ? " " : "", *name);
+    return g_intern_string(left->str);
+}
+
+/* A key that the user gave to a command is lost to the others, wherever that command applies. */
+static void yield_to_chosen(GArray *bindings)
+{
+    struct binding *all = (struct binding *)(void *)bindings->data;
+    g_autoptr(GString) taken = g_string_new("");
+    for (size_t i = 0; i < bindings->len; i++)
+        if (all[i].chosen && *all[i].keys)
+            g_string_append_printf(taken, "%s ", all[i].keys);
+    for (size_t i = 0; i < bindings->len && taken->len > 0; i++)
+        if (!all[i].chosen && all[i].action->run)
+            all[i].keys = without(all[i].keys, taken->str);
+}
+
+GArray *bindings_collect(struct workbench *workbench, enum reach reach)
+{
+    struct collection all = {workbench, reach, g_array_new(false, false, sizeof(struct binding))};
     struct open_pane *showing = workbench->showing;
-    add_box(bindings, showing, showing->focus);
-    add_pane(bindings, showing);
-    add(bindings, table_actions, (struct binding){.state = workbench, .group = "Tables"});
-    add(bindings, cursor_actions, (struct binding){.state = workbench, .group = "Moving"});
+    add_each(&all, workbench->commands, "Yours");
+    add_box(&all, showing, showing->focus);
+    add_box(&all, showing, MOST_BOXES);
+    add(&all, table_actions, (struct binding){.state = workbench, .group = "Tables"});
+    add(&all, cursor_actions, (struct binding){.state = workbench, .group = "Moving"});
     for (size_t p = 0; p < workbench->open_count; p++)
-        add(bindings, workbench->open[p].visit,
-            (struct binding){.state = &workbench->open[p], .group = "Panes"});
-    add(bindings, general_actions, (struct binding){.state = workbench, .group = "Anywhere"});
+        add(&all, workbench->open[p].visit, (struct binding){.state = &workbench->open[p], .group = "Panes"});
+    add(&all, general_actions, (struct binding){.state = workbench, .group = "Anywhere"});
+    add_each(&all, workbench->forms, "Forms");
+    yield_to_chosen(all.bindings);
     for (struct open_pane *open = workbench->open;
-         everywhere && open < workbench->open + workbench->open_count; open++) {
-        for (size_t box = 0; box < MOST_BOXES; box++)
-            if (open != showing || box != showing->focus)
-                add_box(bindings, open, box);
-        if (open != showing)
-            add_pane(bindings, open);
-    }
-    return bindings;
+         reach != REACH_HERE && open < workbench->open + workbench->open_count; open++)
+        for (size_t box = 0; box <= MOST_BOXES; box++)
+            if (open != showing || (box != showing->focus && box != MOST_BOXES))
+                add_box(&all, open, box);
+    return all.bindings;
 }
 
-void bindings_press(struct workbench *workbench, const struct key *key)
+struct binding bindings_find(struct workbench *workbench, const struct key *key)
 {
-    g_autoptr(GArray) bindings = bindings_collect(workbench, false);
+    g_autoptr(GArray) bindings = bindings_collect(workbench, REACH_HERE);
+    for (size_t i = 0; i < bindings->len; i++) {
+        struct binding binding = g_array_index(bindings, struct binding, i);
+        /* The wheel stays with its action, whatever keys that is given. */
+        bool wheel = g_str_has_prefix(key->name, "Wheel");
+        if (binding.action->run && key_is(key, wheel ? binding.action->keys : binding.keys))
+            return binding;
+    }
+    return (struct binding){0};
+}
+
+static bool check_name(struct workbench *workbench, const char *name, struct error *error)
+{
+    g_autoptr(GArray) bindings = bindings_collect(workbench, REACH_EVER);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(0, g_free, true);
+    bool fixed = false;
     for (size_t i = 0; i < bindings->len; i++) {
         const struct binding *binding = &g_array_index(bindings, struct binding, i);
-        if (binding->action->run && key_is(key, binding->action->keys)) {
-            binding->action->run(binding->state);
-            return;
-        }
+        char *spelling = strchr(name, ':') ? full_name(binding) : g_strdup(binding->action->name);
+        g_ptr_array_add(names, spelling);
+        if (strcmp(spelling, name) == 0 && binding->action->run)
+            return true;
+        fixed |= strcmp(spelling, name) == 0;
     }
+    const char *nearest = text_nearest(name, (const char *const *)names->pdata);
+    if (fixed)
+        return fail(error, "\"%s\" belongs to the line editor, whose keys are set in ~/.inputrc.", name);
+    if (nearest)
+        return fail(error, "There is no command \"%s\"; did you mean \"%s\"?", name, nearest);
+    return fail(error, "There is no command \"%s\". The : key lists them.", name);
+}
+
+bool bindings_choose(struct workbench *workbench, const char *name, const char *keys, struct error *error)
+{
+    if (!check_name(workbench, name, error))
+        return false;
+    g_auto(GStrv) names = g_strsplit(keys, " ", -1);
+    for (char **key = names; *key; key++)
+        if (!key_exists(*key))
+            return fail(error, "There is no key \"%s\". Write keys like x, X, ^X, Alt+x, F5, Space or PgDn.",
+                        *key);
+    g_hash_table_insert(workbench->chosen_keys, (char *)g_intern_string(name), (char *)g_intern_string(keys));
+    return true;
 }
 
 static const char *as_read(const char *name)
@@ -70,12 +157,34 @@ static const char *as_read(const char *name)
     return name;
 }
 
-void bindings_append_keys(GString *out, const struct action *action, bool all)
+void bindings_append_keys(GString *out, const struct binding *binding, bool all)
 {
-    g_auto(GStrv) names = g_strsplit(action->keys, " ", -1);
+    g_auto(GStrv) names = g_strsplit(binding->keys, " ", -1);
     for (size_t i = 0; names[i] && (all || i == 0); i++)
         if (!g_str_has_prefix(names[i], "Wheel"))
             g_string_append_printf(out, "%s%s", i ? " " : "", as_read(names[i]));
+}
+
+/* The action's first key that `suits` accepts, if that is given. Otherwise NULL. */
+static const char *key_of(struct workbench *workbench, const struct action *action,
+                          bool (*suits)(const char *))
+{
+    g_autoptr(GArray) bindings = bindings_collect(workbench, REACH_EVER);
+    for (size_t i = 0; i < bindings->len; i++) {
+        const struct binding *binding = &g_array_index(bindings, struct binding, i);
+        g_auto(GStrv) names = binding->action == action ? g_strsplit(binding->keys, " ", -1) : NULL;
+        for (char **name = names; name && *name; name++)
+            if (!suits || suits(*name))
+                return g_intern_string(*name);
+    }
+    return NULL;
+}
+
+const char *workbench_key(struct workbench *workbench, const struct action *action)
+{
+    const char *key = key_of(workbench, action, NULL);
+    g_autofree char *by_name = g_strconcat(":", action->name, NULL);
+    return key ? as_read(key) : g_intern_string(by_name);
 }
 
 /* Draws a key and what it does at the left of `line`, if both fit. */
@@ -96,21 +205,25 @@ void bindings_draw_hints(struct workbench *workbench, struct area line)
             add_hint(&line, hint[0], hint[1]);
         return;
     }
-    /* In a box that takes text, only its own pane's keys are sure to work. */
+    /* In a box that takes text, only its own pane's keys and the function keys are sure to work. */
     bool typing = workbench->showing->pane->boxes[workbench->showing->focus].type;
-    struct area corner = area_take_right(&line, (int)strlen(typing ? " F1 help " : " ? help "));
-    area_take_left(&corner, 1);
-    add_hint(&corner, typing ? "F1" : "?", "help");
-    g_autoptr(GArray) bindings = bindings_collect(workbench, false);
+    const char *help = key_of(workbench, general_action("help"), typing ? key_is_function : NULL);
+    if (help) {
+        struct area corner = area_take_right(&line, (int)(text_width(help) + strlen("  help ")));
+        area_take_left(&corner, 1);
+        add_hint(&corner, help, "help");
+    }
+    g_autoptr(GArray) bindings = bindings_collect(workbench, REACH_HERE);
     g_autoptr(GString) keys = g_string_new("");
     for (size_t i = 0; i < bindings->len; i++) {
         const struct binding *binding = &g_array_index(bindings, struct binding, i);
-        if (!binding->action->hint || (typing && !binding->pane))
+        if (!binding->action->hint || (typing && !binding->pane && !key_is_function(binding->keys)))
             continue;
-        bindings_append_keys(keys, binding->action, false);
+        bindings_append_keys(keys, binding, false);
         if (i + 1 < bindings->len && g_strcmp0(binding[1].action->hint, binding->action->hint) == 0)
             continue;
-        add_hint(&line, keys->str, binding->action->hint);
+        if (keys->len > 0)
+            add_hint(&line, keys->str, binding->action->hint);
         g_string_truncate(keys, 0);
     }
 }

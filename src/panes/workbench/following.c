@@ -45,6 +45,15 @@ static void adopt(struct workbench *workbench, struct entry *entry)
     entry_replace(entry_is_data(entry) ? &workbench->data : &workbench->subject, entry);
 }
 
+void workbench_show_entry(struct workbench *workbench, struct entry *entry)
+{
+    adopt(workbench, entry);
+    workbench_go(workbench, entry_is_data(entry)      ? PANE_DATA
+                            : entry_has_chains(entry) ? PANE_CHAINS
+                            : entry_has_path(entry)   ? PANE_PATH
+                                                      : PANE_RESULTS);
+}
+
 struct entry *workbench_start(struct workbench *workbench, struct request *request)
 {
     g_autofree char *origin = g_strdup_printf("the %s pane", workbench->showing->pane->name);
@@ -52,6 +61,12 @@ struct entry *workbench_start(struct workbench *workbench, struct request *reque
     workbench_follow_entries(workbench);
     entry_release(entry);
     return entry;
+}
+
+void workbench_stop(struct workbench *workbench, const struct entry *entry)
+{
+    workbench_show_lua(workbench, "ogive.job(\"%s\"):stop()", entry->name);
+    job_stop(entry->job);
 }
 
 struct entry *workbench_read(struct workbench *workbench, const char *name)

@@ -36,10 +36,10 @@ static void clear_help(struct dialog *dialog)
 /* Whether a binding nearer the focus has taken this one's first key. */
 static bool is_shadowed(const GArray *bindings, size_t index)
 {
-    const char *keys = g_array_index(bindings, struct binding, index).action->keys;
+    const char *keys = g_array_index(bindings, struct binding, index).keys;
     g_autofree char *name = g_strndup(keys, strcspn(keys, " "));
     for (size_t i = 0; i < index; i++)
-        if (key_is(&(struct key){.name = name}, g_array_index(bindings, struct binding, i).action->keys))
+        if (key_is(&(struct key){.name = name}, g_array_index(bindings, struct binding, i).keys))
             return true;
     return false;
 }
@@ -50,18 +50,18 @@ void help_show(void *state)
     struct help *help = g_new(struct help, 1);
     *help = (struct help){.dialog = {draw_help, press_in_help, clear_help, hints}};
     prose_title(&help->prose, ROLE_HEADING, "The keys that work here");
-    g_autoptr(GArray) bindings = bindings_collect(state, false);
+    g_autoptr(GArray) bindings = bindings_collect(state, REACH_HERE);
     const char *group = NULL;
     for (size_t i = 0; i < bindings->len; i++) {
         const struct binding *binding = &g_array_index(bindings, struct binding, i);
-        if (!*binding->action->keys || is_shadowed(bindings, i))
+        if (!*binding->keys || is_shadowed(bindings, i))
             continue;
         if (binding->group != group) {
             prose_add_gap(&help->prose);
             prose_add(&help->prose, ROLE_HEADING, "%s", group = binding->group);
         }
         g_autoptr(GString) keys = g_string_new(" ");
-        bindings_append_keys(keys, binding->action, true);
+        bindings_append_keys(keys, binding, true);
         g_string_append_printf(keys, "%*s", MAX(KEYS_WIDTH - (int)text_width(keys->str), 1), "");
         prose_add_labelled(&help->prose, ROLE_KEY, keys->str, ROLE_TEXT, binding->action->help);
     }
@@ -72,7 +72,7 @@ void help_show(void *state)
 static void run_command(void *state, const struct table *table, size_t row)
 {
     struct workbench *workbench = state;
-    g_autoptr(GArray) bindings = bindings_collect(workbench, true);
+    g_autoptr(GArray) bindings = bindings_collect(workbench, REACH_EVERYWHERE);
     for (size_t i = 0; i < bindings->len; i++) {
         const struct binding *binding = &g_array_index(bindings, struct binding, i);
         if (strcmp(binding->action->name, table_text(table, "command", row)) != 0 ||
@@ -91,14 +91,14 @@ static void run_command(void *state, const struct table *table, size_t row)
 
 void help_find_command(void *state)
 {
-    g_autoptr(GArray) bindings = bindings_collect(state, true);
+    g_autoptr(GArray) bindings = bindings_collect(state, REACH_EVERYWHERE);
     struct table *table = table_new(0);
     for (size_t i = 0; i < bindings->len; i++) {
         const struct binding *binding = &g_array_index(bindings, struct binding, i);
         if (!binding->action->run)
             continue;
         g_autoptr(GString) keys = g_string_new("");
-        bindings_append_keys(keys, binding->action, false);
+        bindings_append_keys(keys, binding, false);
         table_add_row(table);
         table_put_text(table, "command", binding->action->name);
         table_put_text(table, "key", keys->str);

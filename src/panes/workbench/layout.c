@@ -66,8 +66,9 @@ static void draw_box_count(const struct open_pane *open, struct area body)
         position += open->present[b] && b <= open->focus;
     }
     if (count > 1)
-        area_printf(body, 2, body.height - 1, ROLE_FAINT, " box %zu of %zu: Tab%s ", position, count,
-                    open->zoomed ? ", z" : "");
+        area_printf(body, 2, body.height - 1, ROLE_FAINT, " box %zu of %zu: %s%s%s ", position, count,
+                    workbench_key(open->workbench, general_action("next box")), open->zoomed ? ", " : "",
+                    open->zoomed ? workbench_key(open->workbench, general_action("zoom")) : "");
 }
 
 static void draw_pane(struct open_pane *open, struct area body)

@@ -3,6 +3,7 @@
 
 #include "panes/pane.h"
 #include "panes/workbench.h"
+#include "script/console.h"
 
 struct open_pane {
     const struct pane *pane;
@@ -29,12 +30,17 @@ struct dialog {
 
 struct workbench {
     struct session *session;
+    struct console *console;
     struct display display;
     struct grid grid;
 
     struct open_pane *open, *showing;
     size_t open_count;
     struct dialog *dialog;
+
+    GPtrArray *forms, *commands; /* each begins with its action, and is that action's state */
+    GHashTable *chosen_keys;     /* by "name" or "group: name" */
+    enum { AWAITING_NOTHING, AWAITING_CONFIGURATION, AWAITING_COMMAND } awaiting;
 
     GPtrArray *entries, *working;
     size_t entries_seen, journal_seen;
@@ -61,25 +67,45 @@ struct binding {
     const struct action *action;
     void *state;
     const char *group;
+    const char *keys;       /* the action's own, or as the user has changed them */
+    bool chosen;            /* by the user */
     struct open_pane *pane; /* where it belongs, or NULL for anywhere */
     size_t box;             /* MOST_BOXES for any */
 };
 
-/* The actions that apply now, nearest to the focus first; with `everywhere`, those of other boxes and panes
- * too. */
-GArray *bindings_collect(struct workbench *workbench, bool everywhere);
-void bindings_press(struct workbench *workbench, const struct key *key);
-/* The first of an action's keys or all of them, as people read them. */
-void bindings_append_keys(GString *out, const struct action *action, bool all);
+enum reach {
+    REACH_HERE,       /* the actions that apply now, nearest to the focus first */
+    REACH_EVERYWHERE, /* then those of other boxes and panes */
+    REACH_EVER,       /* whether or not they apply now */
+};
+
+GArray *bindings_collect(struct workbench *workbench, enum reach reach);
+/* What the key would run here. It has no action if there is nothing. */
+struct binding bindings_find(struct workbench *workbench, const struct key *key);
+/* Gives `keys` to the commands of that name, which may be "group: name". */
+bool bindings_choose(struct workbench *workbench, const char *name, const char *keys, struct error *error);
+/* The first of a binding's keys or all of them, as people read them. */
+void bindings_append_keys(GString *out, const struct binding *binding, bool all);
 void bindings_draw_hints(struct workbench *workbench, struct area line);
 
 /* actions.c, movement.c and help.c: their state is the workbench. */
 extern const struct action general_actions[], cursor_actions[], table_actions[];
+/* One that is known to be there. */
+const struct action *general_action(const char *name);
 /* Moves a dialog's cursor for the keys that type nothing. Returns false for any other. */
 bool movement_press(struct cursor *cursor, const struct key *key);
 void movement_click(struct workbench *workbench, int x, int y);
 void help_show(void *state);
 void help_find_command(void *state);
+
+/* settings.c: does what Lua has asked for through ogive.ui, and reports how a command of the user's ended. */
+void settings_update(struct workbench *workbench);
+/* Shows the Lua that makes a setting. */
+void settings_show(struct workbench *workbench, const char *name, const char *value);
+void settings_read_file(void *state);
+
+/* forms.c: one for each operation. */
+GPtrArray *forms_new(struct workbench *workbench);
 
 /* dialogs.c: a frame in the middle of `body`. Returns its inside. */
 struct area dialog_frame(struct area body, int width, int height);

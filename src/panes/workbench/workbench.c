@@ -23,6 +23,10 @@ struct workbench *workbench_new(struct session *session, const char *file)
 {
     struct workbench *workbench = g_new0(struct workbench, 1);
     workbench->session = session;
+    workbench->console = console_new(session);
+    workbench->forms = forms_new(workbench);
+    workbench->commands = g_ptr_array_new_with_free_func(g_free);
+    workbench->chosen_keys = g_hash_table_new(g_str_hash, g_str_equal);
     workbench->display.unicode = true;
     workbench->entries = session_entries(session);
     workbench->working = g_ptr_array_new();
@@ -31,7 +35,7 @@ struct workbench *workbench_new(struct session *session, const char *file)
     workbench->showing = workbench->open = g_new0(struct open_pane, workbench->open_count);
     for (size_t p = 0; p < workbench->open_count; p++)
         open_pane(&workbench->open[p], panes[p], workbench);
-    workbench_use_theme(workbench, "default");
+    workbench_set(workbench, "theme", "default");
     if (file)
         workbench_read(workbench, file);
     workbench_update(workbench);
@@ -50,6 +54,10 @@ void workbench_free(struct workbench *workbench)
     free_dialog(workbench->dialog);
     for (size_t p = 0; p < workbench->open_count; p++)
         workbench->open[p].pane->close(workbench->open[p].state);
+    console_free(workbench->console);
+    g_ptr_array_unref(workbench->forms);
+    g_ptr_array_unref(workbench->commands);
+    g_hash_table_unref(workbench->chosen_keys);
     entry_release(workbench->data);
     entry_release(workbench->subject);
     g_ptr_array_unref(workbench->entries);
@@ -71,28 +79,9 @@ struct session *workbench_session(const struct workbench *workbench)
     return workbench->session;
 }
 
-void workbench_use_theme(struct workbench *workbench, const char *name)
+struct console *workbench_console(const struct workbench *workbench)
 {
-    struct error error;
-    if (theme_load(&workbench->display.theme, name, &error))
-        workbench->display.repaint = true;
-    else
-        workbench_say(workbench, ROLE_ERROR, "%s", error.message);
-}
-
-void workbench_use_glyphs(struct workbench *workbench, const char *name)
-{
-    enum glyphs glyphs = 0;
-    while (glyph_set_names[glyphs] && strcmp(glyph_set_names[glyphs], name) != 0)
-        glyphs++;
-    if (!glyph_set_names[glyphs])
-        workbench_say(workbench, ROLE_ERROR, "There are no glyphs \"%s\". Use braille, block or ascii.",
-                      name);
-    else if (glyphs != GLYPHS_ASCII && !workbench->display.unicode)
-        workbench_say(workbench, ROLE_ERROR, "The %s glyphs need a UTF-8 locale, such as LANG=C.UTF-8.",
-                      name);
-    else
-        workbench->display.glyphs = glyphs;
+    return workbench->console;
 }
 
 void workbench_go(struct workbench *workbench, enum pane_number number)
@@ -139,6 +128,7 @@ void workbench_open_dialog(struct workbench *workbench, struct dialog *dialog)
 void workbench_update(struct workbench *workbench)
 {
     workbench_follow_entries(workbench);
+    settings_update(workbench);
     for (size_t p = 0; p < workbench->open_count; p++) {
         struct open_pane *open = &workbench->open[p];
         open->pane->update(open->state, open == workbench->showing);
@@ -160,6 +150,13 @@ static void press_in_dialog(struct workbench *workbench, const struct key *key)
         free_dialog(dialog);
 }
 
+static void run_key(struct workbench *workbench, const struct key *key)
+{
+    struct binding binding = bindings_find(workbench, key);
+    if (binding.action)
+        binding.action->run(binding.state);
+}
+
 static void press(struct workbench *workbench, const struct key *key)
 {
     struct open_pane *showing = workbench->showing;
@@ -172,7 +169,7 @@ static void press(struct workbench *workbench, const struct key *key)
     else if (key_is(key, "Click"))
         movement_click(workbench, key->x, key->y);
     else if (!box->type || !box->type(showing->state, key))
-        bindings_press(workbench, key);
+        run_key(workbench, key);
     workbench_update(workbench);
 }
 
@@ -182,7 +179,7 @@ void workbench_press(struct workbench *workbench, const struct key *key)
     bool typing = !workbench->dialog && workbench->showing->pane->boxes[workbench->showing->focus].type;
     if (with_alt && g_ascii_isdigit(*with_alt)) {
         workbench_open_dialog(workbench, NULL);
-    } else if (with_alt && !typing) {
+    } else if (with_alt && !typing && (workbench->dialog || !bindings_find(workbench, key).action)) {
         /* Nothing here wants Alt, so this was Esc with another key at its heels. */
         struct key escape = key_named("Esc"), next = key_named(with_alt);
         press(workbench, &escape);

@@ -1,13 +1,13 @@
-/* A form made from the options of one of several operations. A value set for one carries over to the others.
- */
+/* A form made from the options of an operation, or of a few methods to choose from.
+ * A value set for one method carries over to the others. */
 #pragma once
 
 #include "ops/request.h"
 #include "screen/prose.h"
 
-enum { METHOD_COUNT = 3 };
+enum { MOST_METHODS = 3 };
 
-enum row_kind { ROW_DATA, ROW_METHOD, ROW_OPTION, ROW_FOLD };
+enum row_kind { ROW_INPUT, ROW_METHOD, ROW_OPTION, ROW_FOLD };
 
 struct form_row {
     enum row_kind kind;
@@ -15,15 +15,16 @@ struct form_row {
 };
 
 struct form {
-    struct request *requests[METHOD_COUNT];
-    size_t method;
+    struct request *requests[MOST_METHODS];
+    size_t method, method_count;
     bool unfolded;
     GArray *rows;
     struct cursor cursor;
     size_t changes; /* counts them, so that a plan can tell that it is out of date */
 };
 
-struct form form_new(void);
+/* From the names of operations, which end with NULL. */
+struct form form_new(const char *const *methods);
 void form_clear(struct form *form);
 
 const struct request *form_request(const struct form *form);
@@ -38,5 +39,11 @@ void form_set_words(struct form *form, const char *name, const char *const *word
  */
 bool form_step(struct form *form, int direction);
 
-void form_draw(struct form *form, const char *data_label, struct area inside);
+/* Whether Enter on the chosen row should ask for text, rather than step. */
+bool form_takes_text(const struct form *form);
+
+void form_draw(struct form *form, const char *input_label, struct area inside);
+/* What the chosen row means. */
 void form_write_help(const struct form *form, struct prose *prose);
+/* The Lua and shell lines that do the same. */
+void form_write_lines(const struct form *form, struct prose *prose);

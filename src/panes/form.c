@@ -1,14 +1,13 @@
-#include "panes/model/form.h"
+#include "panes/form.h"
 
 #include "base/text.h"
 #include "ops/read.h"
+#include "ops/spell.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { LABEL_WIDTH = 11, SMALL_COUNT = 20 };
-
-static const char *const methods[METHOD_COUNT] = {"mcmc", "fit", "path"};
 
 const struct request *form_request(const struct form *form)
 {
@@ -20,7 +19,6 @@ struct form_row form_chosen(const struct form *form)
     return g_array_index(form->rows, struct form_row, form->cursor.at);
 }
 
-/* The data have been read already, so the options for that have no place here. */
 static bool is_for_reading(const struct option *option)
 {
     for (const struct option *reading = reading_options; reading->name; reading++)
@@ -29,18 +27,27 @@ static bool is_for_reading(const struct option *option)
     return false;
 }
 
+/* Methods are chosen for data that have been read already. Elsewhere the input may be a file. */
+static bool is_listed(const struct form *form, const struct option *option, bool advanced)
+{
+    if (is_for_reading(option) && form_request(form)->operation != &read_operation)
+        return advanced && form->method_count == 1;
+    return option->advanced == advanced;
+}
+
 static void add_options(struct form *form, bool advanced)
 {
     const struct option *option;
     for (size_t i = 0; (option = operation_option_at(form_request(form)->operation, i)); i++)
-        if (option->advanced == advanced && !is_for_reading(option))
+        if (is_listed(form, option, advanced))
             g_array_append_vals(form->rows, &(struct form_row){ROW_OPTION, option}, 1);
 }
 
 static void list_rows(struct form *form)
 {
     g_array_set_size(form->rows, 0);
-    g_array_append_vals(form->rows, (struct form_row[]){{.kind = ROW_DATA}, {.kind = ROW_METHOD}}, 2);
+    g_array_append_vals(form->rows, (struct form_row[]){{.kind = ROW_INPUT}, {.kind = ROW_METHOD}},
+                        form->method_count > 1 ? 2 : 1);
     add_options(form, false);
     g_array_append_vals(form->rows, &(struct form_row){.kind = ROW_FOLD}, 1);
     if (form->unfolded)
@@ -48,25 +55,25 @@ static void list_rows(struct form *form)
     cursor_set_count(&form->cursor, form->rows->len);
 }
 
-struct form form_new(void)
+struct form form_new(const char *const *methods)
 {
     struct form form = {.rows = g_array_new(false, false, sizeof(struct form_row))};
-    for (size_t m = 0; m < METHOD_COUNT; m++)
-        form.requests[m] = request_new(operation_find(methods[m]));
+    for (; *methods; methods++)
+        form.requests[form.method_count++] = request_new(operation_find(*methods));
     list_rows(&form);
     return form;
 }
 
 void form_clear(struct form *form)
 {
-    for (size_t m = 0; m < METHOD_COUNT; m++)
+    for (size_t m = 0; m < form->method_count; m++)
         request_free(form->requests[m]);
     g_array_unref(form->rows);
 }
 
 void form_set_input(struct form *form, const char *name, struct result *result)
 {
-    for (size_t m = 0; m < METHOD_COUNT; m++)
+    for (size_t m = 0; m < form->method_count; m++)
         request_set_input(form->requests[m], name, result);
     form->changes++;
 }
@@ -74,7 +81,7 @@ void form_set_input(struct form *form, const char *name, struct result *result)
 void form_set_words(struct form *form, const char *name, const char *const *words)
 {
     struct error ignored;
-    for (size_t m = 0; m < METHOD_COUNT; m++) {
+    for (size_t m = 0; m < form->method_count; m++) {
         const struct option *option = operation_option(form->requests[m]->operation, name, &ignored);
         bool usual = option && (!words[0] || (!words[1] && g_strcmp0(words[0], option->fallback) == 0));
         if (usual)
@@ -131,7 +138,7 @@ bool form_step(struct form *form, int direction)
 {
     struct form_row row = form_chosen(form);
     if (row.kind == ROW_METHOD) {
-        form->method = (form->method + METHOD_COUNT + direction) % METHOD_COUNT;
+        form->method = (form->method + form->method_count + direction) % form->method_count;
         form->changes++;
     } else if (row.kind == ROW_FOLD) {
         form->unfolded = !form->unfolded;
@@ -142,6 +149,13 @@ bool form_step(struct form *form, int direction)
     }
     list_rows(form);
     return true;
+}
+
+bool form_takes_text(const struct form *form)
+{
+    struct form_row row = form_chosen(form);
+    return row.option ? row.option->kind != OPTION_FLAG && row.option->kind != OPTION_CHOICE
+                      : row.kind == ROW_INPUT;
 }
 
 static void draw_option(const struct form *form, const struct option *option, struct area line)
@@ -164,9 +178,10 @@ static void draw_option(const struct form *form, const struct option *option, st
 static void draw_methods(const struct form *form, struct area line)
 {
     area_print(line, 0, 0, ROLE_TEXT, "method");
-    for (size_t m = 0, x = LABEL_WIDTH + 1; m < METHOD_COUNT; m++)
-        x = m == form->method ? area_printf(line, (int)x, 0, ROLE_HEADING, "(%s)", methods[m])
-                              : area_printf(line, (int)x, 0, ROLE_FAINT, " %s ", methods[m]);
+    for (size_t m = 0, x = LABEL_WIDTH + 1; m < form->method_count; m++)
+        x = m == form->method
+                ? area_printf(line, (int)x, 0, ROLE_HEADING, "(%s)", form->requests[m]->operation->name)
+                : area_printf(line, (int)x, 0, ROLE_FAINT, " %s ", form->requests[m]->operation->name);
 }
 
 static void draw_fold(const struct form *form, struct area line)
@@ -174,19 +189,22 @@ static void draw_fold(const struct form *form, struct area line)
     const struct option *option;
     for (size_t i = 0; !form->unfolded && (option = operation_option_at(form_request(form)->operation, i));
          i++)
-        if (option->advanced && request_given(form_request(form), option->name))
+        if (is_listed(form, option, true) && request_given(form_request(form), option->name))
             area_print_right(line, 0, ROLE_KEY, "*");
     area_print(line, 0, 0, ROLE_FAINT, form->unfolded ? "▾ advanced" : "▸ advanced");
 }
 
-void form_draw(struct form *form, const char *data_label, struct area inside)
+void form_draw(struct form *form, const char *input_label, struct area inside)
 {
+    g_autofree char *input = g_ascii_strdown(form_request(form)->operation->input, -1);
     size_t end = cursor_fit(&form->cursor, inside);
     for (size_t i = form->cursor.top; i < end; i++) {
         struct form_row row = g_array_index(form->rows, struct form_row, i);
         struct area line = cursor_row(&form->cursor, i);
         switch (row.kind) {
-        case ROW_DATA: area_printf(line, 0, 0, ROLE_TEXT, "%-*s  %s", LABEL_WIDTH, "data", data_label); break;
+        case ROW_INPUT:
+            area_printf(line, 0, 0, ROLE_TEXT, "%-*s  %s", LABEL_WIDTH, input, input_label);
+            break;
         case ROW_METHOD: draw_methods(form, line); break;
         case ROW_OPTION: draw_option(form, row.option, line); break;
         case ROW_FOLD: draw_fold(form, line); break;
@@ -215,20 +233,32 @@ void form_write_help(const struct form *form, struct prose *prose)
     struct form_row row = form_chosen(form);
     switch (row.kind) {
     case ROW_OPTION: write_option_help(row.option, prose); break;
-    case ROW_DATA:
-        prose_title(prose, ROLE_HEADING, "data");
-        prose_add(prose, ROLE_TEXT,
-                  "The responses to model. Enter picks among those that are open in 1 Data.");
+    case ROW_INPUT:
+        prose_title(prose, ROLE_HEADING, "input");
+        prose_add(prose, ROLE_TEXT, "%s",
+                  form->method_count > 1
+                      ? "The responses to model. Enter picks among those that are open in 1 Data."
+                      : "What to work on. The arrows go through what is open; Enter takes its name, a file "
+                        "or a bundled dataset.");
         break;
     case ROW_METHOD:
         prose_title(prose, ROLE_HEADING, "method");
-        for (size_t m = 0; m < METHOD_COUNT; m++)
-            prose_add(prose, m == form->method ? ROLE_TEXT : ROLE_FAINT, "%s: %s", methods[m],
-                      form->requests[m]->operation->summary);
+        for (size_t m = 0; m < form->method_count; m++)
+            prose_add(prose, m == form->method ? ROLE_TEXT : ROLE_FAINT, "%s: %s",
+                      form->requests[m]->operation->name, form->requests[m]->operation->summary);
         break;
     case ROW_FOLD:
         prose_title(prose, ROLE_HEADING, "advanced");
         prose_add(prose, ROLE_TEXT, "Options that seldom need changing. Enter shows or hides them.");
         break;
     }
+}
+
+void form_write_lines(const struct form *form, struct prose *prose)
+{
+    g_autoptr(GString) lua = g_string_new(""), shell = g_string_new("");
+    spell_lua(lua, form_request(form), NULL);
+    prose_add_labelled(prose, ROLE_FAINT, "Lua    ", ROLE_CODE, lua->str);
+    if (spell_shell(shell, form_request(form)))
+        prose_add_labelled(prose, ROLE_FAINT, "Shell  ", ROLE_CODE, shell->str);
 }

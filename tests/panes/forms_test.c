@@ -1,0 +1,35 @@
+#include "support/drive.h"
+
+THREADED_TEST(every_operation_has_a_form_at_any_size)
+{
+    drive_open(80, 24, NULL);
+    for (const struct operation *const *operation = operations; *operation; operation++) {
+        g_autofree char *keys = g_strdup_printf(":%s form\r", (*operation)->name);
+        g_autofree char *lua = g_strdup_printf("Lua    ogive.%s(", (*operation)->name);
+        drive_type(keys);
+        CHECK_CONTAINS(drive_screen(), lua);
+        drive_resize((int)(operation - operations), 9);
+        drive_resize(80, 24);
+        drive_press("Esc");
+    }
+    drive_close();
+}
+
+THREADED_TEST(a_form_takes_what_is_open_refuses_a_bad_value_and_keeps_the_rest)
+{
+    drive_open(100, 30, "lsat7");
+    drive_await("1000 × 5");
+    drive_type(":fit form\rR");
+    drive_await("m1 done");
+    drive_type(":score form\rj");
+    drive_press("Right");
+    CHECK_CONTAINS(drive_screen(), "ogive.score(d1, { bank = m1 })");
+    drive_type("R");
+    CHECK_CONTAINS(drive_await("reliability"), "[3 Results]");
+    drive_type(":simulate form\r\r2pl\rj\rmany\r");
+    CHECK_CONTAINS(drive_screen(), "\n ! ");
+    drive_press("^U 7 0 Enter Esc");
+    drive_type(":simulate form\r");
+    CHECK_CONTAINS(drive_screen(), "ogive simulate 2pl --persons 70");
+    drive_close();
+}
