@@ -47,6 +47,22 @@ static double log_prior(struct point *point, bool with_slopes)
     return sum;
 }
 
+static double log_odds_prior(struct point *point, bool with_slopes)
+{
+    const struct model *model = point->model;
+    struct odds_prior prior = model->odds_prior;
+    double sum = 0, first = point->cell[SHARE_SLOT];
+    for (size_t g = 1; prior.sd > 0 && g < model->classes; g++) {
+        size_t cell = model_cell(model, g, SHARE_SLOT);
+        double z = (log(point->cell[cell] / first) - prior.mean) / prior.sd,
+               pull = with_slopes ? z / prior.sd : 0;
+        sum -= z * z / 2;
+        point->cell_slope[cell] -= pull / point->cell[cell];
+        point->cell_slope[SHARE_SLOT] += pull / first;
+    }
+    return sum;
+}
+
 double objective_at(struct objective *objective, const double *x, double *gradient)
 {
     struct point *point = &objective->point;
@@ -61,7 +77,8 @@ double objective_complete(struct objective *objective, double *gradient)
 {
     struct point *point = &objective->point;
     const struct model *model = point->model;
-    double value = objective->loglik + log_prior(point, gradient) + (model->bayesian ? point->log_volume : 0);
+    double value = objective->loglik + log_prior(point, gradient) + log_odds_prior(point, gradient) +
+                   (model->bayesian ? point->log_volume : 0);
     if (gradient) {
         point_pull_back(point, gradient);
         if (model->bayesian)

@@ -78,11 +78,14 @@ struct model {
     bool longitudinal; /* the traits are a chain of occasions, on one scale through items that repeat */
     bool bayesian;
     struct prior prior[KINDS];
+    struct odds_prior {
+        double mean, sd; /* none if `sd` is 0 */
+    } odds_prior;        /* normal, on each class's log odds against the first */
 
     /* From model_lay_out. */
     size_t classes, slots, cells;
     double *constant; /* by cell; NAN until something fixes it */
-    bool labelled;    /* the user fixed a value in one class alone, so the classes cannot trade places */
+    bool labelled;    /* a fixed value or a prior tells the classes apart, so they cannot trade places */
 
     /* From model_tied; else NULL. By cell: the first class that has the same parameter there. */
     const uint8_t *same_as;

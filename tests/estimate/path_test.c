@@ -339,6 +339,31 @@ TEST(path_share_prior_pulls_the_classes_logit)
     CHECK_NEAR(table_number(table_in(result, "classes"), "share", 1), 1 / (1 + exp(2)), 0.005);
 }
 
+/* These data have one class, so the best fit with no prior sets a few odd people apart. */
+TEST(path_share_prior_ranks_the_random_starts)
+{
+    struct result *data = operate_on("simulate", "rasch", "persons=500 items=10 seed=1");
+    struct result *path = operate("path", NULL, data, NULL, "share_prior=-0.7,0.2 lambdas=0 starts=6 seed=1");
+    double z =
+        (log(number_in(path, "populations", "share", 1) / number_in(path, "populations", "share", 0)) + 0.7) /
+        0.2;
+    CHECK_NEAR(z, 0, 1);
+    CHECK_NEAR(path_in(path)->search->summit->value, figure(path, "loglik") - z * z / 2, 0.01);
+}
+
+TEST(path_climbs_from_a_given_start_and_tables_each_lambda_as_its_fit_does)
+{
+    struct outcome outcome = test_shell(
+        "ogive -e 'fit = ogive.fit(\"mental_rotation\", { classes = 2, model = \"rasch\", seed = 1 }); "
+        "p = ogive.path(\"mental_rotation\", { start = fit, lambdas = { 0, 0.2 }, lambda = 0.2 }); "
+        "function near(a, b) return math.abs(a - b) < 1e-3 end; b = p:columns(\"difficulties\").b; "
+        "class = p:table(\"populations\")[4]; "
+        "print(#p:table(\"starts\"), near(p:table(\"path\")[1].loglik, fit.loglik), "
+        "near(b[#b], p:columns(\"items\").b[#b // 2]), near(class.sd ^ 2, p:table(\"classes\")[2].var), "
+        "near(class.mean, p:table(\"classes\")[2].mean))'");
+    CHECK_TEXT(outcome.out, "1\ttrue\ttrue\ttrue\ttrue\n");
+}
+
 TEST(path_results_serve_as_fits_and_the_example_runs)
 {
     struct outcome outcome = test_shell("ogive -e 'p = ogive.path(\"math_exam\", { seed = 1, starts = 3 }); "
@@ -359,6 +384,8 @@ TEST(path_refuses_what_it_cannot_do_and_says_why)
         {"path lsat7 --share-prior 1", "a mean and an SD"},
         {"path lsat7 --equal-items '*'", "no effect to penalize"},
         {"path math_exam --group group --classes 3", "not both"},
+        {"path lsat7 --start bank_teaching", "the data's 5 items"},
+        {"path lsat7 --start bank_teaching --starts 2", "Leave out start or starts"},
         {"refit lsat7", "takes the result of path"},
     };
     for (size_t c = 0; c < G_N_ELEMENTS(cases); c++) {

@@ -61,19 +61,13 @@ static double add_wall(const struct scheme *scheme, const double *x, double *gra
     return value;
 }
 
-/* The smooth part of what is minimized. The class logits are the model's last coordinates. */
+/* The smooth part of what is minimized. */
 static double smooth_at(struct descent *descent, const double *x, double *gradient)
 {
     const struct model *model = descent->layout->model;
-    struct prior_on_logits prior = descent->near.scheme->share_prior;
     double value = -objective_at(descent->objective, x, gradient);
     for (size_t i = 0; i < model->coordinates; i++)
         gradient[i] = -gradient[i];
-    for (size_t i = model->coordinates - (model->classes - 1); prior.sd > 0 && i < model->coordinates; i++) {
-        double z = (x[i] - prior.mean) / prior.sd;
-        value += z * z / 2;
-        gradient[i] += z / prior.sd;
-    }
     return value + add_wall(descent->near.scheme, x, gradient);
 }
 

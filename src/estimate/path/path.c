@@ -55,16 +55,21 @@ size_t path_nearest(const struct path *path, double lambda)
     return nearest;
 }
 
+void path_place_search(struct search *search, const double *cells, int level)
+{
+    model_coordinates(search->model, cells, search->summit->x);
+    search->best = ascent_new(search->layout, search->tallies, search->summit->x);
+    search->best->level = level;
+    ascent_refine(search->best, NULL);
+    search->begun = search->reached = search->starts = 1;
+    search->stage = SEARCH_REFINING;
+}
+
 struct search *path_search_at(const struct path *path, size_t stop, const struct model *model)
 {
     struct search *search = search_new(model, path->search->data, 1, path->search->seed);
     g_autofree double *cells = g_new(double, model->cells);
     scheme_cells(path->scheme, path->stop[stop].x, cells);
-    model_coordinates(model, cells, search->summit->x);
-    search->best = ascent_new(search->layout, search->tallies, search->summit->x);
-    search->best->level = path->search->best->level;
-    ascent_refine(search->best, NULL);
-    search->begun = search->reached = 1;
-    search->stage = SEARCH_REFINING;
+    path_place_search(search, cells, path->search->best->level);
     return search;
 }

@@ -210,5 +210,8 @@ struct model *scheme_model_at(const struct scheme *scheme, const double *x, stru
     for (const struct threshold *own = scheme->threshold; own < scheme->threshold + scheme->thresholds; own++)
         for (size_t g = 0; g < model->classes; g++)
             same_as[model_cell(model, g, own->slot)] = threshold_first_alike(own, x, g);
-    return model_tied(scheme->unpenalized, same_as, error);
+    struct model *tied = model_tied(scheme->unpenalized, same_as, error);
+    if (tied)
+        tied->odds_prior = (struct odds_prior){0};
+    return tied;
 }

@@ -35,9 +35,6 @@ struct scheme {
     const struct model *unpenalized;
     struct model *model;
     const struct penalty *penalty;
-    struct prior_on_logits {
-        double mean, sd; /* none if `sd` is 0 */
-    } share_prior;
 
     size_t size; /* of a point */
     size_t nodes, thresholds, pairs;
@@ -78,5 +75,6 @@ void scheme_centre(const struct scheme *scheme, double *x);
 
 void scheme_cells(const struct scheme *scheme, const double *x, double *cells);
 
-/* The ordinary model whose thresholds are tied as they are at x. The caller frees it. */
+/* The ordinary model whose thresholds are tied as they are at x, with no prior on the shares. The caller
+ * frees it. */
 struct model *scheme_model_at(const struct scheme *scheme, const double *x, struct error *error);

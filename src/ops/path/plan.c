@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "estimate/path/path.h"
+#include "ops/bank/source.h"
 #include "ops/fit/outcome.h"
 #include "ops/read.h"
 
@@ -33,6 +34,9 @@ const struct option path_options[] = {
     {"starts", OPTION_INTEGER, .least = 1, .most = 10000, .advanced = true,
      .help = "Random starts for the unpenalized fit, where the path begins: 12 for each class after the "
              "first."},
+    {"start", OPTION_SOURCE, .advanced = true,
+     .help = "A fit, simulation or JSON model of the same items and classes. The unpenalized fit climbs from "
+             "its values, with no random starts."},
     {0},
 };
 
@@ -89,17 +93,51 @@ bool request_itinerary(const struct request *request, struct itinerary *itinerar
     return true;
 }
 
-static bool read_share_prior(const struct request *request, struct scheme *scheme, struct error *error)
+static bool read_share_prior(const struct request *request, struct model *model, struct error *error)
 {
     const char *const *words = request_words(request, "share_prior");
-    struct prior_on_logits *prior = &scheme->share_prior;
+    struct odds_prior *prior = &model->odds_prior;
     if (!*words)
         return true;
-    if (scheme->model->group)
+    if (model->group)
         return fail_usage(error, "Known groups have known shares. Leave out share_prior.");
+    model->labelled = true;
     return (g_strv_length((char **)words) == 2 && text_to_number(words[0], &prior->mean) &&
             text_to_number(words[1], &prior->sd) && prior->sd > 0) ||
            fail_usage(error, "share_prior takes a mean and an SD above 0, as in -0.7,0.4.");
+}
+
+static bool has_same_shape(const struct model *model, const struct model *other)
+{
+    bool same =
+        other && other->classes == model->classes && other->items == model->items && other->traits == 1;
+    for (size_t i = 0; same && i < model->items; i++)
+        same = other->item[i].type == model->item[i].type &&
+               other->item[i].categories == model->item[i].categories &&
+               g_str_equal(other->item[i].name, model->item[i].name);
+    return same;
+}
+
+static bool read_start(const struct request *request, struct search *search, struct error *error)
+{
+    if (!request_given(request, "start"))
+        return true;
+    if (request_given(request, "starts"))
+        return fail_usage(error, "start takes the place of random starts. Leave out start or starts.");
+    struct result *source = source_bank(request_source(request, "start"), error);
+    if (!source)
+        return false;
+    const struct bank *bank = result_facet(source, "bank");
+    bool sound = has_same_shape(search->model, bank->model);
+    if (sound)
+        path_place_search(search, bank->cells, 0);
+    else
+        fail(error,
+             "start: %s must have one trait, %zu classes or groups, and the data's %zu items, in their order "
+             "and of the path's type.",
+             bank->name, search->model->classes, search->model->items);
+    result_release(source);
+    return sound;
 }
 
 /* The `fit` of the same model with no penalty. */
@@ -132,12 +170,14 @@ struct result *plan_path(const struct request *request, struct search **search, 
     struct result *plan = plan_search(fit, false, search, error);
     request_free(fit);
     result_release(data);
-    if (!plan)
-        return NULL;
-    struct scheme *scheme = scheme_new((*search)->model, &penalties[request_choice(request, "penalty")],
-                                       penalty_forms[request_choice(request, "form")], error);
-    result_attach(plan, "scheme", scheme, release_scheme, NULL);
-    if (!scheme || !read_share_prior(request, scheme, error))
+    struct model *model = plan ? (struct model *)result_facet(plan, "model") : NULL;
+    struct scheme *scheme = NULL;
+    if (model && read_share_prior(request, model, error) && read_start(request, *search, error))
+        scheme = scheme_new(model, &penalties[request_choice(request, "penalty")],
+                            penalty_forms[request_choice(request, "form")], error);
+    if (scheme)
+        result_attach(plan, "scheme", scheme, release_scheme, NULL);
+    else
         g_clear_pointer(&plan, result_release);
     return plan;
 }

@@ -34,19 +34,24 @@ static struct table *make_path(const void *facet)
     return table;
 }
 
+static void add_threshold_row(struct table *table, const struct scheme *scheme, const struct stop *stop,
+                              size_t t, size_t class)
+{
+    const struct threshold *threshold = &scheme->threshold[t];
+    table_add_row(table);
+    put_lambda(table, stop->lambda);
+    table_put_text(table, "item", scheme->model->item[threshold->item].name);
+    if (threshold->step)
+        table_put_integer(table, "step", threshold->step);
+    put_class(table, scheme->model, class);
+}
+
 static void put_effect(struct table *table, const struct scheme *scheme, const struct stop *stop,
                        size_t effect)
 {
-    const struct model *model = scheme->model;
-    const struct threshold *threshold = &scheme->threshold[effect / scheme->pairs];
     struct node_pair pair = scheme->pair[effect % scheme->pairs];
-    table_add_row(table);
-    put_lambda(table, stop->lambda);
-    table_put_text(table, "item", model->item[threshold->item].name);
-    if (threshold->step)
-        table_put_integer(table, "step", threshold->step);
-    put_class(table, model, pair.node);
-    if (pair.versus < model->classes)
+    add_threshold_row(table, scheme, stop, effect / scheme->pairs, pair.node);
+    if (pair.versus < scheme->model->classes)
         table_put_integer(table, "versus", (double)pair.versus + 1);
     table_put_number(table, "effect", scheme_effect(scheme, stop->x, effect));
 }
@@ -59,6 +64,42 @@ static struct table *make_effects(const void *facet)
     for (size_t s = 0; s < path->stops; s++)
         for (size_t e = 0; e < path->scheme->effects; e++)
             put_effect(table, path->scheme, &path->stop[s], e);
+    return table;
+}
+
+static struct table *make_difficulties(const void *facet)
+{
+    const struct path *path = ((const struct selection *)facet)->path;
+    const struct scheme *scheme = path->scheme;
+    struct table *table = table_new(0);
+    for (const struct stop *stop = path->stop; stop < path->stop + path->stops; stop++)
+        for (size_t t = 0; t < scheme->thresholds; t++)
+            for (size_t g = 0; g < scheme->model->classes; g++) {
+                add_threshold_row(table, scheme, stop, t, g);
+                table_put_number(table, "b", stop->x[scheme->threshold[t].at[g]]);
+            }
+    return table;
+}
+
+static struct table *make_populations(const void *facet)
+{
+    const struct path *path = ((const struct selection *)facet)->path;
+    const struct model *model = path->scheme->model;
+    g_autofree double *cells = g_new(double, model->cells);
+    struct table *table = table_new(0);
+    for (size_t s = 0; s < path->stops; s++) {
+        scheme_cells(path->scheme, path->stop[s].x, cells);
+        for (size_t g = 0; g < model->classes; g++) {
+            const double *own = cells + g * model->slots;
+            table_add_row(table);
+            put_lambda(table, path->stop[s].lambda);
+            put_class(table, model, g);
+            table_put_number(table, "share",
+                             model->group ? group_share(path->search->layout, g) : own[SHARE_SLOT]);
+            table_put_number(table, "mean", own[trait_slot(0) + SLOT_MEAN]);
+            table_put_number(table, "sd", sqrt(own[trait_slot(0) + SLOT_VARIANCE]));
+        }
+    }
     return table;
 }
 
@@ -115,6 +156,8 @@ const struct table_maker path_tables[] = {
     {"verdict", "what was found, in words", .make = make_verdict},
     {"path", "the fit at each lambda", .make = make_path},
     {"effects", "every effect at every lambda", .make = make_effects},
+    {"difficulties", "each class's difficulties at every lambda", make_difficulties, .on_request = true},
+    {"populations", "each class's share, mean and SD at every lambda", make_populations, .on_request = true},
     {"bootstrap", "the standard error and p_boot of every effect, zeros too", make_bootstrap, true,
      has_bootstrap},
     {"starts", "where each start of the unpenalized fit led", make_starts, .on_request = true},
