@@ -30,6 +30,7 @@ function ogive.help(subject)
     stdout:write(get_guide().explain(subject))
 end
 
+core.load("plotting")(ogive)
 ogive.ui = core.load("ui")(core)
 ogive.show = show
 _G.ogive, _G.help, package.loaded.ogive = ogive, ogive.help, ogive

@@ -12,8 +12,9 @@ enum { FORMAT, TABLE, OUTPUT, OUTPUT_OPTIONS };
 
 static const struct option output_options[OUTPUT_OPTIONS] = {
     [FORMAT] = {"format", OPTION_CHOICE, "text, or the ending of --output",
-                "CSV holds one table: the main one, unless --table names another.",
-                (const char *const[]){"text", "csv", "json", NULL}},
+                "CSV and LaTeX hold one table, and SVG, PDF and PNG one picture: the main one, unless "
+                "--table names another.",
+                export_format_names},
     [TABLE] = {"table", OPTION_TEXT,
                .help = "Prints this table alone. Large ones, such as persons, are printed only when named."},
     [OUTPUT] = {"output", OPTION_TEXT, .help = "Writes to this file instead of standard output."},
@@ -24,6 +25,12 @@ struct command {
     const char *output[OUTPUT_OPTIONS];
     const struct format *format;
 };
+
+/* An operation's own option takes the place of an output option of the same name. */
+static bool is_own(const struct operation *operation, const struct option *option)
+{
+    return operation_option(operation, option->name, &(struct error){0});
+}
 
 const struct option *command_option_at(const struct operation *operation, size_t index)
 {
@@ -96,7 +103,7 @@ static bool parse_option(struct command *command, const char *argument, char ***
     const char *value = equals ? equals + 1 : take_value(option, rest);
     if (!value)
         return fail_usage(error, "%s needs a value. %s", flag, option->help);
-    if (index >= OUTPUT_OPTIONS)
+    if (is_own(command->request->operation, option))
         return set_option(command->request, option, value, error);
     command->output[index] = value;
     return true;
@@ -197,7 +204,8 @@ static enum status print_help(const struct operation *operation)
     help_operation(text, operation, DOOR_SHELL);
     g_string_append(text, "\nOutput:\n");
     for (size_t i = 0; i < OUTPUT_OPTIONS; i++)
-        help_option(text, &output_options[i], DOOR_SHELL);
+        if (!is_own(operation, &output_options[i]))
+            help_option(text, &output_options[i], DOOR_SHELL);
     g_string_append(text,
                     "\nJoin a list with commas, and put quotes around a pattern: --items 'q*,r1:r9'.\n");
     fputs(text->str, stdout);

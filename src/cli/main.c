@@ -40,7 +40,7 @@ static enum status print_help(char **arguments)
            "Usage:\n"
            "  ogive [FILE]                    open the workbench\n"
            "  ogive OPERATION FILE [--option VALUE ...]\n"
-           "        [--format text|csv|json] [--table NAME] [--output FILE]\n"
+           "        [--format FORMAT] [--table NAME] [--output FILE]\n"
            "  ogive OPERATION --help          list an operation's options\n"
            "  ogive run SCRIPT [ARG ...]      run a Lua script\n"
            "  ogive -e CODE                   run a line of Lua\n"

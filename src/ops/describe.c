@@ -67,7 +67,7 @@ static bool has_subtests(const void *description)
     return count > 0 && count <= MOST_GROUPS;
 }
 
-static bool can_correlate(const void *description)
+bool description_can_correlate(const void *description)
 {
     size_t items = ((const struct description *)description)->reading->dataset->items;
     return items > 1 && items <= MOST_CORRELATED;
@@ -82,8 +82,8 @@ static const struct table_maker tables[] = {
     {"curves", "the share giving each answer, by rest score", make_curves, .on_request = true},
     {"missing", "the kinds of missing answer in each item", make_missing, .on_request = true},
     {"scores", "the distribution of total scores", make_scores, .on_request = true},
-    {"correlations", "correlations between items", make_correlations, true, can_correlate},
-    {"scree", "eigenvalues, with parallel analysis", make_scree, true, can_correlate},
+    {"correlations", "correlations between items", make_correlations, true, description_can_correlate},
+    {"scree", "eigenvalues, with parallel analysis", make_scree, true, description_can_correlate},
     {0},
 };
 
@@ -152,6 +152,7 @@ static struct result *describe_data(const struct request *request, struct result
         result_note(result, "These statistics do not use the sampling weights; models do.");
     result_attach(result, "description", description, description_free, tables);
     result_attach(result, "reading", (void *)reading, NULL, reading_tables);
+    result_add_pictures(result, description, description_pictures);
     return result;
 }
 

@@ -3,7 +3,7 @@
 
 #include "data/reading.h"
 #include "data/subtests.h"
-#include "ops/result.h"
+#include "ops/picture.h"
 
 /* Everyone, or the people at one level of the covariate that the tables are split by. */
 struct part {
@@ -28,3 +28,14 @@ void part_add_row(const struct part *part, struct table *table);
 typedef void part_rows(const struct description *description, const struct part *part, struct table *table);
 part_rows describe_items, describe_categories, describe_curves, describe_missing;
 part_rows describe_groups, describe_scores, describe_subtests, describe_correlations, describe_scree;
+
+bool description_can_correlate(const void *description);
+
+/* Its pictures, and the same for a pane that has the table in hand. Scores are pooled to fit the bars. */
+extern const struct picture_maker description_pictures[];
+void description_plot_answers(struct plot *plot, const struct description *description,
+                              const struct table *curves, const struct coding *item);
+void description_plot_scores(struct plot *plot, const struct description *description,
+                             const struct table *scores, size_t most_bars);
+void description_plot_scree(struct plot *plot, const struct description *description,
+                            const struct table *scree, size_t part);

@@ -1,5 +1,7 @@
 #include "ops/picture.h"
 
+#include "ops/spell.h"
+
 #include <string.h>
 
 struct picture {
@@ -44,31 +46,72 @@ static const struct picture *find_picture(const struct result *result, const cha
     g_autoptr(GString) names = g_string_new("");
     const struct picture *picture;
     for (size_t p = 0; (picture = picture_at(result, table, p)); p++) {
-        if (strcmp(picture->maker->name, name) == 0)
+        if (!name || strcmp(picture->maker->name, name) == 0)
             return picture;
         g_string_append_printf(names, "%s%s", p ? ", " : "", picture->maker->name);
     }
-    fail_usage(error, "There is no picture \"%s\" of this %s. It has: %s.", name, table ? "table" : "result",
-               names->len ? names->str : "none");
+    if (name)
+        fail_usage(error, "There is no picture \"%s\" of this %s. It has: %s.", name,
+                   table ? "table" : "result", names->len ? names->str : "none");
+    else
+        fail_usage(error, "This %s has no picture of its own. Plot a table's columns, with table, x and y.",
+                   table ? "table" : "result");
     return NULL;
+}
+
+const struct picture_maker *result_picture_named(const struct result *result, const char *name,
+                                                 const char *table, struct error *error)
+{
+    const struct picture *picture = find_picture(result, name, table, error);
+    return picture ? picture->maker : NULL;
+}
+
+const struct table *result_picture_table(struct result *result, const struct picture_maker *maker,
+                                         const char *table, struct error *error)
+{
+    g_auto(GStrv) names = g_strsplit(table ? table : maker->tables, " ", -1);
+    const struct table *found = NULL;
+    for (char **name = names; *name && !found; name++)
+        found = result_table(result, *name, error);
+    return found;
+}
+
+void plot_add_to_recipe(struct plot *plot, const char *option, const char *value)
+{
+    if (!value)
+        return;
+    g_autoptr(GString) text = g_string_new("");
+    spell_lua_string(text, value, strlen(value));
+    plot->recipe = arena_printf(&plot->arena, "%s%s%s = %s", plot->recipe ? plot->recipe : "",
+                                plot->recipe ? ", " : "", option, text->str);
+}
+
+void plot_credit(struct plot *plot, const struct result *result, const char *picture, const char *row)
+{
+    plot->origin = result;
+    plot->caution = result->caution ? arena_printf(&plot->arena, "%s", result->caution) : NULL;
+    plot->recipe = NULL;
+    plot_add_to_recipe(plot, "picture", picture);
+    plot_add_to_recipe(plot, "row", row);
 }
 
 struct plot *result_picture(struct result *result, const char *name, const char *table, size_t row,
                             struct error *error)
 {
     const struct picture *picture = find_picture(result, name, table, error);
-    if (!picture)
-        return NULL;
-    const struct picture_maker *maker = picture->maker;
-    g_autofree char *first = g_strndup(maker->tables, strcspn(maker->tables, " "));
-    struct chosen_row chosen = {result_table(result, table ? table : first, error), row};
+    const struct picture_maker *maker = picture ? picture->maker : NULL;
+    struct chosen_row chosen = {maker ? result_picture_table(result, maker, table, error) : NULL, row,
+                                result};
     if (!chosen.table)
         return NULL;
     if (maker->by_row && row >= chosen.table->rows) {
-        fail_usage(error, "The %s table has no row %zu.", table ? table : first, row + 1);
+        fail_usage(error, "The table of the picture %s has no row %zu.", maker->name, row + 1);
         return NULL;
     }
     struct plot *plot = plot_new();
     maker->draw(plot, picture->facet, chosen);
+    plot_credit(plot, result, maker->name,
+                maker->by_row ? arena_printf(&plot->arena, "#%zu", row + 1) : NULL);
+    plot_add_to_recipe(plot, "table", table);
     return plot;
 }

@@ -8,6 +8,7 @@
 struct chosen_row {
     const struct table *table;
     size_t row;
+    struct result *result; /* for its other tables */
 };
 
 /* How to make one picture from a facet. Arrays of these end with an empty row. */
@@ -25,6 +26,20 @@ void result_add_pictures(struct result *result, const void *facet, const struct 
 
 /* The pictures that go beside a table, or with NULL all of them; NULL past the last. */
 const struct picture_maker *result_picture_at(const struct result *result, const char *table, size_t index);
+
+/* The one of that name, or with NULL the first. */
+const struct picture_maker *result_picture_named(const struct result *result, const char *name,
+                                                 const char *table, struct error *error);
+
+/* The table of that name, or with NULL the first that the picture goes beside. */
+const struct table *result_picture_table(struct result *result, const struct picture_maker *maker,
+                                         const char *table, struct error *error);
+
+/* Says which result a plot shows, and so gives it the caution. `picture` is the name by which the result
+ * offers the same, and `row` the name or number of its row; each may be NULL. */
+void plot_credit(struct plot *plot, const struct result *result, const char *picture, const char *row);
+/* After that: one more option, unless `value` is NULL. */
+void plot_add_to_recipe(struct plot *plot, const char *option, const char *value);
 
 /* A picture, for a row of a table that it goes beside; NULL means the first such. The caller frees it. */
 struct plot *result_picture(struct result *result, const char *name, const char *table, size_t row,

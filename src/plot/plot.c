@@ -18,6 +18,49 @@ struct plot *plot_new(void)
     return plot;
 }
 
+static void keep(struct plot *plot, const char **text)
+{
+    *text = *text ? arena_printf(&plot->arena, "%s", *text) : NULL;
+}
+
+static void keep_axis(struct plot *plot, struct axis *axis)
+{
+    keep(plot, &axis->label);
+    keep(plot, &axis->low_end);
+    keep(plot, &axis->high_end);
+    if (axis->names)
+        axis->names = ARENA_COPY(&plot->arena, axis->names, g_strv_length((char **)axis->names) + 1);
+    for (const char **name = axis->names; name && *name; name++)
+        keep(plot, name);
+}
+
+struct plot *plot_copy(const struct plot *plot)
+{
+    struct plot *copy = g_memdup2(plot, sizeof *plot);
+    copy->arena = (struct arena){0};
+    copy->series = g_array_copy(plot->series);
+    copy->marks = g_array_copy(plot->marks);
+    copy->callouts = g_array_copy(plot->callouts);
+    keep(copy, &copy->title);
+    keep(copy, &copy->caution);
+    keep(copy, &copy->recipe);
+    for (enum direction along = ALONG_X; along < DIRECTIONS; along++)
+        keep_axis(copy, &copy->axis[along]);
+    for (size_t s = 0; s < copy->series->len; s++) {
+        struct series *series = &g_array_index(copy->series, struct series, s);
+        keep(copy, &series->label);
+        series->x = ARENA_COPY(&copy->arena, series->x, series->count);
+        series->y = ARENA_COPY(&copy->arena, series->y, series->count);
+    }
+    for (size_t m = 0; m < copy->marks->len; m++) {
+        keep(copy, &g_array_index(copy->marks, struct mark, m).before);
+        keep(copy, &g_array_index(copy->marks, struct mark, m).after);
+    }
+    for (size_t c = 0; c < copy->callouts->len; c++)
+        keep(copy, &g_array_index(copy->callouts, struct callout, c).text);
+    return copy;
+}
+
 void plot_free(struct plot *plot)
 {
     if (!plot)
@@ -58,6 +101,11 @@ struct series plot_add_on_right(struct plot *plot, const char *label, size_t cou
     plot_add(plot, SERIES_POINTS, label, count);
     last_series(plot)->on_right = true;
     return *last_series(plot);
+}
+
+void plot_use_pen(struct plot *plot, size_t pen)
+{
+    last_series(plot)->pen = pen;
 }
 
 void plot_callout(struct plot *plot, struct callout callout)
@@ -142,7 +190,7 @@ struct range plot_range(const struct plot *plot, enum direction along)
 {
     struct range data = range_of(NULL, 0), given = plot->axis[along].range;
     for (size_t s = 0; s < plot->series->len; s++) {
-        struct range range = series_range(&g_array_index(plot->series, struct series, s), along);
+        struct range range = series_range(plot_series(plot, s), along);
         data = (struct range){fmin(data.low, range.low), fmax(data.high, range.high)};
     }
     double low = isnan(given.low) ? data.low : given.low, high = isnan(given.high) ? data.high : given.high;
@@ -157,26 +205,4 @@ struct range plot_range(const struct plot *plot, enum direction along)
 double range_share(struct range range, double value)
 {
     return (value - range.low) / (range.high - range.low);
-}
-
-struct ticks range_ticks(struct range range, int most)
-{
-    static const double multiples[] = {1, 2, 5};
-    const double slack = 1e-9;
-    double span = range.high - range.low;
-    if (most < 1 || !isnormal(span) || span < 0)
-        return (struct ticks){0};
-    for (int power = (int)floor(log10(span / most));; power++)
-        for (size_t m = 0; m < G_N_ELEMENTS(multiples); m++) {
-            double step = multiples[m] * pow(10, power), first = ceil(range.low / step - slack);
-            double count = floor(range.high / step + slack) - first + 1;
-            if (count <= most)
-                return (struct ticks){first * step, step, (int)count, MAX(0, -power)};
-        }
-}
-
-double ticks_at(struct ticks ticks, int index)
-{
-    double value = ticks.first + index * ticks.step;
-    return fabs(value) < ticks.step / 2 ? 0 : value;
 }

@@ -15,10 +15,14 @@ struct axis {
     const char *label;
     struct range range;             /* an end that is NAN follows the data */
     const char *low_end, *high_end; /* words that stand in for the numbers, or NULL */
+    const char **names;             /* words for the places 1, 2, ..., ending with NULL; or NULL */
+    bool logarithmic;               /* the values are logarithms to base 10 of what they are read as */
+    int columns;                    /* in glyphs, the least width of its numbers, so that plots line up */
 };
 
-/* Points are dots, for a cloud of them. Markers are larger, and each pen has a shape of its own. */
-enum series_kind { SERIES_LINE, SERIES_POINTS, SERIES_MARKERS, SERIES_BARS };
+/* Points are dots, for a cloud of them. Markers are larger, and each pen has a shape of its own.
+ * Whiskers join their points in pairs. */
+enum series_kind { SERIES_LINE, SERIES_POINTS, SERIES_MARKERS, SERIES_BARS, SERIES_WHISKERS };
 
 /* A NAN breaks a line. Bars rise from zero, and are evenly spaced along x. */
 struct series {
@@ -45,17 +49,28 @@ struct mark {
 
 struct plot {
     struct arena arena;
-    const char *title; /* may be NULL */
+    const char *title;   /* may be NULL */
+    const char *caution; /* of the result that it shows, or NULL */
+    const void *origin;  /* that result, to know it by */
+    const char *recipe;  /* the options, in Lua, with which `plot` draws this from it; or NULL */
     struct axis axis[DIRECTIONS];
     bool bare;   /* a diagram: the axes are not drawn */
     bool lanes;  /* each series has a strip of its own, all on the same scales */
-    bool tagged; /* each line has its label at its right end, in place of a legend */
+    bool tagged; /* in glyphs, each line has its label at its right end, in place of a legend */
+    bool noisy;  /* the lines are too jagged for dashes, and glyphs show only some of their points */
     GArray *series, *marks, *callouts;
 };
 
 /* Labels are not copied: they outlast the plot or come from its arena. */
 struct plot *plot_new(void);
+/* A copy that owns all its labels. */
+struct plot *plot_copy(const struct plot *plot);
 void plot_free(struct plot *plot);
+
+static inline const struct series *plot_series(const struct plot *plot, size_t index)
+{
+    return &g_array_index(plot->series, struct series, index);
+}
 
 /* Adds a series of zeros, whose arrays the caller fills. */
 struct series plot_add(struct plot *plot, enum series_kind kind, const char *label, size_t count);
@@ -63,6 +78,9 @@ struct series plot_add(struct plot *plot, enum series_kind kind, const char *lab
 struct series plot_add_companion(struct plot *plot, enum series_kind kind, size_t count);
 /* A curve that is read against the axis on the right. It is dotted, to be told from the others. */
 struct series plot_add_on_right(struct plot *plot, const char *label, size_t count);
+
+/* Changes the pen of the last series, and so of those that follow. */
+void plot_use_pen(struct plot *plot, size_t pen);
 
 void plot_mark(struct plot *plot, struct mark mark);
 void plot_callout(struct plot *plot, struct callout callout);
@@ -85,12 +103,3 @@ struct range range_of(const double *values, size_t count);
 
 /* Where `value` lies: 0 at the low end and 1 at the high end. */
 double range_share(struct range range, double value);
-
-/* Round values inside a range. */
-struct ticks {
-    double first, step;
-    int count, decimals;
-};
-
-struct ticks range_ticks(struct range range, int most);
-double ticks_at(struct ticks ticks, int index);

@@ -11,11 +11,16 @@ struct cell {
     enum role role;
 };
 
+struct plot;
+
 struct grid {
     int width, height;
     struct cell *cells;
     enum glyphs glyphs;
     int caret_x, caret_y; /* where typing goes; negative when nothing is being typed */
+    /* Optional: told of each plot that is drawn, and whether its box has the keys. */
+    void (*spot_plot)(void *spotter, const struct plot *plot, bool focused);
+    void *spotter;
 };
 
 /* Positions given with an area count from its own top left corner. */

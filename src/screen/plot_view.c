@@ -1,32 +1,17 @@
 #include "screen/plot_view.h"
 
 #include "base/text.h"
+#include "plot/ticks.h"
 #include "screen/canvas.h"
 
 #include <math.h>
-#include <stdio.h>
 
-enum { LABEL_SIZE = 24, COLUMNS_PER_TICK = 9, ROOMY_HEIGHT = 10 };
+enum { COLUMNS_PER_TICK = 9, ROOMY_HEIGHT = 10 };
 
 struct scales {
     const struct plot *plot;
     struct range x, y, right;
 };
-
-static const struct series *series_at(const struct plot *plot, size_t index)
-{
-    return &g_array_index(plot->series, struct series, index);
-}
-
-static const char *tick_label(struct ticks ticks, int index, char label[LABEL_SIZE])
-{
-    double value = ticks_at(ticks, index);
-    if (fabs(value) >= 1e7 || ticks.decimals > 6)
-        snprintf(label, LABEL_SIZE, "%.3g", value);
-    else
-        snprintf(label, LABEL_SIZE, "%.*f", ticks.decimals, value);
-    return label;
-}
 
 static struct point point_of(const struct scales *scales, const struct series *series, size_t i)
 {
@@ -80,25 +65,36 @@ static void draw_bars(const struct scales *scales, const struct series *series, 
     }
 }
 
+/* A line through every point of noise would be a solid band, so it goes through about one for each dot. */
+static size_t stride_of(const struct scales *scales, const struct series *series, struct area area)
+{
+    if (!scales->plot->noisy || series->count < 2)
+        return 1;
+    double points = (scales->x.high - scales->x.low) / (series->x[1] - series->x[0]);
+    return 1 + (size_t)(points / MAX(area.width, 1) / (scales->plot->lanes ? 2 : 1));
+}
+
 /* Draws the series from `first` up to `end` on top of one another. */
 static void draw_series(const struct scales *scales, size_t first, size_t end, struct area area)
 {
     struct canvas canvas = canvas_new(area);
     for (size_t s = first; s < end; s++) {
-        const struct series *series = series_at(scales->plot, s);
+        const struct series *series = plot_series(scales->plot, s);
         if (series->kind == SERIES_BARS) {
             draw_bars(scales, series, &canvas, role_of_series(series->pen));
             continue;
         }
-        for (size_t i = 0; series->kind != SERIES_MARKERS && i < series->count; i++) {
-            bool joined = series->kind == SERIES_LINE && i > 0 && isfinite(series->y[i - 1]);
-            canvas_line(&canvas, point_of(scales, series, i - joined), point_of(scales, series, i),
+        size_t stride = stride_of(scales, series, area);
+        for (size_t i = 0; series->kind != SERIES_MARKERS && i < series->count; i += stride) {
+            bool joined = series->kind == SERIES_WHISKERS ? i % 2 : series->kind == SERIES_LINE && i > 0;
+            size_t from = joined && isfinite(series->y[i - stride]) ? i - stride : i;
+            canvas_line(&canvas, point_of(scales, series, from), point_of(scales, series, i),
                         role_of_series(series->pen));
         }
     }
     canvas_clear(&canvas);
     for (size_t s = first; s < end; s++)
-        draw_markers(scales, series_at(scales->plot, s), area);
+        draw_markers(scales, plot_series(scales->plot, s), area);
 }
 
 static void draw_marks(const struct scales *scales, enum direction along, struct area area)
@@ -118,25 +114,27 @@ static void draw_marks(const struct scales *scales, enum direction along, struct
 /* Draws the numbers at one side, and leaves `area` with what is beside them. */
 static void draw_y_axis(const struct scales *scales, enum direction along, struct area *area)
 {
-    const struct axis *axis = &scales->plot->axis[along];
     struct range range = along == ALONG_Y ? scales->y : scales->right;
     struct area (*take)(struct area *, int) = along == ALONG_Y ? area_take_left : area_take_right;
-    if (axis->low_end && axis->high_end) {
-        struct area margin = take(area, (int)MAX(text_width(axis->low_end), text_width(axis->high_end)) + 1);
-        area_print(margin, 0, 0, ROLE_FAINT, axis->high_end);
-        area_print(margin, 0, margin.height - 1, ROLE_FAINT, axis->low_end);
-        return;
-    }
-    struct ticks ticks = range_ticks(range, MIN(area->height, 2 + area->height / 3));
-    char label[LABEL_SIZE];
-    int width = 0;
-    for (int i = 0; i < ticks.count; i++)
-        width = MAX(width, (int)text_width(tick_label(ticks, i, label)));
+    SCRATCH(scratch);
+    struct scale scale =
+        plot_scale(scales->plot, along, range, MIN(area->height, 2 + area->height / 3), &scratch);
+    int width = scales->plot->axis[along].columns;
+    for (int i = 0; i < scale.count; i++)
+        width = MAX(width, (int)text_width(scale.tick[i].label));
     struct area margin = take(area, width);
     take(area, 1);
-    for (int i = 0; i < ticks.count; i++)
-        area_print_right(margin, canvas_row(margin, range_share(range, ticks_at(ticks, i))), ROLE_FAINT,
-                         tick_label(ticks, i, label));
+    for (const struct tick *tick = scale.tick; tick < scale.tick + scale.count; tick++)
+        area_print_right(margin, canvas_row(margin, range_share(range, tick->at)), ROLE_FAINT, tick->label);
+}
+
+static int widest_label(const struct plot *plot)
+{
+    size_t width = 0;
+    for (size_t s = 0; s < plot->series->len; s++)
+        if (plot_series(plot, s)->label)
+            width = MAX(width, text_width(plot_series(plot, s)->label));
+    return (int)width;
 }
 
 static int by_last_height(const void *first, const void *second)
@@ -150,17 +148,14 @@ static int by_last_height(const void *first, const void *second)
  */
 static void draw_tags(const struct scales *scales, struct area *area)
 {
-    int width = 0;
-    for (size_t s = 0; s < scales->plot->series->len; s++)
-        width = MAX(width, (int)text_width(series_at(scales->plot, s)->label));
-    struct area margin = area_take_right(area, MIN(width, area->width / 4) + 1);
+    struct area margin = area_take_right(area, MIN(widest_label(scales->plot), area->width / 4) + 1);
     g_autofree bool *taken = g_new0(bool, margin.height + 1);
     g_autoptr(GArray) rising = g_array_copy(scales->plot->series);
     g_array_sort(rising, by_last_height);
     for (size_t s = 0; s < rising->len; s++) {
         const struct series *series = &g_array_index(rising, struct series, s);
         int end = series->count ? canvas_row(margin, point_of(scales, series, series->count - 1).y) : 0;
-        for (int tried = 0; series->count && tried < 2 * margin.height; tried++) {
+        for (int tried = 0; series->label && series->count && tried < 2 * margin.height; tried++) {
             int row = end + (tried % 2 ? -(tried + 1) / 2 : tried / 2);
             if (row >= 0 && row < margin.height && !taken[row]) {
                 taken[row] = true;
@@ -187,17 +182,15 @@ static void draw_overlaid(const struct scales *scales, struct area *area)
 
 static void draw_lanes(const struct scales *scales, struct area *area)
 {
-    int lanes = (int)scales->plot->series->len, height = area->height / lanes, width = 0;
-    for (int s = 0; s < lanes; s++)
-        if (series_at(scales->plot, s)->label)
-            width = MAX(width, (int)text_width(series_at(scales->plot, s)->label) + 1);
+    int lanes = (int)scales->plot->series->len, height = area->height / lanes,
+        width = widest_label(scales->plot);
     area_take_top(area, area->height - lanes * height);
-    struct area margin = area_take_left(area, width);
+    struct area margin = area_take_left(area, width + (width > 0));
     for (int s = 0; s < lanes; s++) {
         struct area lane = area_part(*area, 0, s * height, area->width, height);
-        if (series_at(scales->plot, s)->label)
+        if (plot_series(scales->plot, s)->label)
             area_print(margin, 0, s * height + height / 2, role_of_series(s),
-                       series_at(scales->plot, s)->label);
+                       plot_series(scales->plot, s)->label);
         draw_marks(scales, ALONG_Y, lane);
         draw_series(scales, s, s + 1, lane);
     }
@@ -206,21 +199,16 @@ static void draw_lanes(const struct scales *scales, struct area *area)
 
 static void draw_x_axis(const struct scales *scales, struct area line)
 {
-    const struct axis *axis = &scales->plot->axis[ALONG_X];
+    SCRATCH(scratch);
+    int most = scales->plot->axis[ALONG_X].names ? line.width : 1 + line.width / COLUMNS_PER_TICK;
+    struct scale scale = plot_scale(scales->plot, ALONG_X, scales->x, most, &scratch);
     area_fill(line, ROLE_BORDER, U'─');
-    if (axis->low_end && axis->high_end) {
-        area_print(line, 0, 0, ROLE_FAINT, axis->low_end);
-        area_print_right(line, 0, ROLE_FAINT, axis->high_end);
-        return;
-    }
-    struct ticks ticks = range_ticks(scales->x, 1 + line.width / COLUMNS_PER_TICK);
-    for (int i = 0, free_from = 0; i < ticks.count; i++) {
-        char label[LABEL_SIZE];
-        int width = (int)text_width(tick_label(ticks, i, label));
-        int x = canvas_column(line, range_share(scales->x, ticks_at(ticks, i))) - width / 2;
+    for (int i = 0, free_from = 0; i < scale.count; i++) {
+        int width = (int)text_width(scale.tick[i].label);
+        int x = canvas_column(line, range_share(scales->x, scale.tick[i].at)) - width / 2;
         x = MIN(MAX(x, 0), line.width - width);
         if (x >= free_from)
-            free_from = area_print(line, x, 0, ROLE_FAINT, label) + 1;
+            free_from = area_print(line, x, 0, ROLE_FAINT, scale.tick[i].label) + 1;
     }
 }
 
@@ -248,9 +236,9 @@ static void draw_caption(const struct scales *scales, struct area line)
 static const char *key_of(const struct plot *plot, size_t pen)
 {
     for (size_t s = 0; s < plot->series->len; s++)
-        if (series_at(plot, s)->pen == pen && series_at(plot, s)->kind == SERIES_MARKERS)
+        if (plot_series(plot, s)->pen == pen && plot_series(plot, s)->kind == SERIES_MARKERS)
             return marker_of(pen);
-        else if (series_at(plot, s)->pen == pen && series_at(plot, s)->kind == SERIES_POINTS)
+        else if (plot_series(plot, s)->pen == pen && plot_series(plot, s)->kind == SERIES_POINTS)
             return "┈";
     return "━";
 }
@@ -264,7 +252,7 @@ static void draw_legend(const struct plot *plot, bool lanes, struct area *area)
     if (plot->axis[ALONG_RIGHT].label)
         line.width = area_print_right(line, 0, ROLE_FAINT, plot->axis[ALONG_RIGHT].label);
     for (size_t s = 0; !lanes && !plot->tagged && s < plot->series->len; s++) {
-        const struct series *series = series_at(plot, s);
+        const struct series *series = plot_series(plot, s);
         if (series->label)
             x = area_printf(line, x, 0, role_of_series(series->pen), "%s %s  ", key_of(plot, series->pen),
                             series->label);
@@ -274,6 +262,8 @@ static void draw_legend(const struct plot *plot, bool lanes, struct area *area)
 
 void plot_view_draw(const struct plot *plot, struct area area)
 {
+    if (area.grid->spot_plot)
+        area.grid->spot_plot(area.grid->spotter, plot, area.focused);
     struct scales scales = {plot, plot_range(plot, ALONG_X), plot_range(plot, ALONG_Y),
                             plot_range(plot, ALONG_RIGHT)};
     if (plot->bare) {

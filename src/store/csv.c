@@ -85,4 +85,4 @@ static void write_csv(struct sink *sink, const struct document *document)
     }
 }
 
-const struct format csv_format = {"csv", true, write_csv};
+const struct format csv_format = {"csv", HOLDS_ONE_TABLE, .write = write_csv};

@@ -1,6 +1,8 @@
 #include "store/export.h"
 
 #include "base/file.h"
+#include "ops/job.h"
+#include "ops/plot/drawing.h"
 
 #include <errno.h>
 #include <string.h>
@@ -8,7 +10,19 @@
 
 enum { SPILL_SIZE = 1 << 16 };
 
-static const struct format *const formats[] = {&text_format, &csv_format, &json_format};
+static const struct format *const formats[] = {
+    &text_format,
+    &csv_format,
+    &json_format,
+    &markdown_format,
+    &latex_format,
+    &(const struct format){"svg", HOLDS_FIGURE, .medium = MEDIUM_SVG},
+    &(const struct format){"pdf", HOLDS_FIGURE, .medium = MEDIUM_PDF},
+    &(const struct format){"png", HOLDS_FIGURE, .medium = MEDIUM_PNG},
+};
+
+const char *const export_format_names[] = {"text", "csv", "json", "markdown", "latex",
+                                           "svg",  "pdf", "png",  NULL};
 
 static void pass_on(struct sink *sink)
 {
@@ -24,18 +38,26 @@ void sink_spill(struct sink *sink)
         pass_on(sink);
 }
 
+/* Text under such a name would pass for a damaged file. */
+static bool is_foreign_ending(const char *ending)
+{
+    static const char *const endings[] = {"jpg",  "jpeg", "gif",  "tif", "tiff", "eps", "ps",
+                                          "xlsx", "xls",  "docx", "rds", "sav",  NULL};
+    g_autofree char *lower = g_ascii_strdown(ending, -1);
+    return g_strv_contains(endings, lower);
+}
+
 const struct format *export_format(const char *name, const char *path, struct error *error)
 {
     const char *dot = path ? strrchr(path, '.') : NULL, *wanted = name ? name : dot ? dot + 1 : "";
-    g_autoptr(GString) names = g_string_new("");
-    for (size_t f = 0; f < G_N_ELEMENTS(formats); f++) {
-        if (g_ascii_strcasecmp(formats[f]->name, wanted) == 0)
+    for (size_t f = 0; f < G_N_ELEMENTS(formats); f++)
+        if (g_ascii_strcasecmp(formats[f]->name, wanted) == 0 ||
+            (formats[f]->ending && g_ascii_strcasecmp(formats[f]->ending, wanted) == 0))
             return formats[f];
-        g_string_append_printf(names, "%s%s", f ? ", " : "", formats[f]->name);
-    }
-    if (!name)
+    if (!name && !is_foreign_ending(wanted))
         return &text_format;
-    fail_usage(error, "format cannot be \"%s\" (it takes: %s).", name, names->str);
+    g_autofree char *names = g_strjoinv(", ", (char **)export_format_names);
+    fail_usage(error, "format cannot be \"%s\" (it takes: %s).", wanted, names);
     return NULL;
 }
 
@@ -63,12 +85,46 @@ static bool add_usual_tables(GArray *tables, struct result *result, bool one, st
     return !one || tables->len || add_table(tables, result, "summary", error);
 }
 
+/* A result that is no figure gives a picture: the one of that name, or the first beside that table. */
+static struct result *figure_of(struct result *result, const char *name, struct error *error)
+{
+    if (result_facet(result, "figure"))
+        return result_hold(result);
+    struct request *request = request_new(&plot_operation);
+    request_set_input(request, NULL, result);
+    struct error ignored;
+    if (name)
+        request_set(request,
+                    result_picture_at(result, name, 0) && !result_picture_named(result, name, NULL, &ignored)
+                        ? "table"
+                        : "picture",
+                    name, &ignored);
+    struct result *drawn = request_run(request, error);
+    request_free(request);
+    return drawn;
+}
+
+static bool export_figure(struct sink *sink, struct result *result, enum medium medium, const char *name,
+                          struct error *error)
+{
+    if (sink->stream && medium != MEDIUM_SVG && (fileno(sink->stream) < 0 || isatty(fileno(sink->stream))))
+        return fail_usage(error, "A PDF or PNG figure cannot be shown as text. Name a file to write it to.");
+    struct result *drawn = figure_of(result, name, error);
+    bool rendered = drawn && figure_render(result_facet(drawn, "figure"), medium, sink->text, error);
+    result_release(drawn);
+    if (rendered)
+        pass_on(sink);
+    return rendered;
+}
+
 bool export_result(struct sink *sink, struct result *result, const struct format *format, const char *table,
                    struct error *error)
 {
+    if (format->holds == HOLDS_FIGURE)
+        return export_figure(sink, result, format->medium, table, error);
     g_autoptr(GArray) tables = g_array_new(false, false, sizeof(struct named_table));
     if (table ? !add_table(tables, result, table, error)
-              : !add_usual_tables(tables, result, format->one_table, error))
+              : !add_usual_tables(tables, result, format->holds == HOLDS_ONE_TABLE, error))
         return false;
     format->write(sink, &(struct document){result, (void *)tables->data, tables->len, table != NULL});
     pass_on(sink);

@@ -4,6 +4,9 @@
 #include "ops/request.h"
 #include "store/format.h"
 
+/* Ends with NULL. */
+extern const char *const export_format_names[];
+
 /* The format of that name or, where `name` is NULL, the one that suits `path`, which may be NULL too. */
 const struct format *export_format(const char *name, const char *path, struct error *error);
 

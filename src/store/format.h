@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ops/result.h"
+#include "plot/paper.h"
 
 #include <stdio.h>
 
@@ -26,10 +27,14 @@ struct document {
     bool chosen; /* the user named the one table */
 };
 
+enum holding { HOLDS_TABLES, HOLDS_ONE_TABLE, HOLDS_FIGURE };
+
 struct format {
-    const char *name; /* also the ending of its files */
-    bool one_table;
-    void (*write)(struct sink *sink, const struct document *document);
+    const char *name; /* also an ending of its files */
+    enum holding holds;
+    void (*write)(struct sink *sink, const struct document *document); /* for tables */
+    const char *ending; /* the usual one, where that is not the name */
+    enum medium medium; /* for a figure */
 };
 
-extern const struct format text_format, csv_format, json_format;
+extern const struct format text_format, csv_format, json_format, markdown_format, latex_format;

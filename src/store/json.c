@@ -104,4 +104,4 @@ static void write_json(struct sink *sink, const struct document *document)
     g_string_append(out, "\n}\n");
 }
 
-const struct format json_format = {"json", false, write_json};
+const struct format json_format = {"json", HOLDS_TABLES, .write = write_json};

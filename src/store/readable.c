@@ -2,12 +2,14 @@
 
 #include "base/arena.h"
 #include "base/text.h"
+#include "plot/figure.h"
+#include "screen/plot_view.h"
 
 #include <math.h>
 #include <stdint.h>
 #include <string.h>
 
-enum { PAGE_WIDTH = 76, WIDEST_COLUMN = 40, GAP = 2 };
+enum { PAGE_WIDTH = 76, WIDEST_COLUMN = 40, GAP = 2, GLYPH_COLUMNS = 74, GLYPH_ROWS = 18, PANEL_ROWS = 12 };
 
 void readable_lines(GString *out, const char *text)
 {
@@ -117,8 +119,37 @@ void readable_caution(GString *out, const char *caution)
         readable_paragraph(g_string_append(out, "CAUTION: "), caution, 2);
 }
 
+static void append_plot(GString *out, const struct plot *plot, int rows)
+{
+    struct grid grid = {.glyphs = g_get_charset(NULL) ? GLYPHS_BRAILLE : GLYPHS_ASCII};
+    plot_view_draw(plot, grid_reset(&grid, GLYPH_COLUMNS, rows));
+    g_autofree char *text = grid_text(&grid);
+    g_string_append(out, text);
+    grid_clear(&grid);
+}
+
+static void append_figure(GString *out, const struct figure *figure)
+{
+    bool several = figure->plots->len > 1;
+    const char *title = figure_title(figure);
+    if (title && *title)
+        readable_paragraph(out, title, 0);
+    readable_caution(out, figure_caution(figure));
+    for (size_t p = 0; p < figure->plots->len; p++) {
+        const struct plot *plot = figure->plots->pdata[p];
+        if (several && plot->title)
+            readable_paragraph(g_string_append(out, out->len ? "\n" : ""), plot->title, 0);
+        append_plot(out, plot, several ? PANEL_ROWS : GLYPH_ROWS);
+    }
+}
+
 static void append_heading(GString *out, const struct result *result)
 {
+    const struct figure *figure = result_facet(result, "figure");
+    if (figure) {
+        append_figure(out, figure);
+        return;
+    }
     text_append_safe(out, result->title);
     g_string_append_c(out, '\n');
     readable_caution(out, result->caution);
@@ -142,7 +173,7 @@ static void append_table_names(GString *out, const char *label, const struct res
     for (size_t t = 0; t < result_table_count(result); t++)
         if (all || result_table_at(result, t)->on_request)
             g_string_append_printf(names, "%s%s", names->len ? ", " : "", result_table_at(result, t)->name);
-    if (names->len)
+    if (names->len && !result_facet(result, "figure"))
         readable_paragraph(g_string_append(out, label), names->str, 2);
 }
 
@@ -172,4 +203,4 @@ static void write_text(struct sink *sink, const struct document *document)
     append_table_names(sink->text, "\nMore tables, printed when named: ", document->result, false);
 }
 
-const struct format text_format = {"text", false, write_text};
+const struct format text_format = {"text", HOLDS_TABLES, write_text, .ending = "txt"};

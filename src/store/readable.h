@@ -18,5 +18,5 @@ void readable_table(struct sink *sink, const struct table *table, size_t most);
 /* The result's caution as a line, if it has one. */
 void readable_caution(GString *out, const char *caution);
 
-/* Title, caution, summary, notes and the names of the tables. */
+/* Title, caution, summary, notes and the names of the tables; or a figure, in glyphs. */
 void readable_overview(GString *out, const struct result *result);

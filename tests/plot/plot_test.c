@@ -1,4 +1,4 @@
-#include "plot/plot.h"
+#include "plot/ticks.h"
 
 #include "base/random.h"
 #include "support/test.h"

@@ -7,6 +7,7 @@
 #include "ops/fit/options.h"
 #include "ops/fit/plan.h"
 #include "ops/fit/tables.h"
+#include "ops/fit/traces.h"
 #include "ops/read.h"
 
 #include <math.h>
@@ -183,9 +184,11 @@ static struct result *finish(void *state, struct error *error)
     struct chains *chains = mcmc_look(sampling->run, true);
     bool kept = chains_kept(chains) > 0;
     struct result *result = report(sampling, chains, kept ? chains_tables : NULL);
-    if (kept)
+    if (kept) {
+        result_add_pictures(result, chains, chains_pictures);
         result_add_fit(result,
                        fit_from_chains(result_facet(sampling->plan, "search"), chains, &sampling->run->grid));
+    }
     size_t divergences = chains_divergences(chains);
     if (chains->verdict == VERDICT_LABEL_SWAP)
         result_note(result, "%s", chains->explanation);

@@ -1,6 +1,7 @@
 /* The posterior: a density for one trait, and an ellipse for any two. */
 #include "base/text.h"
 #include "panes/cat/parts.h"
+#include "plot/ticks.h"
 #include "screen/canvas.h"
 #include "screen/plot_view.h"
 

@@ -21,9 +21,9 @@ static void forget_run(struct watch *watch)
 {
     ranking_clear(&watch->ranking);
     table_view_clear(&watch->by_chain);
-    figure_clear(&watch->main);
-    figure_clear(&watch->ranks);
-    figure_clear(&watch->rhat);
+    easel_clear(&watch->main);
+    easel_clear(&watch->ranks);
+    easel_clear(&watch->rhat);
     result_drop(&watch->choice.result);
     watch->chains = NULL;
     watch->choice.raw = false;
@@ -151,7 +151,7 @@ static void draw_parameters(void *state, struct area inside)
 static void draw_plot(void *state, struct area inside)
 {
     struct watch *watch = state;
-    figure_draw(&watch->main, watch->choice, inside);
+    easel_draw(&watch->main, watch->choice, inside);
     const struct diagnostics *figures = &watch->chains->diagnostics[watch->choice.parameter];
     if (watch->choice.view != VIEW_RHAT && !watch->choice.raw && isfinite(figures->mean))
         frame_footer(inside, "mean %.2f, 95%% in %.2f to %.2f", figures->mean, figures->lower,
@@ -176,13 +176,13 @@ static void draw_ranks(void *state, struct area inside)
     struct watch *watch = state;
     struct figure_choice choice = watch->choice;
     choice.view = VIEW_RANK;
-    figure_draw(&watch->ranks, choice, inside);
+    easel_draw(&watch->ranks, choice, inside);
 }
 
 static void draw_rhat(void *state, struct area inside)
 {
     struct watch *watch = state;
-    figure_draw(&watch->rhat, (struct figure_choice){watch->choice.result, .view = VIEW_RHAT}, inside);
+    easel_draw(&watch->rhat, (struct figure_choice){watch->choice.result, .view = VIEW_RHAT}, inside);
 }
 
 static struct table_view *parameters_table(void *state)

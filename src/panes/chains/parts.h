@@ -13,7 +13,7 @@ struct watch {
     struct figure_choice choice;
     struct ranking ranking;
     struct table_view by_chain;
-    struct figure main, ranks, rhat;
+    struct easel main, ranks, rhat;
 
     size_t pace;               /* among those on offer; 0 is full speed */
     size_t paced;              /* the number of the latest run that has been given the pace */

@@ -3,12 +3,12 @@
 
 #include "base/text.h"
 #include "data/correlations.h"
-#include "plot/plot.h"
+#include "ops/describe.h"
 
 #include <math.h>
 #include <uchar.h>
 
-enum { MOST_COMPONENTS = 12, LABEL_WIDTH = 12 };
+enum { LABEL_WIDTH = 12 };
 
 static bool can_correlate(const struct data *data)
 {
@@ -109,28 +109,14 @@ static void draw_map(struct data *data, struct area inside)
         frame_footer(whole, "%zu items, averaged in %zu rows", items, rows);
 }
 
-static void add_scree_line(struct plot *plot, const struct table *scree, size_t top, size_t count,
-                           const char *label, const char *column)
-{
-    struct series line = plot_add(plot, SERIES_LINE, label, count);
-    for (size_t rank = 0; rank < count; rank++) {
-        line.x[rank] = (double)rank + 1;
-        line.y[rank] = table_number(scree, column, top + rank);
-    }
-}
-
 static void draw_plot(struct data *data, struct area inside)
 {
     const struct table *scree = data_table(data, "scree");
-    size_t items = data_reading(data)->dataset->items;
-    struct plot *plot = scree ? plot_new() : NULL;
-    frame_title(inside, ROLE_HEADING, "Eigenvalues");
-    if (plot) {
-        plot->tagged = true;
-        plot->axis[ALONG_Y].range.low = 0;
-        add_scree_line(plot, scree, data->level * items, MIN(items, MOST_COMPONENTS), "chance", "chance");
-        add_scree_line(plot, scree, data->level * items, MIN(items, MOST_COMPONENTS), "data", "eigenvalue");
-    }
+    struct plot *plot =
+        scree ? data_plot(data, "scree", data_split(data) ? data_split(data)->labels[data->level] : NULL)
+              : NULL;
+    if (plot)
+        description_plot_scree(plot, data_description(data), scree, data->level);
     data_draw_plot(plot, inside);
 }
 

@@ -1,7 +1,7 @@
 /* The Items view: each item's statistics and, for the chosen one, who gave each answer. */
 #include "panes/data/parts.h"
 
-#include "plot/plot.h"
+#include "ops/describe.h"
 
 #include <math.h>
 #include <string.h>
@@ -109,54 +109,15 @@ static void arrange(const struct data *data, struct area area, struct area *plac
     places[MAIN] = area;
 }
 
-/* The rows of the curves table from `first` that belong to one answer to one item in one group. */
-static size_t curve_length(const struct table *curves, size_t first)
-{
-    size_t end = first + 1;
-    static const char *const names[] = {"item", "code", "group"};
-    for (bool same = true; same && end < curves->rows; end += same)
-        for (size_t n = 0; n < G_N_ELEMENTS(names); n++)
-            same &= g_strcmp0(table_text(curves, names[n], end), table_text(curves, names[n], first)) == 0;
-    return end - first;
-}
-
-/* A line for each answer; or, when the data are split, the mean score of each group. */
-static struct plot *plot_curves(const struct coding *item, const struct table *curves, bool right_only)
-{
-    struct plot *plot = plot_new();
-    struct series series = {0};
-    for (size_t row = 0, length; row < curves->rows; row += length) {
-        length =
-            strcmp(table_text(curves, "item", row), item->column->name) == 0 ? curve_length(curves, row) : 1;
-        const char *group = table_text(curves, "group", row);
-        double score = table_number(curves, "score", row);
-        if (strcmp(table_text(curves, "item", row), item->column->name) != 0 ||
-            ((right_only || group) && !(score > 0)))
-            continue;
-        if (!group || g_strcmp0(group, series.label) != 0 || series.count != length)
-            series = plot_add(plot, SERIES_LINE, group ? group : table_text(curves, "code", row), length);
-        for (size_t i = 0; i < length; i++) {
-            series.x[i] = table_number(curves, "rest", row + i);
-            series.y[i] += (group ? score : 1) * table_number(curves, "share", row + i);
-        }
-    }
-    return plot;
-}
-
 static void draw_plot(struct data *data, struct area inside)
 {
     const struct coding *item = data_column_of_row(data);
     const struct table *curves = data_table(data, "curves");
     if (!item)
         return;
-    const struct covariate *split = data_split(data);
-    int top = item->left_out ? 0 : data_reading(data)->dataset->item[item->item].categories - 1;
-    frame_title(inside, ROLE_HEADING, "%s: %s by rest score", item->column->name, split ? "mean" : "share");
-    struct plot *plot = curves ? plot_curves(item, curves, top == 1 && !item->key) : NULL;
-    if (plot) {
-        plot->tagged = true;
-        plot->axis[ALONG_Y].range = (struct range){0, split ? MAX(top, 1) : 1};
-    }
+    struct plot *plot = curves ? data_plot(data, "answers", item->column->name) : NULL;
+    if (plot)
+        description_plot_answers(plot, data_description(data), curves, item);
     data_draw_plot(plot, inside);
 }
 

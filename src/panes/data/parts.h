@@ -86,8 +86,9 @@ const struct problem *data_chosen_problem(const struct data *data);
 
 /* The covariate that splits the description on show, or NULL. */
 const struct covariate *data_split(const struct data *data);
-/* Whether a row of a table belongs to that level of the split. Without a split, every row does. */
-bool data_row_in_level(const struct data *data, const struct table *table, size_t row, size_t level);
+const struct description *data_description(const struct data *data);
+/* An empty plot, which is to be that picture of the description. `row` may be NULL. */
+struct plot *data_plot(const struct data *data, const char *picture, const char *row);
 
 void data_write_summary(struct data *data, struct prose *prose);
 void data_write_problem(const struct problem *problem, struct prose *prose);

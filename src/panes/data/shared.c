@@ -46,16 +46,14 @@ const struct coding *data_column_of_row(const struct data *data)
     return data_coding_named(data, item ? item : table_text(view->table, "column", row));
 }
 
-const struct covariate *data_split(const struct data *data)
+const struct description *data_description(const struct data *data)
 {
-    const struct result *result = data->description.result;
-    return result ? ((const struct description *)result_facet(result, "description"))->split : NULL;
+    return result_facet(data->description.result, "description");
 }
 
-bool data_row_in_level(const struct data *data, const struct table *table, size_t row, size_t level)
+const struct covariate *data_split(const struct data *data)
 {
-    const struct covariate *split = data_split(data);
-    return !split || strcmp(table_text(table, "group", row), split->labels[level]) == 0;
+    return data->description.result ? data_description(data)->split : NULL;
 }
 
 void data_write_summary(struct data *data, struct prose *prose)
@@ -77,8 +75,20 @@ void data_write_problem(const struct problem *problem, struct prose *prose)
               problem->blocks ? "Nothing is fitted until this is settled. " : "");
 }
 
+struct plot *data_plot(const struct data *data, const char *picture, const char *row)
+{
+    struct plot *plot = plot_new();
+    plot_credit(plot, data->description.result, picture, row);
+    const struct covariate *split = data_split(data);
+    if (split)
+        plot_add_to_recipe(plot, "group", split->name);
+    return plot;
+}
+
 void data_draw_plot(struct plot *plot, struct area inside)
 {
+    if (plot)
+        frame_title(inside, ROLE_HEADING, "%s", plot->title);
     if (plot && plot->series->len)
         plot_view_draw(plot, inside);
     else

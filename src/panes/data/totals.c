@@ -1,9 +1,7 @@
 /* The Totals view: the histogram of total scores, with the figures of subtests and groups. */
 #include "panes/data/parts.h"
 
-#include "plot/plot.h"
-
-#include <math.h>
+#include "ops/describe.h"
 
 static void update(struct data *data, bool stale)
 {
@@ -26,38 +24,13 @@ static void arrange(const struct data *data, struct area area, struct area *plac
     places[PLOT] = area;
 }
 
-/* Scores are pooled so that each bar has a column of its own. Groups are drawn as shares, to be comparable.
- */
-static struct plot *plot_scores(const struct data *data, const struct table *scores, int width)
-{
-    const struct covariate *split = data_split(data);
-    struct plot *plot = plot_new();
-    const struct column *score = table_find(scores, "score");
-    size_t count = score ? (size_t)range_of(score->numbers, scores->rows).high + 1 : 0;
-    size_t pooled = 1 + count / MAX(width - 10, 1);
-    for (size_t level = 0; count && level < (split ? split->levels : 1); level++) {
-        struct series bars =
-            plot_add(plot, SERIES_BARS, split ? split->labels[level] : NULL, (count + pooled - 1) / pooled);
-        double people = 0;
-        for (size_t row = 0; row < scores->rows; row++)
-            if (data_row_in_level(data, scores, row, level)) {
-                bars.y[(size_t)score->numbers[row] / pooled] += table_number(scores, "n", row);
-                people += table_number(scores, "n", row);
-            }
-        for (size_t bar = 0; bar < bars.count; bar++) {
-            bars.x[bar] = (double)(bar * pooled) + (double)(pooled - 1) / 2;
-            bars.y[bar] /= split ? fmax(people, 1) : 1;
-        }
-    }
-    plot->lanes = split;
-    return plot;
-}
-
 static void draw_plot(struct data *data, struct area inside)
 {
     const struct table *scores = data_table(data, "scores");
-    frame_title(inside, ROLE_HEADING, "Total scores");
-    data_draw_plot(scores ? plot_scores(data, scores, inside.width) : NULL, inside);
+    struct plot *plot = scores ? data_plot(data, "scores", NULL) : NULL;
+    if (plot)
+        description_plot_scores(plot, data_description(data), scores, (size_t)MAX(inside.width - 10, 1));
+    data_draw_plot(plot, inside);
 }
 
 const struct view totals_view = {

@@ -51,12 +51,10 @@ static struct path_focus focus_in(const struct explorer *explorer, struct area i
                                explorer->alone, inside.width - SCALE_WIDTH - 1, inside.height - 1};
 }
 
-/* With the ends of each scale at one width, the plots' lambdas line up. */
-static void draw_plot(struct plot *plot, int decimals, struct area inside)
+/* With each scale at one width, the plots' lambdas line up. */
+static void draw_plot(struct plot *plot, struct area inside)
 {
-    struct range range = plot_range(plot, ALONG_Y);
-    plot->axis[ALONG_Y].low_end = arena_printf(&plot->arena, "%*.*f", SCALE_WIDTH, decimals, range.low);
-    plot->axis[ALONG_Y].high_end = arena_printf(&plot->arena, "%*.*f", SCALE_WIDTH, decimals, range.high);
+    plot->axis[ALONG_Y].columns = SCALE_WIDTH;
     frame_title(inside, ROLE_HEADING, "%s", plot->title);
     plot_view_draw(plot, inside);
     plot_free(plot);
@@ -68,7 +66,7 @@ void explorer_draw_paths(void *state, struct area inside)
     struct plot *plot = plot_new();
     (explorer->profiles ? path_plot_profiles : path_plot_effects)(plot, path_in(explorer),
                                                                   focus_in(explorer, inside));
-    draw_plot(plot, 1, inside);
+    draw_plot(plot, inside);
     frame_footer(inside, "lambda %g, %zu of %zu", explorer_stop(explorer)->lambda, explorer->stop + 1,
                  path_in(explorer)->stops);
 }
@@ -79,7 +77,7 @@ void explorer_draw_criteria(void *state, struct area inside)
     const struct path *path = path_in(explorer);
     struct plot *plot = plot_new();
     path_plot_criteria(plot, path, focus_in(explorer, inside));
-    draw_plot(plot, 0, inside);
+    draw_plot(plot, inside);
     g_autoptr(GString) here = g_string_new("");
     for (enum criterion criterion = 0; criterion < CRITERIA; criterion++)
         if (path_best(path, criterion) != SIZE_MAX)

@@ -174,7 +174,7 @@ static void draw_map(struct plot *plot, const void *facet, struct chosen_row cho
     scale_bars(people, range, 1);
     scale_bars(steps, range, -1);
     plot->axis[ALONG_X] = (struct axis){trait_label(model, topic.trait, &plot->arena), .range = range};
-    plot->axis[ALONG_Y] = (struct axis){NULL, {-1, 1}, "items", "people"};
+    plot->axis[ALONG_Y] = (struct axis){.range = {-1, 1}, .low_end = "items", .high_end = "people"};
     plot_title(plot, "People and items");
     plot_name_class(plot, model, topic.class);
 }

@@ -1,0 +1,215 @@
+#include "ops/plot/casting.h"
+
+#include <math.h>
+
+enum { BINS = 30 };
+
+/* The rows of one series. */
+struct strand {
+    const struct column *y;
+    const size_t *rows;
+    size_t count, pen;
+    const char *label;
+};
+
+static double scaled(const struct casting *casting, enum direction along, double value)
+{
+    return casting->logarithmic[along] ? log10(value) : value;
+}
+
+/* Series stand side by side within a category, with one empty place between categories. */
+static size_t places_in_category(const struct casting *casting)
+{
+    size_t series = casting->ys * casting->groups.count;
+    return series + (series > 1);
+}
+
+static double place_across(const struct casting *casting, double category, size_t pen)
+{
+    double series = (double)(casting->ys * casting->groups.count);
+    double width = casting->style == STYLE_BARS ? 1 : casting->style == STYLE_POINTS ? 0.6 : 0;
+    return category + 1 + width * ((double)pen - (series - 1) / 2) / (double)places_in_category(casting);
+}
+
+static double across(const struct casting *casting, struct strand strand, size_t i)
+{
+    if (casting_has_categories(casting))
+        return place_across(casting, (double)casting->categories.of_row[strand.rows[i]], strand.pen);
+    if (casting->style == STYLE_BARS)
+        return place_across(casting, (double)i, strand.pen);
+    return scaled(casting, ALONG_X, casting->x ? casting->x->numbers[strand.rows[i]] : (double)i + 1);
+}
+
+static void fill(struct series series, const struct casting *casting, struct strand strand)
+{
+    for (size_t i = 0; i < strand.count; i++) {
+        series.x[i] = across(casting, strand, i);
+        series.y[i] = scaled(casting, ALONG_Y, strand.y->numbers[strand.rows[i]]);
+    }
+}
+
+static bool add_bars(struct plot *plot, const struct casting *casting, struct strand strand,
+                     struct error *error)
+{
+    size_t places = places_in_category(casting),
+           count = casting->x ? casting->categories.count : strand.count;
+    struct series bars = plot_add(plot, SERIES_BARS, strand.label, count * places - (places > 1));
+    for (size_t b = 0; b < bars.count; b++) {
+        bars.x[b] = place_across(casting, 0, b);
+        bars.y[b] = NAN;
+    }
+    for (size_t i = 0; i < strand.count; i++) {
+        size_t row = strand.rows[i], category = casting->x ? casting->categories.of_row[row] : i;
+        double *height = &bars.y[category * places + strand.pen];
+        if (!isnan(*height))
+            return fail_usage(error,
+                              "Two rows would share the bar of \"%s\". Set them apart with by or panel.",
+                              casting->categories.names[category]);
+        *height = strand.y->numbers[row];
+    }
+    return true;
+}
+
+static void add_distribution(struct plot *plot, const struct casting *casting, struct strand strand)
+{
+    g_autofree double *values = g_new(double, strand.count);
+    size_t count = 0;
+    for (size_t i = 0; i < strand.count; i++)
+        count += !!isfinite(values[count] = scaled(casting, ALONG_X, strand.y->numbers[strand.rows[i]]));
+    struct range range = range_of(strand.y->numbers, casting->table->rows);
+    range = (struct range){scaled(casting, ALONG_X, range.low), scaled(casting, ALONG_X, range.high)};
+    double span = range.high - range.low;
+    bool whole = span == 0 || (strand.y->kind != COLUMN_NUMBER && !casting->logarithmic[ALONG_X]);
+    /* Whole numbers need bins of a whole width, or some bins would hold more of them than others. */
+    double width = whole ? ceil((span + 1) / (2 * BINS)) : span / BINS,
+           bins = whole ? ceil((span + 1) / width) : BINS;
+    if (whole)
+        range = (struct range){range.low - 0.5, range.low - 0.5 + bins * width};
+    if (casting->style == STYLE_DENSITY)
+        plot_add_density(plot, strand.label, values, count);
+    else
+        plot_add_histogram(plot, strand.label, values, count, range, count ? (size_t)bins : 0);
+}
+
+static void add_whiskers(struct plot *plot, const struct casting *casting, struct strand strand)
+{
+    struct series whiskers = plot_add_companion(plot, SERIES_WHISKERS, 2 * strand.count);
+    for (size_t i = 0; i < whiskers.count; i++) {
+        size_t row = strand.rows[i / 2];
+        double end = casting->lower
+                         ? (i % 2 ? casting->upper : casting->lower)->numbers[row]
+                         : strand.y->numbers[row] + (i % 2 ? 1 : -1) * casting->error->numbers[row];
+        whiskers.x[i] = across(casting, strand, i / 2);
+        whiskers.y[i] = scaled(casting, ALONG_Y, end);
+    }
+}
+
+static void add_labels(struct plot *plot, const struct casting *casting, struct strand strand)
+{
+    for (size_t i = 0; i < MIN(strand.count, MOST_NAMES); i++) {
+        char buffer[CELL_SIZE];
+        size_t row = strand.rows[i];
+        plot_callout(plot, (struct callout){
+                               across(casting, strand, i), scaled(casting, ALONG_Y, strand.y->numbers[row]),
+                               arena_printf(&plot->arena, "%s", column_word(casting->label, row, buffer))});
+    }
+}
+
+static bool add_series(struct plot *plot, const struct casting *casting, struct strand strand,
+                       struct error *error)
+{
+    enum series_kind dots = strand.count > 20 * (size_t)FEW_POINTS ? SERIES_POINTS : SERIES_MARKERS;
+    if (casting_is_distribution(casting))
+        add_distribution(plot, casting, strand);
+    else if (casting->style != STYLE_BARS)
+        fill(plot_add(plot, casting->style == STYLE_POINTS ? dots : SERIES_LINE, strand.label, strand.count),
+             casting, strand);
+    else if (!add_bars(plot, casting, strand, error))
+        return false;
+    plot_use_pen(plot, strand.pen);
+    if (casting->style == STYLE_BOTH)
+        fill(plot_add_companion(plot, SERIES_MARKERS, strand.count), casting, strand);
+    if ((casting->lower || casting->error) && !casting_is_distribution(casting))
+        add_whiskers(plot, casting, strand);
+    if (casting->label && !casting_is_distribution(casting))
+        add_labels(plot, casting, strand);
+    return true;
+}
+
+/* A number says little without the name of its column. */
+static const char *level_label(struct plot *plot, const struct column *column, const char *name)
+{
+    return column->texts ? arena_printf(&plot->arena, "%s", name)
+                         : arena_printf(&plot->arena, "%s = %s", column->name, name);
+}
+
+static const char *series_label(struct plot *plot, const struct casting *casting, size_t y, size_t group)
+{
+    const char *level = casting->by ? level_label(plot, casting->by, casting->groups.names[group]) : NULL;
+    return casting->ys == 1 ? level
+                            : arena_printf(&plot->arena, "%s%s%s", casting->y[y]->name, level ? ", " : "",
+                                           level ? level : "");
+}
+
+static void label_axes(struct plot *plot, const struct casting *casting)
+{
+    const char *height = casting->ys == 1 ? casting->y[0]->name : NULL;
+    plot->axis[ALONG_X].label = casting_is_distribution(casting) ? height
+                                : casting->x                     ? casting->x->name
+                                                                 : NULL;
+    plot->axis[ALONG_Y].label = casting->style == STYLE_HISTOGRAM ? "count"
+                                : casting->style == STYLE_DENSITY ? "density"
+                                                                  : height;
+    plot->axis[ALONG_X].logarithmic = casting->logarithmic[ALONG_X];
+    plot->axis[ALONG_Y].logarithmic = casting->logarithmic[ALONG_Y];
+    plot->axis[ALONG_Y].range.low = casting_is_distribution(casting) ? 0 : NAN;
+    if (casting_has_categories(casting)) {
+        plot->axis[ALONG_X].names = casting->categories.names;
+        plot->axis[ALONG_X].range = (struct range){0.5, (double)casting->categories.count + 0.5};
+    }
+    plot->lanes = casting->style == STYLE_HISTOGRAM && plot->series->len > 1;
+    plot->tagged =
+        plot->series->len > 1 && (casting->style == STYLE_LINES || casting->style == STYLE_DENSITY);
+}
+
+/* `rows` has the rows of each of the panel's groups. */
+static bool add_panel(struct figure *figure, const struct casting *casting, size_t panel, GArray **rows,
+                      struct error *error)
+{
+    struct plot *plot = plot_new();
+    bool sound = true;
+    for (size_t pen = 0; sound && pen < casting->ys * casting->groups.count; pen++) {
+        size_t y = pen / casting->groups.count, group = pen % casting->groups.count;
+        struct strand strand = {casting->y[y], (void *)rows[group]->data, rows[group]->len, pen,
+                                series_label(plot, casting, y, group)};
+        sound = strand.count == 0 || add_series(plot, casting, strand, error);
+    }
+    label_axes(plot, casting);
+    plot->title = casting->panel ? level_label(plot, casting->panel, casting->panels.names[panel]) : NULL;
+    g_ptr_array_add(figure->plots, plot_copy(plot));
+    plot_free(plot);
+    return sound;
+}
+
+static void free_rows(void *rows)
+{
+    g_array_unref(rows);
+}
+
+bool series_plot(struct figure *figure, const struct table *table, const struct request *request,
+                 struct error *error)
+{
+    struct casting casting = {.table = table};
+    bool sound = casting_settle(&casting, request, error);
+    g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(free_rows);
+    while (sound && rows->len < casting.panels.count * casting.groups.count)
+        g_ptr_array_add(rows, g_array_new(false, false, sizeof(size_t)));
+    for (size_t row = 0; sound && row < table->rows; row++)
+        g_array_append_val(rows->pdata[casting_cell(&casting, row)], row);
+    for (size_t p = 0; sound && p < casting.panels.count; p++)
+        sound = add_panel(figure, &casting, p, (GArray **)rows->pdata + p * casting.groups.count, error);
+    if (sound && figure->plots->len > 1 && !request_flag(request, "free"))
+        figure_share_scales(figure);
+    arena_clear(&casting.arena);
+    return sound;
+}

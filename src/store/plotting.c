@@ -1,0 +1,146 @@
+/* The `plot` operation: finds or makes the result that is to be drawn. */
+#include "data/formats.h"
+#include "ops/describe.h"
+#include "ops/errand.h"
+#include "ops/fit/checks/appraisal.h"
+#include "ops/fit/options.h"
+#include "ops/fit/outcome.h"
+#include "ops/fit/traces.h"
+#include "ops/plot/drawing.h"
+#include "ops/plot/series.h"
+#include "ops/read.h"
+
+#include <math.h>
+
+/* Who makes the pictures of a file of responses. The first is the one unless another is named. */
+static const struct artist {
+    const struct picture_maker *pictures;
+    const struct operation *operation;
+} artists[] = {
+    {item_pictures, &fit_operation},
+    {test_pictures, &fit_operation},
+    {description_pictures, &describe_operation},
+    {chains_pictures, &mcmc_operation},
+};
+
+struct plotting {
+    const struct request *request;
+    struct result *source; /* NULL until the errand has made it */
+    struct errand errand;
+};
+
+static const struct operation *artist_of(const char *picture, struct error *error)
+{
+    g_autoptr(GString) names = g_string_new("");
+    for (const struct artist *artist = artists; artist < artists + G_N_ELEMENTS(artists); artist++)
+        for (const struct picture_maker *maker = artist->pictures; maker->name; maker++) {
+            if (!picture || g_str_equal(maker->name, picture))
+                return artist->operation;
+            g_string_append_printf(names, "%s%s", names->len ? ", " : "", maker->name);
+        }
+    fail_usage(error, "Responses have no picture \"%s\". They have: %s.", picture, names->str);
+    return NULL;
+}
+
+static void copy_column(struct table *table, const struct sheet_column *from)
+{
+    struct profile profile = sheet_profile(from);
+    enum column_kind kind = profile.numbers < profile.filled     ? COLUMN_TEXT
+                            : profile.integers < profile.numbers ? COLUMN_NUMBER
+                                                                 : COLUMN_INTEGER;
+    struct column *column = table_column(table, from->name, kind);
+    for (size_t row = 0; row < table->rows; row++) {
+        const struct value *value = sheet_value(from, row);
+        if (column->texts)
+            column->texts[row] = value_is_absent(value) ? NULL : table_keep(table, value->text);
+        else
+            column->numbers[row] = value_is_absent(value) ? NAN : value->number;
+    }
+}
+
+static void free_table(void *table)
+{
+    table_free(table);
+}
+
+/* The columns of a file that the request names. A CSV that Ogive wrote brings its caution in a column. */
+static struct result *read_table(const struct request *request, struct error *error)
+{
+    struct file_options options = {request_text(request, "encoding"), request_text(request, "sheet"),
+                                   request_text(request, "separator"), request_text(request, "header"),
+                                   "none"};
+    struct sheet *sheet = sheet_open(request->input.name, &options, error);
+    if (!sheet)
+        return NULL;
+    struct table *table = table_new(sheet->rows);
+    for (size_t c = 0; c < sheet->columns; c++)
+        if (!table_find(table, sheet->column[c].name))
+            copy_column(table, &sheet->column[c]);
+    sheet_release(sheet);
+    struct result *result = result_new("table", "%s", request->input.name);
+    result->caution = g_strdup(table_text(table, "caution", 0));
+    result_attach(result, "table", table, free_table, NULL);
+    return result;
+}
+
+static bool find_source(struct plotting *plotting, struct error *error)
+{
+    const struct request *request = plotting->request;
+    struct result *given = request->input.result;
+    bool responses = !given || g_str_equal(given->kind, "data");
+    if (!responses)
+        return (plotting->source = result_hold(given));
+    if (!given && drawing_is_of_columns(request) && !request_given(request, "table"))
+        return (plotting->source = read_table(request, error));
+    const struct operation *operation = artist_of(request_text(request, "picture"), error);
+    const struct option *const groups[] = {model_options, mcmc_options, reading_options, NULL};
+    return operation &&
+           errand_start(&plotting->errand, errand_request(operation, request->input, request, groups), error);
+}
+
+static void release(void *state)
+{
+    struct plotting *plotting = state;
+    errand_clear(&plotting->errand);
+    result_release(plotting->source);
+    g_free(plotting);
+}
+
+static void *start(const struct request *request, struct error *error)
+{
+    struct plotting *plotting = g_memdup2(&(struct plotting){.request = request}, sizeof *plotting);
+    if (find_source(plotting, error))
+        return plotting;
+    release(plotting);
+    return NULL;
+}
+
+static enum step step(void *state, struct progress *progress, struct error *error)
+{
+    return errand_step(&((struct plotting *)state)->errand, progress, error);
+}
+
+static struct result *finish(void *state, struct error *error)
+{
+    struct plotting *plotting = state;
+    bool made = !plotting->source;
+    if (made && !(plotting->source = errand_finish(&plotting->errand, error)))
+        return NULL;
+    struct result *result = drawing_result(plotting->source, plotting->request, error);
+    for (size_t n = 0; result && made && n < plotting->source->notes->len; n++)
+        result_note(result, "%s", (const char *)plotting->source->notes->pdata[n]);
+    if (result && made && table_find(plotting->source->summary, "seed"))
+        result_note(result, "The seed was %.0f.", table_number(plotting->source->summary, "seed", 0));
+    return result;
+}
+
+static const struct task task = {start, step, finish, .free = release};
+
+const struct operation plot_operation = {
+    "plot",
+    "draw a result's picture or a table's columns, in glyphs or as SVG, PDF or PNG",
+    "SOURCE",
+    "ogive.plot(ogive.fit(\"lsat7\"), { picture = \"curve\", row = \"*\", output = \"curves.pdf\" })",
+    {drawing_options, series_options, model_options, mcmc_options, reading_options},
+    .task = &task,
+};
