@@ -130,7 +130,7 @@ static bool parse_arguments(struct command *command, char **rest, struct error *
             request_add_input(request, argument, NULL);
         }
     }
-    return request->input.name ||
+    return request->input.name || *operation->input == '[' ||
            fail_usage(error, "%s needs its %s: ogive %s %s [--option VALUE ...]. See ogive %s --help.",
                       operation->name, operation->input, operation->name, operation->input, operation->name);
 }
@@ -170,7 +170,9 @@ static enum status deliver(const struct command *command, struct result *result)
     enum status status = write_result(command, result);
     if (result->caution)
         report("caution", result->caution);
-    return status == STATUS_DONE && result->caution ? STATUS_CAUTION : status;
+    /* A study that is complete has counted what did not converge, which is part of its findings. */
+    bool doubtful = result->caution && table_number(result->summary, "complete", 0) != 1;
+    return status == STATUS_DONE && doubtful ? STATUS_CAUTION : status;
 }
 
 static void stop_job(void *job)

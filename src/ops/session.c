@@ -176,7 +176,9 @@ static void run_entry(G_GNUC_UNUSED struct session *session, void *subject)
 
 struct entry *session_start(struct session *session, struct request *request, const char *origin)
 {
-    if (initial_of(request->operation) == 'm' && !request_given(request, "seed")) {
+    /* A study has a seed of its own, on which resuming depends. */
+    bool seeded = request_given(request, "seed") || strcmp(request->operation->name, "study") == 0;
+    if (initial_of(request->operation) == 'm' && !seeded) {
         g_autofree char *seed = g_strdup_printf("%" PRIu64, request_seed(request));
         request_set(request, "seed", seed, &(struct error){0});
     }

@@ -199,7 +199,7 @@ struct request *binding_read_request(lua_State *lua, const struct operation *ope
         inputs++;
     if (given > MAX(inputs, 1) + 1)
         luaL_error(lua, "%s takes its %s and one table of options.", operation->name, operation->input);
-    if (inputs == 0)
+    if (inputs == 0 && !(*operation->input == '[' && lua_isnil(lua, 1)))
         set_input(lua, request);
     int options = MAX(inputs, 1) + 1;
     if (options <= given && !lua_isnil(lua, options))
@@ -262,8 +262,9 @@ static int call_operation(lua_State *lua)
     struct script *script = state_script(lua);
     const struct script_host *host = &script->host;
     state_check_interrupt(lua);
-    const struct request *request =
-        binding_read_request(lua, lua_touserdata(lua, lua_upvalueindex(OPERATION)));
+    struct request *request = binding_read_request(lua, lua_touserdata(lua, lua_upvalueindex(OPERATION)));
+    if (host->amend)
+        host->amend(host->context, request);
     if (request->operation == &cat_start_operation) {
         adaptive_push(lua, request);
         return 1;

@@ -71,8 +71,7 @@ static int explain(lua_State *lua)
     return 1;
 }
 
-/* Calls `body` with `argument` as light userdata, and reports what goes wrong. */
-static enum script_end protect(struct script *script, lua_CFunction body, void *argument)
+enum script_end script_protect(struct script *script, lua_CFunction body, void *argument)
 {
     lua_State *lua = script->lua;
     state_watch_interrupt(lua);
@@ -108,7 +107,7 @@ struct script *script_new(const struct script_host *host)
         script->bytes = (size_t)lua_gc(script->lua, LUA_GCCOUNT) * 1024 + lua_gc(script->lua, LUA_GCCOUNTB);
         lua_setallocf(script->lua, allocate_within_limit, script);
     }
-    protect(script, open_libraries, NULL);
+    script_protect(script, open_libraries, NULL);
     return script;
 }
 
@@ -155,12 +154,12 @@ static int run_program(lua_State *lua)
 
 enum script_end script_run_file(struct script *script, const char *path, char **arguments)
 {
-    return protect(script, run_program, &(struct program){path, NULL, arguments});
+    return script_protect(script, run_program, &(struct program){path, NULL, arguments});
 }
 
 enum script_end script_run_code(struct script *script, const char *code, char **arguments)
 {
-    return protect(script, run_program, &(struct program){"-e", code, arguments});
+    return script_protect(script, run_program, &(struct program){"-e", code, arguments});
 }
 
 static int enter(lua_State *lua)
@@ -173,12 +172,12 @@ static int enter(lua_State *lua)
 
 void script_list_names(struct script *script)
 {
-    protect(script, list_names, NULL);
+    script_protect(script, list_names, NULL);
 }
 
 enum script_end script_enter(struct script *script, const char *code)
 {
-    enum script_end end = protect(script, enter, (void *)code);
+    enum script_end end = script_protect(script, enter, (void *)code);
     if (end == SCRIPT_DONE || end == SCRIPT_FAILED)
         script_list_names(script);
     return end;
@@ -193,7 +192,7 @@ static int print_reference(lua_State *lua)
 
 enum script_end script_print_reference(struct script *script)
 {
-    return protect(script, print_reference, NULL);
+    return script_protect(script, print_reference, NULL);
 }
 
 char *script_configuration(void)

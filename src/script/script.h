@@ -16,6 +16,8 @@ struct script_host {
     job_listener *listener;
     /* Optional: takes over a call of ogive.ui, as its place, its name and its arguments. */
     void (*wish)(void *context, char **words);
+    /* Optional: may change each request before it is carried out. */
+    void (*amend)(void *context, struct request *request);
 };
 
 enum script_end { SCRIPT_DONE, SCRIPT_FAILED, SCRIPT_INTERRUPTED };

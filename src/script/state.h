@@ -35,6 +35,9 @@ struct script {
 struct script *state_attach(lua_State *lua, const struct script_host *host);
 struct script *state_script(lua_State *lua);
 
+/* Calls `body` with `argument` as light userdata, and reports what goes wrong. */
+enum script_end script_protect(struct script *script, lua_CFunction body, void *argument);
+
 /* Pushes a value that calls `release` when the calling function returns or fails.
  * Store the object through the pointer that this returns. */
 void **state_own(lua_State *lua, void (*release)(void *object));

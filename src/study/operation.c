@@ -1,0 +1,213 @@
+/* The `study` operation: runs what is not yet kept, or hands it to Slurm, and reports on all that is. */
+#include "base/pool.h"
+#include "base/text.h"
+#include "study/crew.h"
+#include "study/slurm.h"
+#include "study/summary.h"
+
+enum { USUAL_PARTS = 50 };
+
+static const struct option options[] = {
+    {"quick", OPTION_FLAG, .help = "Runs the study's short form."},
+    {"only", OPTION_LIST,
+     .help = "Runs some conditions: those with these levels, as in n=1000, or those of a named table."},
+    {"replications", OPTION_INTEGER, .least = 1, .most = 1e8,
+     .help = "For each condition, but those that ask for exactly one."},
+    {"folder", OPTION_TEXT, .help = "Where finished replications are kept; NAME.study unless given."},
+    {"fresh", OPTION_FLAG, .help = "Deletes the kept replications first."},
+    {"reuse", OPTION_FLAG, .advanced = true,
+     .help = "Also takes the replications kept by earlier versions of the file or of Ogive."},
+    {"keep_going", OPTION_FLAG, .advanced = true,
+     .help = "Counts an error in the study's own code as a failed replication, rather than stopping."},
+    {"rerun", OPTION_INTEGER, .least = 1, .most = 1e8, .advanced = true,
+     .help = "Runs the replication of this number alone, and shows its rows."},
+    {"shard", OPTION_TEXT, .advanced = true, .help = "K/N runs part K of N, and keeps it for collect."},
+    {"collect", OPTION_FLAG, .advanced = true,
+     .help = "Runs nothing: merges what is kept, and names the parts that are missing."},
+    {"slurm", OPTION_FLAG, .advanced = true,
+     .help = "Submits the parts that are missing as a Slurm job array."},
+    {"parts", OPTION_INTEGER, .least = 1, .most = MOST_PARTS, .advanced = true,
+     .help = "For slurm and collect: how many parts. As many as last time unless given, or at first 50."},
+    {"sbatch", OPTION_LIST, .advanced = true,
+     .help = "Options for sbatch, as in time=2:00:00,cpus-per-task=4."},
+    {0},
+};
+
+struct run {
+    struct study *study; /* NULL when the bundled studies are listed */
+    struct crew *crew;   /* NULL when nothing runs here */
+};
+
+static bool is_set(const struct request *request, const char *name)
+{
+    bool flag = operation_option(request->operation, name, &(struct error){0})->kind == OPTION_FLAG;
+    return (flag ? request_flag : request_given)(request, name);
+}
+
+static bool check_options(const struct request *request, struct error *error)
+{
+    static const char *const clashes[][2] = {
+        {"shard", "slurm"}, {"shard", "collect"}, {"shard", "rerun"},   {"shard", "fresh"},
+        {"shard", "parts"}, {"rerun", "slurm"},   {"rerun", "collect"}, {"collect", "slurm"},
+        {"rerun", "fresh"}, {"collect", "fresh"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(clashes); i++)
+        if (is_set(request, clashes[i][0]) && is_set(request, clashes[i][1]))
+            return fail_usage(error, "%s and %s do not go together. Give one of them.", clashes[i][0],
+                              clashes[i][1]);
+    if (is_set(request, "sbatch") && !is_set(request, "slurm"))
+        return fail_usage(error, "sbatch goes with slurm. Add that to submit the study.");
+    return !is_set(request, "parts") || is_set(request, "slurm") || is_set(request, "collect") ||
+           fail_usage(error, "parts goes with slurm or collect. To run one part here, give shard.");
+}
+
+static void release(void *state)
+{
+    struct run *run = state;
+    g_clear_pointer(&run->crew, crew_free);
+    g_clear_pointer(&run->study, study_release);
+    g_free(run);
+}
+
+static bool set_out(struct run *run, const struct request *request, struct error *error)
+{
+    if (request->input.result)
+        return fail_usage(error, "study takes the name of a Lua file or of a bundled study.");
+    if (!request->input.name)
+        return true;
+    if (!check_options(request, error))
+        return false;
+    const struct study *study = run->study = study_open(request, error);
+    if (!study || (is_set(request, "fresh") && !kept_delete(study, error)))
+        return false;
+    if (is_set(request, "shard") &&
+        !(kept_make_folder(study, error) && kept_set_parts(study, study->parts, error)))
+        return false;
+    return is_set(request, "slurm") || is_set(request, "collect") || (run->crew = crew_start(study, error));
+}
+
+static void *start(const struct request *request, struct error *error)
+{
+    struct run *run = g_new0(struct run, 1);
+    if (set_out(run, request, error))
+        return run;
+    release(run);
+    return NULL;
+}
+
+static enum step step(void *state, struct progress *progress, struct error *error)
+{
+    const struct run *run = state;
+    return run->crew ? crew_step(run->crew, progress, error) : STEP_DONE;
+}
+
+static struct roll *take_roll(const struct study *study)
+{
+    const struct request *request = study->request;
+    size_t parts = is_set(request, "parts") ? (size_t)request_number(request, "parts") : kept_parts(study);
+    if (is_set(request, "slurm") && parts == 0)
+        parts = MIN(study->total, USUAL_PARTS);
+    return roll_take(kept_list(study), parts);
+}
+
+static void note_keeping(struct result *result, const struct roll *roll)
+{
+    const struct study *study = roll->kept->study;
+    if (roll->kept->stale && is_set(study->request, "reuse"))
+        result_note(result,
+                    "Replications kept by an earlier version of the file or of Ogive were taken too.");
+    else if (roll->kept->stale)
+        result_note(result,
+                    "%s also holds replications from another version of the file or of Ogive, which were not "
+                    "used. --reuse takes them, and --fresh deletes all.",
+                    study->folder);
+    g_autoptr(GString) lacking = g_string_new("");
+    size_t count = is_set(study->request, "collect") ? roll_append_lacking(lacking, roll) : 0;
+    if (count == 0)
+        return;
+    table_put_text(result->summary, "missing_parts", lacking->str);
+    result_note(result,
+                "Missing or unfinished: part%s %s of %zu. In place of --collect, --slurm submits what is "
+                "missing, --shard K/%zu runs one part, and neither runs it all here.",
+                text_plural(count), lacking->str, roll->parts, roll->parts);
+}
+
+/* Takes over the roll. */
+static struct result *report(struct roll *roll)
+{
+    const struct study *study = roll->kept->study;
+    const char *shard = request_text(study->request, "shard");
+    struct result *result = result_new("study", "%s%s%s%s", row_text(study->about, "title"),
+                                       is_set(study->request, "quick") ? " (quick)" : "",
+                                       shard ? ", part " : "", shard ? shard : "");
+    if (!shard && !study->rerun) {
+        const struct row_field *notes = row_find(study->about, "notes");
+        for (size_t n = 0; n < notes->count; n++)
+            result_note(result, "%s", notes->value[n].text);
+        summaries_report(roll, result);
+    }
+    result->principal = study->rerun ? "replications" : NULL;
+    roll_report(roll, result);
+    note_keeping(result, roll);
+    return result;
+}
+
+static struct table *list_studies(G_GNUC_UNUSED const void *facet)
+{
+    return study_list();
+}
+
+static struct result *report_bundled(void)
+{
+    static const struct table_maker makers[] = {{"studies", "The bundled studies.", .make = list_studies},
+                                                {0}};
+    struct result *result = result_new("studies", "Bundled studies");
+    result_attach(result, "studies", NULL, NULL, makers);
+    result_note(result,
+                "Run one with ogive study NAME --quick, or give a Lua file of your own (man ogive-study).");
+    return result;
+}
+
+static struct result *finish(void *state, struct error *error)
+{
+    const struct run *run = state;
+    if (!run->study)
+        return report_bundled();
+    if (run->crew)
+        crew_stop(run->crew);
+    struct roll *roll = take_roll(run->study);
+    if (is_set(run->study->request, "slurm") && count_missing(&roll->all) > 0) {
+        struct result *result = slurm_submit(roll, error);
+        roll_free(roll);
+        return result;
+    }
+    struct result *result = report(roll);
+    size_t resumed = run->crew ? crew_resumed(run->crew) : 0;
+    if (resumed)
+        result_note(result, "%zu replication%s came from earlier runs; --fresh starts again.", resumed,
+                    text_plural(resumed));
+    if (run->crew && *crew_printed(run->crew))
+        result_note(result, "The study printed, beginning:\n%s", crew_printed(run->crew));
+    return result;
+}
+
+static struct result *glimpse(void *state)
+{
+    const struct run *run = state;
+    size_t threads = pool_threads();
+    pool_limit(1);
+    crew_carry_on(run->crew, true);
+    struct result *result = report(take_roll(run->study));
+    crew_carry_on(run->crew, false);
+    pool_limit(threads);
+    return result;
+}
+
+const struct operation study_operation = {
+    .name = "study",
+    .summary = "Run a simulation study, or list the bundled ones.",
+    .input = "[STUDY]",
+    .example = "ogive.study(\"item-weighted-growth\", { quick = true })",
+    .options = {options},
+    .task = &(const struct task){start, step, finish, glimpse, .free = release},
+};

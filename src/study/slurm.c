@@ -1,0 +1,92 @@
+#include "study/slurm.h"
+
+#include "base/file.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <string.h>
+
+/* This program, unless it is another that has loaded the Lua module. */
+static char *find_program(void)
+{
+    g_autofree char *own = g_file_read_link("/proc/self/exe", NULL);
+    return own && g_str_has_prefix(strrchr(own, '/'), "/ogive") ? g_steal_pointer(&own)
+                                                                : g_find_program_in_path("ogive");
+}
+
+/* All that the user wrote is quoted, and follows the first command, past which sbatch reads no directives. */
+static bool write_script(const struct roll *roll, const char *path, struct error *error)
+{
+    const struct study *study = roll->kept->study;
+    g_autofree char *program = find_program(), *here = g_get_current_dir(), *quoted = text_for_shell(here);
+    if (!program)
+        return fail(error, "The tasks need the program ogive, which is not in PATH.");
+    g_autoptr(GString) text = g_string_new("");
+    g_string_printf(text,
+                    "#!/bin/sh\n"
+                    "#SBATCH --job-name=ogive-study\n"
+                    "#SBATCH --array=1-%zu\n"
+                    "#SBATCH --requeue\n"
+                    "#SBATCH --open-mode=append\n"
+                    "set -eu\n"
+                    "cd %s\n"
+                    "exec ",
+                    roll->parts, quoted);
+    study_append_command(text, study, program, NULL);
+    g_string_append_printf(
+        text, " \\\n    --shard \"$SLURM_ARRAY_TASK_ID/%zu\" --threads \"${SLURM_CPUS_ON_NODE:-1}\"\n",
+        roll->parts);
+    return file_write(path, text->str, text->len, error);
+}
+
+/* Returns the job's number. sbatch runs in the study's folder, where the tasks' output then goes. */
+static char *run_sbatch(const struct study *study, const char *script, const char *array, struct error *error)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_autofree char *tasks = g_strconcat("--array=", array, NULL);
+    g_strv_builder_add_many(builder, "sbatch", "--parsable", tasks, NULL);
+    for (const char *const *word = request_words(study->request, "sbatch"); *word; word++) {
+        g_autofree char *option = g_strconcat(**word == '-' ? "" : "--", *word, NULL);
+        g_strv_builder_add(builder, option);
+    }
+    g_strv_builder_add(builder, script);
+    g_auto(GStrv) arguments = g_strv_builder_end(builder);
+    g_autofree char *out = NULL, *complaint = NULL;
+    g_autoptr(GError) cause = NULL;
+    int status;
+    if (!g_spawn_sync(study->folder, arguments, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &out, &complaint,
+                      &status, &cause))
+        fail(error, "%s. Use --slurm where sbatch is, such as the cluster's login node. The script is %s.",
+             cause->message, script);
+    else if (status != 0)
+        fail(error, "Slurm did not take the job. Pass it options with --sbatch.\n%s", g_strchomp(complaint));
+    else
+        return g_strndup(out, strcspn(out, ";\n"));
+    return NULL;
+}
+
+struct result *slurm_submit(const struct roll *roll, struct error *error)
+{
+    const struct study *study = roll->kept->study;
+    g_autofree char *folder = g_canonicalize_filename(study->folder, NULL);
+    g_autofree char *script = g_build_filename(folder, "slurm.sh", NULL);
+    g_autoptr(GString) array = g_string_new(""), command = g_string_new("");
+    size_t tasks = roll_append_lacking(array, roll);
+    if (!kept_make_folder(study, error) || !write_script(roll, script, error))
+        return NULL;
+    g_autofree char *job = run_sbatch(study, script, array->str, error);
+    if (!job || !kept_set_parts(study, roll->parts, error))
+        return NULL;
+    struct result *result =
+        result_new("submission", "%s, submitted to Slurm", row_text(study->about, "title"));
+    table_put_text(result->summary, "job", job);
+    table_put_text(result->summary, "array", array->str);
+    table_put_integer(result->summary, "tasks", (double)tasks);
+    table_put_integer(result->summary, "parts", (double)roll->parts);
+    table_put_integer(result->summary, "replications", (double)count_missing(&roll->all));
+    table_put_text(result->summary, "script", script);
+    study_append_command(command, study, "ogive", NULL);
+    result_note(result, "Follow it with squeue --job %s. For the results, at any time: %s --collect", job,
+                command->str);
+    return result;
+}
