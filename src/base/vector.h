@@ -11,6 +11,13 @@
 #define WITH_VECTOR_CLONES
 #endif
 
+enum { QUAD = 4, OCTET = 8 };
+/* A quad may start at any double. */
+typedef double quad __attribute__((vector_size(QUAD * sizeof(double)), aligned(sizeof(double))));
+typedef float octet __attribute__((vector_size(OCTET * sizeof(float))));
+
+#define OCTET_SUM(s) ((((s)[0] + (s)[4]) + ((s)[1] + (s)[5])) + (((s)[2] + (s)[6]) + ((s)[3] + (s)[7])))
+
 double vector_dot(const double *a, const double *b, size_t count);
 
 /* to += scale * from */

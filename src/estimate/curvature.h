@@ -1,6 +1,8 @@
-/* The observed information: differences of the analytic gradient, a column at a time on every thread. */
+/* The observed information: differences of the analytic gradient, a column at a time on every thread.
+ * Given the information by cell, the likelihood's part of each difference needs no pass. */
 #pragma once
 
+#include "estimate/louis/louis.h"
 #include "estimate/objective.h"
 
 struct curvature {
@@ -13,15 +15,25 @@ struct curvature {
     struct objective **objective; /* by member of the crew */
     double *loglik;               /* by pattern, at x */
     float *scores;                /* by coordinate, then pattern; only with DETAIL_LIKELIHOODS */
+    double *meat;                 /* for a sandwich, or NULL */
     double deadline;
+
+    struct louis *louis;
+    double visited;            /* the share of the people that it has seen */
+    double *cell, *cell_slope; /* at x */
 };
 
 struct curvature *curvature_new(const struct layout *layout, const struct quadrature *grid,
                                 enum precision precision, const double *x);
+/* The same through louis.h, for a model that it suits. */
+struct curvature *curvature_by_louis(const struct layout *layout, const struct dataset *data,
+                                     const struct quadrature *grid, const double *x);
 void curvature_free(struct curvature *curvature);
 
 /* Works until the deadline, and returns whether `information` is complete. */
 bool curvature_advance(struct curvature *curvature, double deadline);
+
+double curvature_progress(const struct curvature *curvature);
 
 /* Turns the inverse information into the sandwich covariance that sampling weights call for. */
 void curvature_sandwich(const struct curvature *curvature, double *covariance);

@@ -154,18 +154,35 @@ static void compare_summits(struct search *search)
     qsort(best + 1, search->reached - 1, sizeof *best, higher_first);
 }
 
-static void measure_curvature(struct search *search, enum precision precision)
+static void measure_curvature(struct search *search, enum curvature_method method)
 {
     const struct layout *layout = search->layout;
-    if (search->data->weight && !search->model->bayesian) {
+    const struct ascent *best = search->best;
+    if (method != CURVATURE_LOUIS && search->data->weight && !search->model->bayesian) {
         if (!search->weighted_layout)
             search->weighted_layout = layout_new(search->model, search->data, DETAIL_LIKELIHOODS);
         layout = search->weighted_layout;
     }
     curvature_free(search->curvature);
-    search->curvature = curvature_new(layout, &search->best->grid, precision, search->best->climb->x);
-    search->curvature_precision = precision;
+    search->curvature =
+        method == CURVATURE_LOUIS
+            ? curvature_by_louis(layout, search->data, &best->grid, best->climb->x)
+            : curvature_new(layout, &best->grid,
+                            method == CURVATURE_SINGLE ? SINGLE_PRECISION : DOUBLE_PRECISION, best->climb->x);
+    search->curvature_method = method;
     search->stage = SEARCH_CURVATURE;
+}
+
+/* The rough methods give standard errors to three digits, and are used where the time is worth saving. */
+static enum curvature_method quickest_method(struct search *search)
+{
+    const struct layout *layout = search->layout;
+    const struct model *model = search->model;
+    if (louis_pays(layout, search->data->weight, &search->best->grid, ascent_cells(search->best)))
+        return CURVATURE_LOUIS;
+    /* Weighted scores in single precision would lose another digit. */
+    double work = (double)layout->patterns * (double)model->cells * (double)model->coordinates;
+    return work > 3e7 && !layout->weighted.persons ? CURVATURE_SINGLE : CURVATURE_DOUBLE;
 }
 
 /* The starts were ranked roughly. If another is higher on the exact grid, it is refined in turn. */
@@ -192,12 +209,7 @@ static void refine(struct search *search)
     while (!search->best->ended && clock_seconds() < search->deadline);
     if (!search->best->ended || put_in_order(search) || overtaken(search))
         return;
-    /* Single precision gives standard errors to three digits, and is used where the time is worth saving.
-     * Weighted scores are quick anyway, and would lose another digit. */
-    const struct layout *layout = search->layout;
-    double work =
-        (double)layout->patterns * (double)search->model->cells * (double)search->model->coordinates;
-    measure_curvature(search, work > 3e7 && !layout->weighted.persons ? SINGLE_PRECISION : DOUBLE_PRECISION);
+    measure_curvature(search, quickest_method(search));
 }
 
 static double largest_inflation(const struct search *search)
@@ -232,7 +244,7 @@ static void conclude(struct search *search)
             search->model->bayesian ? NULL : ARENA_NEW(&search->arena, double, (size * size));
     }
     memcpy(search->inverse_factor, search->curvature->information, size * size * sizeof(double));
-    bool rough = search->curvature_precision == SINGLE_PRECISION;
+    bool rough = search->curvature_method != CURVATURE_DOUBLE;
     /* A sampler needs a usable scale in every direction; a standard error must show a flat one for what it
      * is. */
     struct weakness weakness = search->model->bayesian
@@ -245,7 +257,7 @@ static void conclude(struct search *search)
         cholesky_expand(search->inverse_factor, size, search->covariance);
         bool has_top = !objective_at_wall(search->best->objective);
         if (has_top && rough && largest_inflation(search) > 100) {
-            measure_curvature(search, DOUBLE_PRECISION);
+            measure_curvature(search, CURVATURE_DOUBLE);
             return;
         }
         bool short_of_top = has_top && take_newton_step(search) > 2e-3 && !search->singular;
@@ -255,7 +267,7 @@ static void conclude(struct search *search)
             return;
         }
         search->converged &= !short_of_top;
-        if (search->curvature->scores)
+        if (search->curvature->meat)
             curvature_sandwich(search->curvature, search->covariance);
     }
     g_clear_pointer(&search->curvature, curvature_free);
@@ -277,7 +289,10 @@ bool search_step(struct search *search)
     } else if (search->stage == SEARCH_REFINING) {
         refine(search);
     } else if (search->stage == SEARCH_CURVATURE && curvature_advance(search->curvature, search->deadline)) {
-        conclude(search);
+        if (search->curvature->louis && !louis_is_accurate(search->curvature->louis))
+            measure_curvature(search, CURVATURE_SINGLE);
+        else
+            conclude(search);
     }
     return search->stage != SEARCH_DONE;
 }
@@ -307,7 +322,7 @@ double search_describe(const struct search *search, char *text, size_t size)
     if (search->stage == SEARCH_CURVATURE) {
         snprintf(text, size,
                  search->model->bayesian ? "measuring the posterior's shape" : "finding standard errors");
-        return fmin((double)search->curvature->next / (double)search->curvature->size, 1);
+        return curvature_progress(search->curvature);
     }
     if (search->stage == SEARCH_STARTS && search->starts > 1) {
         snprintf(text, size, "climbing: %zu of %zu starts done", search->reached, search->starts);

@@ -34,7 +34,7 @@ struct search {
     struct ascent *best;
     size_t relabellings, restarts;
     struct curvature *curvature;
-    enum precision curvature_precision;
+    enum curvature_method { CURVATURE_LOUIS, CURVATURE_SINGLE, CURVATURE_DOUBLE } curvature_method;
 
     /* When done. */
     double *inverse_factor; /* the inverse of the information's Cholesky factor */

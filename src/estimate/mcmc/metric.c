@@ -6,12 +6,11 @@
 
 /* Both products run at every leapfrog step. They take four rows at a time, in floats, to halve the traffic.
  */
-enum { WIDTH = 8, ROWS = 4 };
-typedef float octet __attribute__((vector_size(WIDTH * sizeof(float))));
+enum { ROWS = 4 };
 
 struct metric metric_new(size_t size, const double *origin, const double *inverse_factor, struct arena *arena)
 {
-    size_t padded = (size + WIDTH - 1) / WIDTH * WIDTH;
+    size_t padded = (size + OCTET - 1) / OCTET * OCTET;
     struct metric metric = {size, padded, ARENA_COPY(arena, origin, size),
                             ARENA_NEW(arena, float, (padded * padded))};
     for (size_t i = 0; i < size; i++)
@@ -28,14 +27,14 @@ struct metric metric_copy(const struct metric *metric, struct arena *arena)
 
 WITH_VECTOR_CLONES void metric_to_model(const struct metric *metric, const double *y, double *x, float *spare)
 {
-    size_t stride = metric->padded / WIDTH;
+    size_t stride = metric->padded / OCTET;
     octet *sum = memset(spare, 0, metric->padded * sizeof *spare);
     for (size_t i = 0; i < metric->size; i += ROWS) {
         const octet *row = (const octet *)metric->rows + i * stride;
         float along[ROWS];
         for (size_t r = 0; r < ROWS; r++)
             along[r] = i + r < metric->size ? (float)y[i + r] : 0;
-        for (size_t v = 0; v <= i / WIDTH; v++)
+        for (size_t v = 0; v <= i / OCTET; v++)
             sum[v] += (along[0] * row[v] + along[1] * row[stride + v]) +
                       (along[2] * row[2 * stride + v] + along[3] * row[3 * stride + v]);
     }
@@ -46,21 +45,19 @@ WITH_VECTOR_CLONES void metric_to_model(const struct metric *metric, const doubl
 WITH_VECTOR_CLONES void metric_pull_back(const struct metric *metric, const double *x_gradient,
                                          double *y_gradient, float *spare)
 {
-    size_t stride = metric->padded / WIDTH;
+    size_t stride = metric->padded / OCTET;
     for (size_t i = 0; i < metric->padded; i++)
         spare[i] = i < metric->size ? (float)x_gradient[i] : 0;
     const octet *slope = (const octet *)spare;
     for (size_t i = 0; i < metric->size; i += ROWS) {
         const octet *row = (const octet *)metric->rows + i * stride;
         octet sum[ROWS] = {{0}};
-        for (size_t v = 0; v <= i / WIDTH; v++)
+        for (size_t v = 0; v <= i / OCTET; v++)
 #pragma GCC unroll 4
             for (size_t r = 0; r < ROWS; r++)
                 sum[r] += slope[v] * row[r * stride + v];
-        for (size_t r = 0; r < ROWS && i + r < metric->size; r++) {
-            octet s = sum[r];
-            y_gradient[i + r] = ((s[0] + s[4]) + (s[1] + s[5])) + ((s[2] + s[6]) + (s[3] + s[7]));
-        }
+        for (size_t r = 0; r < ROWS && i + r < metric->size; r++)
+            y_gradient[i + r] = OCTET_SUM(sum[r]);
     }
 }
 

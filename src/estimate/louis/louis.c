@@ -1,0 +1,376 @@
+/* The score is a smooth function of the trait, and a posterior is narrow. So in polynomials that are
+ * orthonormal under one person's posterior, the score has two or three coefficients that matter, and its
+ * covariance is the sum of their squares. */
+#include "estimate/louis/louis.h"
+
+#include "base/clock.h"
+#include "base/pool.h"
+#include "base/vector.h"
+#include "estimate/louis/squares.h"
+#include "estimate/louis/summands.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Degrees 1 to 7 take the first places of an octet, and degree 0 the last. */
+enum { DEGREES = OCTET - 1, CONSTANT = OCTET - 1 };
+enum { MOST_LANES = 8, MATRIX_BUDGET = 1 << 22, PLACES = 64, BETWEEN_CLOCKS = 64 };
+
+/* Nodes this far below the top of a log posterior are left out. */
+static const float FAINTEST = 14;
+/* Shares of the whole covariance: the least that a degree must hold to count, and the most that may be lost.
+ * A free mean or variance nearly cancels against the items, which magnifies whatever is dropped. */
+static const double LEAST_KEPT = 1e-4, LEAST_KEPT_WITH_POPULATION = 1e-6, MOST_LOST = 1e-4;
+
+/* A run of people with totals of its own, so that threads never change the result. */
+struct lane {
+    size_t next, end, class;
+    struct squares squares[LOUIS_MATRICES];
+    double *matrix[LOUIS_MATRICES]; /* by class, then a lower triangle */
+    double *counts;                 /* by class, entry and node */
+    double variance, lost;
+
+    /* The person in hand. */
+    size_t answers, low, width;
+    struct answer {
+        const struct summand *summand;
+        size_t category;
+    } * answer;
+    float *posterior, *lower, *upper;
+    double *counted;            /* the posterior times the weight */
+    octet *basis, *coefficient; /* by node from `low`, times the posterior; by free slot */
+};
+
+struct louis {
+    struct arena arena;
+    const struct model *model;
+    const struct dataset *data;
+    const double *weight;
+    const int32_t *group;
+    uint32_t *order;
+    struct summands *summands; /* by class */
+    size_t matrices, lanes;
+    struct lane *lane;
+    double deadline;
+};
+
+bool louis_pays(const struct layout *layout, bool sandwich, const struct quadrature *grid,
+                const double *cells)
+{
+    const struct model *model = layout->model;
+    if (model->traits > 1 || model_is_mixture(model))
+        return false;
+    /* The population's summand is ill-conditioned as its variance goes to 0. */
+    for (size_t g = 0; g < model->classes; g++)
+        if (cells[model_cell(model, g, trait_slot(0) + SLOT_VARIANCE)] < 0.05)
+            return false;
+    /* Both in processor cycles, roughly. */
+    const struct node *node = layout->node;
+    double slots =
+        (double)(summands_free_slots(model, NULL) * layout->most_answers[0]) / (double)model->items;
+    double direct = (double)layout->persons * (1200 + 20 * slots + slots * slots / 10);
+    double by_node = (double)node->own.sums.start[node->rows] / 4 + 1.5 * (double)node->rows +
+                     6.0 * (double)(model->classes * node->own.sums.entries) +
+                     (layout->weighted.persons ? 6 * (double)grid->knots : 0);
+    double pass =
+        by_node * (double)grid->axis->count + (double)(layout->weighted.persons * (40 + model->items));
+    /* A sandwich by differences needs everyone's own likelihood, which rules out the short cuts. */
+    pass += sandwich ? (double)(layout->persons * (100 + 4 * layout->most_answers[0])) : 0;
+    return direct < pass * (double)model->coordinates;
+}
+
+/* By group, and then by first and last answer, which brings together those who took the same booklet. */
+static uint32_t *order_people(const struct louis *louis, struct arena *arena)
+{
+    const struct dataset *data = louis->data;
+    size_t kinds = louis->model->classes * PLACES * PLACES;
+    g_autofree uint32_t *kind = g_new(uint32_t, data->persons), *start = g_new0(uint32_t, kinds + 1);
+    for (size_t n = 0; n < data->persons; n++) {
+        size_t first = 0, last = data->items - 1;
+        while (first < last && data->item[first].score[n] == SCORE_MISSING)
+            first++;
+        while (first < last && data->item[last].score[n] == SCORE_MISSING)
+            last--;
+        size_t class = louis->group ? louis->group[n] : 0;
+        kind[n] = (class * PLACES + first * PLACES / data->items) * PLACES + last * PLACES / data->items;
+        start[kind[n] + 1]++;
+    }
+    for (size_t k = 0; k < kinds; k++)
+        start[k + 1] += start[k];
+    uint32_t *order = ARENA_NEW(arena, uint32_t, data->persons);
+    for (size_t n = 0; n < data->persons; n++)
+        order[start[kind[n]]++] = n;
+    return order;
+}
+
+static void prepare_lane(struct louis *louis, size_t index)
+{
+    struct arena *arena = &louis->arena;
+    const struct summands *summands = louis->summands;
+    size_t persons = louis->data->persons, classes = louis->model->classes, nodes = summands->nodes;
+    struct lane *lane = &louis->lane[index];
+    *lane = (struct lane){persons * index / louis->lanes,
+                          persons * (index + 1) / louis->lanes,
+                          .counts = ARENA_NEW(arena, double, (classes * summands->entries * nodes)),
+                          .answer = ARENA_NEW(arena, struct answer, summands->count),
+                          .posterior = ARENA_NEW(arena, float, nodes),
+                          .counted = ARENA_NEW(arena, double, nodes),
+                          .lower = ARENA_NEW(arena, float, nodes),
+                          .upper = ARENA_NEW(arena, float, nodes),
+                          .basis = ARENA_NEW(arena, octet, nodes),
+                          .coefficient = ARENA_NEW(arena, octet, summands->slots)};
+    for (size_t m = 0; m < louis->matrices; m++) {
+        lane->squares[m] = squares_new(summands->slots, arena);
+        lane->matrix[m] = ARENA_NEW(arena, double, (classes * summands->slots * summands->slots));
+    }
+}
+
+struct louis *louis_new(const struct model *model, const struct dataset *data, const struct quadrature *grid,
+                        const double *cells)
+{
+    struct louis *louis = g_new(struct louis, 1);
+    *louis = (struct louis){.model = model,
+                            .data = data,
+                            .group = dataset_groups(data, model),
+                            .matrices = data->weight ? LOUIS_MATRICES : 1};
+    struct arena *arena = &louis->arena;
+    louis->weight = dataset_weights(data, arena);
+    louis->order = order_people(louis, arena);
+    louis->summands = ARENA_NEW(arena, struct summands, model->classes);
+    /* The variance's score grows with the square of the trait, so the tails count for more than they did. */
+    struct nodes wider = {grid->axis->count + OCTET, grid->axis->low - grid->axis->step * OCTET / 2,
+                          grid->axis->step};
+    for (size_t g = 0; g < model->classes; g++)
+        louis->summands[g] = summands_new(model, data, &wider, cells + g * model->slots, arena);
+    size_t each = model->classes * louis->summands->slots * louis->summands->slots + 1;
+    louis->lanes = CLAMP(MIN(MATRIX_BUDGET / each, data->persons / 2000) / 2 * 2, 2, MOST_LANES);
+    louis->lane = ARENA_NEW(arena, struct lane, louis->lanes);
+    for (size_t l = 0; l < louis->lanes; l++)
+        prepare_lane(louis, l);
+    return louis;
+}
+
+void louis_free(struct louis *louis)
+{
+    if (!louis)
+        return;
+    arena_clear(&louis->arena);
+    g_free(louis);
+}
+
+/* Lists the person's summands, and leaves the posterior in the `width` nodes from `low`: whole quads. */
+WITH_VECTOR_CLONES static void find_posterior(struct lane *lane, const struct summands *summands,
+                                              size_t person)
+{
+    size_t nodes = summands->nodes, answers = 0;
+    for (size_t s = 0; s < summands->count; s++) {
+        const struct summand *summand = &summands->summand[s];
+        lane->answer[answers] = (struct answer){summand, summand->score ? summand->score[person] : 0};
+        answers += lane->answer[answers].category != SCORE_MISSING;
+    }
+    lane->answers = answers;
+    float *posterior = memset(lane->posterior, 0, nodes * sizeof(float)), top = -INFINITY, total = 0;
+    for (const struct answer *answer = lane->answer; answer < lane->answer + answers; answer++)
+        for (size_t v = 0; v < nodes / OCTET; v++)
+            ((octet *)posterior)[v] +=
+                ((const octet *)(answer->summand->log_p + answer->category * nodes))[v];
+#pragma omp simd reduction(max : top)
+    for (size_t q = 0; q < nodes; q++)
+        top = posterior[q] > top ? posterior[q] : top;
+    size_t low = 0, high = nodes - 1;
+    while (low < high && posterior[low] < top - FAINTEST)
+        low++;
+    while (low < high && posterior[high] < top - FAINTEST)
+        high--;
+    while ((high + 1 - low) % QUAD)
+        if (high + 1 < nodes)
+            high++;
+        else
+            low--;
+    for (size_t q = low; q <= high; q++)
+        total += posterior[q] = expf(posterior[q] - top);
+    for (size_t q = low; q <= high; q++)
+        posterior[q] /= total;
+    lane->low = low;
+    lane->width = high + 1 - low;
+}
+
+/* Stieltjes's three-term recurrence, on the nodes' numbers. It runs out where the nodes do. */
+static void find_basis(struct lane *lane)
+{
+    const float *posterior = lane->posterior + lane->low;
+    float *lower = lane->lower, *upper = lane->upper, centre = 0, norm = 0;
+    int width = (int)lane->width;
+    for (int q = 0; q < width; q++) {
+        lane->basis[q] = (octet){0};
+        lane->basis[q][CONSTANT] = posterior[q];
+        lower[q] = 0;
+        upper[q] = 1;
+        centre += posterior[q] * (float)q;
+    }
+    for (int degree = 1; degree <= DEGREES && degree < width; degree++) {
+        float square = 0, moment = 0;
+        for (int q = 0; q < width; q++) {
+            lower[q] = ((float)q - centre) * upper[q] - norm * lower[q];
+            square += posterior[q] * lower[q] * lower[q];
+            moment += posterior[q] * lower[q] * lower[q] * (float)q;
+        }
+        if (!(square > 1e-6F))
+            return;
+        centre = moment / square;
+        norm = sqrtf(square);
+        float *next = lower, per_norm = 1 / norm;
+        for (int q = 0; q < width; q++)
+            lane->basis[q][degree - 1] = posterior[q] * (next[q] *= per_norm);
+        lower = upper;
+        upper = next;
+    }
+}
+
+/* Finds the score's coefficients and adds the posterior to the counts. Returns how many degrees matter. */
+WITH_VECTOR_CLONES static size_t expand_score(struct lane *lane, const struct summands *summands,
+                                              double weight)
+{
+    size_t nodes = summands->nodes, width = lane->width, degrees = DEGREES;
+    const octet *basis = lane->basis;
+    double *counted = lane->counted;
+    for (size_t q = 0; q < width; q++)
+        counted[q] = weight * lane->posterior[lane->low + q];
+    octet held = {0};
+    for (const struct answer *answer = lane->answer; answer < lane->answer + lane->answers; answer++) {
+        const struct summand *summand = answer->summand;
+        const float *slope = summand->slope + answer->category * summand->count * nodes + lane->low;
+        for (size_t a = 0; a < summand->count; a++, slope += nodes) {
+            octet sum = {0};
+            for (size_t q = 0; q < width; q += QUAD)
+                sum += (slope[q] * basis[q] + slope[q + 1] * basis[q + 1]) +
+                       (slope[q + 2] * basis[q + 2] + slope[q + 3] * basis[q + 3]);
+            lane->coefficient[summand->first + a] = sum;
+            held += sum * sum;
+        }
+        double *counts = lane->counts +
+                         (lane->class * summands->entries + summand->entry + answer->category) * nodes +
+                         lane->low;
+        for (size_t q = 0; q < width; q += QUAD)
+            *(quad *)(counts + q) += *(const quad *)(counted + q);
+    }
+    held[CONSTANT] = 0;
+    double variance = OCTET_SUM(held),
+           least = summands->summand->count ? LEAST_KEPT_WITH_POPULATION : LEAST_KEPT;
+    while (degrees > 1 && held[degrees - 1] < least * variance)
+        degrees--;
+    lane->variance += weight * variance;
+    lane->lost += weight * held[DEGREES - 1];
+    return degrees;
+}
+
+/* Hands on `count` of the coefficients, from the place `first`, as vectors times `scale`. */
+WITH_VECTOR_CLONES static void gather(struct lane *lane, struct squares *squares, size_t first, size_t count,
+                                      double scale)
+{
+    octet factor = {0};
+    for (size_t k = 0; k < count; k++)
+        factor[k] = (float)scale;
+    for (const struct answer *answer = lane->answer; answer < lane->answer + lane->answers; answer++)
+        for (size_t a = answer->summand->first, end = a + answer->summand->count; a < end; a++) {
+            octet scaled = first ? factor * lane->coefficient[a][first] : factor * lane->coefficient[a];
+            memcpy(squares->held[a] + squares->gathered, &scaled, sizeof scaled);
+            squares->used[a] = true;
+        }
+    squares->gathered += count;
+}
+
+static void empty_squares(const struct louis *louis, struct lane *lane, size_t least)
+{
+    size_t size = louis->summands->slots;
+    for (size_t m = 0; m < louis->matrices; m++)
+        if (lane->squares[m].gathered >= least)
+            squares_empty(&lane->squares[m], lane->matrix[m] + lane->class * size * size);
+}
+
+static void visit(const struct louis *louis, struct lane *lane, size_t person)
+{
+    size_t class = louis->group ? louis->group[person] : 0;
+    double weight = louis->weight[person];
+    empty_squares(louis, lane, class == lane->class ? SQUARES_ROOM - DEGREES : 1);
+    lane->class = class;
+    const struct summands *summands = &louis->summands[class];
+    find_posterior(lane, summands, person);
+    if (weight == 0 || lane->answers == 1)
+        return;
+    find_basis(lane);
+    gather(lane, &lane->squares[LOUIS_INFORMATION], 0, expand_score(lane, summands, weight), sqrt(weight));
+    if (louis->matrices > LOUIS_MEAT)
+        gather(lane, &lane->squares[LOUIS_MEAT], CONSTANT, 1,
+               weight / sqrt(dataset_members(louis->data, person)));
+}
+
+static void run_lane(void *context, size_t index)
+{
+    const struct louis *louis = context;
+    struct lane *lane = &louis->lane[index];
+    do
+        for (size_t end = MIN(lane->end, lane->next + BETWEEN_CLOCKS); lane->next < end; lane->next++)
+            visit(louis, lane, louis->order[lane->next]);
+    while (lane->next < lane->end && clock_seconds() < louis->deadline);
+    if (lane->next == lane->end)
+        empty_squares(louis, lane, 1);
+}
+
+/* Leaves whole matrices in the first lane. */
+static void add_up(struct louis *louis)
+{
+    const struct summands *summands = louis->summands;
+    struct lane *total = louis->lane;
+    size_t classes = louis->model->classes, size = summands->slots,
+           counts = summands->entries * summands->nodes;
+    for (const struct lane *lane = total + 1; lane < total + louis->lanes; lane++) {
+        for (size_t m = 0; m < louis->matrices; m++)
+            for (size_t row = 0; row < classes * size; row++)
+                vector_add(total->matrix[m] + row * size, 1, lane->matrix[m] + row * size, row % size + 1);
+        vector_add(total->counts, 1, lane->counts, classes * counts);
+        total->variance += lane->variance;
+        total->lost += lane->lost;
+    }
+    for (size_t g = 0; g < classes; g++) {
+        summands_add_curvature(&summands[g], total->counts + g * counts,
+                               total->matrix[LOUIS_INFORMATION] + g * size * size);
+        for (size_t m = 0; m < louis->matrices; m++) {
+            double *matrix = total->matrix[m] + g * size * size, sign = m == LOUIS_INFORMATION ? -1 : 1;
+            for (size_t i = 0; i < size; i++)
+                for (size_t j = 0; j <= i; j++)
+                    matrix[j * size + i] = matrix[i * size + j] *= sign;
+        }
+    }
+}
+
+double louis_advance(struct louis *louis, double deadline)
+{
+    louis->deadline = deadline;
+    parallel_for(louis->lanes, run_lane, louis);
+    size_t left = 0;
+    for (const struct lane *lane = louis->lane; lane < louis->lane + louis->lanes; lane++)
+        left += lane->end - lane->next;
+    if (left == 0)
+        add_up(louis);
+    return 1 - (double)left / (double)louis->data->persons;
+}
+
+bool louis_is_accurate(const struct louis *louis)
+{
+    return louis->lane->lost <= MOST_LOST * louis->lane->variance;
+}
+
+void louis_multiply(const struct louis *louis, enum louis_matrix matrix, const double *change,
+                    double *product)
+{
+    const struct model *model = louis->model;
+    const size_t *slot = louis->summands->slot, size = louis->summands->slots;
+    for (size_t g = 0; g < model->classes; g++)
+        for (size_t a = 0; a < size; a++) {
+            const double *row = louis->lane->matrix[matrix] + (g * size + a) * size;
+            double by = change[model_cell(model, g, slot[a])];
+            for (size_t b = 0; by != 0 && b < size; b++)
+                product[model_cell(model, g, slot[b])] += by * row[b];
+        }
+}

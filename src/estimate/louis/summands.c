@@ -1,0 +1,129 @@
+#include "estimate/louis/summands.h"
+
+#include "base/vector.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_VALUES = SLOT_INTERCEPT + MOST_CATEGORIES };
+
+/* Differences go upward only, since a guessing value may stand at 0. Each step balances truncation against
+ * rounding. */
+static const double FIRST_STEP = 1e-7, SECOND_STEP = 5e-5;
+
+size_t summands_free_slots(const struct model *model, size_t *slot)
+{
+    size_t count = 0;
+    for (size_t s = trait_slot(0); s < model->slots; s++) {
+        bool free = false;
+        for (size_t g = 0; g < model->classes; g++)
+            free |= model->parameter_of[model_cell(model, g, s)] >= 0;
+        /* A fixed difficulty's intercept still moves with its slope. */
+        struct slot_meaning meaning = model_slot(model, s);
+        free |= meaning.kind == KIND_DIFFICULTY && model->item[meaning.item].type->slope;
+        if (free && slot)
+            slot[count] = s;
+        count += free;
+    }
+    return count;
+}
+
+/* The summand by category and node, with the free slots `a` and `b` each raised by its step. */
+static void tabulate(const struct summands *summands, const struct summand *summand, size_t a, double a_step,
+                     size_t b, double b_step, double *log_p)
+{
+    size_t first = summand->item ? summand->item->slot : trait_slot(0), nodes = summands->nodes;
+    double values[MOST_VALUES];
+    memcpy(values, summands->cells + first,
+           (summand->item ? SLOT_INTERCEPT + summand->categories - 1 : TRAIT_SLOTS) * sizeof *values);
+    if (summand->count) {
+        values[summands->slot[summand->first + a] - first] += a_step;
+        values[summands->slot[summand->first + b] - first] += b_step;
+    }
+    if (!summand->item) {
+        double variance = values[SLOT_VARIANCE];
+        for (size_t q = 0; q < nodes; q++)
+            log_p[q] = -(log(variance) + pow(summands->theta[q] - values[SLOT_MEAN], 2) / variance) / 2;
+        return;
+    }
+    g_autofree double *predictor = g_new(double, nodes);
+    for (size_t q = 0; q < nodes; q++)
+        predictor[q] = values[SLOT_SLOPE] * summands->theta[q];
+    item_log_probabilities(summand->item->type, (int)summand->categories, values, predictor, nodes, log_p);
+}
+
+static void fill_tables(const struct summands *summands, struct summand *summand, struct arena *arena)
+{
+    size_t nodes = summands->nodes, size = summand->categories * nodes;
+    g_autofree double *here = g_new(double, size), *moved = g_new(double, size);
+    summand->log_p = ARENA_NEW(arena, float, size);
+    summand->slope = ARENA_NEW(arena, float, (size * summand->count));
+    tabulate(summands, summand, 0, 0, 0, 0, here);
+    for (size_t i = 0; i < size; i++)
+        summand->log_p[i] = (float)here[i];
+    for (size_t a = 0; a < summand->count; a++) {
+        tabulate(summands, summand, a, FIRST_STEP, a, 0, moved);
+        for (size_t i = 0; i < size; i++)
+            summand->slope[(i / nodes * summand->count + a) * nodes + i % nodes] =
+                (float)((moved[i] - here[i]) / FIRST_STEP);
+    }
+}
+
+struct summands summands_new(const struct model *model, const struct dataset *data, const struct nodes *axis,
+                             const double *cells, struct arena *arena)
+{
+    struct summands summands = {model->items + 1,
+                                .nodes = axis->count,
+                                .summand = ARENA_NEW(arena, struct summand, model->items + 1),
+                                .slot = ARENA_NEW(arena, size_t, model->slots),
+                                .cells = ARENA_COPY(arena, cells, model->slots),
+                                .theta = ARENA_NEW(arena, double, axis->count)};
+    summands.slots = summands_free_slots(model, summands.slot);
+    const double *trait = cells + trait_slot(0);
+    for (size_t q = 0; q < axis->count; q++)
+        summands.theta[q] = trait[SLOT_MEAN] + sqrt(trait[SLOT_VARIANCE]) * node_at(axis, q);
+    for (size_t s = 0, next = 0; s < summands.count; s++) {
+        const struct model_item *item = s ? &model->item[s - 1] : NULL;
+        struct summand *summand = &summands.summand[s];
+        *summand = (struct summand){item, item ? data->item[s - 1].score : NULL, item ? item->categories : 1,
+                                    next, .entry = summands.entries};
+        size_t end = s < model->items ? model->item[s].slot : model->slots;
+        while (next < summands.slots && summands.slot[next] < end)
+            next++;
+        summand->count = next - summand->first;
+        summands.entries += summand->categories;
+        fill_tables(&summands, summand, arena);
+    }
+    return summands;
+}
+
+static void add_block(const struct summands *summands, const struct summand *summand, const double *counts,
+                      double step, double times, double *matrix)
+{
+    size_t size = summand->categories * summands->nodes;
+    g_autofree double *here = g_new(double, size), *both = g_new(double, size),
+                      *one = g_new(double, (size * summand->count));
+    tabulate(summands, summand, 0, 0, 0, 0, here);
+    for (size_t a = 0; a < summand->count; a++) {
+        tabulate(summands, summand, a, step, a, 0, one + a * size);
+        for (size_t b = 0; b <= a; b++) {
+            tabulate(summands, summand, a, step, b, step, both);
+            for (size_t i = 0; i < size; i++)
+                both[i] = (both[i] - one[a * size + i]) - (one[b * size + i] - here[i]);
+            matrix[(summand->first + a) * summands->slots + summand->first + b] +=
+                times * vector_dot(counts, both, size) / (step * step);
+        }
+    }
+}
+
+void summands_add_curvature(const struct summands *summands, const double *counts, double *matrix)
+{
+    for (const struct summand *summand = summands->summand; summand < summands->summand + summands->count;
+         summand++)
+        if (summand->count) {
+            /* Two steps, so weighted that their first-order errors cancel. */
+            const double *own = counts + summand->entry * summands->nodes;
+            add_block(summands, summand, own, SECOND_STEP, 2, matrix);
+            add_block(summands, summand, own, 2 * SECOND_STEP, -1, matrix);
+        }
+}
