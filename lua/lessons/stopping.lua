@@ -19,6 +19,6 @@ quick. Press a; then n for someone who may be closer.]] },
 Left alone, mfi gives its best items to everyone and never uses others. Overlap is the share of your
 items that a friend could have told you.]] },
     { view = "crowd", test = test { max_items = 10, max_exposure = 0.3 }, text = [[
-Sympson-Hetter control rests popular items, so that about 30% of people at most see each. Compare the
+Sympson-Hetter control rests popular items, so that at most 30% of people see each. Compare the
 error and the overlap with the page before ([).]] },
 }

@@ -33,8 +33,9 @@ static void settle_standing(struct cat_test *test)
     if (design->content.groups)
         reopen(test, STANDING_OTHER_CONTENT);
     /* Exposure control gives way rather than cut a test short. */
-    if (!memchr(test->standing, STANDING_OPEN, design->bank->items))
-        reopen(test, STANDING_RESTING);
+    for (enum standing closed = STANDING_RESTING; closed <= STANDING_AT_CEILING; closed++)
+        if (!memchr(test->standing, STANDING_OPEN, design->bank->items))
+            reopen(test, closed);
     if (design->content.groups)
         close_other_content(test);
 }

@@ -18,7 +18,9 @@ struct cat_run *cat_run_new(const struct cat_design *design, struct cat_people p
 {
     size_t traits = design->bank->traits, length = cat_design_length(design);
     struct cat_run *run = g_new(struct cat_run, 1);
-    *run = (struct cat_run){.design = design, .people = people};
+    *run = (struct cat_run){.design = design, .people = people, .ceiling = SIZE_MAX};
+    if (design->acceptance)
+        run->ceiling = (size_t)ceil(design->max_exposure * (double)people.count - 1e-6);
     struct cat_response *responses = ARENA_NEW(&run->arena, struct cat_response, people.count * length);
     double *estimates = ARENA_NEW(&run->arena, double, people.count * 3 * traits);
     run->record = ARENA_NEW(&run->arena, struct cat_record, people.count);
@@ -72,6 +74,9 @@ static void test_person(const struct cat_run *run, size_t n, struct cat_test *te
     const double *truth = run->people.truth ? run->people.truth + n * bank->traits : NULL;
     struct cat_record *record = &run->record[n];
     cat_run_seat(run, n, test);
+    for (size_t i = 0; run->done >= run->ceiling && i < bank->items; i++)
+        if (run->given[i] >= run->ceiling && test->standing[i] != STANDING_SPENT)
+            test->standing[i] = STANDING_AT_CEILING;
     for (size_t item; (item = cat_choose(test)) != NO_ITEM;) {
         int score = recorded ? recorded[item][n] : cat_draw_score(run->design, test->person, truth, item);
         record->response[test->count] = (struct cat_response){item, score};
@@ -106,27 +111,46 @@ static void test_block(void *context, size_t block)
     cat_test_free(test);
 }
 
-bool cat_run_step(struct cat_run *run, struct error *error)
+/* So many more people cannot take any item past the ceiling, so they may be tested side by side. */
+static size_t headroom(const struct cat_run *run)
+{
+    size_t room = run->ceiling;
+    for (size_t i = 0; i < run->design->bank->items; i++)
+        if (run->given[i] < run->ceiling)
+            room = MIN(room, run->ceiling - run->given[i]);
+    return room;
+}
+
+static void test_slice(struct cat_run *run, size_t people)
 {
     const struct cat_design *design = run->design;
-    size_t size = squares_size(design);
-    size_t affordable = ITEM_RATINGS_A_STEP / (BLOCK * cat_design_length(design) * design->bank->items);
-    size_t blocks = CLAMP(affordable, 4, MOST_BLOCKS);
+    size_t size = squares_size(design), blocks = (people + BLOCK - 1) / BLOCK;
     g_autofree double *squares = g_new0(double, (blocks * size));
-    struct slice slice = {run, MIN(run->done + blocks * BLOCK, run->people.count), squares};
-    blocks = (slice.end - run->done + BLOCK - 1) / BLOCK;
+    struct slice slice = {run, run->done + people, squares};
     if (!design->rule->scripted)
         parallel_for(blocks, test_block, &slice);
     for (size_t block = 0; design->rule->scripted && block < blocks && !*run->failure.message; block++)
         test_block(&slice, block);
     if (*run->failure.message)
-        return fail(error, "%s", run->failure.message);
+        return;
     for (size_t block = 0; block < blocks; block++)
         vector_add(run->squares, 1, squares + block * size, size);
     for (; run->done < slice.end; run->done++)
         for (size_t step = 0; step < run->record[run->done].length; step++)
             run->given[run->record[run->done].response[step].item]++;
-    return true;
+}
+
+bool cat_run_step(struct cat_run *run, struct error *error)
+{
+    const struct cat_design *design = run->design;
+    size_t affordable = ITEM_RATINGS_A_STEP / (BLOCK * cat_design_length(design) * design->bank->items);
+    size_t blocks = CLAMP(affordable, 4, MOST_BLOCKS),
+           end = MIN(run->done + blocks * BLOCK, run->people.count);
+    while (run->done < end && !*run->failure.message) {
+        size_t room = headroom(run);
+        test_slice(run, MIN(room, end - run->done));
+    }
+    return !*run->failure.message || fail(error, "%s", run->failure.message);
 }
 
 double cat_run_rmse(const struct cat_run *run, size_t length, size_t trait)
@@ -159,6 +183,7 @@ bool cat_exposure_tune(struct cat_design *design, size_t round, struct error *er
     size_t items = design->bank->items;
     struct cat_run *run = cat_run_new(design, (struct cat_people){TUNING_PEOPLE, .first = (round + 1) << 32});
     bool sound = true;
+    run->ceiling = SIZE_MAX; /* which would hide the excess that is to be tuned away */
     while (sound && run->done < TUNING_PEOPLE)
         sound = cat_run_step(run, error);
     if (round == 0)

@@ -11,6 +11,7 @@
 enum standing {
     STANDING_OPEN,
     STANDING_RESTING,       /* kept from this person by exposure control */
+    STANDING_AT_CEILING,    /* given already to as many as max_exposure allows in this run */
     STANDING_OTHER_CONTENT, /* another group's turn */
     STANDING_RANKED,        /* for a moment, while the best few are listed */
     STANDING_SPENT,         /* asked, or without a recorded answer */

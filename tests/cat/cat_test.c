@@ -3,6 +3,8 @@
 #include "support/operate.h"
 
 #include <gsl/gsl_eigen.h>
+#include <gsl/gsl_linalg.h>
+#include <gsl/gsl_randist.h>
 
 #define CASES "tests/fixtures/cases/"
 #define REFERENCE "tests/fixtures/reference/"
@@ -185,7 +187,7 @@ THREADED_TEST(recovery_is_as_expected_on_any_number_of_threads)
     CHECK_NEAR(number_in(many, "recovery", "se", 0), 0.207, 0.01);
 }
 
-TEST(content_exposure_and_classification_are_controlled)
+TEST(content_randomesque_and_classification_are_controlled)
 {
     struct result *balanced =
         operate_on("cat", "bank_teaching", "content=number=0.5,shape=0.5 max_items=10 simulees=20");
@@ -194,13 +196,137 @@ TEST(content_exposure_and_classification_are_controlled)
         numbers += number_in(balanced, "exposure", "rate", i);
     CHECK_NEAR(numbers, 5, 1e-9);
     CHECK_NEAR(
-        summary_of(operate_on("cat", "bank_teaching", "max_exposure=0.3 max_items=5 seed=1"), "max_exposure"),
-        0.3, 0.06);
-    CHECK_NEAR(
         summary_of(operate_on("cat", "bank_teaching", "randomesque=5 max_items=1 seed=1"), "max_exposure"),
         0.2, 0.05);
     struct result *far = operate_on("cat", "bank_teaching", "cut=0 theta=-2,2 simulees=50 seed=1");
     CHECK(summary_of(far, "accuracy") > 0.95 && summary_of(far, "mean_length") < 8);
+}
+
+THREADED_TEST(no_item_passes_the_ceiling_on_exposure)
+{
+    struct result *usual =
+        operate_on("cat", "bank_teaching", "max_exposure=0.3 max_items=3 seed=1 threads=3");
+    CHECK(summary_of(usual, "max_exposure") == 0.3);
+    /* Closing items at the ceiling would meet it alone, but then the first people would all start alike. */
+    size_t alike = 0;
+    for (size_t n = 0; n < 100; n++)
+        alike += g_str_has_prefix(text_in(usual, "persons", "items", n), "q28");
+    CHECK(alike > 15 && alike < 45);
+    struct result *able =
+        operate_on("cat", "bank_teaching", "max_exposure=0.3 max_items=2 theta=2 simulees=50");
+    CHECK(summary_of(able, "max_exposure") == 0.3);
+}
+
+static double value_of(const struct cat_sitting *sitting, size_t place)
+{
+    return sitting->choice.candidate[place].value;
+}
+
+static const struct bank_item *item_at(const struct cat_sitting *sitting, size_t place)
+{
+    return &sitting->setup.design->bank->item[sitting->choice.candidate[place].item];
+}
+
+/* Of the answer at `predictor + shift` from that at `predictor`. */
+static double divergence(const struct bank_item *item, double predictor, double shift)
+{
+    struct curve_terms here, there;
+    bank_terms(item, predictor, &here);
+    bank_terms(item, predictor + shift, &there);
+    double sum = 0;
+    for (int k = 0; k < item->shape.categories; k++)
+        sum += here.p[k] * log(here.p[k] / there.p[k]);
+    return sum;
+}
+
+/* Three nodes are exact to the fifth power, so they approach the integral as the posterior narrows. */
+static void check_divergences(struct cat_sitting *sitting, int answers, double tolerance)
+{
+    size_t traits = sitting->setup.design->bank->traits;
+    for (int step = 0; step < answers; step++)
+        answer(sitting, cat_sitting_simulate(sitting));
+    for (size_t place = 0; place < sitting->choice.count; place++) {
+        const struct bank_item *item = item_at(sitting, place);
+        double predictor = bank_predictor(item, traits, sitting->test->theta), variance = 0, integral = 0;
+        for (size_t cell = 0; cell < traits * traits; cell++)
+            variance += item->slope[cell / traits] * sitting->test->mode.covariance[cell] *
+                        item->slope[cell % traits];
+        for (int q = -60; q <= 60; q++)
+            integral +=
+                0.1 * gsl_ran_ugaussian_pdf(0.1 * q) * divergence(item, predictor, 0.1 * q * sqrt(variance));
+        double reach = sqrt(3 * variance);
+        CHECK_NEAR(value_of(sitting, place),
+                   (divergence(item, predictor, reach) + divergence(item, predictor, -reach)) / 6, 1e-10);
+        CHECK_NEAR(value_of(sitting, place) / integral, 1, tolerance);
+    }
+}
+
+TEST(kl_is_the_divergence_averaged_over_the_posterior)
+{
+    const char *mixed = test_file("mixed.csv", "item,model,a,b,b1,b2,b3,c,u\nt,3pl,1.2,0.8,,,,0.2,0.95\n"
+                                               "p,gpcm,0.8,,0.4,-0.5,1,,\ng,graded,1.1,,-1,0.1,0.9,,\n");
+    check_divergences(sit(mixed, "rule=kl seed=1 prior_covariance=0.2"), 0, 0.002);
+    check_divergences(sit("bank_teaching", "rule=kl seed=1"), 10, 0.02);
+    check_divergences(sit("bank_like", "rule=kl seed=1"), 15, 0.02);
+}
+
+TEST(near_b_and_stratified_take_the_nearest_difficulty)
+{
+    const char *bank =
+        test_file("strata.csv", "item,a,b\nsteep1,2,0.1\nflat1,0.5,-1\nmid1,1,0.9\nsteep2,2.2,1\n"
+                                "mid2,1.1,-0.3\nflat2,0.6,0.4\n");
+    struct cat_sitting *near = sit(bank, "rule=near_b replay=flat2=1");
+    static const double b[] = {0.1, -1, 0.9, 1, -0.3};
+    CHECK(near->choice.count == 5);
+    CHECK_TEXT(asked(near), "steep1");
+    for (size_t place = 0; place < 5; place++) {
+        CHECK_NEAR(value_of(near, place), fabs(b[near->choice.candidate[place].item] - *near->test->theta),
+                   1e-12);
+        CHECK(place == 0 || value_of(near, place) > value_of(near, place - 1));
+    }
+    /* Right answers take the estimate to 0.31 and then about 0.8, and wrong ones below 0. */
+    static const char *const paths[2][3] = {{"flat2", "mid2", "steep1"}, {"flat2", "mid1", "steep2"}};
+    for (int score = 0; score < 2; score++) {
+        struct cat_sitting *stratified = sit(bank, "rule=stratified strata=3 max_items=3");
+        for (size_t step = 0; step < 3; answer(stratified, score), step++)
+            CHECK_TEXT(asked(stratified), paths[score][step]);
+    }
+}
+
+static double determinant_with(const double *m, double weight, const double *slope)
+{
+    double sum[9];
+    for (int cell = 0; cell < 9; cell++)
+        sum[cell] = m[cell] + weight * slope[cell / 3] * slope[cell % 3];
+    gsl_matrix_view view = gsl_matrix_view_array(sum, 3, 3);
+    gsl_linalg_cholesky_decomp1(&view.matrix);
+    return pow(sum[0] * sum[4] * sum[8], 2);
+}
+
+/* Under independent standard normal traits, by the nodes that the manual states. */
+static double mean_weight(const struct bank_item *item)
+{
+    double reach = sqrt(3) * cat_item_steepness(item, 3), sum = 0;
+    for (int side = -1; side <= 1; side++)
+        sum += (side ? 1.0 : 4.0) / 6 * gsl_ran_logistic_pdf(*item->shape.intercept + side * reach, 1);
+    return sum;
+}
+
+TEST(the_fixed_form_adds_whichever_item_raises_the_determinant_most)
+{
+    struct cat_sitting *sitting = sit("bank_like", "rule=fixed max_items=12 seed=1");
+    const struct bank *bank = sitting->setup.design->bank;
+    double m[9] = {1, 0, 0, 0, 1, 0, 0, 0, 1};
+    for (; sitting->choice.count; answer(sitting, cat_sitting_simulate(sitting))) {
+        const struct bank_item *next = item_at(sitting, 0);
+        double best = determinant_with(m, mean_weight(next), next->slope);
+        for (size_t i = 0; i < bank->items; i++)
+            CHECK(sitting->test->standing[i] == STANDING_SPENT ||
+                  determinant_with(m, mean_weight(&bank->item[i]), bank->item[i].slope) <= best);
+        for (int cell = 0; cell < 9; cell++)
+            m[cell] += mean_weight(next) * next->slope[cell / 3] * next->slope[cell % 3];
+    }
+    CHECK(sitting->test->count == 12);
 }
 
 TEST(impossible_adaptive_settings_are_refused)

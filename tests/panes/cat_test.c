@@ -2,6 +2,7 @@
 #include "panes/panes.h"
 #include "script/lesson.h"
 #include "support/drive.h"
+#include "support/operate.h"
 
 #include <unistd.h>
 
@@ -32,6 +33,25 @@ THREADED_TEST(a_class_answers_undoes_and_loses_nothing)
     CHECK_CONTAINS(drive_screen(), "q38 wrong");
     drive_resize(60, 18);
     CHECK_CONTAINS(drive_screen(), "Three pens cost");
+    drive_close();
+}
+
+THREADED_TEST(exposure_control_is_tuned_while_keys_are_answered)
+{
+    struct workbench *workbench = drive_open(100, 30, NULL);
+    const char *lesson =
+        test_file("short.lua", "return { { text = 'Go.', test = ogive.cat_start('bank_teaching', "
+                               "{ max_items = 1, max_exposure = 0.1, seed = 3 }) } }");
+    cat_pane_teach(workbench, lesson_load(lesson, &(struct error){0}));
+    CHECK_CONTAINS(drive_screen(), "round 1 of 24");
+    drive_press("r");
+    struct result *tuned = operate_on("cat_start", "bank_teaching", "max_items=1 max_exposure=0.1 seed=3");
+    g_autofree char *winner = g_strconcat(table_text(tuned->summary, "item", 0), " wins", NULL);
+    CHECK_LACKS(drive_await(winner), "q28 wins");
+    drive_press("n");
+    CHECK_CONTAINS(drive_screen(), " wins");
+    drive_press("L Enter");
+    drive_await("] goes on");
     drive_close();
 }
 

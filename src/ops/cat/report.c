@@ -149,6 +149,8 @@ static void add_persons(struct table *table, const struct cat_trial *trial, cons
         add_row(table, trial, run);
         put_id(table, trial, n);
         cat_put_estimates(table, design->bank, record->theta);
+        if (design->bank->traits > 1)
+            cat_put_traits(table, design->bank, "ose", record->theta + 2 * design->bank->traits);
         if (run->people.truth)
             cat_put_traits(table, design->bank, "true", run->people.truth + n * design->bank->traits);
         table_put_integer(table, "length", (double)record->length);
@@ -255,7 +257,9 @@ static const struct table_maker tables[] = {
 static void add_notes(struct result *result, const struct cat_run *run)
 {
     const struct cat_design *design = run->design;
-    size_t stops[CAT_STOPS] = {0}, stand_ins = 0;
+    size_t stops[CAT_STOPS] = {0}, stand_ins = 0, overexposed = 0;
+    for (size_t i = 0; i < design->bank->items; i++)
+        overexposed += run->given[i] > run->ceiling;
     for (size_t n = 0; n < run->done; n++) {
         stops[run->record[n].stop]++;
         stand_ins += run->record[n].stand_in;
@@ -267,6 +271,9 @@ static void add_notes(struct result *result, const struct cat_run *run)
     if (stops[CAT_STOP_LENGTH] && (design->target_se || isfinite(design->cut)))
         result_note(result, "With %s, %zu of %zu tests reached max_items (%zu) before their target.", rule,
                     stops[CAT_STOP_LENGTH], run->done, design->max_items);
+    if (overexposed)
+        result_note(result, "With %s, %zu item%s passed max_exposure, because some tests had no others left.",
+                    rule, overexposed, text_plural(overexposed));
     if (stand_ins)
         result_note(result, "With %s, %zu of %zu people have no finite %s estimate, so MAP stands in.", rule,
                     stand_ins, run->done, method_names[design->method]);

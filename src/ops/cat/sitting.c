@@ -83,7 +83,7 @@ static bool set_up(struct cat_sitting *sitting, struct result *source, struct er
     for (const struct cat_rule *const *rule = cat_rules; *rule; rule++)
         if (cat_rule_suits(*rule, design->bank))
             cat_rule_prepare(*rule, design);
-    for (size_t round = 0; round < cat_exposure_rounds(design); round++)
+    for (size_t round = 0; !sitting->hurried && round < cat_exposure_rounds(design); round++)
         if (!cat_exposure_tune(design, round, error))
             return false;
     sitting->test = cat_test_new(design);
@@ -96,10 +96,11 @@ static bool set_up(struct cat_sitting *sitting, struct result *source, struct er
     return !*sitting->test->failure.message || fail(error, "%s", sitting->test->failure.message);
 }
 
-static struct cat_sitting *open_sitting(const struct request *request, struct result *source,
+static struct cat_sitting *open_sitting(const struct request *request, struct result *source, bool hurried,
                                         struct error *error)
 {
     struct cat_sitting *sitting = g_new0(struct cat_sitting, 1);
+    sitting->hurried = hurried;
     sitting->request = request_copy(request);
     sitting->responses = g_array_new(false, false, sizeof(struct cat_response));
     if (!set_up(sitting, source, error))
@@ -107,18 +108,39 @@ static struct cat_sitting *open_sitting(const struct request *request, struct re
     return sitting;
 }
 
-struct cat_sitting *cat_sitting_new(const struct request *request, struct error *error)
+static struct cat_sitting *open_with_bank(const struct request *request, bool hurried, struct error *error)
 {
     struct result *source = source_bank(request->input, error);
-    struct cat_sitting *sitting = source ? open_sitting(request, source, error) : NULL;
+    struct cat_sitting *sitting = source ? open_sitting(request, source, hurried, error) : NULL;
     result_release(source);
     return sitting;
+}
+
+struct cat_sitting *cat_sitting_new(const struct request *request, struct error *error)
+{
+    return open_with_bank(request, false, error);
+}
+
+struct cat_sitting *cat_sitting_new_hurried(const struct request *request, struct error *error)
+{
+    return open_with_bank(request, true, error);
 }
 
 struct cat_sitting *cat_sitting_again(const struct cat_sitting *sitting, const struct request *request,
                                       struct error *error)
 {
-    return open_sitting(request, sitting->setup.source, error);
+    return open_sitting(request, sitting->setup.source, sitting->hurried, error);
+}
+
+void cat_sitting_tune_like(struct cat_sitting *sitting, const struct cat_design *tuned)
+{
+    struct cat_design *design = sitting->setup.design;
+    size_t answers = sitting->test->count;
+    if (!tuned->acceptance)
+        return;
+    design->acceptance = ARENA_COPY(&design->arena, tuned->acceptance, design->bank->items);
+    cat_test_reset(sitting->test, sitting->test->person);
+    cat_sitting_go(sitting, answers);
 }
 
 void cat_sitting_free(void *object)

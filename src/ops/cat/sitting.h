@@ -26,13 +26,23 @@ struct cat_sitting {
     double truth[MOST_TRAITS]; /* of the simulated examinee */
     struct cat_choice choice;
     struct cat_prospect prospect;
+    bool hurried; /* it leaves exposure control for its owner to tune, as do those made from it */
 };
 
 struct cat_sitting *cat_sitting_new(const struct request *request, struct error *error);
+struct cat_sitting *cat_sitting_new_hurried(const struct request *request, struct error *error);
 /* With the same bank, which is not read again. */
 struct cat_sitting *cat_sitting_again(const struct cat_sitting *sitting, const struct request *request,
                                       struct error *error);
 void cat_sitting_free(void *object);
+
+static inline bool cat_sitting_is_tuned(const struct cat_sitting *sitting)
+{
+    return sitting->setup.design->acceptance || !cat_exposure_rounds(sitting->setup.design);
+}
+
+/* Takes the exposure control that was tuned on another design with the same settings, if it has any. */
+void cat_sitting_tune_like(struct cat_sitting *sitting, const struct cat_design *tuned);
 
 /* Changes the settings to those of `request`, and keeps the answers. */
 bool cat_sitting_set(struct cat_sitting *sitting, const struct request *request, struct error *error);

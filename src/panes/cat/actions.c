@@ -11,12 +11,13 @@ static bool is_open(void *state)
 
 static bool is_stepping(void *state)
 {
-    return is_open(state) && ((struct classroom *)state)->view == CAT_VIEW_STEP;
+    const struct classroom *room = state;
+    return room->sitting && room->view == CAT_VIEW_STEP && cat_sitting_is_tuned(room->sitting);
 }
 
 static bool is_elsewhere(void *state)
 {
-    return is_open(state) && !is_stepping(state);
+    return is_open(state) && ((struct classroom *)state)->view != CAT_VIEW_STEP;
 }
 
 static bool is_exploring(void *state)
@@ -175,7 +176,10 @@ static void new_examinee(void *state)
     struct error error;
     request_set(request, "examinee", next, &error);
     request_unset(request, "theta");
-    classroom_seat(room, cat_sitting_again(room->sitting, request, &error), &error);
+    struct cat_sitting *sitting = cat_sitting_again(room->sitting, request, &error);
+    if (sitting)
+        cat_sitting_tune_like(sitting, room->sitting->setup.design);
+    classroom_seat(room, sitting, &error);
     request_free(request);
 }
 

@@ -20,6 +20,8 @@ static void close_room(void *state)
     struct classroom *room = state;
     race_clear(room);
     chore_cancel(&room->pause);
+    chore_finish(&room->tuning);
+    chore_finish(&room->loading);
     chore_finish(&room->crowd.chore);
     inquiry_clear(&room->crowd);
     lesson_free(room->lesson);
@@ -53,6 +55,7 @@ bool classroom_seat(struct classroom *room, struct cat_sitting *sitting, const s
         return false;
     }
     race_clear(room);
+    errands_drop_tuning(room);
     if (room->sitting && room->sitting->responses->len)
         g_ptr_array_add(room->earlier, room->sitting);
     else
@@ -84,7 +87,7 @@ void classroom_open_bank(struct classroom *room, const char *name, struct result
     if (bank && bank->classes > 1 && request_set(request, "class", "1", &error))
         workbench_say(room->workbench, ROLE_WARNING, "This tests class 1 of %zu. o changes the class.",
                       bank->classes);
-    classroom_seat(room, cat_sitting_new(request, &error), &error);
+    classroom_seat(room, cat_sitting_new_hurried(request, &error), &error);
     request_free(request);
 }
 
@@ -94,7 +97,7 @@ void classroom_turn_to(struct classroom *room, size_t page)
         &g_array_index(room->lesson->pages, struct lesson_page, room->page = page);
     struct error error;
     room->view = CAT_VIEW_STEP;
-    if (next->test && !classroom_seat(room, cat_sitting_new(next->test, &error), &error))
+    if (next->test && !classroom_seat(room, cat_sitting_new_hurried(next->test, &error), &error))
         return;
     if (room->lesson->transcript)
         cat_sitting_go(room->sitting, 0);
@@ -154,6 +157,7 @@ static void update(void *state, bool showing)
         if (!room->sitting)
             classroom_open_bank(room, bundled_banks->name, NULL);
     }
+    errands_update(room, showing);
     /* With one box at a time, a new page starts at its text. */
     if (showing && room->unread && workbench_is_small(room->workbench))
         workbench_focus(room->workbench, CAT_LESSON);
@@ -202,7 +206,9 @@ static void arrange(void *state, struct area area, struct area *places)
             area_take_top(&area, MIN(box_height(write_lesson, room, area.width), area.height / 3));
     if (!room->sitting)
         return;
-    if (room->view == CAT_VIEW_STEP && !classroom_is_projected(room))
+    if (room->view != CAT_VIEW_CROWD && !cat_sitting_is_tuned(room->sitting))
+        places[CAT_TUNING] = area;
+    else if (room->view == CAT_VIEW_STEP && !classroom_is_projected(room))
         arrange_step(room, area, places);
     else
         places[box_of_view[room->view]] = area;
@@ -249,6 +255,7 @@ const struct pane cat_pane = {
         [CAT_CROWD] = {"The race, 1000 times", .draw = race_draw_crowd},
         [CAT_EXPLORER] = {"Item explorer", explorer_draw, .cursor = knob_cursor},
         [CAT_LESSON] = {"Lesson", .write = write_lesson},
+        [CAT_TUNING] = {"Exposure control", .write = errands_write_tuning},
     },
     cat_actions,
     interrupt,

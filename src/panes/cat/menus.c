@@ -2,7 +2,6 @@
 #include "base/file.h"
 #include "panes/cat/parts.h"
 #include "panes/entries.h"
-#include "panes/panes.h"
 
 /* An empty value puts the option back to its default. */
 static bool set_option(struct classroom *room, const char *name, const char *value, struct error *error)
@@ -15,6 +14,8 @@ static bool set_option(struct classroom *room, const char *name, const char *val
     bool set = option && (!*value || request_set(request, name, value, error)) &&
                cat_sitting_set(room->sitting, request, error);
     request_free(request);
+    if (set)
+        errands_drop_tuning(room);
     classroom_refresh(room);
     classroom_show(room, room->view);
     g_autofree char *literal = classroom_quote(value);
@@ -150,12 +151,7 @@ void cat_menu_save(void *state)
 
 static void pick_lesson(void *state, const struct table *table, size_t row)
 {
-    struct error error;
-    struct lesson *lesson = lesson_load(table_text(table, "lesson", row), &error);
-    if (lesson)
-        cat_pane_teach(((struct classroom *)state)->workbench, lesson);
-    else
-        classroom_complain(state, &error);
+    errands_load_lesson(state, table_text(table, "lesson", row));
 }
 
 void cat_menu_lessons(void *state)

@@ -16,7 +16,8 @@ enum cat_box {
     CAT_RACE,
     CAT_CROWD,
     CAT_EXPLORER,
-    CAT_LESSON
+    CAT_LESSON,
+    CAT_TUNING
 };
 
 enum { MOST_RACERS = 6 };
@@ -32,7 +33,10 @@ struct classroom {
     const char *setting; /* the option that is being asked for */
     size_t across, up;   /* the traits on show */
     bool revealed, simulated, projector, playing;
-    struct chore pause; /* between the answers of autoplay */
+    struct chore pause;           /* between the answers of autoplay */
+    struct chore tuning, loading; /* a round of exposure control; a lesson */
+    size_t rounds_tuned;
+    struct error tuning_failure;
 
     size_t racers;
     struct cat_test *racer[MOST_RACERS];
@@ -103,8 +107,15 @@ void step_draw_what_if(void *state, struct area inside);
 void step_draw_history(void *state, struct area inside);
 void step_write_why(void *state, struct prose *prose);
 
+/* Work that would keep a key waiting. Tuning starts by itself, and must be dropped when the test changes. */
+void errands_update(struct classroom *room, bool showing);
+void errands_drop_tuning(struct classroom *room);
+void errands_write_tuning(void *state, struct prose *prose);
+void errands_load_lesson(struct classroom *room, const char *name);
+
 void race_start(struct classroom *room);
 void race_add(struct classroom *room, const struct cat_rule *rule);
+void race_rerun(struct classroom *room);
 void race_clear(struct classroom *room);
 void race_draw(void *state, struct area inside);
 void race_start_crowd(struct classroom *room);

@@ -11,6 +11,19 @@ void race_clear(struct classroom *room)
         cat_test_free(room->racer[--room->racers]);
 }
 
+static void run_lane(struct cat_test *test, const struct cat_sitting *sitting)
+{
+    cat_test_reset(test, sitting->test->person);
+    for (size_t item; (item = cat_choose(test)) != NO_ITEM;)
+        cat_test_answer(test, item, cat_draw_score(test->design, test->person, sitting->truth, item));
+}
+
+void race_rerun(struct classroom *room)
+{
+    for (size_t r = 0; r < room->racers; r++)
+        run_lane(room->racer[r], room->sitting);
+}
+
 /* A rule that is in the race already leaves it, and in a full race the last makes way. */
 void race_add(struct classroom *room, const struct cat_rule *rule)
 {
@@ -26,12 +39,9 @@ void race_add(struct classroom *room, const struct cat_rule *rule)
     room->racers = kept;
     if (leaves)
         return;
-    const struct cat_sitting *sitting = room->sitting;
-    struct cat_test *test = room->racer[room->racers++] = cat_test_new(sitting->setup.design);
+    struct cat_test *test = room->racer[room->racers++] = cat_test_new(room->sitting->setup.design);
     test->rule = rule;
-    cat_test_reset(test, sitting->test->person);
-    for (size_t item; (item = cat_choose(test)) != NO_ITEM;)
-        cat_test_answer(test, item, cat_draw_score(test->design, test->person, sitting->truth, item));
+    run_lane(test, room->sitting);
 }
 
 void race_start(struct classroom *room)
