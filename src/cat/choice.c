@@ -1,5 +1,7 @@
 #include "cat/choice.h"
 
+#include "base/vector.h"
+
 #include <string.h>
 
 /* Kingsbury and Zara (1989): the group furthest behind its share has the turn, of those with items left. */
@@ -40,16 +42,26 @@ static void settle_standing(struct cat_test *test)
         close_other_content(test);
 }
 
-/* The first open item with the highest gain, among those whose `first` gain is at least `floor`. */
-static size_t best_of(const struct cat_test *test, const double *gain, const double *first, double floor)
+/* The first open item with the highest gain, among those whose `first` gain is at least `floor`. Most groups
+ * of items hold none that beats the best so far, and are passed over in one comparison. */
+WITH_VECTOR_CLONES static size_t best_of(const struct cat_test *test, const double *gain, const double *first,
+                                         double floor)
 {
+    enum { GROUP = 16 };
     size_t best = NO_ITEM, items = test->design->bank->items;
     double to_beat = -INFINITY;
-    for (size_t i = 0; i < items; i++)
-        if (G_UNLIKELY(gain[i] > to_beat) && test->standing[i] == STANDING_OPEN && first[i] >= floor) {
-            best = i;
-            to_beat = gain[i] + CAT_TIE * fabs(gain[i]);
-        }
+    for (size_t from = 0; from < items; from += GROUP) {
+        int64_t hopeful = from + GROUP > items;
+        if (!hopeful)
+#pragma omp simd reduction(| : hopeful)
+            for (size_t i = 0; i < GROUP; i++)
+                hopeful |= gain[from + i] > to_beat ? -1 : 0;
+        for (size_t i = from; hopeful && i < MIN(from + GROUP, items); i++)
+            if (gain[i] > to_beat && test->standing[i] == STANDING_OPEN && first[i] >= floor) {
+                best = i;
+                to_beat = gain[i] + CAT_TIE * fabs(gain[i]);
+            }
+    }
     return best;
 }
 
@@ -64,6 +76,8 @@ size_t cat_rank(struct cat_test *test, size_t most, size_t *items)
         return 0;
     if (rule->tie_breaker)
         rule->tie_breaker->rate(test, test->second_gain, false);
+    for (size_t step = 0; most == 1 && step < test->count; step++)
+        test->gain[cat_test_item(test, step)] = -INFINITY; /* they were the best, and would slow the search */
     size_t count = 0;
     for (size_t best; count < most && (best = best_of(test, gain, gain, -INFINITY)) != NO_ITEM; count++) {
         if (rule->tie_breaker)

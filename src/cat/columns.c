@@ -32,7 +32,8 @@ struct cat_columns cat_columns_new(const struct bank *bank, struct arena *arena)
     columns.intercept = ARENA_NEW(arena, double, padded);
     columns.lower = ARENA_NEW(arena, double, padded);
     columns.upper = ARENA_NEW(arena, double, padded);
-    columns.polytomous = ARENA_NEW(arena, size_t, bank->items);
+    struct answer *polytomous = ARENA_NEW(arena, struct answer, bank->items);
+    columns.polytomous.answer = polytomous;
     for (size_t i = 0; i < padded; i++) {
         const struct bank_item *item = &bank->item[MIN(i, bank->items - 1)];
         for (size_t t = 0; t < bank->traits; t++)
@@ -41,7 +42,7 @@ struct cat_columns cat_columns_new(const struct bank *bank, struct arena *arena)
         columns.lower[i] = item->type->guessing ? item->shape.lower : 0;
         columns.upper[i] = item->type->guessing ? item->shape.upper : 1;
         if (i < bank->items && item->shape.categories > 2)
-            columns.polytomous[columns.polytomous_count++] = i;
+            polytomous[columns.polytomous.count++].item = item;
     }
     find_pairs(&columns, arena);
     return columns;
@@ -79,11 +80,28 @@ WITH_VECTOR_CLONES static void weigh_binary(const struct cat_columns *columns, c
     }
 }
 
-void cat_columns_weigh(const struct cat_columns *columns, const double *predictor, double *weight)
+static size_t item_at(const struct cat_columns *columns, const struct pack *pack, size_t place)
 {
-    weigh_binary(columns, predictor, weight);
-    for (const size_t *i = columns->polytomous; i < columns->polytomous + columns->polytomous_count; i++)
-        weight[*i] = bank_information(&columns->bank->item[*i], predictor[*i]);
+    return pack->answer[place] ? (size_t)(pack->answer[place]->item - columns->bank->item) : 0;
+}
+
+static void unpack(const struct cat_columns *columns, const struct pack *pack, const double *by_place,
+                   double *by_item)
+{
+    for (size_t place = 0; place < pack->places; place++)
+        if (pack->answer[place])
+            by_item[item_at(columns, pack, place)] = by_place[place];
+}
+
+void cat_columns_weigh(const struct cat_columns *columns, struct pack *polytomous, const double *predictor,
+                       double *weight)
+{
+    if (columns->polytomous.count < columns->bank->items)
+        weigh_binary(columns, predictor, weight);
+    for (size_t place = 0; place < polytomous->places; place++)
+        polytomous->predictor[place] = predictor[item_at(columns, polytomous, place)];
+    pack_evaluate(polytomous);
+    unpack(columns, polytomous, polytomous->information, weight);
 }
 
 WITH_VECTOR_CLONES static void add_products(double *to, double scale, const double *a, const double *b,
@@ -124,20 +142,39 @@ WITH_VECTOR_CLONES static void diverge_binary(const struct cat_columns *columns,
     }
 }
 
-void cat_columns_diverge(const struct cat_columns *columns, const double *predictor, const double *distance,
-                         double *divergence)
+/* Leaves the divergences of one vector of a run in the pack's `information`. */
+WITH_VECTOR_CLONES static void diverge_vector(const struct cat_columns *columns, struct pack *pack,
+                                              const struct pack_run *run, size_t from,
+                                              const double *predictor, const double *distance)
 {
-    diverge_binary(columns, predictor, distance, divergence);
-    for (const size_t *i = columns->polytomous; i < columns->polytomous + columns->polytomous_count; i++) {
-        const struct bank_item *item = &columns->bank->item[*i];
-        struct curve_terms at[3];
-        for (int side = -1; side <= 1; side++)
-            bank_terms(item, predictor[*i] + side * distance[*i], &at[side + 1]);
-        divergence[*i] = 0;
-        for (int k = 0; k < item->shape.categories; k++)
-            if (at[0].p[k] * at[1].p[k] * at[2].p[k] > 0)
-                divergence[*i] += at[1].p[k] * log(at[1].p[k] / at[0].p[k] * at[1].p[k] / at[2].p[k]) / 2;
+    struct pack_terms at[3];
+    size_t first = run->first + from, count = PACK_LANES;
+    for (int side = -1; side <= 1; side++) {
+        for (size_t place = first; place < first + count; place++) {
+            size_t i = item_at(columns, pack, place);
+            pack->predictor[place] = predictor[i] + side * distance[i];
+        }
+        pack_find_terms(pack, run, from, &at[side + 1]);
     }
+    double *divergence = memset(pack->information + first, 0, count * sizeof(double));
+    for (int k = 0; k < run->categories; k++) {
+        const double *below = (double *)&at[0].p[k], *here = (double *)&at[1].p[k],
+                     *above = (double *)&at[2].p[k];
+        VECTORIZED
+        for (size_t j = 0; j < count; j++)
+            divergence[j] += here[j] * real_log(here[j] * here[j] / (below[j] * above[j])) / 2;
+    }
+}
+
+void cat_columns_diverge(const struct cat_columns *columns, struct pack *polytomous, const double *predictor,
+                         const double *distance, double *divergence)
+{
+    if (columns->polytomous.count < columns->bank->items)
+        diverge_binary(columns, predictor, distance, divergence);
+    for (const struct pack_run *run = polytomous->run; run < polytomous->run + polytomous->runs; run++)
+        for (size_t from = 0; from < run->places; from += PACK_LANES)
+            diverge_vector(columns, polytomous, run, from, predictor, distance);
+    unpack(columns, polytomous, polytomous->information, divergence);
 }
 
 double cat_item_difficulty(const struct bank_item *item, size_t traits)

@@ -2,7 +2,7 @@
  * `padded` long. */
 #pragma once
 
-#include "model/bank/bank.h"
+#include "estimate/scoring/pack.h"
 
 /* Two traits on which some item loads at once, and the run of items that holds all such. */
 struct trait_pair {
@@ -11,11 +11,11 @@ struct trait_pair {
 
 struct cat_columns {
     const struct bank *bank;
-    size_t padded, pairs, polytomous_count;
+    size_t padded, pairs;
     double *slope; /* by trait, then item */
     double *intercept, *lower, *upper;
-    struct trait_pair *pair; /* a trait pairs with itself too */
-    size_t *polytomous;      /* the items that the vector loops cannot serve */
+    struct trait_pair *pair;   /* a trait pairs with itself too */
+    struct answers polytomous; /* with any score; each test packs them, and the rest are served here */
 };
 
 struct cat_columns cat_columns_new(const struct bank *bank, struct arena *arena);
@@ -24,14 +24,15 @@ struct cat_columns cat_columns_new(const struct bank *bank, struct arena *arena)
 void cat_columns_predict(const struct cat_columns *columns, const double *theta, double *predictor);
 
 /* Fisher information about the predictor. */
-void cat_columns_weigh(const struct cat_columns *columns, const double *predictor, double *weight);
+void cat_columns_weigh(const struct cat_columns *columns, struct pack *polytomous, const double *predictor,
+                       double *weight);
 
 /* slope' matrix slope, for a symmetric matrix. */
 void cat_columns_form(const struct cat_columns *columns, const double *matrix, double *form);
 
 /* The mean Kullback-Leibler divergence of the answer at predictor ± distance from that at the predictor. */
-void cat_columns_diverge(const struct cat_columns *columns, const double *predictor, const double *distance,
-                         double *divergence);
+void cat_columns_diverge(const struct cat_columns *columns, struct pack *polytomous, const double *predictor,
+                         const double *distance, double *divergence);
 
 /* The ability, the same on every trait, that an item's steps centre on. */
 double cat_item_difficulty(const struct bank_item *item, size_t traits);

@@ -1,5 +1,5 @@
 /* One person's adaptive test: a design and a list of answers. Everything else follows from those, so undoing
- * is replaying a shorter list and a what-if is answering in a copy. Once made it allocates nothing. */
+ * is replaying a shorter list and a what-if is answering in a copy. */
 #pragma once
 
 #include "cat/design.h"
@@ -40,6 +40,7 @@ struct cat_test {
 
     /* Working space for the rules: by item, but for `matrix`. */
     double *predictor, *weight, *gain, *second_gain, *spare[2], *matrix[2];
+    struct pack *polytomous;
     void *rule_space; /* for E-optimality */
     bool weighed;
     struct error failure; /* set by a rule that could not rate */

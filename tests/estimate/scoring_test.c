@@ -1,5 +1,6 @@
 #include "estimate/scoring/ability.h"
 #include "estimate/scoring/mode.h"
+#include "estimate/scoring/pack.h"
 #include "estimate/scoring/posterior.h"
 #include "support/banks.h"
 
@@ -69,6 +70,33 @@ TEST(each_curve_s_derivatives_match_differences_of_the_likelihood_s_curves)
                 CHECK_NEAR(terms.bend[k], (above - 2 * at + below) / (h * h), 1e-6);
             }
         }
+}
+
+TEST(packed_answers_have_the_terms_of_their_curves_far_into_the_tails)
+{
+    const struct bank *bank = bank_in(bank_of_text(MIXED));
+    struct answer room[46]; /* every score of each, and no whole number of vectors */
+    for (size_t j = 0; j < G_N_ELEMENTS(room); j++)
+        room[j] = (struct answer){&bank->item[j % 5], (int)(j / 5) % bank->item[j % 5].shape.categories};
+    g_autofree struct pack *pack = pack_new((struct answers){room, G_N_ELEMENTS(room)}, 1);
+    struct curve_terms terms;
+    for (int step = -8; step <= 8; step++) {
+        double theta = 0.07 * pow(step, 3), answers = 0;
+        pack_predict(pack, &theta);
+        pack_evaluate(pack);
+        for (size_t at = 0; at < pack->places; answers += pack->weight[at++]) {
+            const struct answer *answer = pack->answer[at];
+            if (!answer)
+                continue;
+            bank_terms(answer->item, *answer->item->slope * theta, &terms);
+            CHECK_NEAR(pack->p[at] / terms.p[answer->score], 1, 1e-11);
+            CHECK_NEAR(pack->rise[at], terms.slope[answer->score], 1e-12);
+            CHECK_NEAR(pack->bend[at], terms.bend[answer->score], 1e-12);
+            CHECK_NEAR(pack->information[at] / terms_information(&terms, answer->item->shape.categories), 1,
+                       1e-9);
+        }
+        CHECK(answers == G_N_ELEMENTS(room));
+    }
 }
 
 static void check_equation(enum method method, struct answers answers, const double *weight)

@@ -1,5 +1,8 @@
 #include "estimate/scoring/ability.h"
 
+#include "base/vector.h"
+#include "estimate/scoring/pack.h"
+
 const char *const method_names[] = {"wle", "ml", "map", "eap", "twle", "iwle", NULL};
 
 const char *const absence_words[ABSENCES] = {
@@ -9,68 +12,76 @@ const char *const absence_words[ABSENCES] = {
     [ABSENCE_CHANCE] = "beyond what guessing or slips explain: no finite estimate",
 };
 
-enum { SCAN_NODES = 45, MOST_STEPS = 200, KEPT_WEIGHTS = 256 };
+enum { SCAN_NODES = 45, MOST_STEPS = 200 };
+
+/* The most that Warm's term can favour one place over another, in log-likelihood: a ratio of information of
+ * e^12. */
+static const double WARM_ALLOWANCE = 6;
 
 /* The estimating equation at one ability. */
 struct standing {
     double score, curvature;
     double information, squared; /* sums of w I and of w^2 I */
     double correction;           /* Warm's part of the score */
-    double height;               /* without that part; only where it was asked for */
+    struct pack_loglik height;   /* without that part; only where it was asked for */
 };
 
 /* An equation with what follows from its items alone. Distances are in units of 1 / slope. */
 struct problem {
     const struct equation *equation;
     double centre, unit, steepest;
-    double weight[KEPT_WEIGHTS];   /* of the first answers, which as a rule are all of them */
-    struct standing where_weighed; /* with weights by item, which take the same work to find */
+    struct pack *pack;
+    double theta; /* where the pack's terms were last found */
 };
-
-static double information_about_trait(const struct bank_item *item, double theta)
-{
-    return *item->slope * *item->slope * bank_information(item, *item->slope * theta);
-}
 
 double equation_weight(const struct equation *equation, size_t answer)
 {
     const struct bank_item *item = equation->answers.answer[answer].item;
     switch (equation->weighing) {
-    case WEIGH_BY_ITEM: return information_about_trait(item, equation->weighed_at);
+    case WEIGH_BY_ITEM:
+        return pow(*item->slope, 2) * bank_information(item, *item->slope * equation->weighed_at);
     case WEIGH_BY_KIND: return equation->kind_weight[item->shape.categories > 2];
     default: return 1;
     }
 }
 
-/* If `found` is not NULL, theta is where the items are weighed, and their weights are found on the way. */
-static struct standing stand(const struct problem *problem, double theta, bool with_height, double *found)
+static void move_to(struct problem *problem, double theta)
+{
+    if (theta == problem->theta)
+        return;
+    problem->theta = theta;
+    pack_predict(problem->pack, &theta);
+    pack_evaluate(problem->pack);
+}
+
+WITH_VECTOR_CLONES static struct standing sum_terms(const struct pack *whole)
+{
+    const struct pack pack = *whole;
+    double score = 0, curvature = 0, information = 0, squared = 0, skew = 0;
+#pragma omp simd reduction(+ : score, curvature, information, squared, skew)
+    for (size_t j = 0; j < pack.places; j++) {
+        double once = pack.weight[j] * pack.slope[j], twice = once * pack.slope[j];
+        score += once * pack.rise[j];
+        curvature -= twice * pack.bend[j];
+        information += twice * pack.information[j];
+        squared += once * once * pack.information[j];
+        skew += twice * pack.slope[j] * pack.skew[j];
+    }
+    return (struct standing){score, curvature, information, squared, .correction = skew / (2 * information)};
+}
+
+static struct standing evaluate(struct problem *problem, double theta, bool with_height)
 {
     const struct equation *equation = problem->equation;
-    struct standing at = {0};
-    struct curve_terms terms;
-    for (size_t j = 0; j < equation->answers.count; j++) {
-        const struct answer *answer = &equation->answers.answer[j];
-        double a = *answer->item->slope;
-        int categories = answer->item->shape.categories;
-        bank_terms(answer->item, a * theta, &terms);
-        double information = a * a * terms_information(&terms, categories);
-        if (found && j < KEPT_WEIGHTS)
-            found[j] = information;
-        double w = j < KEPT_WEIGHTS ? problem->weight[j] : equation_weight(equation, j);
-        at.score += w * a * terms.slope[answer->score];
-        at.curvature -= w * a * a * terms.bend[answer->score];
-        at.information += w * information;
-        at.squared += w * w * information;
-        at.height += with_height ? w * log(terms.p[answer->score]) : 0;
-        for (int k = 0; equation->warm && k < categories; k++)
-            at.correction +=
-                a * a * a * terms.p[k] * terms.slope[k] * (terms.bend[k] + terms.slope[k] * terms.slope[k]);
-    }
-    at.score += at.correction = equation->warm ? at.correction / (2 * at.information) : 0;
+    move_to(problem, theta);
+    struct standing at = sum_terms(problem->pack);
+    at.score += at.correction = equation->warm ? at.correction : 0;
+    if (with_height)
+        at.height = pack_loglik(problem->pack);
     if (equation->prior) {
         double precision = *equation->prior->precision, distance = theta - *equation->prior->mean;
         at.score -= precision * distance;
-        at.height -= precision * distance * distance / 2;
+        *(distance < 0 ? &at.height.rising : &at.height.falling) -= precision * distance * distance / 2;
         at.curvature += precision;
         at.information += precision;
         at.squared += precision;
@@ -78,32 +89,34 @@ static struct standing stand(const struct problem *problem, double theta, bool w
     return at;
 }
 
-static struct standing evaluate(const struct problem *problem, double theta, bool with_height)
+static double height_of(struct standing at)
 {
-    bool known = problem->equation->weighing == WEIGH_BY_ITEM && theta == problem->equation->weighed_at &&
-                 !with_height;
-    return known ? problem->where_weighed : stand(problem, theta, with_height, NULL);
+    return at.height.rising + at.height.falling;
 }
 
-static void set_up(struct problem *problem, const struct equation *equation)
+/* The caller frees its pack. */
+static struct problem set_up(const struct equation *equation)
 {
-    double slopes = 0, location = 0, steepest = 0;
-    for (size_t j = 0; j < equation->answers.count; j++) {
-        const struct bank_item *item = equation->answers.answer[j].item;
-        const struct curve_shape *shape = &item->shape;
-        slopes += fabs(*item->slope);
-        steepest = MAX(steepest, fabs(*item->slope) * (shape->categories - 1));
-        location -=
-            copysign(0.5, *item->slope) * (shape->intercept[0] + shape->intercept[shape->categories - 2]);
-        if (j < KEPT_WEIGHTS && equation->weighing != WEIGH_BY_ITEM)
-            problem->weight[j] = equation_weight(equation, j);
-    }
-    problem->equation = equation;
-    problem->steepest = steepest;
-    problem->centre = slopes > 0 ? location / slopes : 0;
-    problem->unit = slopes > 0 ? (double)equation->answers.count / slopes : 1;
+    struct problem problem = {equation, .pack = pack_new(equation->answers, 1), .theta = NAN};
+    struct pack *pack = problem.pack;
+    double slopes = 0, location = 0;
     if (equation->weighing == WEIGH_BY_ITEM)
-        problem->where_weighed = stand(problem, equation->weighed_at, false, problem->weight);
+        move_to(&problem, equation->weighed_at);
+    for (const struct pack_run *run = pack->run; run < pack->run + pack->runs; run++)
+        for (size_t j = 0, at = run->first; j < run->answers; j++, at++) {
+            double a = pack->slope[at];
+            slopes += fabs(a);
+            problem.steepest = MAX(problem.steepest, fabs(a) * (run->categories - 1));
+            location -= copysign(0.5, a) *
+                        (run->intercept[j] + run->intercept[(run->categories - 2) * run->places + j]);
+            if (equation->weighing)
+                pack->weight[at] = equation->weighing == WEIGH_BY_ITEM
+                                       ? a * a * pack->information[at]
+                                       : equation->kind_weight[run->categories > 2];
+        }
+    problem.centre = slopes > 0 ? location / slopes : 0;
+    problem.unit = slopes > 0 ? (double)equation->answers.count / slopes : 1;
+    return problem;
 }
 
 struct peak {
@@ -113,7 +126,7 @@ struct peak {
 
 /* Newton's method, kept inside a bracket whose ends may be infinite. Warm's term has no cheap derivative,
  * so there it takes secants. */
-static struct peak climb(const struct problem *problem, double low, double high, double theta)
+static struct peak climb(struct problem *problem, double low, double high, double theta)
 {
     double reach = 2 * problem->unit, before = NAN, score_before = NAN;
     struct standing at;
@@ -148,30 +161,57 @@ static double scan_node(const struct problem *problem, int node)
                                      : theta;
 }
 
-/* Looks along the whole scale, closely where the items are, and climbs every peak that it passes. */
-static struct peak highest_peak(const struct problem *problem)
+struct scan {
+    int first, last;
+    double theta[SCAN_NODES];
+    struct standing at[SCAN_NODES];
+};
+
+/* Works outward from the centre. Each answer's chance has one peak, so the answers whose chance is rising at
+ * a node bound the height everywhere below it, and the others everywhere above. A side ends at a bound that
+ * is lower than a height already seen. */
+static void scan_scale(struct problem *problem, struct scan *scan)
 {
-    struct peak best = {.theta = NAN, .at.height = -INFINITY};
+    double top = -INFINITY, allowance = problem->equation->warm ? WARM_ALLOWANCE : 0;
+    for (int node = scan->first = scan->last = SCAN_NODES / 2;;) {
+        scan->theta[node] = scan_node(problem, node);
+        scan->at[node] = evaluate(problem, scan->theta[node], true);
+        top = MAX(top, height_of(scan->at[node]));
+        double below = scan->first > 0 ? scan->at[scan->first].height.rising : -INFINITY;
+        double above = scan->last < SCAN_NODES - 1 ? scan->at[scan->last].height.falling : -INFINITY;
+        if (!(MAX(below, above) + allowance >= top))
+            return;
+        node = below > above ? --scan->first : ++scan->last;
+    }
+}
+
+/* Looks along the scale, closely where the items are, and climbs every peak that it passes. */
+static struct peak highest_peak(struct problem *problem)
+{
+    const struct equation *equation = problem->equation;
+    struct scan scan;
+    scan_scale(problem, &scan);
+    /* Without a prior or Warm's term, a curve still rising at an end of the scale has no top. */
+    bool pulled = equation->warm || (equation->prior && *equation->prior->precision > 0);
+    struct peak best = {.theta = NAN};
     struct standing below = {.score = 1};
-    double low = -INFINITY, integral = 0; /* of Warm's term, as far as `low` */
-    for (int node = 0; node <= SCAN_NODES; node++) {
-        double high = node < SCAN_NODES ? scan_node(problem, node) : INFINITY;
-        struct standing above = {.score = -1};
-        if (node < SCAN_NODES)
-            above = evaluate(problem, high, false);
-        bool inside = node > 0 && node < SCAN_NODES;
+    double low = -INFINITY, top = -INFINITY, integral = 0; /* of Warm's term, as far as `low` */
+    for (int node = scan.first; node <= scan.last + 1; node++) {
+        double high = node <= scan.last ? scan.theta[node] : INFINITY;
+        struct standing above = node <= scan.last ? scan.at[node] : (struct standing){.score = -1};
+        bool inside = isfinite(high - low), at_end = node == 0 || node == SCAN_NODES;
         if (below.score > 0 && above.score <= 0) {
-            double start = inside ? (low + high) / 2 : node ? low : high;
-            /* Without a prior or Warm's term, a curve still rising this far out has no top. */
-            bool pulled = problem->equation->warm ||
-                          (problem->equation->prior && *problem->equation->prior->precision > 0);
-            struct peak peak = inside || pulled ? climb(problem, low, high, start)
-                                                : (struct peak){.theta = node ? INFINITY : -INFINITY};
+            double start = inside          ? low + (high - low) * below.score / (below.score - above.score)
+                           : isfinite(low) ? low
+                                           : high;
+            struct peak peak = !at_end || pulled ? climb(problem, low, high, start)
+                                                 : (struct peak){.theta = node ? INFINITY : -INFINITY};
             double where = isfinite(peak.theta) ? peak.theta : start;
             peak.at = evaluate(problem, where, true);
-            peak.at.height +=
-                integral + (node ? (below.correction + peak.at.correction) / 2 * (where - low) : 0);
-            best = peak.at.height > best.at.height ? peak : best;
+            double height = height_of(peak.at) + integral +
+                            (isfinite(low) ? (below.correction + peak.at.correction) / 2 * (where - low) : 0);
+            best = height > top ? peak : best;
+            top = height > top ? height : top;
         }
         integral += inside ? (below.correction + above.correction) / 2 * (high - low) : 0;
         below = above;
@@ -198,8 +238,7 @@ struct ability equation_solve(const struct equation *equation)
     enum absence extreme = extreme_of(equation->answers);
     if (extreme == ABSENCE_NO_ANSWERS || (extreme && !prior && !equation->warm))
         return ability_absent(extreme);
-    struct problem problem = {0};
-    set_up(&problem, equation);
+    struct problem problem = set_up(equation);
     bool several = answers_allow_guessing(equation->answers) || (prior && prior->reach > 0 && extreme);
     double start = equation->weighing ? equation->weighed_at : problem.centre;
     struct peak peak = several ? highest_peak(&problem) : climb(&problem, -INFINITY, INFINITY, start);
@@ -210,6 +249,7 @@ struct ability equation_solve(const struct equation *equation)
         peak.theta = CLAMP(peak.theta, *prior->mean - prior->reach, *prior->mean + prior->reach);
         peak.at = evaluate(&problem, peak.theta, false);
     }
+    g_free(problem.pack);
     if (!isfinite(peak.theta))
         return ability_absent(ABSENCE_CHANCE);
     return (struct ability){peak.theta, sqrt(peak.at.squared) / peak.at.information, ABSENCE_NONE};
@@ -217,21 +257,25 @@ struct ability equation_solve(const struct equation *equation)
 
 void equation_trace(const struct equation *equation, const double *theta, size_t count, double *height)
 {
-    struct problem problem = {0};
-    set_up(&problem, equation);
+    struct problem problem = set_up(equation);
     double integral = 0, before = 0;
     for (size_t q = 0; q < count; q++) {
         struct standing at = evaluate(&problem, theta[q], true);
         integral += q ? (before + at.correction) / 2 * (theta[q] - theta[q - 1]) : 0;
-        height[q] = at.height + integral;
+        height[q] = height_of(at) + integral;
         before = at.correction;
     }
+    g_free(problem.pack);
 }
 
 void information_by_kind_add(struct information_by_kind *sum, struct answers answers, double theta)
 {
-    for (const struct answer *answer = answers.answer; answer < answers.answer + answers.count; answer++)
-        sum->of[answer->item->shape.categories > 2] += information_about_trait(answer->item, theta);
+    g_autofree struct pack *pack = pack_new(answers, 1);
+    pack_predict(pack, &theta);
+    pack_evaluate(pack);
+    for (const struct pack_run *run = pack->run; run < pack->run + pack->runs; run++)
+        for (size_t at = run->first; at < run->first + run->answers; at++)
+            sum->of[run->categories > 2] += pack->slope[at] * pack->slope[at] * pack->information[at];
 }
 
 /* The rule of Sun et al. (2012): the binary items always end up with the smaller weight. */

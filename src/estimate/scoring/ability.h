@@ -1,5 +1,5 @@
 /* Estimates of one trait that solve an equation: ML, Warm's WLE, MAP, and the type- and item-weighted
- * likelihoods. They allocate nothing. man/ogive-scoring.7 defines them. */
+ * likelihoods. man/ogive-scoring.7 defines them. */
 #pragma once
 
 #include "estimate/scoring/answers.h"

@@ -1,8 +1,8 @@
 #include "estimate/scoring/mode.h"
 
 #include "base/vector.h"
-#include "estimate/cholesky.h"
 #include "estimate/scoring/ability.h"
+#include "estimate/scoring/pack.h"
 
 #include <string.h>
 
@@ -17,73 +17,136 @@ struct mode mode_new(size_t traits, struct arena *arena)
         *vectors[i] = ARENA_NEW(arena, double, traits);
         *matrices[i] = ARENA_NEW(arena, double, (traits * traits));
     }
+    mode.together = ARENA_NEW(arena, bool, (traits * traits));
     return mode;
+}
+
+WITH_VECTOR_CLONES static bool load_together(const struct pack *pack, size_t t, size_t u)
+{
+    const double *first = pack->slope + t * pack->places, *second = pack->slope + u * pack->places;
+    double overlap = 0;
+#pragma omp simd reduction(+ : overlap)
+    for (size_t j = 0; j < pack->places; j++)
+        overlap += fabs(first[j] * second[j]);
+    return overlap > 0;
+}
+
+/* The caller frees the pack. A pair that stays marked from earlier answers only adds zeros. */
+static struct pack *pack_for(struct mode *mode, struct answers answers)
+{
+    struct pack *pack = pack_new(answers, mode->traits);
+    for (size_t t = 0; t < mode->traits; t++)
+        for (size_t u = 0; u <= t; u++)
+            if (!mode->together[t * mode->traits + u])
+                mode->together[t * mode->traits + u] = load_together(pack, t, u);
+    return pack;
+}
+
+WITH_VECTOR_CLONES static void add_pair(struct mode *mode, const struct pack *whole, size_t t, size_t u,
+                                        double *information)
+{
+    const struct pack pack = *whole;
+    const double *first = pack.slope + t * pack.places, *second = pack.slope + u * pack.places;
+    double rise = 0, expected = 0, observed = 0;
+#pragma omp simd reduction(+ : rise, expected, observed)
+    for (size_t j = 0; j < pack.places; j++) {
+        double once = pack.weight[j] * first[j], both = once * second[j], bend = pack.bend[j];
+        rise += once * pack.rise[j];
+        expected += both * pack.information[j];
+        observed -= both * (bend < 0 ? bend : 0);
+    }
+    size_t cell = t * pack.traits + u, mirror = u * pack.traits + t;
+    mode->gradient[t] += t == u ? rise : 0;
+    information[mirror] = information[cell] += expected;
+    mode->curvature[mirror] = mode->curvature[cell] += observed;
 }
 
 /* The log posterior at `theta`. Sets the gradient, the information, and a curvature that is never negative.
  */
-static double survey(struct mode *mode, const struct population *prior, struct answers answers,
+static double survey(struct mode *mode, const struct population *prior, struct pack *pack,
                      const double *theta, double *information)
 {
     size_t traits = mode->traits;
-    struct log_product height = {population_log_density(prior, theta, mode->gradient, mode->curvature), 1};
+    double density = population_log_density(prior, theta, mode->gradient, mode->curvature);
     memcpy(information, mode->curvature, traits * traits * sizeof *information);
-    struct curve_terms terms;
-    for (const struct answer *answer = answers.answer; answer < answers.answer + answers.count; answer++) {
-        const double *slope = answer->item->slope;
-        bank_terms(answer->item, bank_predictor(answer->item, traits, theta), &terms);
-        log_product_add(&height, terms.p[answer->score]);
-        double expected = terms_information(&terms, answer->item->shape.categories);
-        double observed = MAX(-terms.bend[answer->score], 0);
-        for (size_t t = 0; t < traits; t++) {
-            if (slope[t] == 0)
-                continue;
-            mode->gradient[t] += terms.slope[answer->score] * slope[t];
-            for (size_t u = 0; u < traits; u++) {
-                information[t * traits + u] += expected * slope[t] * slope[u];
-                mode->curvature[t * traits + u] += observed * slope[t] * slope[u];
-            }
-        }
-    }
-    return log_product_value(height);
+    pack_predict(pack, theta);
+    pack_evaluate(pack);
+    for (size_t t = 0; t < traits; t++)
+        for (size_t u = 0; u <= t; u++)
+            if (mode->together[t * traits + u])
+                add_pair(mode, pack, t, u, information);
+    struct pack_loglik loglik = pack_loglik(pack);
+    return density + loglik.rising + loglik.falling;
 }
 
-/* Leaves the inverse of the Cholesky factor in `root`, and the whole inverse in `covariance`. The root is
- * grown a row at a time, which for these few traits is quicker than a library call and needs no more room. */
-static void invert(struct mode *mode, const double *matrix)
+/* For these few traits, loops in place are quicker than calls to a library. */
+static inline double short_dot(const double *a, const double *b, size_t count)
+{
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += a[i] * b[i];
+    return sum;
+}
+
+static inline void short_add(double *to, double scale, const double *from, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        to[i] += scale * from[i];
+}
+
+/* Leaves the inverse of the Cholesky factor in `root`. It is grown a row at a time, which needs no more room.
+ */
+static void find_root(struct mode *mode, const double *matrix)
 {
     size_t traits = mode->traits;
+    memset(mode->root, 0, traits * traits * sizeof *mode->root);
     for (size_t t = 0; t < traits; t++) {
         double *row = mode->root + t * traits, pivot = matrix[t * traits + t];
-        memset(row, 0, traits * sizeof *row);
         row[t] = 1;
         for (size_t u = 0; u < t; u++) {
-            double along = vector_dot(mode->root + u * traits, matrix + t * traits, u + 1);
-            vector_add(row, -along, mode->root + u * traits, u + 1);
+            double along = short_dot(mode->root + u * traits, matrix + t * traits, u + 1);
+            short_add(row, -along, mode->root + u * traits, u + 1);
             pivot -= along * along;
         }
         double scale = 1 / sqrt(MAX(pivot, 1e-12));
         for (size_t u = 0; u <= t; u++)
             row[u] *= scale;
     }
-    cholesky_expand(mode->root, traits, mode->covariance);
+}
+
+static void find_covariance(struct mode *mode)
+{
+    size_t traits = mode->traits;
+    find_root(mode, mode->information);
+    for (size_t t = 0; t < traits; t++)
+        for (size_t u = 0; u <= t; u++) {
+            double sum = 0;
+            for (const double *row = mode->root + t * traits; row < mode->root + traits * traits;
+                 row += traits)
+                sum += row[t] * row[u];
+            mode->covariance[t * traits + u] = mode->covariance[u * traits + t] = sum;
+        }
 }
 
 /* Takes a Newton step, halved until it gains. Returns false at the top. */
-static bool ascend(struct mode *mode, const struct population *prior, struct answers answers)
+static bool ascend(struct mode *mode, const struct population *prior, struct pack *pack)
 {
     size_t traits = mode->traits;
-    invert(mode, mode->curvature);
-    for (size_t t = 0; t < traits; t++)
-        mode->step[t] = vector_dot(mode->covariance + t * traits, mode->gradient, traits);
-    double gain = vector_dot(mode->step, mode->gradient, traits);
+    double gain = 0;
+    find_root(mode, mode->curvature);
+    memset(mode->step, 0, traits * sizeof *mode->step);
+    for (size_t t = 0; t < traits; t++) {
+        double along = short_dot(mode->root + t * traits, mode->gradient, t + 1);
+        short_add(mode->step, along, mode->root + t * traits, t + 1);
+        gain += along * along;
+    }
     if (!(gain > 1e-12))
         return false;
     for (int halvings = 0; halvings < MOST_HALVINGS; halvings++) {
-        double share = ldexp(1, -halvings);
+        double share = 1.0 / (1 << halvings);
         for (size_t t = 0; t < traits; t++)
             mode->trial[t] = mode->theta[t] + share * mode->step[t];
-        double height = survey(mode, prior, answers, mode->trial, mode->information);
+        double height = survey(mode, prior, pack, mode->trial, mode->information);
         if (height >= mode->height + 0.1 * share * gain - 1e-11) {
             memcpy(mode->theta, mode->trial, traits * sizeof *mode->theta);
             mode->height = height;
@@ -93,23 +156,30 @@ static bool ascend(struct mode *mode, const struct population *prior, struct ans
     return false;
 }
 
+static void climb(struct mode *mode, const struct population *prior, struct pack *pack, int most_steps)
+{
+    mode->height = survey(mode, prior, pack, mode->theta, mode->information);
+    for (int steps = 0; steps < most_steps && ascend(mode, prior, pack);)
+        steps++;
+    find_covariance(mode);
+}
+
 void mode_update(struct mode *mode, const struct population *prior, struct answers answers)
 {
-    mode->height = survey(mode, prior, answers, mode->theta, mode->information);
-    for (int steps = 0; steps < MOST_STEPS && ascend(mode, prior, answers);)
-        steps++;
-    invert(mode, mode->information);
+    g_autofree struct pack *pack = pack_for(mode, answers);
+    climb(mode, prior, pack, MOST_STEPS);
 }
 
 void mode_measure(struct mode *mode, const struct population *prior, struct answers answers)
 {
-    mode->height = survey(mode, prior, answers, mode->theta, mode->information);
-    invert(mode, mode->information);
+    g_autofree struct pack *pack = pack_for(mode, answers);
+    climb(mode, prior, pack, 0);
 }
 
 void mode_find(struct mode *mode, const struct population *prior, struct answers answers)
 {
     size_t traits = mode->traits;
+    g_autofree struct pack *pack = pack_for(mode, answers);
     double best[MOST_TRAITS], height = -INFINITY;
     memcpy(best, prior->mean, traits * sizeof *best);
     struct ability only = traits == 1 ? ability_estimate(METHOD_MAP, answers, prior) : (struct ability){0};
@@ -119,18 +189,18 @@ void mode_find(struct mode *mode, const struct population *prior, struct answers
     for (int side = -1; several && side <= 1; side++) {
         for (size_t t = 0; t < traits; t++)
             mode->theta[t] = prior->mean[t] + 2 * side * population_sd(prior, t);
-        mode_update(mode, prior, answers);
+        climb(mode, prior, pack, MOST_STEPS);
         if (mode->height > height) {
             memcpy(best, mode->theta, traits * sizeof *best);
             height = mode->height;
         }
     }
     memcpy(mode->theta, best, traits * sizeof *best);
-    mode_update(mode, prior, answers);
+    climb(mode, prior, pack, MOST_STEPS);
 }
 
 /* The log of the posterior over the proposal, which is Student's t around the mode. */
-static double importance(struct mode *mode, const struct population *prior, struct answers answers,
+static double importance(struct mode *mode, const struct population *prior, struct pack *pack,
                          const double *theta)
 {
     size_t traits = mode->traits;
@@ -139,7 +209,7 @@ static double importance(struct mode *mode, const struct population *prior, stru
         for (size_t u = 0; u < traits; u++)
             distance +=
                 (theta[t] - mode->theta[t]) * mode->information[t * traits + u] * (theta[u] - mode->theta[u]);
-    return survey(mode, prior, answers, theta, mode->covariance) +
+    return survey(mode, prior, pack, theta, mode->covariance) +
            (TAIL_FREEDOM + (double)traits) / 2 * log1p(distance / TAIL_FREEDOM);
 }
 
@@ -148,7 +218,8 @@ void mode_draw(struct mode *mode, const struct population *prior, struct answers
                struct random *random, double *theta)
 {
     size_t traits = mode->traits;
-    double current = importance(mode, prior, answers, theta);
+    g_autofree struct pack *pack = pack_for(mode, answers);
+    double current = importance(mode, prior, pack, theta);
     for (size_t steps = 0; steps < 4 + 2 * traits; steps++) {
         double chi_square = 0;
         for (int f = 0; f < TAIL_FREEDOM / 2; f++)
@@ -157,11 +228,11 @@ void mode_draw(struct mode *mode, const struct population *prior, struct answers
         for (size_t t = 0; t < traits; t++)
             vector_add(mode->trial, random_normal(random) * sqrt(TAIL_FREEDOM / chi_square),
                        mode->root + t * traits, t + 1);
-        double proposed = importance(mode, prior, answers, mode->trial);
+        double proposed = importance(mode, prior, pack, mode->trial);
         if (log(random_uniform(random)) < proposed - current) {
             memcpy(theta, mode->trial, traits * sizeof *theta);
             current = proposed;
         }
     }
-    cholesky_expand(mode->root, traits, mode->covariance);
+    find_covariance(mode);
 }

@@ -1,5 +1,5 @@
-/* The posterior mode (MAP) of any number of traits, and draws from around it. Working space for one caller:
- * once made it allocates nothing. Matrices are square and stored by rows. */
+/* The posterior mode (MAP) of any number of traits, and draws from around it. Working space for one caller.
+ * Matrices are square and stored by rows. */
 #pragma once
 
 #include "estimate/scoring/answers.h"
@@ -12,6 +12,7 @@ struct mode {
     double height;       /* the log posterior, up to a constant */
 
     double *gradient, *curvature, *step, *trial, *root;
+    bool *together; /* the pairs of traits on which some item has loaded at once */
 };
 
 struct mode mode_new(size_t traits, struct arena *arena);
