@@ -19,6 +19,11 @@ bool file_write(const char *path, const char *bytes, size_t size, struct error *
     return fail(error, "%s cannot be written: %s.", path, cause->message);
 }
 
+char *file_expand_home(const char *path)
+{
+    return g_str_has_prefix(path, "~/") ? g_strconcat(g_get_home_dir(), path + 1, NULL) : g_strdup(path);
+}
+
 bool file_same(const char *a, const char *b)
 {
     struct stat first, second;

@@ -7,5 +7,8 @@
 
 bool file_write(const char *path, const char *bytes, size_t size, struct error *error);
 
+/* With the home folder in place of a leading ~/, as a shell has it. The caller frees it. */
+char *file_expand_home(const char *path);
+
 /* Whether two paths lead to the same existing file. */
 bool file_same(const char *a, const char *b);

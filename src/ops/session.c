@@ -4,6 +4,7 @@
 #include "ops/spell.h"
 
 #include <inttypes.h>
+#include <locale.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/eventfd.h>
@@ -105,7 +106,10 @@ static void *do_chore(void *argument)
 {
     g_autofree struct chore *chore = argument;
     struct session *session = chore->session;
+    /* A program that loads Ogive as a Lua module may have a locale with decimal commas. */
+    locale_t outer = uselocale(newlocale(LC_ALL_MASK, "C", NULL));
     chore->work(session, chore->subject);
+    freelocale(uselocale(outer));
     session_wake(session);
     pthread_mutex_lock(&session->lock);
     session->threads--;

@@ -35,6 +35,7 @@ static void release_entry(void *entry)
 /* A result, a Lua table of data, or a file name. Both parts are NULL for anything else. */
 static struct source read_source(lua_State *lua, int index)
 {
+    state_expand_home(lua, index);
     if (lua_type(lua, index) == LUA_TSTRING)
         return (struct source){(char *)lua_tostring(lua, index), NULL};
     return lua_istable(lua, index) ? (struct source){NULL, tables_read(lua, index)} : results_at(lua, index);
@@ -113,6 +114,8 @@ static bool set_option(lua_State *lua, struct request *request, const char *name
         struct source source = read_source(lua, index);
         return request_set_source(request, name, source.name, source.result, error);
     }
+    if (option->kind == OPTION_SOURCE || strcmp(name, "output") == 0)
+        state_expand_home(lua, index);
     GString *word = state_text(lua);
     if (!lua_istable(lua, index))
         return tables_append_word(word, lua, index)

@@ -1,14 +1,12 @@
 #include "script/completion.h"
 
+#include "base/file.h"
 #include "data/catalog.h"
+#include "ops/cat/setup.h"
 
 #include <string.h>
 
 enum { DEEPEST = 64, MOST_FILES = 20000 };
-
-/* What comes before the name of a result's table, or of a topic of help. The group is their owner. */
-static const char NAMES_A_PART[] =
-    "(?|([\\w.]+):(?:table|columns)\\s*\\(?|([\\w.]+):write\\(.*\\btable\\s*=|\\b(help)\\s*\\(?)\\s*";
 
 /* What is still open at the end of some code. */
 struct openings {
@@ -51,31 +49,45 @@ static char *ending(const char *code, size_t end, const char *pattern)
     return g_regex_match(regex, tail, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
-/* The operation in `("mcmc", ...` or `(ogive.mcmc, ...`; or NULL. The caller frees it. */
-static char *first_argument(const char *call)
+/* The argument of the call that opens at `bracket`, as a bare name; or NULL. The caller frees it. */
+static char *argument_at(const char *bracket, size_t index)
 {
-    size_t comma = strcspn(call, ",");
-    return call[comma] ? ending(call, comma, "(\\w+)[\"']?\\s*") : NULL;
+    g_auto(GStrv) parts = g_strsplit(bracket + 1, ",", (int)index + 2);
+    return g_strv_length(parts) > index + 1
+               ? ending(parts[index], strlen(parts[index]), "([\\w.]+)[\"']?\\s*")
+               : NULL;
 }
 
-/* Finds the innermost call of an operation. Returns whether the innermost bracket opens its options. */
-static bool find_call(struct completion *completion, const char *code, const struct openings *open)
+struct call {
+    char *input;     /* the name of what it works on, or NULL */
+    bool in_options; /* the innermost bracket opens its options */
+};
+
+/* Finds the innermost call of an operation, be it direct, as a method or through `start`. */
+static struct call find_call(struct completion *completion, const char *code, const struct openings *open)
 {
     for (size_t d = open->depth; d-- > 0;) {
-        g_autofree char *name = ending(code, open->bracket[d], "(?:ogive\\.|:)(\\w+)\\s*");
-        bool started = g_strcmp0(name, "start") == 0;
-        g_autofree char *first = started ? first_argument(code + open->bracket[d]) : NULL;
-        if ((started ? first : name) && (completion->operation = operation_find(started ? first : name))) {
-            size_t options = d + (code[open->bracket[d]] == '(');
-            return options == open->depth - 1 && code[open->bracket[options]] == '{';
-        }
+        const char *bracket = code + open->bracket[d];
+        g_autofree char *called = ending(code, open->bracket[d], "(?:ogive\\.|:)(\\w+)\\s*");
+        bool started = g_strcmp0(called, "start") == 0;
+        g_autofree char *name = started ? argument_at(bracket, 0) : g_strdup(called);
+        const char *dot = name ? strrchr(name, '.') : NULL;
+        if (!name || !(completion->operation = operation_find(dot ? dot + 1 : name)))
+            continue;
+        char *owner = ending(code, open->bracket[d], "([\\w.]+):\\w+\\s*");
+        size_t options = d + (*bracket == '(');
+        return (struct call){owner ? owner : argument_at(bracket, started),
+                             options == open->depth - 1 && code[open->bracket[options]] == '{'};
     }
-    return false;
+    return (struct call){0};
 }
 
 struct search {
     struct completion *completion;
     const char *typed;
+    struct script *script;
+    const char *code; /* up to the caret */
+    struct call call;
 };
 
 /* Offers the three parts as one word. */
@@ -87,12 +99,12 @@ static void offer(const struct search *search, const char *before, const char *w
 }
 
 /* The names that follow `owner` and go no further: "loglik" after "fit.". */
-static void offer_names(const struct search *search, struct script *script, const char *owner,
-                        const char *after)
+static void offer_names(const struct search *search, const char *owner, const char *after)
 {
-    g_auto(GStrv) names = script_names(script);
+    g_auto(GStrv) names = script_names(search->script);
+    const char *marks = g_str_has_suffix(owner, "\"") ? "\"" : ".:\"";
     for (char **name = names; *name; name++)
-        if (g_str_has_prefix(*name, owner) && !strpbrk(*name + strlen(owner), ".:\""))
+        if (g_str_has_prefix(*name, owner) && !strpbrk(*name + strlen(owner), marks))
             offer(search, "", *name + strlen(owner), after);
 }
 
@@ -100,57 +112,94 @@ static void offer_paths(const struct search *search, const char *quote)
 {
     const char *slash = strrchr(search->typed, '/'), *stem = slash ? slash + 1 : search->typed, *name;
     g_autofree char *folder = g_strndup(search->typed, stem - search->typed);
-    g_autoptr(GDir) listing = g_dir_open(*folder ? folder : ".", 0, NULL);
+    g_autofree char *place = file_expand_home(*folder ? folder : "./");
+    g_autoptr(GDir) listing = g_dir_open(place, 0, NULL);
     for (size_t seen = 0; listing && seen < MOST_FILES && (name = g_dir_read_name(listing)); seen++) {
         /* A name that would need escapes could otherwise put code on the line. */
         if (!g_str_has_prefix(name, stem) || (*name == '.' && !*stem) || strpbrk(name, "\\\n\r") ||
             strchr(name, *quote))
             continue;
-        g_autofree char *path = g_strconcat(folder, name, NULL);
-        offer(search, "", path, g_file_test(path, G_FILE_TEST_IS_DIR) ? "/" : quote);
+        g_autofree char *path = g_strconcat(place, name, NULL);
+        offer(search, folder, name, g_file_test(path, G_FILE_TEST_IS_DIR) ? "/" : quote);
     }
-}
-
-static void offer_choices(const struct search *search, const char *before, const char *after)
-{
-    for (const char *const *choice = search->completion->option->choices; *choice; choice++)
-        offer(search, before, *choice, after);
 }
 
 static bool is_choosing(const struct completion *completion)
 {
-    return completion->option && completion->option->kind == OPTION_CHOICE;
+    return completion->option && (completion->option->choices || completion->option == cat_rule_options);
 }
 
-static void complete_string(const struct search *search, struct script *script, const char *code)
+static void offer_choices(const struct search *search, const char *before, const char *after)
+{
+    const struct option *option = search->completion->option;
+    for (const char *const *choice = option->choices; choice && *choice; choice++)
+        offer(search, before, *choice, after);
+    for (const struct cat_rule *const *rule = cat_rules; option == cat_rule_options && *rule; rule++)
+        offer(search, before, (*rule)->name, after);
+}
+
+/* What the string would name a part of, in the form of `script_names`; or NULL. The caller frees it. */
+static char *string_owner(const struct search *search)
+{
+    static const char *const places[][2] = {
+        {"([\\w.]+):(?:table|columns)\\s*\\(?\\s*", "\"table\""},
+        {"([\\w.]+):write\\(.*\\btable\\s*=\\s*", "\"table\""},
+        {"\\b(help)\\s*\\(?\\s*", "\""},
+    };
+    for (size_t p = 0; p < G_N_ELEMENTS(places); p++) {
+        g_autofree char *name = ending(search->code, search->completion->start - 1, places[p][0]);
+        if (name)
+            return g_strconcat(name, places[p][1], NULL);
+    }
+    const struct option *option = search->completion->option;
+    if (!option || !search->call.input || option->kind == OPTION_SOURCE ||
+        strcmp(option->name, "output") == 0)
+        return NULL;
+    bool part = strcmp(option->name, "table") == 0 || strcmp(option->name, "picture") == 0;
+    return g_strdup_printf("%s\"%s\"", search->call.input, part ? option->name : "column");
+}
+
+/* The datasets or banks that serve in place of a file. */
+static void offer_bundled(const struct search *search, const char *quote)
 {
     const struct completion *completion = search->completion;
-    const char quote[] = {code[completion->start - 1], 0};
-    g_autofree char *result = ending(code, completion->start - 1, NAMES_A_PART);
-    g_autofree char *starting = ending(code, completion->start - 1, "(ogive\\.start)\\s*\\(\\s*");
-    if (result) {
-        g_autofree char *owner = g_strconcat(result, "\"", NULL);
-        offer_names(search, script, owner, quote);
+    const char *wanted = completion->option      ? completion->option->name
+                         : completion->operation ? completion->operation->input
+                                                 : NULL;
+    if (wanted && g_ascii_strcasecmp(wanted, "bank") == 0)
+        for (const struct bundled_bank *bank = bundled_banks; bank->name; bank++)
+            offer(search, "", bank->name, quote);
+    else if (wanted && !completion->option)
+        for (const struct catalog_entry *example = catalog; example->name; example++)
+            offer(search, "", example->name, quote);
+}
+
+static void complete_string(const struct search *search)
+{
+    const struct completion *completion = search->completion;
+    const char quote[] = {search->code[completion->start - 1], 0};
+    g_autofree char *owner = string_owner(search);
+    g_autofree char *starting = ending(search->code, completion->start - 1, "(ogive\\.start)\\s*\\(\\s*");
+    if (is_choosing(completion)) {
+        offer_choices(search, "", quote);
+    } else if (owner) {
+        offer_names(search, owner, quote);
     } else if (starting) {
         for (const struct operation *const *operation = operations; *operation; operation++)
             offer(search, "", (*operation)->name, quote);
-    } else if (is_choosing(completion)) {
-        offer_choices(search, "", quote);
     } else {
         offer_paths(search, quote);
-        for (const struct catalog_entry *example = catalog;
-             completion->operation && !completion->option && example->name; example++)
-            offer(search, "", example->name, quote);
+        offer_bundled(search, quote);
     }
 }
 
-static void complete_word(const struct search *search, struct script *script, const char *code,
-                          bool in_options)
+static void complete_word(const struct search *search)
 {
     struct completion *completion = search->completion;
+    const char *code = search->code;
     g_autofree char *separator = ending(code, completion->start, "([{,;])\\s*");
     g_autofree char *owner = ending(code, completion->start, "((?:\\w+[.:])+)");
-    completion->names_option = in_options && separator;
+    completion->names_option = search->call.in_options && separator;
     const struct option *option;
     if (completion->names_option)
         for (size_t i = 0; (option = operation_option_at(completion->operation, i)); i++)
@@ -158,7 +207,7 @@ static void complete_word(const struct search *search, struct script *script, co
     else if (is_choosing(completion) && !*search->typed && !owner)
         offer_choices(search, "\"", "\"");
     else if (owner || *search->typed)
-        offer_names(search, script, owner ? owner : "", "");
+        offer_names(search, owner ? owner : "", "");
 }
 
 static int by_text(const void *a, const void *b)
@@ -185,15 +234,16 @@ struct completion completion_find(struct script *script, const char *code, size_
     while (!open.string && completion.start > 0 &&
            (g_ascii_isalnum(before[completion.start - 1]) || before[completion.start - 1] == '_'))
         completion.start--;
-    bool in_options = find_call(&completion, before, &open);
+    struct call call = find_call(&completion, before, &open);
     g_autofree char *key = ending(before, completion.start, "(\\w+)\\s*=\\s*(?:\\{[^{}]*|[\"']?)");
     if (completion.operation && key)
         completion.option = operation_option(completion.operation, key, &(struct error){0});
-    struct search search = {&completion, before + completion.start};
+    struct search search = {&completion, before + completion.start, script, before, call};
     if (open.string)
-        complete_string(&search, script, before);
+        complete_string(&search);
     else
-        complete_word(&search, script, before, in_options);
+        complete_word(&search);
+    g_free(call.input);
     if (!completion.names_option)
         sort_and_thin(completion.words);
     return completion;

@@ -1,5 +1,7 @@
 #include "script/results.h"
 
+#include "data/dataset.h"
+#include "ops/picture.h"
 #include "script/tables.h"
 #include "store/export.h"
 #include "store/readable.h"
@@ -11,6 +13,9 @@ static const char TYPE[] = "ogive.result";
 /* Lua sees a few bytes where a result may hold many megabytes, so each counts as this much to the collector.
  */
 enum { NOMINAL_KILOBYTES = 16384 };
+
+/* Of the items, and of the covariates. */
+enum { MOST_COMPLETED = 500 };
 
 struct handle {
     struct source source;
@@ -107,6 +112,7 @@ static void read_write_options(lua_State *lua, const char **format, const char *
 static int write_out(lua_State *lua)
 {
     const struct handle *handle = self(lua);
+    state_expand_home(lua, 2);
     const char *path = luaL_optstring(lua, 2, "-"), *format_name = NULL, *table = NULL;
     read_write_options(lua, &format_name, &table);
     struct sink sink = {state_text(lua), state_script(lua)->host.out};
@@ -199,6 +205,27 @@ static int look_up(lua_State *lua)
     return 1;
 }
 
+/* A name that would need escapes could otherwise put code on the line. */
+static void append_column(GString *out, const char *owner, const char *column)
+{
+    if (!strpbrk(column, "\"'\\\n\r"))
+        g_string_append_printf(out, "\n%s\"column\"%s", owner, column);
+}
+
+static void append_parts(GString *out, const char *name, const struct result *result)
+{
+    const struct dataset *dataset = result_facet(result, "dataset");
+    const struct picture_maker *picture;
+    for (size_t t = 0; t < result_table_count(result); t++)
+        g_string_append_printf(out, "\n%s\"table\"%s", name, result_table_at(result, t)->name);
+    for (size_t p = 0; (picture = result_picture_at(result, NULL, p)); p++)
+        g_string_append_printf(out, "\n%s\"picture\"%s", name, picture->name);
+    for (size_t i = 0; dataset && i < MIN(dataset->items, MOST_COMPLETED); i++)
+        append_column(out, name, dataset->item[i].name);
+    for (size_t c = 0; dataset && c < MIN(dataset->covariates, MOST_COMPLETED); c++)
+        append_column(out, name, dataset->covariate[c].name);
+}
+
 void results_append_members(GString *out, const char *name, const struct result *result)
 {
     for (size_t c = 0; c < result->summary->columns; c++)
@@ -209,8 +236,7 @@ void results_append_members(GString *out, const char *name, const struct result 
         g_string_append_printf(out, "\n%s:%s", name, method->name);
     for (const struct operation *const *operation = operations; *operation; operation++)
         g_string_append_printf(out, "\n%s:%s", name, (*operation)->name);
-    for (size_t t = 0; t < result_table_count(result); t++)
-        g_string_append_printf(out, "\n%s\"%s", name, result_table_at(result, t)->name);
+    append_parts(out, name, result);
 }
 
 void results_open(lua_State *lua)

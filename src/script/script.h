@@ -56,5 +56,6 @@ bool script_in_operation(struct script *script);
 void script_list_names(struct script *script);
 
 /* What could be typed, as of the last `script_enter` and with the session's names: "fit", "fit.loglik",
- * "fit:table", and `fit"items` for a table of a result. Free it with `g_strfreev`. */
+ * "fit:table", and for strings `fit"table"items`, `fit"picture"map`, `fit"column"q1` and `help"fit`.
+ * Free it with `g_strfreev`. */
 char **script_names(struct script *script);

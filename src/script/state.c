@@ -1,5 +1,7 @@
 #include "script/state.h"
 
+#include "base/file.h"
+
 enum { HOOK_INTERVAL = 1000, MOST_NOTES = 40, MOST_REMEMBERED = 10000 };
 
 /* Its address is the registry's key for the script. */
@@ -71,6 +73,17 @@ GString *state_text(lua_State *lua)
 {
     void **text = state_own(lua, free_text);
     return *text = g_string_new("");
+}
+
+void state_expand_home(lua_State *lua, int index)
+{
+    if (lua_type(lua, index) != LUA_TSTRING)
+        return;
+    index = lua_absindex(lua, index);
+    void **path = state_own(lua, g_free);
+    lua_pushstring(lua, *path = file_expand_home(lua_tostring(lua, index)));
+    lua_replace(lua, index);
+    lua_pop(lua, 1);
 }
 
 void state_list_methods(lua_State *lua, const char *class)

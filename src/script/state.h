@@ -45,6 +45,9 @@ void **state_own(lua_State *lua, void (*release)(void *object));
 /* Pushes the owner of a new, empty string. */
 GString *state_text(lua_State *lua);
 
+/* If the value is a string, makes a leading ~/ the home folder, since no shell will. */
+void state_expand_home(lua_State *lua, int index);
+
 /* Files the table of methods on top of the stack under its class's name, where help finds it. */
 #define METHODS_KEY "ogive.methods"
 void state_list_methods(lua_State *lua, const char *class);

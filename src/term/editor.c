@@ -7,7 +7,7 @@
 #include <readline/readline.h>
 #include <stdlib.h>
 
-static const char PROMPT[] = "> ", ABORT[] = "\a";
+static const char PROMPT[] = "> ", VI_COMMAND_PROMPT[] = ": ", ABORT[] = "\a";
 
 static const char *unread = "";
 static char *entered;
@@ -136,6 +136,7 @@ void editor_clear(void)
 struct editor_view editor_view(void)
 {
     bool inserting = rl_get_keymap() == vi_insertion_keymap;
-    return (struct editor_view){is_searching() ? rl_display_prompt : PROMPT, rl_line_buffer,
+    const char *prompt = rl_get_keymap() == vi_movement_keymap ? VI_COMMAND_PROMPT : PROMPT;
+    return (struct editor_view){is_searching() ? rl_display_prompt : prompt, rl_line_buffer,
                                 (size_t)CLAMP(rl_point, 0, rl_end), is_searching(), inserting};
 }

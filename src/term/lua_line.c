@@ -26,7 +26,13 @@ static int break_line(G_GNUC_UNUSED int count, G_GNUC_UNUSED int key)
 
 static int enter(int count, int key)
 {
-    return script_is_unfinished(rl_line_buffer) ? break_line(count, key) : rl_newline(count, key);
+    if (!script_is_unfinished(rl_line_buffer))
+        return rl_newline(count, key);
+    if (rl_get_keymap() == vi_movement_keymap) {
+        rl_point = rl_end;
+        rl_vi_start_inserting('A', count, 1);
+    }
+    return break_line(count, key);
 }
 
 static void list_candidates(const GPtrArray *words)
@@ -70,6 +76,7 @@ void lua_line_open(struct script *script, bool list)
     rl_readline_name = "ogive";
     bind_keys(emacs_standard_keymap);
     bind_keys(vi_insertion_keymap);
+    bind_keys(vi_movement_keymap);
     rl_bind_key_in_map('\r', break_line, emacs_meta_keymap);
     /* Time stamps part the entries, which lets one span several lines. */
     history_comment_char = '#';

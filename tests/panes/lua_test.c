@@ -51,6 +51,40 @@ THREADED_TEST(history_outlasts_the_workbench_and_can_be_searched)
     drive_close();
 }
 
+THREADED_TEST(the_inputrc_brings_vi_mode_and_macros)
+{
+    g_setenv("INPUTRC",
+             test_file(".inputrc", "set editing-mode vi\n$if ogive\n\"\\C-f\": \"math.abs(\"\n$endif\n"),
+             true);
+    open_lua(NULL);
+    drive_press("^F");
+    drive_type("-111");
+    drive_press("Esc");
+    CHECK_CONTAINS(drive_screen(), ": math.abs(-111");
+    drive_type("bcw222");
+    drive_press("Esc Enter");
+    enter(") + 1");
+    drive_await(" 223 ");
+    drive_close();
+}
+
+THREADED_TEST(a_second_interrupt_of_code_that_cannot_stop_offers_to_quit)
+{
+    /* Opening a pipe that has no writer is one call into C, as a runaway match is, but the test can end it.
+     */
+    test_shell("mkfifo ~/pipe");
+    struct display *display = workbench_display(drive_open(80, 24, NULL));
+    drive_press("7");
+    enter("p = os.getenv('HOME') .. '/pipe' io.stdout:write(6 * 7, '\\n') io.open(p)");
+    drive_await(" 42 ");
+    drive_press("^C ^C");
+    CHECK_CONTAINS(drive_screen(), "Save and quit?");
+    drive_press("y");
+    CHECK(display->quit);
+    test_shell(": >~/pipe");
+    drive_close();
+}
+
 THREADED_TEST(tab_completes_an_option_and_the_box_below_explains_it)
 {
     open_lua(NULL);

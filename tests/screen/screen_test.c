@@ -159,6 +159,48 @@ TEST(every_bundled_theme_loads_and_marks_the_selection)
     }
 }
 
+/* Of one of xterm's colours from 16 up, as WCAG 2 defines it. */
+static double luminance(int colour)
+{
+    static const double weights[] = {0.0722, 0.7152, 0.2126};
+    double sum = 0;
+    for (int part = 0, rest = colour - 16; part < 3; part++, rest /= 6) {
+        double level = (colour >= 232 ? 8 + 10 * (colour - 232)
+                        : rest % 6    ? 55 + 40 * (rest % 6)
+                                      : 0) /
+                       255.0;
+        sum += weights[part] * (level <= 0.04045 ? level / 12.92 : pow((level + 0.055) / 1.055, 2.4));
+    }
+    return sum;
+}
+
+static double contrast(int first, int second)
+{
+    double ratio = (luminance(first) + 0.05) / (luminance(second) + 0.05);
+    return fmax(ratio, 1 / ratio);
+}
+
+TEST(every_bundled_colour_stands_out_from_its_background)
+{
+    enum { WHITE = 231, NEARLY_BLACK = 234 };
+    g_autoptr(GPtrArray) names = theme_names();
+    for (size_t i = 0; i < names->len; i++) {
+        struct theme theme;
+        CHECK(theme_load(&theme, names->pdata[i], &(struct error){0}));
+        for (int role = 0; role < ROLE_COUNT; role++) {
+            struct style style = theme.style[role];
+            if (style.colour == COLOUR_DEFAULT)
+                continue;
+            bool known = style.background != COLOUR_DEFAULT,
+                 drawn = role == ROLE_BORDER || role >= ROLE_SERIES;
+            double worst = known ? contrast(style.colour, style.background)
+                                 : fmin(contrast(style.colour, WHITE), contrast(style.colour, NEARLY_BLACK));
+            if (worst < (drawn ? 3 : known ? 4.5 : 3.75))
+                FAIL("role %d of %s has a contrast of %.2f", role, (char *)names->pdata[i], worst);
+        }
+    }
+}
+
 TEST(a_users_theme_is_read_and_a_faulty_one_is_explained)
 {
     test_shell("mkdir -p ~/.config/ogive/themes");

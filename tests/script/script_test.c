@@ -16,6 +16,14 @@ TEST(a_script_gets_its_arguments_and_chooses_its_status)
     CHECK(run.status == 7);
 }
 
+TEST(a_tilde_is_the_home_folder)
+{
+    const char *script = test_file("s.lua", "ogive.bank('bank_teaching'):write('~/b.csv')\n"
+                                            "local d = ogive.simulate('~/b.csv', { persons = 9, seed = 1 })\n"
+                                            "print(#d:score{ bank = '~/b.csv' }:table('persons'))\n");
+    CHECK_TEXT(test_shell("ogive run %s", script).out, "9\n");
+}
+
 TEST(an_error_names_its_line_and_the_lines_that_led_there)
 {
     test_file("s.lua", "local function f()\n  ogive.raed('x')\nend\nf()\n");

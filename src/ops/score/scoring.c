@@ -7,7 +7,7 @@
 
 const struct option scoring_options[] = {
     {"bank", OPTION_SOURCE, .help = "The items' parameters: a bank file, a JSON model or a fit."},
-    {"method", OPTION_LIST,
+    {"method", OPTION_LIST, .choices = method_names,
      .help = "One or several of wle, ml, map, eap, twle and iwle. Unless given, wle; for several traits or "
              "latent classes, eap."},
     {"prior", OPTION_TEXT, .advanced = true,

@@ -66,6 +66,12 @@ static void draw_words(const struct completion *completion, struct area inside)
     }
 }
 
+static void draw_option_and_words(const struct completion *completion, struct area inside)
+{
+    draw_words(completion, area_take_bottom(&inside, inside.height / 2));
+    draw_option(completion->option, inside);
+}
+
 static void draw_guide(struct area inside)
 {
     static const char *const lines[][2] = {
@@ -91,8 +97,10 @@ void hints_draw(const struct completion *completion, struct area inside)
     else if (completion->names_option && count > 0 && count <= (size_t)inside.height)
         for (size_t w = 0; w < count; w++)
             draw_option_row(option_of(completion, w), area_take_top(&inside, 1));
-    else if (completion->option && (count == 0 || completion->option->kind != OPTION_SOURCE))
+    else if (completion->option && (count == 0 || completion->option->choices))
         draw_option(completion->option, inside);
+    else if (completion->option)
+        draw_option_and_words(completion, inside);
     else if (count > 0)
         draw_words(completion, inside);
     else if (operation)

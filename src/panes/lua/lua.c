@@ -5,6 +5,7 @@
 #include "panes/lua/editor.h"
 #include "panes/lua/hints.h"
 #include "panes/lua/transcript.h"
+#include "panes/workbench.h"
 
 #include <math.h>
 #include <string.h>
@@ -98,7 +99,7 @@ static void draw_console(void *state, struct area inside)
     size_t backlog = console_backlog(view->console);
     if (console_is_stopping(view->console))
         frame_title(inside, ROLE_WARNING,
-                    "Console: stopping once this call returns. The other panes still work");
+                    "Console: stopping once this call returns. ^C again offers to quit");
     else if (backlog == 1)
         frame_title(inside, ROLE_KEY, "Console: running. ^C stops it; what you enter now waits its turn");
     else if (backlog > 1)
@@ -137,6 +138,11 @@ static void draw_jobs(void *state, struct area inside)
                  entry_at(view, view->jobs.at)->origin);
 }
 
+static void quit(void *state)
+{
+    workbench_display(state)->quit = true;
+}
+
 /* From another pane, ^C means the job on show there, and the code that started it gets what it had. */
 static bool interrupt(void *state)
 {
@@ -144,6 +150,11 @@ static bool interrupt(void *state)
     bool elsewhere = script_in_operation(console_script(view->console)) || console_is_stopping(view->console);
     if (console_backlog(view->console) == 0 || (elsewhere && !view->showing))
         return false;
+    /* Lua looks for an interrupt between instructions, and a single one, such as a match, may never end. */
+    if (console_is_stopping(view->console) && !script_in_operation(console_script(view->console)))
+        workbench_confirm(view->workbench,
+                          "Lua will not stop. Save and quit? The next start offers the work.", quit,
+                          view->workbench);
     console_interrupt(view->console);
     return true;
 }

@@ -2,6 +2,7 @@
  */
 #include "panes/workbench/parts.h"
 
+#include "base/file.h"
 #include "panes/entries.h"
 #include "panes/form.h"
 #include "screen/field.h"
@@ -60,8 +61,7 @@ static bool add_source(struct draft *draft, const struct option *option, const c
     entry_release(entry);
     if (unready)
         return fail(error, "%s has no finished result to work on.", name);
-    g_autofree char *path =
-        g_str_has_prefix(name, "~/") ? g_strconcat(g_get_home_dir(), name + 1, NULL) : g_strdup(name);
+    g_autofree char *path = file_expand_home(name);
     if (option)
         return request_set_source(request_of(draft), option->name, path, result, error);
     if (strcmp(name, "-") == 0)

@@ -156,6 +156,7 @@ struct ending {
 
 static bool gather(const struct console_line *line, void *context)
 {
+    static const char LABEL[] = "error: ";
     struct ending *ending = context;
     bool failed = line->kind == LINE_ERROR;
     if (line->kind == LINE_CODE || line->kind == LINE_COMMENT)
@@ -163,7 +164,9 @@ static bool gather(const struct console_line *line, void *context)
     ending->lines++;
     if (failed || !ending->failed) {
         g_free(ending->line);
-        *ending = (struct ending){g_strdup(line->text->str), failed, ending->lines};
+        *ending = (struct ending){
+            g_strdup(line->text->str + (g_str_has_prefix(line->text->str, LABEL) ? strlen(LABEL) : 0)),
+            failed, ending->lines};
     }
     return true;
 }
