@@ -17,10 +17,10 @@ enum { DEGREES = OCTET - 1, CONSTANT = OCTET - 1 };
 enum { MOST_LANES = 8, MATRIX_BUDGET = 1 << 22, PLACES = 64, BETWEEN_CLOCKS = 64 };
 
 /* Nodes this far below the top of a log posterior are left out. */
-static const float FAINTEST = 14;
+static const float FAINTEST = 16;
 /* Shares of the whole covariance: the least that a degree must hold to count, and the most that may be lost.
  * A free mean or variance nearly cancels against the items, which magnifies whatever is dropped. */
-static const double LEAST_KEPT = 1e-4, LEAST_KEPT_WITH_POPULATION = 1e-6, MOST_LOST = 1e-4;
+static const double LEAST_KEPT = 3e-5, LEAST_KEPT_WITH_POPULATION = 1e-7, MOST_LOST = 1e-4;
 
 /* A run of people with totals of its own, so that threads never change the result. */
 struct lane {
