@@ -16,8 +16,12 @@ local FIELDS = {
               columns = "string table", unit = "string", paper = "string table", paper_n = "number",
               on_request = "boolean" },
     figure = { name = "string", title = "string", table = "string", x = "string", y = "string table",
-               where = "table", kind = "string" },
+               where = "table", panel = "string table" },
 }
+-- The options of ogive.plot that a figure passes on.
+local LOOKS = { "kind", "x_label", "y_label", "x_range", "y_range", "x_marks", "y_marks", "log", "free",
+                "columns", "width", "height" }
+for _, name in ipairs(LOOKS) do FIELDS.figure[name] = "string number boolean table" end
 
 local function need(sound, message, ...)
     return sound or error(options.file .. ": " .. message:format(...), 0)
@@ -44,6 +48,12 @@ local function set_of(list)
     local set = {}
     for _, value in ipairs(list) do set[value] = true end
     return set
+end
+
+local function filter(list, test)
+    local kept = {}
+    for _, each in ipairs(list) do kept[#kept + 1] = test(each) and each or nil end
+    return kept
 end
 
 local function listing(record)
@@ -258,15 +268,18 @@ local function read_figure(given, number)
     local drawn = taken.table[given.table]
     need(type(drawn) == "table", "%s needs table, the name of one of the study's tables.", what)
     about.table, about.x, about.y = given.table, given.x, words(given.y, "y", what)
-    about.kind = given.kind or "lines"
-    need(set_of({ "lines", "points", "bars" })[about.kind], "in %s, kind is lines, points or bars.", what)
-    need(drawn.by[about.x], "in %s, x is one of: %s.", what, listing(drawn.by))
+    about.panel = words(given.panel, "panel", what)
     for i = 1, math.max(#about.y, 1) do
         need(drawn.named[about.y[i]], "in %s, y is one or more of: %s.", what, listing(drawn.named))
     end
-    for name in pairs(exhibit.where) do
-        need(drawn.by[name], "in %s, where takes only: %s.", what, listing(drawn.by))
+    local placed = copy({ [about.x or ""] = true }, set_of(about.panel))
+    for name, allowed in pairs(exhibit.where) do placed[name] = placed[name] or #as_list(allowed) == 1 end
+    for name in pairs(placed) do
+        need(drawn.by[name], "%s needs x; it, panel and where name any of: %s.", what, listing(drawn.by))
     end
+    about.series = filter(drawn.about.by, function(name) return not placed[name] end)
+    exhibit.look = { title = about.title, x_label = about.x, y_label = #about.y == 1 and about.y[1] or "" }
+    for _, name in ipairs(LOOKS) do exhibit.look[name] = given[name] or exhibit.look[name] end
     return exhibit
 end
 
@@ -289,12 +302,6 @@ local function keeps(where, factors)
         if not found then return false end
     end
     return true
-end
-
-local function filter(list, test)
-    local kept = {}
-    for _, each in ipairs(list) do kept[#kept + 1] = test(each) and each or nil end
-    return kept
 end
 
 local function narrow(only)

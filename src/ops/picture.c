@@ -86,6 +86,14 @@ void plot_add_to_recipe(struct plot *plot, const char *option, const char *value
                                 plot->recipe ? ", " : "", option, text->str);
 }
 
+void plot_assign(struct plot *plot, const struct plot *ready)
+{
+    struct plot *copy = plot_copy(ready), empty = *plot;
+    *plot = *copy;
+    *copy = empty;
+    plot_free(copy);
+}
+
 void plot_credit(struct plot *plot, const struct result *result, const char *picture, const char *row)
 {
     plot->origin = result;

@@ -35,6 +35,9 @@ const struct picture_maker *result_picture_named(const struct result *result, co
 const struct table *result_picture_table(struct result *result, const struct picture_maker *maker,
                                          const char *table, struct error *error);
 
+/* For a maker that has its picture ready: makes `plot` a copy of it. */
+void plot_assign(struct plot *plot, const struct plot *ready);
+
 /* Says which result a plot shows, and so gives it the caution. `picture` is the name by which the result
  * offers the same, and `row` the name or number of its row; each may be NULL. */
 void plot_credit(struct plot *plot, const struct result *result, const char *picture, const char *row);

@@ -2,8 +2,8 @@
 #include "base/pool.h"
 #include "base/text.h"
 #include "study/crew.h"
+#include "study/figure.h"
 #include "study/slurm.h"
-#include "study/summary.h"
 
 enum { USUAL_PARTS = 50 };
 
@@ -13,6 +13,8 @@ static const struct option options[] = {
      .help = "Runs some conditions: those with these levels, as in n=1000, or those of a named table."},
     {"replications", OPTION_INTEGER, .least = 1, .most = 1e8,
      .help = "For each condition, but those that ask for exactly one."},
+    {"figures", OPTION_TEXT,
+     .help = "Writes the figures to such a path as *.pdf, where * is each one's name."},
     {"folder", OPTION_TEXT, .help = "Where finished replications are kept; NAME.study unless given."},
     {"fresh", OPTION_FLAG, .help = "Deletes the kept replications first."},
     {"reuse", OPTION_FLAG, .advanced = true,
@@ -78,7 +80,7 @@ static bool set_out(struct run *run, const struct request *request, struct error
     if (!check_options(request, error))
         return false;
     const struct study *study = run->study = study_open(request, error);
-    if (!study || (is_set(request, "fresh") && !kept_delete(study, error)))
+    if (!study || !figures_check(study, error) || (is_set(request, "fresh") && !kept_delete(study, error)))
         return false;
     if (is_set(request, "shard") &&
         !(kept_make_folder(study, error) && kept_set_parts(study, study->parts, error)))
@@ -132,23 +134,24 @@ static void note_keeping(struct result *result, const struct roll *roll)
                 text_plural(count), lacking->str, roll->parts, roll->parts);
 }
 
-/* Takes over the roll. */
-static struct result *report(struct roll *roll)
+/* Takes over the roll. `figures` is where to write them, or NULL. */
+static struct result *report(struct roll *roll, const char *figures)
 {
     const struct study *study = roll->kept->study;
     const char *shard = request_text(study->request, "shard");
     struct result *result = result_new("study", "%s%s%s%s", row_text(study->about, "title"),
                                        is_set(study->request, "quick") ? " (quick)" : "",
                                        shard ? ", part " : "", shard ? shard : "");
-    if (!shard && !study->rerun) {
-        const struct row_field *notes = row_find(study->about, "notes");
-        for (size_t n = 0; n < notes->count; n++)
-            result_note(result, "%s", notes->value[n].text);
-        summaries_report(roll, result);
-    }
+    bool whole = !shard && !study->rerun;
+    const struct row_field *notes = row_find(study->about, "notes");
+    for (size_t n = 0; whole && n < notes->count; n++)
+        result_note(result, "%s", notes->value[n].text);
+    g_autoptr(GPtrArray) summaries = whole ? summaries_report(roll, result) : g_ptr_array_new();
     result->principal = study->rerun ? "replications" : NULL;
     roll_report(roll, result);
     note_keeping(result, roll);
+    for (size_t t = 0; t < summaries->len; t++)
+        figures_add(result, summaries->pdata[t], figures);
     return result;
 }
 
@@ -181,7 +184,7 @@ static struct result *finish(void *state, struct error *error)
         roll_free(roll);
         return result;
     }
-    struct result *result = report(roll);
+    struct result *result = report(roll, request_text(run->study->request, "figures"));
     size_t resumed = run->crew ? crew_resumed(run->crew) : 0;
     if (resumed)
         result_note(result, "%zu replication%s came from earlier runs; --fresh starts again.", resumed,
@@ -197,7 +200,7 @@ static struct result *glimpse(void *state)
     size_t threads = pool_threads();
     pool_limit(1);
     crew_carry_on(run->crew, true);
-    struct result *result = report(take_roll(run->study));
+    struct result *result = report(take_roll(run->study), NULL);
     crew_carry_on(run->crew, false);
     pool_limit(threads);
     return result;
@@ -205,7 +208,7 @@ static struct result *glimpse(void *state)
 
 const struct operation study_operation = {
     .name = "study",
-    .summary = "Run a simulation study, or list the bundled ones.",
+    .summary = "run a simulation study, or list the bundled ones",
     .input = "[STUDY]",
     .example = "ogive.study(\"item-weighted-growth\", { quick = true })",
     .options = {options},

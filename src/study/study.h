@@ -19,6 +19,7 @@ struct condition {
 struct exhibit {
     const struct row *about, *where;
     struct rows columns, paper; /* of a table */
+    const struct row *look;     /* of a figure: options of `plot` */
 };
 
 struct exhibits {

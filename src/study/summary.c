@@ -68,8 +68,9 @@ struct row summary_labels(struct arena *arena, const struct summary *summary, co
     return row;
 }
 
-static double published(const struct exhibit *table, const struct row *labels, const char *column)
+static double published(const struct exhibit *table, const struct row *labels, size_t c)
 {
+    const char *column = row_text(&table->columns.row[c], "name");
     for (const struct row *row = table->paper.row; row < table->paper.row + table->paper.count; row++)
         if (row_find(row, column) && row_agrees(labels, row))
             return row_number(row, column);
@@ -77,8 +78,10 @@ static double published(const struct exhibit *table, const struct row *labels, c
 }
 
 /* The paper's error is taken to be ours, scaled to its number of units. */
-static bool differs(struct finding ours, double paper, double decimals, double paper_units)
+static bool differs(const struct exhibit *table, size_t c, struct finding ours, double paper)
 {
+    double decimals = row_number(&table->columns.row[c], "decimals");
+    double paper_units = row_number(table->about, "paper_n");
     if (isnan(ours.error))
         return false;
     double units = (double)ours.units, share = paper_units > 0 ? units / paper_units : 1;
@@ -107,17 +110,16 @@ static void put_estimate(struct table *table, const struct summary *summary, con
 {
     const struct row *column = &summary->table->columns.row[c];
     const char *name = row_text(column, "name");
-    double decimals = row_number(column, "decimals");
     bool errors = has_errors(summary, c);
     put_number(table, name, "", estimate.value);
     if (errors)
         put_number(table, name, "_mcse", estimate.error);
-    if (isnan(decimals))
+    if (!row_find(column, "decimals"))
         return;
-    double paper = published(summary->table, labels, name);
+    double paper = published(summary->table, labels, c);
     put_number(table, name, "_paper", paper);
     g_autofree char *mark = g_strconcat(name, "_differs", NULL);
-    bool apart = differs(estimate, paper, decimals, row_number(summary->table->about, "paper_n"));
+    bool apart = differs(summary->table, c, estimate, paper);
     if (errors)
         datum_put(table, mark, (struct datum){COLUMN_TEXT, .text = apart ? "*" : NULL});
 }
@@ -177,7 +179,7 @@ static struct table *make_table(const void *facet)
 
 static void work_out(void *summaries, size_t index)
 {
-    struct summary *summary = ((struct summary **)summaries)[index];
+    struct summary *summary = ((void **)summaries)[index];
     summary->lines = tally_lines(&summary->arena, summary->roll->kept, summary->table);
     sort_lines(summary);
 }
@@ -225,18 +227,40 @@ static void report(struct summary *summary, struct result *result)
     result_attach(result, "summary", summary, release, summary->makers);
     if (complete && !narrowed)
         note_blanks(summary, result);
-    for (size_t f = 0; f < study->figures.count; f++)
-        if (strcmp(row_text(study->figures.exhibit[f].about, "table"), name) == 0)
-            figure_add(result, summary, &study->figures.exhibit[f]);
 }
 
-void summaries_report(const struct roll *roll, struct result *result)
+static void count_differences(const GPtrArray *summaries, struct result *result)
+{
+    size_t compared = 0, differing = 0;
+    for (size_t t = 0; t < summaries->len; t++) {
+        const struct summary *summary = summaries->pdata[t];
+        for (size_t k = 0; summary->table->paper.count && k < summary->lines->len; k++) {
+            SCRATCH(scratch);
+            const struct line *line = summary->lines->pdata[k];
+            struct row labels = summary_labels(&scratch, summary, line);
+            for (size_t c = 0; c < summary->table->columns.count; c++) {
+                double paper = published(summary->table, &labels, c);
+                compared += !isnan(paper + line->estimate[c].error);
+                differing += differs(summary->table, c, line->estimate[c], paper);
+            }
+        }
+    }
+    if (compared)
+        result_note(result,
+                    "Of %zu figures set beside the paper's, %zu differ%s by more than simulation error (*).",
+                    compared, differing, differing == 1 ? "s" : "");
+}
+
+GPtrArray *summaries_report(const struct roll *roll, struct result *result)
 {
     const struct exhibits *tables = &roll->kept->study->tables;
-    g_autofree struct summary **summary = g_new(struct summary *, tables->count);
+    GPtrArray *summaries = g_ptr_array_new();
     for (size_t t = 0; t < tables->count; t++)
-        summary[t] = g_memdup2(&(struct summary){.roll = roll, &tables->exhibit[t]}, sizeof **summary);
-    parallel_for(tables->count, work_out, summary);
+        g_ptr_array_add(summaries, g_memdup2(&(struct summary){.roll = roll, &tables->exhibit[t]},
+                                             sizeof(struct summary)));
+    parallel_for(tables->count, work_out, summaries->pdata);
     for (size_t t = 0; t < tables->count; t++)
-        report(summary[t], result);
+        report(summaries->pdata[t], result);
+    count_differences(summaries, result);
+    return summaries;
 }

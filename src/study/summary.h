@@ -13,11 +13,9 @@ struct summary {
     struct table_maker makers[2];
 };
 
-/* Works out the tables and gives them to the result, with their figures. The roll must last as long. */
-void summaries_report(const struct roll *roll, struct result *result);
-
-/* For `summaries_report`. */
-void figure_add(struct result *result, const struct summary *summary, const struct exhibit *figure);
+/* Works out the tables and gives them to the result, and returns their summaries, which it owns. The roll
+ * must last as long. */
+GPtrArray *summaries_report(const struct roll *roll, struct result *result);
 
 /* The line's labels as a row, in the arena. */
 struct row summary_labels(struct arena *arena, const struct summary *summary, const struct line *line);

@@ -184,7 +184,8 @@ static struct exhibits take_exhibits(lua_State *lua, struct study *study, const 
         lua_rawgeti(lua, -1, (lua_Integer)i + 1);
         list.exhibit[i] =
             (struct exhibit){take_rows(lua, study, "about").row, take_rows(lua, study, "where").row,
-                             take_rows(lua, study, "columns"), take_rows(lua, study, "paper")};
+                             take_rows(lua, study, "columns"), take_rows(lua, study, "paper"),
+                             take_rows(lua, study, "look").row};
     }
     lua_pop(lua, 1);
     return list;

@@ -191,12 +191,8 @@ static struct table *make_points(const void *facet)
 static void draw_panel(struct plot *plot, const void *facet, struct chosen_row chosen)
 {
     const struct figure *figure = facet;
-    struct plot *copy =
-        plot_copy(figure->plots->pdata[(size_t)fmax(table_number(chosen.table, "panel", chosen.row) - 1, 0)]);
-    struct plot empty = *plot;
-    *plot = *copy;
-    *copy = empty;
-    plot_free(copy);
+    plot_assign(plot,
+                figure->plots->pdata[(size_t)fmax(table_number(chosen.table, "panel", chosen.row) - 1, 0)]);
     if (figure->title && figure->plots->len == 1)
         plot_title(plot, "%s", figure->title);
 }
