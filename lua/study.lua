@@ -7,6 +7,7 @@ local error, ipairs, pairs, tonumber, tostring, type = error, ipairs, pairs, ton
 local math, table, open = math, table, io.open
 
 local MOST_CONDITIONS, MOST_REPLICATIONS, QUICK_REPLICATIONS = 10000, 1e8, 5
+local TOO_MANY = "a study may have at most %d conditions."
 
 local FIELDS = {
     study = { title = "string", notes = "table", seed = "number", conditions = "table", quick = "table",
@@ -96,7 +97,9 @@ local function run_file()
             return load_file(path, ...)
         end
     end
-    table.insert(package.searchers, 2, function(name) note_loading(package.searchpath(name, package.path)) end)
+    table.insert(package.searchers, 2, function(name)
+        note_loading(package.searchpath(name, package.path))
+    end)
     rawset(os, "exit", function() error("A study cannot end the program. Use error or r.fail.", 2) end)
     rawset(ogive, "study", function() error("A study cannot run another study.", 2) end)
 
@@ -130,21 +133,22 @@ end
 local function replications_of(entry)
     if entry.replications == 1 then return 1 end
     local count = whole(entry.replications or study.replications or 100, "replications", 1, MOST_REPLICATIONS)
-    return options.replications or options.quick and not study.quick and math.min(count, QUICK_REPLICATIONS) or count
+    if options.quick and not study.quick then count = math.min(count, QUICK_REPLICATIONS) end
+    return options.replications or count
 end
 
 local function cross(entry)
-    need(type(entry) == "table" and entry[1] == nil, "a condition names its factors, as in { n = { 50, 100 } }.")
+    need(type(entry) == "table" and entry[1] == nil, "a condition names its factors: { n = { 50, 100 } }.")
     local crossed, factors = { {} }, copy(entry)
     factors.replications, factors.replicate = nil, nil
     for _, name in ipairs(names_in(factors)) do
         local levels, wider = as_list(factors[name]), {}
         need(#levels > 0, "the factor %s needs a list of levels.", name)
-        need(#crossed * #levels <= MOST_CONDITIONS, "a study may have at most %d conditions.", MOST_CONDITIONS)
+        need(#crossed * #levels <= MOST_CONDITIONS, TOO_MANY, MOST_CONDITIONS)
         for _, partial in ipairs(crossed) do
             for _, level in ipairs(levels) do
                 need(("number string boolean"):find(type(level)) and level == level,
-                     "the levels of %s must be numbers, strings or booleans. Look other things up by name.", name)
+                     "levels of %s are numbers, strings or booleans. Look other things up by name.", name)
                 wider[#wider + 1] = copy(partial, { [name] = level })
             end
         end
@@ -161,11 +165,13 @@ local function list_conditions(entries)
             local label, replicate = label_of(factors), entry.replicate or study.replicate
             need(not seen[label], "the condition %s is listed twice.", label)
             need(type(replicate) == "function", "the study needs a function replicate(c, r).")
-            need(#conditions < MOST_CONDITIONS, "a study may have at most %d conditions.", MOST_CONDITIONS)
+            need(#conditions < MOST_CONDITIONS, TOO_MANY, MOST_CONDITIONS)
             seen[label] = true
             table.insert(conditions, { label = label, factors = factors, replicate = replicate,
                                        replications = replications_of(entry) })
-            for name, level in pairs(factors) do levels[name] = copy({ [spell(level)] = true }, levels[name]) end
+            for name, level in pairs(factors) do
+                levels[name] = copy({ [spell(level)] = true }, levels[name])
+            end
         end
     end
 end
@@ -179,8 +185,8 @@ local function read_column(written, what)
     local statistic, given = (spread or rest or written):match("^%s*([%w_]+)%s*(.-)%s*$")
     need(statistic and (given == "" or given:find("^%b()$")),
          "in %s, write the column \"%s\" like \"rmse\" or \"power = rate(flagged)\".", what, written)
-    local defaults = need(engine.statistics[statistic], "in %s, there is no statistic %s. There are: %s.", what,
-                          statistic, listing(engine.statistics))
+    local defaults = need(engine.statistics[statistic], "in %s, there is no statistic %s. There are: %s.",
+                          what, statistic, listing(engine.statistics))
     local operands, count = copy(defaults), 0
     for operand in given:gmatch("[^(),%s]+") do
         count = count + 1
@@ -205,7 +211,7 @@ local function records_in(written, what)
     local records, names = {}, nil
     for line in written:gmatch("[^\n]*%S[^\n]*") do
         local cells, record = cells_of(line), {}
-        need(not names or #cells == #names, "in %s, this line of paper does not match the first: %s", what, line)
+        need(not names or #cells == #names, "in %s, a line of paper is unlike the first: %s", what, line)
         for i, name in ipairs(names or {}) do record[name] = cells[i] ~= "-" and cells[i] or nil end
         records[#records + 1] = names and record
         names = names or cells
@@ -254,7 +260,7 @@ local function read_table(given, number)
     for i, written in ipairs(words(given.columns, "columns", what)) do
         local column = read_column(written, what)
         need(not (exhibit.named[column.name] or exhibit.by[column.name]),
-             "%s has two columns named %s. Name one, as in \"other = %s\".", what, column.name, column.statistic)
+             "%s has two columns named %s. Name one: \"other = %s\".", what, column.name, column.statistic)
         need(not column.spread or about.over[1], "in %s, sd of needs over.", what)
         exhibit.columns[i], exhibit.named[column.name] = column, column
     end
@@ -315,8 +321,9 @@ local function narrow(only)
             where[name] = where[name] or {}
             table.insert(where[name], level)
         else
-            named[word] = need(type(taken.table[word]) == "table", "only takes FACTOR=LEVEL or the name of a " ..
-                               "table, unlike \"%s\". The factors are: %s.", word, listing(levels))
+            named[word] = need(type(taken.table[word]) == "table",
+                               "only takes FACTOR=LEVEL or a table's name, unlike \"%s\". Factors: %s.",
+                               word, listing(levels))
         end
     end
     local by_table = #names_in(named) > 0
@@ -338,7 +345,8 @@ local function uniform(low, high)
 end
 
 local function normal(mean, sd)
-    return (mean or 0) + (sd or 1) * math.sqrt(-2 * math.log(1 - math.random())) * math.cos(2 * math.pi * math.random())
+    local radius = math.sqrt(-2 * math.log(1 - math.random()))
+    return (mean or 0) + (sd or 1) * radius * math.cos(2 * math.pi * math.random())
 end
 
 local function seed_for(...)

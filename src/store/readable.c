@@ -187,6 +187,18 @@ void readable_overview(GString *out, const struct result *result)
     append_table_names(out, "Tables: ", result, true);
 }
 
+/* A study's tables have the titles that its author gave them, which say more than "table2". */
+static void append_table_heading(GString *out, const struct result *result, const char *name)
+{
+    g_string_append_printf(out, "\n%s", name);
+    for (size_t t = 0; strcmp(result->kind, "study") == 0 && t < result_table_count(result); t++) {
+        const struct table_maker *maker = result_table_at(result, t);
+        if (strcmp(maker->name, name) == 0 && strcmp(maker->help, name) != 0)
+            text_append_safe(g_string_append(out, ": "), maker->help);
+    }
+    g_string_append_c(out, '\n');
+}
+
 static void write_text(struct sink *sink, const struct document *document)
 {
     if (document->chosen) {
@@ -196,7 +208,7 @@ static void write_text(struct sink *sink, const struct document *document)
     }
     append_heading(sink->text, document->result);
     for (size_t t = 0; t < document->count; t++) {
-        g_string_append_printf(sink->text, "\n%s\n", document->tables[t].name);
+        append_table_heading(sink->text, document->result, document->tables[t].name);
         const struct table *table = document->tables[t].table;
         readable_table(sink, table, table->preview ? table->preview : SIZE_MAX);
     }

@@ -162,7 +162,7 @@ static struct table *list_studies(G_GNUC_UNUSED const void *facet)
 
 static struct result *report_bundled(void)
 {
-    static const struct table_maker makers[] = {{"studies", "The bundled studies.", .make = list_studies},
+    static const struct table_maker makers[] = {{"studies", "the bundled studies", .make = list_studies},
                                                 {0}};
     struct result *result = result_new("studies", "Bundled studies");
     result_attach(result, "studies", NULL, NULL, makers);

@@ -182,15 +182,15 @@ static bool is_rerun(const void *roll)
     return ((const struct roll *)roll)->kept->study->rerun;
 }
 
-#define CONDITIONS "conditions", "What became of the replications of each condition.", list_conditions
-#define REPLICATIONS "replications", "Every row that the replications gave.", list_replications
+#define CONDITIONS "conditions", "what became of the replications", list_conditions
+#define REPLICATIONS "replications", "every row that they gave", list_replications
 
 /* Of two tables with one name the first stands, so these are printed when they matter, and else on request.
  */
 static const struct table_maker makers[] = {
     {CONDITIONS, false, needs_counts},
     {CONDITIONS, .on_request = true},
-    {"problems", "The failed and unconverged replications, and why.", list_problems, .on_request = true},
+    {"problems", "the failed and unconverged replications, and why", list_problems, .on_request = true},
     {REPLICATIONS, false, is_rerun},
     {REPLICATIONS, .on_request = true},
     {0},
