@@ -25,14 +25,14 @@ local Result = {}
 ---
 ---`for _, row in ipairs(ogive.fit("lsat7"):table("items")) do print(row.item, row.b) end`
 ---@param name string # One of result.tables.
----@return table<string, ogive.Cell>[]
+---@return table<string, any>[]
 function Result:table(name) end
 
 ---A table as a record of arrays. A missing value leaves a hole.
 ---
 ---`print(math.max(table.unpack(ogive.fit("lsat7"):columns("items").b)))`
 ---@param name string # One of result.tables.
----@return table<string, ogive.Cell[]>
+---@return table<string, any[]>
 function Result:columns(name) end
 
 ---Writes the result as the shell would. The format follows the ending of the path unless it is given.
@@ -61,6 +61,16 @@ help = ogive.help
 ---@param value any
 ---@return string
 function ogive.show(value) end
+
+---Plots series of your own: an array, two arrays, a function, or a list of records with x, y and label.
+---
+---`print(ogive.plot({ 1, 2, 3 }, { 2, 4, 3 })); print(ogive.plot(math.sin, { x_range = { 0, 6 } }))`
+---@param x table|function
+---@param y? number[]
+---@param options? ogive.plot_options # As for the operation.
+---@return ogive.Result
+---@overload fun(series: table|function, options?: ogive.plot_options): ogive.Result
+function ogive.plot(x, y, options) end
 
 ---Starts an operation in the background, and returns its job at once. At most 64 may run at a time.
 ---

@@ -92,7 +92,7 @@ local function of_option(name)
     return meanings[1] and concat(meanings, "\n")
 end
 
-local function of_word(word)
+local function of_word(word, call_only)
     local bare, texts = word:gsub("^ogive%.", ""), {}
     for _, operation in ipairs(operations) do
         texts[#texts + 1] = operation.name == bare and core.describe(bare) or nil
@@ -101,11 +101,11 @@ local function of_word(word)
     texts[#texts + 1] = class and of_class(class)
     for _, entry in ipairs(reference.functions) do
         local name = entry.name:lower():gsub("^ogive%.", "")
-        if name == bare:lower() or name:match("[%w_]+$") == bare then
+        if name == bare:lower() or not call_only and name:match("[%w_]+$") == bare then
             texts[#texts + 1] = of_function(entry)
         end
     end
-    texts[#texts + 1] = of_option(bare)
+    texts[#texts + 1] = not call_only and of_option(bare) or nil
     return texts[1] and concat(texts, "\n")
 end
 
@@ -118,7 +118,7 @@ end
 local function of_ours(subject)
     for _, operation in ipairs(operations) do
         if subject == ogive[operation.name] then
-            return core.describe(operation.name)
+            return of_word(operation.name, true)
         end
     end
     for _, entry in ipairs(reference.functions) do

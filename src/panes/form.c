@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LABEL_WIDTH = 11, SMALL_COUNT = 20 };
+enum { LABEL_WIDTH = 11, WIDE_LABEL_WIDTH = 17, SMALL_COUNT = 20 };
 
 const struct request *form_request(const struct form *form)
 {
@@ -158,12 +158,18 @@ bool form_takes_text(const struct form *form)
                       : row.kind == ROW_INPUT;
 }
 
+/* The Model pane's form is narrow, and its names are short. */
+static int label_width(const struct form *form)
+{
+    return form->method_count > 1 ? LABEL_WIDTH : WIDE_LABEL_WIDTH;
+}
+
 static void draw_option(const struct form *form, const struct option *option, struct area line)
 {
     const struct request *request = form_request(form);
     bool given = request_given(request, option->name);
     area_print_right(area_take_right(&line, 2), 0, ROLE_KEY, given ? "*" : "");
-    area_take_left(&line, MAX(area_printf(line, 0, 0, ROLE_TEXT, "%s ", option->name), LABEL_WIDTH));
+    area_take_left(&line, MAX(area_printf(line, 0, 0, ROLE_TEXT, "%s ", option->name), label_width(form)));
     g_autoptr(GString) value = g_string_new("");
     request_append_value(value, request, option->name);
     enum role role = given ? ROLE_HEADING : ROLE_TEXT;
@@ -203,7 +209,8 @@ void form_draw(struct form *form, const char *input_label, struct area inside)
         struct area line = cursor_row(&form->cursor, i);
         switch (row.kind) {
         case ROW_INPUT:
-            area_printf(line, 0, 0, ROLE_TEXT, "%-*s  %s", LABEL_WIDTH, input, input_label);
+            area_printf(line, 0, 0, ROLE_TEXT, "%-*s  %s", label_width(form),
+                        g_strstrip(g_strdelimit(input, "[]", ' ')), input_label);
             break;
         case ROW_METHOD: draw_methods(form, line); break;
         case ROW_OPTION: draw_option(form, row.option, line); break;

@@ -207,6 +207,9 @@ struct request *binding_read_request(lua_State *lua, const struct operation *ope
     int options = MAX(inputs, 1) + 1;
     if (options <= given && !lua_isnil(lua, options))
         binding_set_options(lua, request, options);
+    const struct script_host *host = &state_script(lua)->host;
+    if (host->amend)
+        host->amend(host->context, request);
     return request;
 }
 
@@ -266,8 +269,6 @@ static int call_operation(lua_State *lua)
     const struct script_host *host = &script->host;
     state_check_interrupt(lua);
     struct request *request = binding_read_request(lua, lua_touserdata(lua, lua_upvalueindex(OPERATION)));
-    if (host->amend)
-        host->amend(host->context, request);
     if (request->operation == &cat_start_operation) {
         adaptive_push(lua, request);
         return 1;

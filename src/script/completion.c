@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "data/catalog.h"
 #include "ops/cat/setup.h"
+#include "script/options.h"
 
 #include <string.h>
 
@@ -202,7 +203,7 @@ static void complete_word(const struct search *search)
     completion->names_option = search->call.in_options && separator;
     const struct option *option;
     if (completion->names_option)
-        for (size_t i = 0; (option = operation_option_at(completion->operation, i)); i++)
+        for (size_t i = 0; (option = options_at(completion->operation, i)); i++)
             offer(search, "", option->name, " = ");
     else if (is_choosing(completion) && !*search->typed && !owner)
         offer_choices(search, "\"", "\"");
@@ -237,7 +238,7 @@ struct completion completion_find(struct script *script, const char *code, size_
     struct call call = find_call(&completion, before, &open);
     g_autofree char *key = ending(before, completion.start, "(\\w+)\\s*=\\s*(?:\\{[^{}]*|[\"']?)");
     if (completion.operation && key)
-        completion.option = operation_option(completion.operation, key, &(struct error){0});
+        completion.option = options_find(completion.operation, key);
     struct search search = {&completion, before + completion.start, script, before, call};
     if (open.string)
         complete_string(&search);

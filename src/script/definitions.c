@@ -2,12 +2,16 @@
 
 #include "base/bundle.h"
 #include "ops/cat/setup.h"
+#include "script/options.h"
 
 static const char *const types[] = {
-    [OPTION_FLAG] = "boolean",        [OPTION_INTEGER] = "integer",
-    [OPTION_NUMBER] = "number",       [OPTION_CHOICE] = "",
-    [OPTION_TEXT] = "string",         [OPTION_LIST] = "ogive.List",
-    [OPTION_SOURCE] = "ogive.Source",
+    [OPTION_FLAG] = "boolean",
+    [OPTION_INTEGER] = "integer",
+    [OPTION_NUMBER] = "number",
+    [OPTION_CHOICE] = "",
+    [OPTION_TEXT] = "string",
+    [OPTION_LIST] = "ogive.List",
+    [OPTION_SOURCE] = "ogive.Source|number|function",
 };
 
 static void append_option(GString *out, const struct option *option)
@@ -26,13 +30,14 @@ static void append_operation(GString *out, const struct operation *operation)
     const char *name = operation->name;
     g_string_append_printf(out, "\n---@class ogive.%s_options\n", name);
     const struct option *option;
-    for (size_t i = 0; (option = operation_option_at(operation, i)); i++)
+    for (size_t i = 0; (option = options_at(operation, i)); i++)
         append_option(out, option);
     g_autofree char *rest =
         g_strdup_printf("---@param options? ogive.%s_options\n---@return ogive.%s\nfunction", name,
                         operation == &cat_start_operation ? "Test" : "Result");
-    g_string_append_printf(out, "\n---%s\n---\n---`%s`\n---@param input ogive.Source %s\n",
-                           operation->summary, operation->example, operation->input);
+    g_string_append_printf(out, "\n---%s\n---\n---`%s`\n---@param input%s ogive.Source # %s\n",
+                           operation->summary, operation->example, *operation->input == '[' ? "?" : "",
+                           operation->input);
     if (operation->several_inputs)
         g_string_append(out, "---@overload fun(...: ogive.Result): ogive.Result\n");
     g_string_append_printf(out, "%s ogive.%s(input, options) end\n", rest, name);

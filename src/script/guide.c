@@ -3,6 +3,7 @@
 #include "base/bundle.h"
 #include "base/text.h"
 #include "ops/picture.h"
+#include "script/options.h"
 #include "script/results.h"
 #include "store/help.h"
 #include "store/readable.h"
@@ -29,7 +30,7 @@ static void push_options(lua_State *lua, const struct operation *operation, GStr
 {
     const struct option *option;
     lua_newtable(lua);
-    for (size_t i = 0; (option = operation_option_at(operation, i)); i++, lua_pop(lua, 1)) {
+    for (size_t i = 0; (option = options_at(operation, i)); i++, lua_pop(lua, 1)) {
         push_record(lua, option->name, option->help);
         option_append_kind(g_string_truncate(kind, 0), option);
         if (option->fallback)
@@ -76,6 +77,9 @@ static int describe(lua_State *lua)
         help_operation(text, operation, DOOR_LUA);
     else
         help_overview(text);
+    for (const struct option *added = operation ? options_added(operation) : NULL; added && added->name;
+         added++)
+        help_option(text, added, DOOR_LUA);
     lua_pushstring(lua, text->str);
     return 1;
 }

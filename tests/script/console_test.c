@@ -146,6 +146,7 @@ THREADED_TEST(completion_offers_what_fits_the_place)
         {"ogive.read(exam, { omitted = \"w", "wrong\""},
         {"ogive.read(exam, { items = { thr", ""},
         {"-- ogi", ""},
+        {"exam:plot{ outp", "output = "},
         {"ogive.read('~/mar", "~/marks.csv'"},
         {"ogive.cat('bank_ti", "bank_timss'|bank_timss_rasch'"},
         {"ogive.cat(b, { rule = 'mf", "mfi'"},

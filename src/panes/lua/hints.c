@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "screen/prose.h"
+#include "script/options.h"
 
 #include <string.h>
 
@@ -44,7 +45,7 @@ static const struct option *option_of(const struct completion *completion, size_
 {
     const char *word = completion->words->pdata[index];
     g_autofree char *name = g_strndup(word, strcspn(word, " "));
-    return operation_option(completion->operation, name, &(struct error){0});
+    return options_find(completion->operation, name);
 }
 
 /* Side by side, as many as fit. */

@@ -145,7 +145,7 @@ static void press_in_field(struct filling *filling, const struct key *key)
 static bool run(struct draft *draft)
 {
     const struct request *request = request_of(draft);
-    if (!request->input.name) {
+    if (!request->input.name && *request->operation->input != '[') {
         workbench_say(draft->workbench, ROLE_ERROR, "%s needs its %s, in the first field.",
                       request->operation->name, request->operation->input);
         return false;
@@ -217,12 +217,19 @@ static void clear(struct dialog *dialog)
         field_clear(&filling->field);
 }
 
+/* An optional input, which is in brackets, is left alone. */
+static const struct entry *likely_input(const struct workbench *workbench, const struct operation *operation)
+{
+    bool data = strcmp(operation->input, "DATA") == 0 ||
+                (strcmp(operation->input, "SOURCE") == 0 && !workbench->subject);
+    return *operation->input == '[' ? NULL : data ? workbench->data : workbench->subject;
+}
+
 static void open_form(void *state)
 {
     struct draft *draft = state;
     struct workbench *workbench = draft->workbench;
-    bool wants_data = strcmp(request_of(draft)->operation->input, "DATA") == 0;
-    const struct entry *entry = wants_data ? workbench->data : workbench->subject;
+    const struct entry *entry = likely_input(workbench, request_of(draft)->operation);
     if (!draft->input_chosen && is_ready(entry))
         set_inputs(draft, entry->name, &(struct error){0});
     struct filling *filling = g_new(struct filling, 1);

@@ -1,0 +1,13 @@
+/* An operation's options as Lua has them: lua/plotting.lua gives two more to those that make a document. */
+#pragma once
+
+#include "ops/operation.h"
+
+/* Those two, or none. The array ends with an empty row. */
+const struct option *options_added(const struct operation *operation);
+
+/* The added options, then the operation's own; NULL past the last. */
+const struct option *options_at(const struct operation *operation, size_t index);
+
+/* NULL if there is none of that name. */
+const struct option *options_find(const struct operation *operation, const char *name);
