@@ -32,8 +32,10 @@ static void check_errors(const struct search *search, struct curvature *quick, d
                       *exact = variances_from(
                           curvature_new(layout, &search->best->grid, DOUBLE_PRECISION, search->summit->x),
                           sandwich);
+    double worst = 0;
     for (size_t i = 0; i < search->model->coordinates; i++)
-        CHECK_NEAR(sqrt(got[i] / exact[i]), 1, tolerance);
+        worst = fmax(worst, fabs(sqrt(got[i] / exact[i]) - 1));
+    CHECK_NEAR(worst, 0, tolerance);
     layout_free(layout);
 }
 

@@ -17,10 +17,10 @@ enum { DEGREES = OCTET - 1, CONSTANT = OCTET - 1 };
 enum { MOST_LANES = 8, MATRIX_BUDGET = 1 << 22, PLACES = 64, BETWEEN_CLOCKS = 64 };
 
 /* Nodes this far below the top of a log posterior are left out. */
-static const float FAINTEST = 16;
+static const float FAINTEST = 15;
 /* Shares of the whole covariance: the least that a degree must hold to count, and the most that may be lost.
- * A free mean or variance nearly cancels against the items, which magnifies whatever is dropped. */
-static const double LEAST_KEPT = 3e-5, LEAST_KEPT_WITH_POPULATION = 1e-7, MOST_LOST = 1e-4;
+ */
+static const double LEAST_KEPT = 3e-5, LEAST_KEPT_WITH_POPULATION = 1e-6, MOST_LOST = 1e-4;
 
 /* A run of people with totals of its own, so that threads never change the result. */
 struct lane {
@@ -28,7 +28,7 @@ struct lane {
     struct squares squares[LOUIS_MATRICES];
     double *matrix[LOUIS_MATRICES]; /* by class, then a lower triangle */
     double *counts;                 /* by class, entry and node */
-    double variance, lost;
+    double least_kept, variance, lost;
 
     /* The person in hand. */
     size_t answers, low, width;
@@ -103,6 +103,13 @@ static uint32_t *order_people(const struct louis *louis, struct arena *arena)
     return order;
 }
 
+/* A free mean or variance nearly cancels against the items, which magnifies every error. */
+static bool population_is_free(const struct model *model)
+{
+    const int *last = model->parameter_of + model_cell(model, model->classes - 1, trait_slot(0));
+    return last[SLOT_MEAN] >= 0 || last[SLOT_VARIANCE] >= 0;
+}
+
 static void prepare_lane(struct louis *louis, size_t index)
 {
     struct arena *arena = &louis->arena;
@@ -112,6 +119,8 @@ static void prepare_lane(struct louis *louis, size_t index)
     *lane = (struct lane){persons * index / louis->lanes,
                           persons * (index + 1) / louis->lanes,
                           .counts = ARENA_NEW(arena, double, (classes * summands->entries * nodes)),
+                          .least_kept =
+                              population_is_free(louis->model) ? LEAST_KEPT_WITH_POPULATION : LEAST_KEPT,
                           .answer = ARENA_NEW(arena, struct answer, summands->count),
                           .posterior = ARENA_NEW(arena, float, nodes),
                           .counted = ARENA_NEW(arena, double, nodes),
@@ -123,6 +132,15 @@ static void prepare_lane(struct louis *louis, size_t index)
         lane->squares[m] = squares_new(summands->slots, arena);
         lane->matrix[m] = ARENA_NEW(arena, double, (classes * summands->slots * summands->slots));
     }
+}
+
+static struct nodes choose_axis(const struct model *model, const struct nodes *planned)
+{
+    if (!population_is_free(model))
+        return *planned;
+    size_t count = (planned->count * 4 / 3 / OCTET + 1) * OCTET;
+    double reach = 0.5 - planned->low;
+    return (struct nodes){count, -reach, 2 * reach / (double)(count - 1)};
 }
 
 struct louis *louis_new(const struct model *model, const struct dataset *data, const struct quadrature *grid,
@@ -137,11 +155,9 @@ struct louis *louis_new(const struct model *model, const struct dataset *data, c
     louis->weight = dataset_weights(data, arena);
     louis->order = order_people(louis, arena);
     louis->summands = ARENA_NEW(arena, struct summands, model->classes);
-    /* The variance's score grows with the square of the trait, so the tails count for more than they did. */
-    struct nodes wider = {grid->axis->count + OCTET, grid->axis->low - grid->axis->step * OCTET / 2,
-                          grid->axis->step};
+    struct nodes axis = choose_axis(model, grid->axis);
     for (size_t g = 0; g < model->classes; g++)
-        louis->summands[g] = summands_new(model, data, &wider, cells + g * model->slots, arena);
+        louis->summands[g] = summands_new(model, data, &axis, cells + g * model->slots, arena);
     size_t each = model->classes * louis->summands->slots * louis->summands->slots + 1;
     louis->lanes = CLAMP(MIN(MATRIX_BUDGET / each, data->persons / 2000) / 2 * 2, 2, MOST_LANES);
     louis->lane = ARENA_NEW(arena, struct lane, louis->lanes);
@@ -255,9 +271,8 @@ WITH_VECTOR_CLONES static size_t expand_score(struct lane *lane, const struct su
             *(quad *)(counts + q) += *(const quad *)(counted + q);
     }
     held[CONSTANT] = 0;
-    double variance = OCTET_SUM(held),
-           least = summands->summand->count ? LEAST_KEPT_WITH_POPULATION : LEAST_KEPT;
-    while (degrees > 1 && held[degrees - 1] < least * variance)
+    double variance = OCTET_SUM(held);
+    while (degrees > 1 && held[degrees - 1] < lane->least_kept * variance)
         degrees--;
     lane->variance += weight * variance;
     lane->lost += weight * held[DEGREES - 1];
