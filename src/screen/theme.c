@@ -24,7 +24,7 @@ enum role role_of_series(size_t index)
 static int position(const char *const *names, const char *word)
 {
     for (int i = 0; names[i]; i++)
-        if (strcmp(names[i], word) == 0)
+        if (g_ascii_strcasecmp(names[i], word) == 0)
             return i;
     return -1;
 }
@@ -48,7 +48,7 @@ static bool read_style(const char *text, struct style *style)
         int attribute = position(attribute_names, *word);
         if (attribute >= 0)
             *attributes[attribute] = true;
-        else if (strcmp(*word, "on") == 0)
+        else if (g_ascii_strcasecmp(*word, "on") == 0)
             colour = &style->background;
         else if (**word && !read_colour(*word, colour))
             return false;
@@ -71,7 +71,7 @@ static bool read_line(char *line, struct theme *theme, struct error *error)
         return fail(error, "There is no role \"%s\"; did you mean \"%s\"?", sides[0], nearest);
     if (role < 0)
         return fail(error, "There is no role \"%s\". See ogive-config(5) for the list.", sides[0]);
-    if (!*g_strstrip(sides[1]) || !read_style(sides[1], &theme->style[role]))
+    if (!read_style(g_strstrip(sides[1]), &theme->style[role]))
         return fail(error, "\"%s\" is not a style. Write one such as \"bold white on 25\".", sides[1]);
     return true;
 }
@@ -81,7 +81,8 @@ static bool read_theme(const char *text, const char *path, struct theme *theme, 
     struct theme read;
     for (int role = 0; role < ROLE_COUNT; role++)
         read.style[role] = (struct style){.colour = COLOUR_DEFAULT, .background = COLOUR_DEFAULT};
-    g_auto(GStrv) lines = g_strsplit(text + (g_str_has_prefix(text, MARK) ? strlen(MARK) : 0), "\n", -1);
+    g_auto(GStrv) lines = g_regex_split_simple(
+        "\\r\\n?|\\n", text + (g_str_has_prefix(text, MARK) ? strlen(MARK) : 0), G_REGEX_RAW, 0);
     struct error cause;
     for (size_t i = 0; lines[i]; i++)
         if (!read_line(lines[i], &read, &cause))

@@ -205,7 +205,7 @@ TEST(a_users_theme_is_read_and_a_faulty_one_is_explained)
 {
     test_shell("mkdir -p ~/.config/ogive/themes");
     test_file(".config/ogive/themes/mine.ini",
-              "\uFEFFkey = bold 208 on blue\r\ntext = 250 on 233 # dark\r\n");
+              "\uFEFFkey = Bold 208 on Blue\rtext = 250 on 233 # dark\r\n");
     test_file(".config/ogive/themes/faulty.ini", "# Mine\nkey = blod\n");
     struct theme theme;
     struct error error;

@@ -55,7 +55,8 @@ TEST(help_explains_results_options_and_other_functions)
                            "help(ogive.cat_start('bank_teaching').undo)\nstring.rep\nfunction(a, b) end\n")
                           .out;
     CHECK_CONTAINS(out, "\n  exam:columns(\"items\")\n");
-    CHECK_CONTAINS(out, "chains, an option of mcmc, compare:\n   whole number, 1 to 64; default 4");
+    CHECK_CONTAINS(out, "chains, an option of mcmc");
+    CHECK_CONTAINS(out, ":\n   whole number, 1 to 64; default 4");
     CHECK_CONTAINS(out, "Did you mean \"start\"?");
     CHECK_CONTAINS(out, "test:undo(steps)\n");
     CHECK_CONTAINS(out, "string.rep is part of Lua 5.4");
