@@ -71,6 +71,17 @@ TEST(a_decimal_comma_in_the_module_s_host_changes_no_result_and_stays_in_force)
                  "true\t1,5\n");
 }
 
+TEST(the_module_s_host_may_end_while_a_background_job_runs)
+{
+    static const char START[] = "local ogive = require 'ogive'\n"
+                                "ogive.start('mcmc', 'lsat7', { draws = 1000000 }):wait(0.1)\n";
+    struct outcome closed = stock_lua("", START);
+    check_prints(closed, "");
+    CHECK_CONTAINS(closed.err, "jobs still running");
+    g_autofree char *abrupt = g_strconcat(START, "os.exit(7)", NULL);
+    CHECK(stock_lua("", abrupt).status == 7);
+}
+
 TEST(an_interrupt_in_the_stock_interpreter_stops_the_module_s_job)
 {
     struct outcome run = stock_lua("", "local ogive = require 'ogive'\n"
