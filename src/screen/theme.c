@@ -9,6 +9,8 @@
 #define SUFFIX ".ini"
 #define MARK "\uFEFF" /* with which some editors begin a file */
 
+enum { BLACK = 0, GREEN = 2, WHITE = 7, BASIC = 8 };
+
 static const char *const role_names[ROLE_COUNT + 1] = {
     "text",    "faint", "heading", "border",  "focus",   "selected", "key",     "code",   "good",
     "warning", "error", "series1", "series2", "series3", "series4",  "series5", "series6"};
@@ -99,7 +101,7 @@ static bool read_theme(const char *text, const char *path, struct theme *theme, 
 /* Of the eight basic colours, the one nearest in hue. A grey has none, and becomes black or white. */
 static int basic_colour(int colour)
 {
-    enum { BASIC = 8, CUBE = 16, GREYS = 232, SIDE = 6, BLACK = 0, WHITE = 7 };
+    enum { CUBE = 16, GREYS = 232, SIDE = 6 };
     if (colour < CUBE)
         return colour % BASIC;
     if (colour >= GREYS)
@@ -109,13 +111,13 @@ static int basic_colour(int colour)
     int least = MIN(red, MIN(green, blue)), most = MAX(red, MAX(green, blue));
     if (least == most)
         return most < SIDE / 2 ? BLACK : WHITE;
-    return (2 * red >= least + most) | (2 * green >= least + most) << 1 | (2 * blue >= least + most) << 2;
+    return (2 * red > least + most) | (2 * green >= least + most) << 1 | (2 * blue >= least + most) << 2;
 }
 
 struct style theme_style(const struct theme *theme, enum role role, int colours)
 {
     struct style style = theme->style[role];
-    if (colours < 8) {
+    if (colours < BASIC) {
         /* A background that cannot be had still has to stand out. */
         style.reverse |= style.background != theme->style[ROLE_TEXT].background;
         style.colour = style.background = COLOUR_DEFAULT;
@@ -123,13 +125,16 @@ struct style theme_style(const struct theme *theme, enum role role, int colours)
     }
     if (style.background >= colours)
         style.background = basic_colour(style.background);
-    if (style.colour >= colours) {
-        style.colour = basic_colour(style.colour);
-        /* Black or white may be the background itself, be that the theme's or the terminal's. */
-        bool plain = style.colour == 0 || style.colour == 7;
-        if (plain && role != ROLE_TEXT && theme->style[role].background == theme->style[ROLE_TEXT].background)
-            style.colour = theme_style(theme, ROLE_TEXT, colours).colour;
-    }
+    if (style.colour < colours)
+        return style;
+    style.colour = basic_colour(style.colour);
+    if (role == ROLE_TEXT || theme->style[role].background != theme->style[ROLE_TEXT].background)
+        return style;
+    /* Black or white may be the background itself, and words in a colour with green in it are lost on white. */
+    bool grey = style.colour == BLACK || style.colour == WHITE;
+    if (grey || (style.background == WHITE && style.colour & GREEN && role < ROLE_SERIES))
+        style.colour = theme_style(theme, ROLE_TEXT, colours).colour;
+    style.dim |= grey && (role == ROLE_FAINT || role == ROLE_BORDER) && style.background == COLOUR_DEFAULT;
     return style;
 }
 
