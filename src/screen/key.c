@@ -80,12 +80,12 @@ bool key_is(const struct key *key, const char *names)
 
 bool key_exists(const char *name)
 {
-    bool alt = g_str_has_prefix(name, ALT);
-    struct key key = key_named(alt ? name + strlen(ALT) : name);
-    if (!g_utf8_validate(name, -1, NULL) || !*key.text || key_without_alt(&key))
+    if (!g_utf8_validate(name, -1, NULL))
         return false;
-    return strcmp(key_typed(key.text).name, key.name) == 0 && (!alt || key_is_text(&key)) &&
-           strcmp(name, "Alt+Space") != 0;
+    if (g_str_has_prefix(name, ALT))
+        return g_utf8_strlen(name + strlen(ALT), -1) == 1 && key_exists(name + strlen(ALT));
+    const char *text = key_named(name).text;
+    return *text && strcmp(key_typed(text).name, name) == 0;
 }
 
 bool key_is_function(const char *name)

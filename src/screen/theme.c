@@ -130,7 +130,8 @@ struct style theme_style(const struct theme *theme, enum role role, int colours)
     style.colour = basic_colour(style.colour);
     if (role == ROLE_TEXT || theme->style[role].background != theme->style[ROLE_TEXT].background)
         return style;
-    /* Black or white may be the background itself, and words in a colour with green in it are lost on white. */
+    /* Black or white may be the background itself, and words in a colour with green in it are lost on white.
+     */
     bool grey = style.colour == BLACK || style.colour == WHITE;
     if (grey || (style.background == WHITE && style.colour & GREEN && role < ROLE_SERIES))
         style.colour = theme_style(theme, ROLE_TEXT, colours).colour;

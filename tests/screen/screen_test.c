@@ -143,6 +143,16 @@ TEST(a_plot_of_wild_values_stays_inside_its_area_at_any_size)
     plot_free(plot);
 }
 
+TEST(only_keys_that_a_terminal_can_send_exist)
+{
+    g_auto(GStrv) sound = g_strsplit("x X é ^ ^X Alt+x F12 Space Shift+Tab Ctrl+Left", " ", -1);
+    g_auto(GStrv) unsound = g_strsplit("xy ^x ^I ^M F13 Alt+ Alt+Up Alt+Alt+x space Click \xff", " ", -1);
+    for (char **name = sound; *name; name++)
+        CHECK_TEXT(key_exists(*name) ? *name : "refused", *name);
+    for (char **name = unsound; *name; name++)
+        CHECK_TEXT(key_exists(*name) ? "taken" : *name, *name);
+}
+
 TEST(every_bundled_theme_loads_and_marks_the_selection)
 {
     g_autoptr(GPtrArray) names = theme_names();
@@ -204,8 +214,7 @@ TEST(every_bundled_colour_stands_out_from_its_background)
 TEST(a_users_theme_is_read_and_a_faulty_one_is_explained)
 {
     test_shell("mkdir -p ~/.config/ogive/themes");
-    test_file(".config/ogive/themes/mine.ini",
-              "\uFEFFkey = Bold 208 on Blue\rtext = 250 on 233 # dark\r\n");
+    test_file(".config/ogive/themes/mine.ini", "\uFEFFkey = Bold 208 on Blue\rtext = 250 on 233 # dark\r\n");
     test_file(".config/ogive/themes/faulty.ini", "# Mine\nkey = blod\n");
     struct theme theme;
     struct error error;
