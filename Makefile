@@ -7,6 +7,7 @@
 # make check        the same tests on the optimized build, which is quicker
 # make examples     run every example in the manual; ONLY=WORD picks pages, and SLOW=1 adds the long ones
 # make installcheck install from a clone and from the package, use each, and remove them; needs sudo
+# make slurm        run a study on a real Slurm, in a network that holds only loopback; needs sudo
 # make lint         clang-format, clang-tidy, luacheck and mandoc; `make format` mends the layout
 # make bench        time Ogive, beside its peers where they are installed
 # make coverage     check that 95% intervals cover 95%, which takes minutes
@@ -22,7 +23,7 @@ SOURCE_DATE_EPOCH ?= $(shell git log -1 --format=%ct 2>/dev/null || stat -c %Y M
 DISTRIBUTED = .ci .clang-format .clang-tidy .gitignore .luacheckrc .make CHANGELOG.md LICENSE Makefile README.md \
               datasets lua man src tests themes
 
-.PHONY: all run install uninstall dist deb test check examples installcheck lint format bench coverage clean
+.PHONY: all run install uninstall dist deb test check examples installcheck slurm lint format bench coverage clean
 
 all:
 	@.make/packages build
@@ -69,6 +70,10 @@ examples: all
 installcheck:
 	@.make/packages build test deb installcheck
 	@tests/install/run
+
+slurm: all
+	@.make/packages slurm
+	@tests/slurm/run build/ogive
 
 # The pages carry a version and no date.
 lint:

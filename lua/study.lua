@@ -4,7 +4,7 @@ local engine, options, text = ...
 
 -- The study shares these globals, and may well name a variable `type` or `table`.
 local error, ipairs, pairs, tonumber, tostring, type = error, ipairs, pairs, tonumber, tostring, type
-local math, table, open = math, table, io.open
+local math, table = math, table
 
 local MOST_CONDITIONS, MOST_REPLICATIONS, QUICK_REPLICATIONS = 10000, 1e8, 5
 local TOO_MANY = "a study may have at most %d conditions."
@@ -83,23 +83,22 @@ end
 
 -- Reading the file
 
--- Kept replications depend on the Lua files that the study loads as well as on its own.
-local loaded = {}
-local function note_loading(path)
-    local file <close> = type(path) == "string" and open(path, "rb") or nil
-    loaded[#loaded + 1] = file and engine.seed(file:read("a") or "") or nil
-end
-
-local function run_file()
-    for name, load_file in pairs({ dofile = dofile, loadfile = loadfile }) do
-        _G[name] = function(path, ...)
-            note_loading(path)
-            return load_file(path, ...)
+-- Kept replications depend on the files that the study reads as well as on its own.
+local function watch_reading()
+    for name, module in pairs({ dofile = _G, loadfile = _G, open = io, lines = io }) do
+        local read = module[name]
+        module[name] = function(path, ...)
+            if name ~= "open" or (... or "r"):find("^rb?$") then engine.reads(path) end
+            return read(path, ...)
         end
     end
     table.insert(package.searchers, 2, function(name)
-        note_loading(package.searchpath(name, package.path))
+        engine.reads((package.searchpath(name, package.path)))
     end)
+end
+
+local function run_file()
+    watch_reading()
     rawset(os, "exit", function() error("A study cannot end the program. Use error or r.fail.", 2) end)
     rawset(ogive, "study", function() error("A study cannot run another study.", 2) end)
 
@@ -382,7 +381,7 @@ end
 
 local description = { tables = tables, figures = figures, factors = {}, counts = {}, run = run }
 description.about = { title = study.title or options.file, notes = words(study.notes, "notes", "the study"),
-                      seed = seed, loaded = table.concat(loaded, " "), factors = names_in(levels), most = 0 }
+                      seed = seed, factors = names_in(levels), most = 0 }
 for i, condition in ipairs(conditions) do
     description.factors[i] = condition.factors
     description.counts[i] = { label = condition.label, replications = condition.replications }

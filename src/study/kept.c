@@ -54,8 +54,8 @@ bool log_append(struct log *log, const struct study *study, struct place place, 
                 struct error *error)
 {
     if (!log->path) {
-        log->path = g_strdup_printf("%s/%016" PRIx64 "-%016" PRIx64 "-XXXXXX.log", study->folder,
-                                    study->variant, study->version);
+        g_autofree char *name = study_file_name(study, "XXXXXX.log");
+        log->path = g_build_filename(study->folder, name, NULL);
         log->descriptor = g_mkstemp_full(log->path, O_WRONLY | O_CLOEXEC, 0666);
     }
     size_t reason = strlen(record->reason) + 1;
@@ -98,14 +98,14 @@ static struct kept *list_logs(const struct study *study, bool every_version)
     *kept = (struct kept){study_hold(study), g_array_new(false, false, sizeof(struct listed)), 0};
     g_array_set_clear_func(kept->logs, clear_listed);
     g_autofree char *any = g_strdup_printf("%016" PRIx64 "-*.log", study->variant);
-    g_autofree char *version = g_strdup_printf("-%016" PRIx64 "-", study->version);
+    g_autofree char *version = study_file_name(study, "");
     g_autoptr(GDir) folder = g_dir_open(study->folder, 0, NULL);
     for (const char *name; folder && (name = g_dir_read_name(folder));) {
         g_autofree char *path = g_build_filename(study->folder, name, NULL);
         struct stat status;
         if (!g_pattern_match_simple(any, name) || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
             continue;
-        bool current = strstr(name, version);
+        bool current = g_str_has_prefix(name, version);
         kept->stale += !current;
         gint64 rank = current ? G_MAXINT64 : status.st_mtim.tv_sec * 1000000 + status.st_mtim.tv_nsec / 1000;
         if (current || every_version)

@@ -18,7 +18,7 @@ static const struct option options[] = {
     {"folder", OPTION_TEXT, .help = "Where finished replications are kept; NAME.study unless given."},
     {"fresh", OPTION_FLAG, .help = "Deletes the kept replications first."},
     {"reuse", OPTION_FLAG, .advanced = true,
-     .help = "Also takes the replications kept by earlier versions of the file or of Ogive."},
+     .help = "Also takes the replications kept by earlier versions of the study, its inputs or Ogive."},
     {"keep_going", OPTION_FLAG, .advanced = true,
      .help = "Counts an error in the study's own code as a failed replication, rather than stopping."},
     {"rerun", OPTION_INTEGER, .least = 1, .most = 1e8, .advanced = true,
@@ -116,11 +116,13 @@ static void note_keeping(struct result *result, const struct roll *roll)
 {
     const struct study *study = roll->kept->study;
     if (roll->kept->stale && is_set(study->request, "reuse"))
-        result_note(result,
-                    "Replications kept by an earlier version of the file or of Ogive were taken too.");
+        result_note(
+            result,
+            "Replications kept by an earlier version of the study, its inputs or Ogive were taken too.");
     else if (roll->kept->stale)
         result_note(result,
-                    "%s also holds replications from another version of the file or of Ogive, which were not "
+                    "%s also holds replications from another version of the study, its inputs or Ogive, "
+                    "which were not "
                     "used. --reuse takes them, and --fresh deletes all.",
                     study->folder);
     g_autoptr(GString) lacking = g_string_new("");

@@ -72,16 +72,17 @@ size_t roll_append_lacking(GString *out, const struct roll *roll)
 static void put_counts(struct table *table, const struct count *count)
 {
     table_put_integer(table, "replications", (double)count->wanted);
-    for (size_t v = 0; v < VERDICTS; v++)
-        table_put_integer(table, v == SOUND ? "sound" : verdict_names[v], (double)count->found[v]);
+    table_put_integer(table, "finished", (double)(count->found[SOUND] + count->found[UNCONVERGED]));
+    for (size_t v = UNCONVERGED; v < VERDICTS; v++)
+        table_put_integer(table, verdict_names[v], (double)count->found[v]);
     table_put_integer(table, "missing", (double)count_missing(count));
 }
 
 /* Starts a row with the condition's factors. One named like a column of ours gives way. */
 static void add_condition(struct table *table, const struct study *study, const struct condition *condition)
 {
-    static const char *const ours[] = {"sound", "unconverged", "failed", "missing",
-                                       "seed",  "outcome",     "reason", NULL};
+    static const char *const ours[] = {"finished", "unconverged", "failed", "missing",
+                                       "seed",     "outcome",     "reason", NULL};
     const struct row_field *factors = row_find(study->about, "factors");
     table_add_row(table);
     for (size_t f = 0; f < factors->count; f++) {

@@ -4,6 +4,7 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "ops/spell.h"
+#include "study/inputs.h"
 #include "study/worker.h"
 
 #include <inttypes.h>
@@ -111,10 +112,11 @@ static void derive(struct study *study)
     qsort(study->turn, study->conditions, sizeof(const struct condition *), by_key);
     study->seed = (uint64_t)row_number(study->about, "seed");
     study->variant = hash_text(2 * study->seed + request_flag(request, "quick"), study->name);
-    study->version = hash_text(study_hash(0, study->text, study->size), row_text(study->about, "loaded"));
+    study->version = study_hash(0, study->text, study->size);
     dl_iterate_phdr(hash_program, &study->version);
     study->folder = request_given(request, "folder") ? request_text(request, "folder")
                                                      : arena_printf(&study->arena, "%s.study", study->name);
+    inputs_settle_version(study);
 }
 
 struct study *study_open(const struct request *request, struct error *error)
@@ -184,6 +186,11 @@ bool study_next(const struct study *study, struct place *place)
                 return true;
         }
     return false;
+}
+
+char *study_file_name(const struct study *study, const char *ending)
+{
+    return g_strdup_printf("%016" PRIx64 "-%016" PRIx64 "-%s", study->variant, study->version, ending);
 }
 
 size_t place_part(struct place place, size_t parts)

@@ -41,7 +41,7 @@ struct study {
 
     const char *folder;
     uint64_t variant;   /* of the options that change what a replication gives */
-    uint64_t version;   /* of the file and the program */
+    uint64_t version;   /* of the file, the program and the files that it reads */
     size_t rerun;       /* the one replication wanted, or 0 */
     size_t part, parts; /* 1 of 1, unless it is a shard */
 };
@@ -67,12 +67,15 @@ size_t place_part(struct place place, size_t parts);
 
 uint64_t place_seed(const struct study *study, struct place place);
 
-/* Appends "Replication 3 of n=200 (seed 123)". */
+/* Appends "replication 3 of condition n=200 (seed 123)". */
 void place_append(GString *out, const struct study *study, struct place place);
 
 /* Appends `ogive study NAME` with the options that choose its replications, but for the one named `without`.
  */
 void study_append_command(GString *out, const struct study *study, const char *program, const char *without);
+
+/* The name of a file in its folder that belongs to this variant and version. The caller frees it. */
+char *study_file_name(const struct study *study, const char *ending);
 
 /* Mixes bytes into a hash, the same on every run. */
 uint64_t study_hash(uint64_t hash, const void *bytes, size_t size);

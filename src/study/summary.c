@@ -93,8 +93,12 @@ static void put_number(struct table *table, const char *name, const char *ending
 {
     g_autofree char *full = g_strconcat(name, ending, NULL);
     const struct column *column = table_find(table, full);
-    if (!column || column->kind == COLUMN_NUMBER)
-        table_put_number(table, full, number);
+    if (column && column->kind != COLUMN_NUMBER)
+        return;
+    table_put_number(table, full, number);
+    /* An error that showed as 0.000 would claim too much. */
+    if (strcmp(ending, "_mcse") == 0 && number > 1e-9 && number < 0.001)
+        table_find(table, full)->more_decimals = 1;
 }
 
 static bool has_errors(const struct summary *summary, size_t column)

@@ -5,6 +5,7 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "script/tables.h"
+#include "study/inputs.h"
 #include "study/statistic.h"
 
 #include <inttypes.h>
@@ -19,6 +20,7 @@ struct worker {
     const struct study *study;
     const _Atomic size_t *threads;
     struct script *script;
+    GHashTable *inputs; /* NULL while the file is only being described */
     FILE *out;
     char printed[MOST_PRINTED];
 
@@ -59,8 +61,10 @@ static void on_news(struct job *job, void *worker)
 static void amend(void *context, struct request *request)
 {
     struct worker *worker = context;
-    if (worker->threads)
+    if (worker->inputs) {
         pool_limit(*worker->threads);
+        inputs_note_request(worker->study, worker->inputs, request);
+    }
     if (request_given(request, "seed"))
         return;
     g_autofree char *seed = g_strdup_printf("%" PRIu64, seed_from(random_bits(&worker->seeds)));
@@ -102,6 +106,14 @@ static int give_up(lua_State *lua)
     state_raise(lua, worker->failure);
 }
 
+static int note_input(lua_State *lua)
+{
+    const struct worker *worker = worker_of(lua);
+    if (worker->inputs)
+        inputs_note(worker->study, worker->inputs, lua_tostring(lua, 1));
+    return 0;
+}
+
 static int hash_to_seed(lua_State *lua)
 {
     size_t size;
@@ -112,8 +124,9 @@ static int hash_to_seed(lua_State *lua)
 
 static void push_engine(lua_State *lua)
 {
-    static const luaL_Reg functions[] = {{"begin", begin},  {"add", add},           {"caution", caution},
-                                         {"fail", give_up}, {"seed", hash_to_seed}, {0}};
+    static const luaL_Reg functions[] = {
+        {"begin", begin},      {"add", add}, {"caution", caution}, {"fail", give_up}, {"seed", hash_to_seed},
+        {"reads", note_input}, {0}};
     luaL_newlib(lua, functions);
     lua_newtable(lua);
     for (const struct statistic *statistic = statistics; statistic->name; statistic++) {
@@ -212,6 +225,7 @@ struct worker *worker_new(const struct study *study, const _Atomic size_t *threa
 {
     struct worker *worker = g_new(struct worker, 1);
     *worker = (struct worker){study, threads, .rows = g_string_new("")};
+    worker->inputs = threads ? g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) : NULL;
     worker->out = fmemopen(worker->printed, sizeof worker->printed - 1, "w");
     worker->script = script_new(
         &(struct script_host){worker->out, on_report, worker, .listener = on_news, .amend = amend});
@@ -222,6 +236,7 @@ void worker_free(struct worker *worker)
 {
     script_free(worker->script);
     fclose(worker->out);
+    g_clear_pointer(&worker->inputs, g_hash_table_unref);
     g_string_free(worker->rows, true);
     g_free(worker->caution);
     g_free(worker->error);
