@@ -1,5 +1,7 @@
 #include "data/catalog.h"
 
+#include "base/outside.h"
+
 #include <glib.h>
 #include <string.h>
 
@@ -50,7 +52,7 @@ const struct catalog_entry catalog[] = {
 const struct bundled *catalog_file(const char *name)
 {
     g_autofree char *path = g_strconcat("datasets/", name, ".csv", NULL);
-    return g_file_test(name, G_FILE_TEST_IS_REGULAR) ? NULL : bundle_find(path);
+    return outside_is_file(name) ? NULL : bundle_find(path);
 }
 
 const struct catalog_entry *catalog_find(const char *name)

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "data/builder.h"
 #include "data/catalog.h"
+#include "data/keeping.h"
 
 #include <errno.h>
 #include <string.h>
@@ -68,7 +69,7 @@ static bool is_readable(FILE *file, const char *name, struct error *error)
     return true;
 }
 
-struct sheet *sheet_open(const char *name, const struct file_options *options, struct error *error)
+static struct sheet *read_named(const char *name, const struct file_options *options, struct error *error)
 {
     if (strcmp(name, "-") == 0)
         return csv_read(stdin, "standard input", options, error);
@@ -84,6 +85,11 @@ struct sheet *sheet_open(const char *name, const struct file_options *options, s
         sheet = format ? format->read(name, options, error) : csv_read(file, name, options, error);
     fclose(file);
     return sheet;
+}
+
+struct sheet *sheet_open(const char *name, const struct file_options *options, struct error *error)
+{
+    return sheet_from_outside(read_named, name, options, error);
 }
 
 struct sheet *sheet_from_table(const struct table *table, const char *name, struct error *error)

@@ -297,20 +297,26 @@ bool search_step(struct search *search)
     return search->stage != SEARCH_DONE;
 }
 
+void search_end_starts(struct search *search)
+{
+    if (search->stage != SEARCH_STARTS)
+        return;
+    search->deadline = 0;
+    if (search->begun == 0)
+        climb_starts(search, 0);
+    for (struct climber *climber = search->climber; climber < search->climber + search->crew; climber++)
+        if (climber->ascent)
+            end_start(search, climber);
+    choose_best(search);
+    put_in_order(search);
+    search->stage = SEARCH_REFINING;
+}
+
 void search_cut_short(struct search *search)
 {
     if (search->stage == SEARCH_DONE)
         return;
-    if (search->stage == SEARCH_STARTS) {
-        search->deadline = 0;
-        if (search->begun == 0)
-            climb_starts(search, 0);
-        for (struct climber *climber = search->climber; climber < search->climber + search->crew; climber++)
-            if (climber->ascent)
-                end_start(search, climber);
-        choose_best(search);
-        put_in_order(search);
-    }
+    search_end_starts(search);
     search->inverse_factor = search->covariance = NULL;
     search->singular = search->converged = false;
     compare_summits(search);

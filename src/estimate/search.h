@@ -50,6 +50,9 @@ void search_free(struct search *search);
 /* Works for a few hundredths of a second. Returns false when there is nothing left to do. */
 bool search_step(struct search *search);
 
+/* Ends any starts that are still climbing, so that there is a best point. */
+void search_end_starts(struct search *search);
+
 /* Ends the search where it is, keeping the best point so far. */
 void search_cut_short(struct search *search);
 

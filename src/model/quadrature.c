@@ -156,3 +156,14 @@ void quadrature_plan(struct quadrature *grid, const struct layout *layout, const
         quadrature_merge(grid, &other, model);
     }
 }
+
+bool quadrature_is_possible(const struct quadrature *grid, const struct model *model)
+{
+    for (size_t t = 0; t < model->traits; t++) {
+        const struct nodes *axis = &grid->axis[t];
+        if (!(axis->low < 0 && axis->low > -1e6 && axis->step > 1e-6 && axis->step < 1e6) ||
+            make_axis(model, t, 1, (double)axis->count, 1).count != axis->count)
+            return false;
+    }
+    return grid->knots >= FEWEST_NODES && grid->knots <= FEWEST_NODES + MOST_KNOTS;
+}

@@ -35,3 +35,6 @@ void quadrature_plan(struct quadrature *grid, const struct layout *layout, const
 
 /* Widens and refines `grid` until it covers `other` too. */
 void quadrature_merge(struct quadrature *grid, const struct quadrature *other, const struct model *model);
+
+/* Whether planning could have made it. */
+bool quadrature_is_possible(const struct quadrature *grid, const struct model *model);

@@ -1,6 +1,7 @@
 #include "ops/job.h"
 
 #include "base/clock.h"
+#include "base/outside.h"
 #include "base/pool.h"
 
 #include <math.h>
@@ -10,17 +11,24 @@ struct job {
     struct request *request;
     job_listener *listener;
     void *context;
+    struct making saved; /* what it resumes, if that has a record */
+    struct outside outside;
 
     pthread_mutex_t lock; /* guards all below */
-    pthread_cond_t steered;
+    pthread_cond_t steered, answered;
     struct job_status status;
-    bool watched, stopping;
+    bool watched, stopping, checkpoint_wanted;
+    struct making *making;
     struct result *result;
 };
 
 static const double NEWS_INTERVAL = 0.06;
 /* Glimpses take at most about one part in this many of the time. */
 static const double GLIMPSE_THRIFT = 6;
+/* After this, an earlier checkpoint serves. */
+static const double CHECKPOINT_PATIENCE = 3;
+
+static const char WORK[] = "work";
 
 struct job *job_new(struct request *request, job_listener *listener, void *context)
 {
@@ -28,7 +36,36 @@ struct job *job_new(struct request *request, job_listener *listener, void *conte
     *job = (struct job){request, listener, context, .status.progress.fraction = NAN};
     pthread_mutex_init(&job->lock, NULL);
     pthread_cond_init(&job->steered, NULL);
+    pthread_cond_init(&job->answered, NULL);
     return job;
+}
+
+struct job *job_resume(struct making saved)
+{
+    struct job *job = job_new(saved.request, NULL, NULL);
+    job->saved = saved;
+    job->status.seconds = saved.seconds;
+    job->status.progress.mark = saved.mark;
+    job->stopping = saved.state != MAKING_UNDER_WAY;
+    record_hold(saved.record);
+    saved.request = request_copy(saved.request);
+    saved.record = record_hold(saved.record);
+    job->making = making_new(saved);
+    return job;
+}
+
+struct job *job_of_result(struct request *request, struct result *result)
+{
+    struct job *job = job_new(request, NULL, NULL);
+    job->result = result;
+    job->status.state = JOB_DONE;
+    return job;
+}
+
+void job_listen(struct job *job, job_listener *listener, void *context)
+{
+    job->listener = listener;
+    job->context = context;
 }
 
 void job_free(struct job *job)
@@ -37,6 +74,9 @@ void job_free(struct job *job)
         return;
     result_release(job->result);
     request_free(job->request);
+    making_release(job->making);
+    record_release(job->saved.record);
+    pthread_cond_destroy(&job->answered);
     pthread_cond_destroy(&job->steered);
     pthread_mutex_destroy(&job->lock);
     g_free(job);
@@ -62,36 +102,92 @@ static void tell(struct job *job)
         job->listener(job, job->context);
 }
 
-/* Waits out a pause or the pace. Returns false if the job should stop. */
-static bool wait_for_turn(struct job *job, double last_step)
+static int wait_until(struct job *job, pthread_cond_t *condition, double due)
+{
+    return pthread_cond_clockwait(condition, &job->lock, CLOCK_MONOTONIC,
+                                  &(struct timespec){(time_t)due, (long)(fmod(due, 1) * 1e9)});
+}
+
+/* `state` is NULL for work that is done in one go. */
+static struct making *take_stock(struct job *job, void *state, enum making_state stage)
+{
+    const struct task *task = job->request->operation->task;
+    struct record *record = record_copy(job->outside.taken);
+    if (state && task->keep)
+        task->keep(keep_part((struct keep){record, .ended = stage != MAKING_UNDER_WAY}, WORK), state);
+    struct job_status status = job_status(job);
+    return making_new(
+        (struct making){request_copy(job->request), record, stage, status.seconds, status.progress.mark});
+}
+
+/* With the lock held. */
+static void answer(struct job *job, struct making *making)
+{
+    making_release(job->making);
+    job->making = making;
+    job->checkpoint_wanted = false;
+    pthread_cond_broadcast(&job->answered);
+}
+
+/* Waits out a pause or the pace, and makes any checkpoint that is wanted. Returns false if the job should
+ * stop. */
+static bool wait_for_turn(struct job *job, void *state, double last_step)
 {
     pthread_mutex_lock(&job->lock);
     while (!job->stopping) {
         double due = job->status.pace > 0 ? last_step + 1 / job->status.pace : 0;
-        if (job->status.state == JOB_PAUSED)
+        if (job->checkpoint_wanted) {
+            pthread_mutex_unlock(&job->lock);
+            struct making *checkpoint = take_stock(job, state, MAKING_UNDER_WAY);
+            pthread_mutex_lock(&job->lock);
+            answer(job, checkpoint);
+        } else if (job->status.state == JOB_PAUSED) {
             pthread_cond_wait(&job->steered, &job->lock);
-        else if (due > clock_seconds())
-            pthread_cond_clockwait(&job->steered, &job->lock, CLOCK_MONOTONIC,
-                                   &(struct timespec){(time_t)due, (long)(fmod(due, 1) * 1e9)});
-        else
+        } else if (due > clock_seconds()) {
+            wait_until(job, &job->steered, due);
+        } else {
             break;
+        }
     }
     bool go = !job->stopping;
     pthread_mutex_unlock(&job->lock);
     return go;
 }
 
-static struct result *run_task(struct job *job, bool *stopped, struct error *error)
+static void *start_task(struct job *job, struct error *error)
 {
     const struct task *task = job->request->operation->task;
     void *state = task->start(job->request, error);
+    if (!state || !job->saved.record || !task->keep)
+        return state;
+    *error = (struct error){0};
+    struct keep keep = {record_part(job->saved.record, WORK), error, job->saved.state != MAKING_UNDER_WAY};
+    task->keep(keep, state);
+    if (!keep_is_sound(keep))
+        g_clear_pointer(&state, task->free);
+    return state;
+}
+
+static size_t last_mark(const struct request *request)
+{
+    bool given = operation_option(request->operation, "stop_at", &(struct error){0}) &&
+                 request_given(request, "stop_at");
+    return given ? (size_t)request_number(request, "stop_at") : 0;
+}
+
+static struct result *run_task(struct job *job, struct making **making, struct error *error)
+{
+    const struct task *task = job->request->operation->task;
+    void *state = start_task(job, error);
     if (!state)
         return NULL;
-    enum step step = STEP_MORE;
-    struct progress progress = {.fraction = NAN};
-    for (double began = 0, news_due = 0; step == STEP_MORE && wait_for_turn(job, began);) {
+    enum step step = job->saved.state == MAKING_DONE ? STEP_DONE : STEP_MORE;
+    struct progress progress = {.fraction = NAN, .last_mark = last_mark(job->request)};
+    for (double began = 0, news_due = 0; step == STEP_MORE && wait_for_turn(job, state, began);) {
         began = clock_seconds();
         step = task->step(state, &progress, error);
+        if (step == STEP_MORE && progress.last_mark && progress.mark >= progress.last_mark)
+            step = STEP_DONE;
         double ended = clock_seconds();
         pthread_mutex_lock(&job->lock);
         job->status.progress = progress;
@@ -105,9 +201,21 @@ static struct result *run_task(struct job *job, bool *stopped, struct error *err
             news_due = ended + fmax(NEWS_INTERVAL, GLIMPSE_THRIFT * (clock_seconds() - ended));
         }
     }
-    *stopped = step == STEP_MORE;
+    if (step != STEP_FAILED)
+        *making = take_stock(job, state, step == STEP_MORE ? MAKING_STOPPED : MAKING_DONE);
     struct result *result = step == STEP_FAILED ? NULL : task->finish(state, error);
     task->free(state);
+    return result;
+}
+
+static struct result *run_at_once(struct job *job, struct making **making, struct error *error)
+{
+    double began = clock_seconds();
+    struct result *result = job->request->operation->run(job->request, error);
+    pthread_mutex_lock(&job->lock);
+    job->status.seconds = clock_seconds() - began;
+    pthread_mutex_unlock(&job->lock);
+    *making = take_stock(job, NULL, MAKING_DONE);
     return result;
 }
 
@@ -118,17 +226,24 @@ void job_run(struct job *job)
     if (request_given(request, "threads"))
         pool_limit((size_t)request_number(request, "threads"));
     struct error error = {0};
-    bool stopped = false;
-    double began = clock_seconds();
-    struct result *result =
-        request->operation->task ? run_task(job, &stopped, &error) : request->operation->run(request, &error);
+    struct making *making = NULL;
+    job->outside = (struct outside){record_new(), job->saved.record};
+    struct outside *outer = outside_enter(&job->outside);
+    struct result *result = (request->operation->task ? run_task : run_at_once)(job, &making, &error);
+    outside_enter(outer);
+    record_release(job->outside.taken);
+    g_clear_pointer(&job->saved.record, record_release);
     pool_limit(threads);
+    bool stopped = making && making->state == MAKING_STOPPED;
+    if (!result)
+        g_clear_pointer(&making, making_release);
+    else if (result->holders == 1) /* else it is one of the inputs, handed back */
+        result_set_making(result, making);
     publish(job, result);
     pthread_mutex_lock(&job->lock);
     job->status.state = stopped ? JOB_STOPPED : result ? JOB_DONE : JOB_FAILED;
     job->status.error = error;
-    if (!request->operation->task)
-        job->status.seconds = clock_seconds() - began;
+    answer(job, making);
     pthread_mutex_unlock(&job->lock);
     tell(job);
 }
@@ -187,6 +302,19 @@ struct result *job_result(struct job *job)
     struct result *result = result_hold(job->result);
     pthread_mutex_unlock(&job->lock);
     return result;
+}
+
+struct making *job_making(struct job *job)
+{
+    double due = clock_seconds() + CHECKPOINT_PATIENCE;
+    pthread_mutex_lock(&job->lock);
+    job->checkpoint_wanted = job->status.state < JOB_DONE;
+    pthread_cond_signal(&job->steered);
+    while (job->checkpoint_wanted && wait_until(job, &job->answered, due) == 0)
+        continue;
+    struct making *making = making_hold(job->making);
+    pthread_mutex_unlock(&job->lock);
+    return making;
 }
 
 struct result *request_run(const struct request *request, struct error *error)

@@ -1,7 +1,7 @@
 /* A request being carried out. One thread runs it; any other may watch and steer it. */
 #pragma once
 
-#include "ops/request.h"
+#include "ops/making.h"
 
 enum job_state { JOB_RUNNING, JOB_PAUSED, JOB_DONE, JOB_STOPPED, JOB_FAILED };
 
@@ -20,6 +20,13 @@ typedef void job_listener(struct job *job, void *context);
 
 /* Takes over `request`. `listener` may be NULL. */
 struct job *job_new(struct request *request, job_listener *listener, void *context);
+/* Does again what was saved, from where it had got to. Takes over `request`, whose inputs are results made
+ * again in their turn; the other members of `saved` are as they were. */
+struct job *job_resume(struct making saved);
+/* One that has ended with this result already. It takes over both. */
+struct job *job_of_result(struct request *request, struct result *result);
+/* Before it runs. */
+void job_listen(struct job *job, job_listener *listener, void *context);
 void job_free(struct job *job);
 
 const struct request *job_request(const struct job *job);
@@ -41,6 +48,10 @@ bool job_ended(struct job *job);
 
 /* The result, or until then the latest glimpse, or NULL. The caller releases it. */
 struct result *job_result(struct job *job);
+
+/* How the result was made; or while the work goes on, a checkpoint, for which this waits until the step in
+ * hand ends. NULL if there is nothing to make again. The caller releases it. */
+struct making *job_making(struct job *job);
 
 /* Runs a request to its end on the calling thread. */
 struct result *request_run(const struct request *request, struct error *error);

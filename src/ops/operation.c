@@ -13,6 +13,12 @@ static const struct option common_options[] = {
     {0},
 };
 
+const struct option stopping_options[] = {
+    {"stop_at", OPTION_INTEGER, .least = 1, .most = 1e15, .advanced = true,
+     .help = "Ends the work early, at a place that the journal names to repeat a run that was stopped."},
+    {0},
+};
+
 const struct operation *operation_find(const char *name)
 {
     for (const struct operation *const *operation = operations; *operation; operation++)

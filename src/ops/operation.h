@@ -1,6 +1,7 @@
 /* An operation is described once. Its Lua function, subcommand, form and help all come from this. */
 #pragma once
 
+#include "base/keep.h"
 #include "ops/result.h"
 
 enum option_kind {
@@ -28,6 +29,9 @@ struct option {
 struct progress {
     double fraction; /* NAN when there is no telling */
     char text[96];
+    /* Where the work stands, in units that do not depend on the clock; 0 where there are none. A step should
+     * not go beyond `last_mark`, unless that is 0. */
+    size_t mark, last_mark;
 };
 
 enum step { STEP_MORE, STEP_DONE, STEP_FAILED };
@@ -43,6 +47,8 @@ struct task {
     /* Optional: the work so far, for a pane that is watching. It may return NULL. */
     struct result *(*glimpse)(void *state);
     void (*free)(void *state);
+    /* Optional: saves the state between steps, or restores it to one fresh from `start`. */
+    void (*keep)(struct keep keep, void *state);
 };
 
 enum { MOST_OPTION_GROUPS = 6 };
@@ -59,6 +65,9 @@ struct operation {
     struct result *(*plan)(const struct request *request, struct error *error);
     bool several_inputs;
 };
+
+/* For tasks that set `mark`. */
+extern const struct option stopping_options[];
 
 /* Ends with NULL. */
 extern const struct operation *const operations[];

@@ -1,5 +1,6 @@
 #include "ops/read.h"
 
+#include "base/outside.h"
 #include "data/catalog.h"
 #include "data/columns.h"
 #include "data/formats.h"
@@ -111,8 +112,8 @@ static bool open_sheet(struct origin *origin, const struct request *request, str
 static bool open_key(struct origin *origin, const struct request *request, struct error *error)
 {
     struct source key = request_source(request, "key");
-    bool file = key.name && (strpbrk(key.name, "./") || strcmp(key.name, "-") == 0 ||
-                             g_file_test(key.name, G_FILE_TEST_IS_REGULAR));
+    bool file =
+        key.name && (strpbrk(key.name, "./") || strcmp(key.name, "-") == 0 || outside_is_file(key.name));
     if (!key.result && !file)
         return true;
     origin->key = open_source(

@@ -1,5 +1,6 @@
 #include "ops/request.h"
 
+#include "base/outside.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -285,6 +286,5 @@ void request_append_value(GString *out, const struct request *request, const cha
 
 uint64_t request_seed(const struct request *request)
 {
-    return request_given(request, "seed") ? (uint64_t)request_number(request, "seed")
-                                          : (uint64_t)g_random_int_range(1, 1000000000);
+    return request_given(request, "seed") ? (uint64_t)request_number(request, "seed") : outside_seed();
 }

@@ -1,6 +1,8 @@
 /* A rule in Lua is a function of an item and the test so far. It returns a number, and the highest wins. */
 #include "script/adaptive.h"
 
+#include "base/outside.h"
+
 #include <lualib.h>
 
 /* For all the items of one step. Past it a rule from a file is taken to be stuck. */
@@ -156,6 +158,8 @@ struct result *adaptive_read_rule(lua_State *lua, int index)
 /* A file has a Lua of its own, so its rule serves in the shell and in any thread. */
 static struct result *load_rule(const char *path, struct error *error)
 {
+    if (!outside_may_run_code(error))
+        return NULL;
     lua_State *lua = luaL_newstate();
     luaL_openlibs(lua);
     lua_sethook(lua, on_overrun, LUA_MASKCOUNT, MOST_INSTRUCTIONS);

@@ -42,12 +42,17 @@ static float *place(const struct draws *draws, size_t chain, size_t iteration, b
            iteration % BLOCK;
 }
 
-void draws_put(struct draws *draws, size_t chain, size_t iteration, bool raw, const double *values)
+static float *make_place(struct draws *draws, size_t chain, size_t iteration, bool raw)
 {
     float **block = &draws->block[chain * draws->blocks + iteration / BLOCK];
     if (!*block)
         *block = g_new(float, 2 * draws->parameters * BLOCK);
-    float *to = place(draws, chain, iteration, raw);
+    return place(draws, chain, iteration, raw);
+}
+
+void draws_put(struct draws *draws, size_t chain, size_t iteration, bool raw, const double *values)
+{
+    float *to = make_place(draws, chain, iteration, raw);
     for (size_t p = 0; p < draws->parameters; p++)
         to[p * BLOCK] = (float)values[p];
 }
@@ -57,6 +62,25 @@ void draws_get(const struct draws *draws, size_t chain, size_t iteration, bool r
     const float *from = place(draws, chain, iteration, raw);
     for (size_t p = 0; p < draws->parameters; p++)
         values[p] = from[p * BLOCK];
+}
+
+void draws_import(struct draws *draws, size_t chain, size_t iteration, bool raw, const float *values)
+{
+    float *to = make_place(draws, chain, iteration, raw);
+    for (size_t p = 0; p < draws->parameters; p++)
+        to[p * BLOCK] = values[p];
+}
+
+void draws_export(const struct draws *draws, size_t chain, size_t iteration, bool raw, float *values)
+{
+    const float *from = place(draws, chain, iteration, raw);
+    for (size_t p = 0; p < draws->parameters; p++)
+        values[p] = from[p * BLOCK];
+}
+
+size_t draws_capacity(const struct draws *draws)
+{
+    return draws->blocks * BLOCK;
 }
 
 void draws_trace(const struct draws *draws, size_t chain, size_t parameter, bool raw, size_t first,

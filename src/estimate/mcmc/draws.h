@@ -15,6 +15,13 @@ void draws_release(struct draws *draws);
 void draws_put(struct draws *draws, size_t chain, size_t iteration, bool raw, const double *values);
 void draws_get(const struct draws *draws, size_t chain, size_t iteration, bool raw, double *values);
 
+/* The same as they are stored. */
+void draws_import(struct draws *draws, size_t chain, size_t iteration, bool raw, const float *values);
+void draws_export(const struct draws *draws, size_t chain, size_t iteration, bool raw, float *values);
+
+/* The iterations that there is room for. */
+size_t draws_capacity(const struct draws *draws);
+
 /* One parameter over the iterations from `first` up to `end`. */
 void draws_trace(const struct draws *draws, size_t chain, size_t parameter, bool raw, size_t first,
                  size_t end, double *trace);

@@ -123,7 +123,7 @@ struct mcmc *mcmc_extend(const struct mcmc *run, size_t draws)
     more->grid_level = run->grid_level;
     more->metric = metric_copy(&run->metric, &more->arena);
 
-    more->iterations = run->iterations;
+    more->iterations = more->inherited = run->iterations;
     more->warmup_start = run->warmup_start;
     more->acceptance = run->acceptance;
     memcpy(more->reference, run->reference, profile_size(run->model) * sizeof(double));
@@ -206,7 +206,7 @@ static bool needs_fresh_warmup(const struct mcmc *run)
            divergences >= FEWEST_DIVERGENCES && (double)divergences > DIVERGENCE_LIMIT * (double)draws;
 }
 
-bool mcmc_step(struct mcmc *run)
+bool mcmc_step(struct mcmc *run, size_t last)
 {
     const struct mcmc_settings *settings = &run->settings;
     bool warming = run->iterations < settings->warmup;
@@ -214,6 +214,8 @@ bool mcmc_step(struct mcmc *run)
     size_t pause = warming                     ? warmup_next_pause(run)
                    : settings->until_converged ? MIN(run->next_check, end)
                                                : end;
+    if (last > run->iterations)
+        pause = MIN(pause, last);
     run->slice =
         MIN((size_t)CLAMP(SLICE_SECONDS / run->seconds_each, 1, LONGEST_SLICE), pause - run->iterations);
     double began = clock_seconds();
@@ -233,6 +235,18 @@ bool mcmc_step(struct mcmc *run)
     run->next_check += MAX(25, (run->iterations - settings->warmup) / 20);
     order_by_mean_share(run);
     return !monitor_converged(run->monitor, so_far(run));
+}
+
+bool mcmc_is_on_schedule(const struct mcmc *run)
+{
+    const struct mcmc_settings *settings = &run->settings;
+    size_t end = settings->warmup + settings->draws, furthest = end;
+    size_t length = settings->warmup - run->warmup_start;
+    for (size_t fresh = run->fresh_warmups; settings->may_warm_again && fresh < MOST_FRESH_WARMUPS; fresh++)
+        furthest += (length *= 2) + settings->draws;
+    return run->iterations >= MAX(run->inherited, run->warmup_start) && run->iterations <= end &&
+           furthest <= draws_capacity(run->draws) &&
+           (!settings->until_converged || run->next_check >= MAX(run->iterations, settings->warmup));
 }
 
 size_t mcmc_planned(const struct mcmc *run)

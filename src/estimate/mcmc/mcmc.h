@@ -30,6 +30,7 @@ struct mcmc {
     double *reference; /* the class profiles that each draw is matched to */
 
     size_t iterations; /* done by every chain */
+    size_t inherited;  /* of those, the ones from the run that this extends */
     size_t slice;      /* iterations in the step at hand */
     size_t warmup_start, fresh_warmups;
     double acceptance;
@@ -46,8 +47,12 @@ struct mcmc *mcmc_extend(const struct mcmc *run, size_t draws);
 
 void mcmc_free(struct mcmc *run);
 
-/* A few iterations of every chain. Returns false once the run has reached its end. */
-bool mcmc_step(struct mcmc *run);
+/* A few iterations of every chain, though not beyond `last` unless that is 0. Returns false once the run has
+ * reached its end. */
+bool mcmc_step(struct mcmc *run, size_t last);
+
+/* Whether its counts of iterations are ones that it could have reached. */
+bool mcmc_is_on_schedule(const struct mcmc *run);
 
 /* The iteration at which it is expected to end. */
 size_t mcmc_planned(const struct mcmc *run);

@@ -41,6 +41,13 @@ void monitor_free(struct monitor *monitor)
     g_free(monitor);
 }
 
+void monitor_keep(struct keep keep, struct monitor *monitor)
+{
+    keep_series(keep, "checked at", monitor->iteration);
+    keep_series(keep, "worst rhat", monitor->rhat);
+    keep_require(keep, monitor->iteration->len == monitor->rhat->len, "worst rhat");
+}
+
 /* The kept draws, once they outnumber the later half of warm-up; until then, the later half of everything. */
 static size_t first_judged(struct progress_so_far run, bool exact)
 {

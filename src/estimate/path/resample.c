@@ -215,17 +215,18 @@ static void take_samples(void *context, G_GNUC_UNUSED size_t member)
     struct resampling *resampling = context;
     do {
         size_t sample = resampling->begun++;
-        if (sample >= resampling->planned)
+        if (sample >= resampling->allowed)
             return;
         resampling->run(resampling, sample);
     } while (clock_seconds() < resampling->deadline);
 }
 
-bool resampling_step(struct resampling *resampling)
+bool resampling_step(struct resampling *resampling, size_t most)
 {
+    resampling->allowed = MIN(most, resampling->planned);
     resampling->deadline = clock_seconds() + SLICE;
     parallel_for(pool_threads(), take_samples, resampling);
-    resampling->done = MIN(resampling->begun, resampling->planned);
+    resampling->begun = resampling->done = MIN(resampling->begun, resampling->allowed);
     return resampling->done < resampling->planned;
 }
 

@@ -10,7 +10,7 @@ struct resampling {
     uint64_t seed;
     size_t planned;
     _Atomic size_t begun, unconverged;
-    size_t done;
+    size_t done, allowed;
     double deadline;
     void (*run)(struct resampling *resampling, size_t sample);
     double *found; /* by sample: a bootstrap sample's point, or a fold's log-likelihood at each stop */
@@ -24,8 +24,8 @@ struct resampling *bootstrap_new(const struct walk *walk, size_t samples, double
 struct resampling *folds_new(const struct walk *walk, size_t folds, uint64_t seed);
 void resampling_free(struct resampling *resampling);
 
-/* Returns false when all samples are done. */
-bool resampling_step(struct resampling *resampling);
+/* Does some more, up to `most` in all. Returns false when all samples are done. */
+bool resampling_step(struct resampling *resampling, size_t most);
 
 /* Once all folds are done: sets each stop's cv_loglik. */
 void folds_report(const struct resampling *folds, struct path *path);

@@ -1,10 +1,10 @@
 #include "model/bank/json.h"
 
+#include "base/outside.h"
 #include "base/text.h"
 
 #include <jansson.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { FORMAT_VERSION = 1, LARGEST_JSON = 64 << 20 };
 static const char FORMAT[] = "ogive-model";
@@ -262,20 +262,22 @@ static bool finish_bank(const struct loading *from, struct bank *bank)
 
 bool file_is_json(const char *path)
 {
-    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
-    char first = 0;
-    bool json = file && fscanf(file, " %c", &first) == 1 && first == '{';
-    if (file)
-        fclose(file);
-    return json;
+    g_autoptr(GBytes) start = outside_read(path, 4096);
+    g_autofree char *text = start ? g_strndup(g_bytes_get_data(start, NULL), g_bytes_get_size(start)) : NULL;
+    return text && *g_strchug(text) == '{';
 }
 
 struct bank *bank_from_json(const char *path, struct error *error)
 {
-    struct stat status;
+    g_autoptr(GBytes) bytes = outside_read(path, LARGEST_JSON + 1);
+    if (!bytes) {
+        fail(error, "%s cannot be read.", path);
+        return NULL;
+    }
+    size_t size = g_bytes_get_size(bytes);
     json_error_t fault = {.line = 1, .text = "the file is over the limit of 64 MB"};
-    bool large = stat(path, &status) == 0 && status.st_size > LARGEST_JSON;
-    json_t *document = large ? NULL : json_load_file(path, 0, &fault);
+    json_t *document =
+        size > LARGEST_JSON ? NULL : json_loadb(g_bytes_get_data(bytes, NULL), size, 0, &fault);
     if (!document) {
         fail(error, "%s, line %d: %s.", path, fault.line, fault.text);
         return NULL;

@@ -1,4 +1,5 @@
 /* The operations `cat` and `cat_compare`. */
+#include "cat/keeping.h"
 #include "ops/bank/source.h"
 #include "ops/cat/trial.h"
 #include "ops/read.h"
@@ -97,6 +98,7 @@ static enum step step(void *state, struct progress *progress, struct error *erro
             return STEP_FAILED;
         done = arm->run->done;
     }
+    progress->mark = done;
     progress->fraction = (double)done / (double)trial->people.count;
     snprintf(progress->text, sizeof progress->text, "%zu of %zu people", done, trial->people.count);
     return done < trial->people.count ? STEP_MORE : STEP_DONE;
@@ -117,14 +119,29 @@ static void free_work(void *state)
     g_free(state);
 }
 
-static const struct task task = {start, step, finish, .free = free_work};
+static void keep_work(struct keep keep, void *state)
+{
+    struct cat_trial *trial = *(struct cat_trial **)state;
+    bool testing = trial->arm->run;
+    keep_flag(keep, "testing", &testing);
+    for (struct cat_arm *arm = trial->arm; arm < trial->arm + trial->arms; arm++) {
+        struct keep own = keep_part(keep, "rule %td", arm - trial->arm + 1);
+        if (!cat_exposure_keep(own, arm->setup.design, &arm->rounds_tuned) || !testing)
+            continue;
+        arm->run = arm->run ? arm->run : cat_run_new(arm->setup.design, trial->people);
+        cat_run_keep(own, arm->run);
+        keep_require(own, arm->run->done == trial->arm->run->done, "people");
+    }
+}
+
+static const struct task task = {start, step, finish, .free = free_work, keep_work};
 
 const struct operation cat_operation = {
     "cat",
     "give adaptive tests to simulees, or replay recorded answers",
     "BANK",
     "ogive.cat(\"bank_like\", { rule = \"ds\", max_items = 40, simulees = 1000 })",
-    {cat_rule_options, cat_design_options, people_options, reading_options},
+    {cat_rule_options, cat_design_options, people_options, reading_options, stopping_options},
     .task = &task,
 };
 
@@ -133,6 +150,6 @@ const struct operation cat_compare_operation = {
     "test the same people under several rules",
     "BANK",
     "ogive.cat_compare(\"bank_teaching\", { rules = { \"mfi\", \"random\", \"fixed\" } })",
-    {comparing_options, cat_design_options, people_options, reading_options},
+    {comparing_options, cat_design_options, people_options, reading_options, stopping_options},
     .task = &task,
 };

@@ -2,6 +2,7 @@
 #include "ops/fit/outcome.h"
 
 #include "base/text.h"
+#include "estimate/keeping.h"
 #include "model/coordinates.h"
 #include "ops/fit/compare/sweep.h"
 #include "ops/fit/options.h"
@@ -133,12 +134,17 @@ static void release(void *state)
     g_free(state);
 }
 
+static void keep_work(struct keep keep, void *state)
+{
+    search_keep(keep, ((struct fitting *)state)->search);
+}
+
 static struct result *plan(const struct request *request, struct error *error)
 {
     return plan_model(request, false, error);
 }
 
-const struct task fit_task = {start, step, finish, .free = release};
+const struct task fit_task = {start, step, finish, .free = release, keep_work};
 
 const struct operation fit_operation = {
     "fit",

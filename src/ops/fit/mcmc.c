@@ -2,7 +2,8 @@
 #include "ops/fit/outcome.h"
 
 #include "base/text.h"
-#include "estimate/mcmc/mcmc.h"
+#include "estimate/keeping.h"
+#include "estimate/mcmc/keeping.h"
 #include "ops/fit/compare/sweep.h"
 #include "ops/fit/options.h"
 #include "ops/fit/plan.h"
@@ -129,7 +130,8 @@ static enum step step(void *state, struct progress *progress, struct error *erro
         sampling->run = mcmc_new(sampling->search, sampling->settings);
     }
     const struct mcmc *run = sampling->run;
-    bool more = mcmc_step(sampling->run);
+    bool more = mcmc_step(sampling->run, progress->last_mark);
+    progress->mark = run->iterations;
     size_t warmup = run->settings.warmup;
     if (run->iterations <= warmup)
         snprintf(progress->text, sizeof progress->text, "warming up: %zu of %zu", run->iterations, warmup);
@@ -137,6 +139,20 @@ static enum step step(void *state, struct progress *progress, struct error *erro
         snprintf(progress->text, sizeof progress->text, "sampling: %zu draws", run->iterations - warmup);
     progress->fraction = (double)run->iterations / (double)mcmc_planned(run);
     return more ? STEP_MORE : STEP_DONE;
+}
+
+static void keep_work(struct keep keep, void *state)
+{
+    struct sampling *sampling = state;
+    if (!keep_has(keep, "run", sampling->run))
+        return;
+    keep.ended = false;
+    if (sampling->search && !(search_keep(keep, sampling->search) &&
+                              keep_require(keep, sampling->search->stage == SEARCH_DONE, "search")))
+        return;
+    if (!sampling->run)
+        sampling->run = mcmc_new(sampling->search, sampling->settings);
+    mcmc_keep(keep, sampling->run);
 }
 
 static void release_chains(void *chains)
@@ -213,14 +229,14 @@ static struct result *plan(const struct request *request, struct error *error)
     return planned;
 }
 
-const struct task mcmc_task = {start, step, finish, glimpse, release};
+const struct task mcmc_task = {start, step, finish, glimpse, release, keep_work};
 
 const struct operation mcmc_operation = {
     "mcmc",
     "sample the posterior of an item response model",
     "DATA",
     "ogive.mcmc(\"icar16\", { structure = \"higher-order\", seed = 1 })",
-    {model_options, mcmc_options, reading_options},
+    {model_options, mcmc_options, reading_options, stopping_options},
     .task = &sweep_task,
     .plan = plan,
 };
@@ -230,6 +246,6 @@ const struct operation extend_operation = {
     "add draws to a run, as if it had never stopped",
     "RUN",
     "ogive.extend(ogive.mcmc(\"lsat7\", { draws = 100 }), { draws = 400 })",
-    {extend_options},
-    .task = &(const struct task){start_extending, step, finish, glimpse, release},
+    {extend_options, stopping_options},
+    .task = &(const struct task){start_extending, step, finish, glimpse, release, keep_work},
 };

@@ -2,6 +2,8 @@
 #include "ops/path/selection.h"
 
 #include "base/text.h"
+#include "estimate/keeping.h"
+#include "estimate/path/keeping.h"
 #include "ops/fit/outcome.h"
 #include "ops/path/plan.h"
 #include "ops/read.h"
@@ -155,6 +157,12 @@ static bool plan_point(struct tracing *tracing, struct error *error)
     return true;
 }
 
+static void begin_walk(struct tracing *tracing)
+{
+    tracing->walk = walk_new(result_facet(tracing->plan, "scheme"), tracing->search, tracing->itinerary);
+    result_attach(tracing->plan, "walk", tracing->walk, release_walk, NULL);
+}
+
 static enum step step_search(struct tracing *tracing, struct progress *progress, struct error *error)
 {
     if (search_step_reporting(tracing->search, progress))
@@ -163,8 +171,7 @@ static enum step step_search(struct tracing *tracing, struct progress *progress,
         fail(error, "The unpenalized model has no likelihood on these data, so the path has no start.");
         return STEP_FAILED;
     }
-    tracing->walk = walk_new(result_facet(tracing->plan, "scheme"), tracing->search, tracing->itinerary);
-    result_attach(tracing->plan, "walk", tracing->walk, release_walk, NULL);
+    begin_walk(tracing);
     return STEP_DONE;
 }
 
@@ -187,7 +194,8 @@ static enum step step_walk(struct tracing *tracing, struct progress *progress,
 
 static enum step step_samples(struct resampling *resampling, const char *what, struct progress *progress)
 {
-    bool more = resampling_step(resampling);
+    size_t ahead = progress->last_mark > progress->mark ? progress->last_mark - progress->mark : UINT32_MAX;
+    bool more = resampling_step(resampling, resampling->done + ahead);
     progress->fraction = (double)resampling->done / (double)resampling->planned;
     snprintf(progress->text, sizeof progress->text, "%s: %zu of %zu", what, resampling->done,
              resampling->planned);
@@ -208,16 +216,21 @@ static enum step step_folds(struct tracing *tracing, struct progress *progress,
     return STEP_DONE;
 }
 
-static enum step step_bootstrap(struct tracing *tracing, struct progress *progress,
-                                G_GNUC_UNUSED struct error *error)
+static void begin_bootstrap(struct tracing *tracing)
 {
     const struct wishes *wishes = &tracing->wishes;
-    if (wishes->samples == 0)
-        return STEP_DONE;
     double lambda = tracing->path->stop[select_stop(tracing, tracing->path).stop].lambda;
     if (!tracing->bootstrap)
         tracing->bootstrap = bootstrap_new(tracing->walk, wishes->samples, wishes->reselect ? NAN : lambda,
                                            wishes->criterion, wishes->seed);
+}
+
+static enum step step_bootstrap(struct tracing *tracing, struct progress *progress,
+                                G_GNUC_UNUSED struct error *error)
+{
+    if (tracing->wishes.samples == 0)
+        return STEP_DONE;
+    begin_bootstrap(tracing);
     return step_samples(tracing->bootstrap, "bootstrap samples", progress);
 }
 
@@ -229,13 +242,28 @@ static enum step step_refit(struct tracing *tracing, struct progress *progress, 
                                                                                        : STEP_DONE;
 }
 
+/* The stage, and the lambdas, folds or samples done in it. A search is cut by the clock, and has no marks. */
+static size_t mark_of(const struct tracing *tracing)
+{
+    const size_t marks_in_stage = 100000;
+    if (!tracing->walk || tracing->point)
+        return 0;
+    const struct resampling *samples = tracing->stage == STAGE_FOLDS ? tracing->folds : tracing->bootstrap;
+    size_t done = tracing->stage == STAGE_WALK ? tracing->walk->trail->len : samples ? samples->done : 0;
+    return tracing->stage * marks_in_stage + done;
+}
+
 static enum step step(void *state, struct progress *progress, struct error *error)
 {
     static enum step (*const stages[STAGE_DONE])(struct tracing *, struct progress *, struct error *) = {
         step_search, step_walk, step_folds, step_bootstrap, step_refit};
     struct tracing *tracing = state;
+    progress->mark = mark_of(tracing);
     enum step outcome = stages[tracing->stage](tracing, progress, error);
-    return outcome == STEP_DONE && ++tracing->stage < STAGE_DONE ? STEP_MORE : outcome;
+    if (outcome == STEP_DONE && ++tracing->stage < STAGE_DONE)
+        outcome = STEP_MORE;
+    progress->mark = mark_of(tracing);
+    return outcome;
 }
 
 static void release_selection(void *facet)
@@ -382,6 +410,41 @@ static struct result *finish_refit_alone(void *state, struct error *error)
     return fit;
 }
 
+/* A walk that is under way is left out unless the work has ended: begun again, it takes the same steps. */
+static bool keep_own_walk(struct keep keep, struct tracing *tracing)
+{
+    if (!keep_has(keep, "walk", tracing->path || (keep.ended && has_stops(tracing))))
+        return false;
+    if (!search_keep(keep, tracing->search) ||
+        !keep_require(keep, tracing->search->stage == SEARCH_DONE, "search"))
+        return false;
+    if (keep_restores(keep))
+        begin_walk(tracing);
+    return walk_keep(keep, tracing->walk);
+}
+
+static void keep_work(struct keep keep, void *state)
+{
+    struct tracing *tracing = state;
+    size_t stage = tracing->stage;
+    if (tracing->search && !keep_own_walk(keep, tracing))
+        return;
+    keep_count(keep, "stage", &stage, keep.ended ? STAGE_DONE : STAGE_REFIT);
+    if (!keep_require(keep, stage > STAGE_WALK || keep.ended, "stage"))
+        return;
+    tracing->stage = stage;
+    if (!tracing->path)
+        tracing->path = path_of(tracing->walk);
+    KEEP_EACH(keep, "cv loglik", FIELD_F64, tracing->path->stop, cv_loglik, tracing->path->stops);
+    if (keep_has(keep, "bootstrap", tracing->bootstrap)) {
+        begin_bootstrap(tracing);
+        bootstrap_keep(keep, tracing->bootstrap);
+    }
+    if (keep_has(keep, "refit", tracing->point && tracing->wishes.refit && keep.ended) &&
+        (tracing->point || plan_point(tracing, keep.fault)))
+        search_keep(keep_part(keep, "refit"), tracing->at_point);
+}
+
 static struct result *plan(const struct request *request, struct error *error)
 {
     struct tracing *tracing = start(request, error);
@@ -395,8 +458,8 @@ const struct operation path_operation = {
     "find the few items that differ between classes or groups, along a penalized path",
     "DATA",
     "ogive.path(\"math_exam\", { group = \"group\" })",
-    {path_options, selection_options, lambda_option, reading_options},
-    .task = &(const struct task){start, step, finish, glimpse, release},
+    {path_options, selection_options, lambda_option, reading_options, stopping_options},
+    .task = &(const struct task){start, step, finish, glimpse, release, keep_work},
     .plan = plan,
 };
 
@@ -405,12 +468,15 @@ const struct operation pick_operation = {
     "take another lambda from a path, cross-validate it or bootstrap it",
     "PATH",
     "ogive.pick(ogive.path(\"math_exam\", { group = \"group\" }), { criterion = \"bic\", bootstrap = 200 })",
-    {lambda_option, selection_options},
-    .task = &(const struct task){start_picking, step, finish, glimpse, release},
+    {lambda_option, selection_options, stopping_options},
+    .task = &(const struct task){start_picking, step, finish, glimpse, release, keep_work},
 };
 
 const struct operation refit_operation = {
-    "refit",         "fit the effects that a path chose, with no penalty",
-    "PATH",          "ogive.refit(ogive.path(\"math_exam\", { group = \"group\" }))",
-    {lambda_option}, .task = &(const struct task){start_refitting, step, finish_refit_alone, .free = release},
+    "refit",
+    "fit the effects that a path chose, with no penalty",
+    "PATH",
+    "ogive.refit(ogive.path(\"math_exam\", { group = \"group\" }))",
+    {lambda_option},
+    .task = &(const struct task){start_refitting, step, finish_refit_alone, .free = release, keep_work},
 };

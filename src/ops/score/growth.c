@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "estimate/checks/testing.h"
+#include "estimate/keeping.h"
 #include "ops/bank/source.h"
 #include "ops/fit/outcome.h"
 #include "ops/read.h"
@@ -190,6 +191,13 @@ static enum step step(void *state, struct progress *progress, G_GNUC_UNUSED stru
     return search && search_step_reporting(search, progress) ? STEP_MORE : STEP_DONE;
 }
 
+static void keep_work(struct keep keep, void *state)
+{
+    struct search *search = ((struct growing *)state)->search;
+    if (search)
+        search_keep(keep, search);
+}
+
 static struct fit *end_calibration(struct growing *growing)
 {
     struct search *search = growing->search;
@@ -260,5 +268,5 @@ const struct operation growth_operation = {
     "DATA",
     "ogive.growth(\"ctest_prepost\", { occasions = { \"T1\", \"T2\" } })",
     {scoring_options, options, reading_options},
-    .task = &(const struct task){start, step, finish, .free = release},
+    .task = &(const struct task){start, step, finish, .free = release, keep_work},
 };

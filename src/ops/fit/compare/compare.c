@@ -87,6 +87,13 @@ static struct result *finish(void *state, struct error *error)
     return comparison_new(rivals, count, false, error);
 }
 
+static void keep_work(struct keep keep, void *state)
+{
+    const struct comparing *comparing = state;
+    if (comparing->sweep)
+        sweep_task.keep(keep, comparing->sweep);
+}
+
 static void release(void *state)
 {
     g_clear_pointer(&((struct comparing *)state)->sweep, sweep_task.free);
@@ -99,6 +106,6 @@ const struct operation compare_operation = {
     "DATA",
     "ogive.compare(ogive.fit(\"lsat7\"), ogive.fit(\"lsat7\", { model = \"2pl\" }))",
     {compare_options, model_options, mcmc_options, reading_options},
-    .task = &(const struct task){start, step, finish, .free = release},
+    .task = &(const struct task){start, step, finish, .free = release, keep_work},
     .several_inputs = true,
 };

@@ -15,7 +15,8 @@ struct sweep {
     GPtrArray *requests, *notes;
     size_t asked, done; /* companions come after those asked for */
     struct rival rival[MOST_RIVALS];
-    void *state; /* of the fit in hand */
+    struct record *kept[MOST_RIVALS]; /* the work of each that is done */
+    void *state;                      /* of the fit in hand */
 };
 
 static const struct operation *method_of(const struct request *request)
@@ -144,8 +145,10 @@ static void release(void *state)
     struct sweep *sweep = state;
     if (sweep->state)
         sweep->task->free(sweep->state);
-    for (size_t r = 0; r < sweep->done; r++)
+    for (size_t r = 0; r < sweep->done; r++) {
         result_release(sweep->rival[r].result);
+        record_release(sweep->kept[r]);
+    }
     g_ptr_array_unref(sweep->requests);
     g_ptr_array_unref(sweep->notes);
     arena_clear(&sweep->arena);
@@ -177,17 +180,25 @@ static void *start(const struct request *request, struct error *error)
     return NULL;
 }
 
+static bool begin_fit(struct sweep *sweep, struct error *error)
+{
+    return sweep->state || (sweep->state = sweep->task->start(sweep->requests->pdata[sweep->done], error));
+}
+
 static bool end_fit(struct sweep *sweep, struct error *error)
 {
+    struct record *kept = record_new();
+    sweep->task->keep((struct keep){kept, .ended = true}, sweep->state);
     struct result *result = sweep->task->finish(sweep->state, error);
     g_clear_pointer(&sweep->state, sweep->task->free);
     if (!result || !result_facet(result, "fit")) {
         result_release(result);
+        record_release(kept);
         return false;
     }
     const char *name = arena_printf(&sweep->arena, "fit%zu", sweep->done + 1);
     sweep->rival[sweep->done] = (struct rival){name, result, .companion = sweep->done >= sweep->asked};
-    sweep->done++;
+    sweep->kept[sweep->done++] = kept;
     return true;
 }
 
@@ -196,7 +207,9 @@ static enum step step(void *state, struct progress *progress, struct error *erro
     struct sweep *sweep = state;
     if (sweep->single)
         return sweep->task->step(sweep->state, progress, error);
-    if (!sweep->state && !(sweep->state = sweep->task->start(sweep->requests->pdata[sweep->done], error)))
+    if (sweep->done == sweep->requests->len)
+        return STEP_DONE;
+    if (!begin_fit(sweep, error))
         return STEP_FAILED;
     struct progress own = {.fraction = NAN};
     enum step outcome = sweep->task->step(sweep->state, &own, error);
@@ -236,4 +249,37 @@ static struct result *finish(void *state, struct error *error)
     return result;
 }
 
-const struct task sweep_task = {start, step, finish, glimpse, release};
+static bool restore_fit(struct keep keep, struct sweep *sweep)
+{
+    if (!begin_fit(sweep, keep.fault))
+        return false;
+    sweep->task->keep(keep, sweep->state);
+    return keep_is_sound(keep);
+}
+
+static void keep_work(struct keep keep, void *state)
+{
+    struct sweep *sweep = state;
+    if (sweep->single) {
+        sweep->task->keep(keep, sweep->state);
+        return;
+    }
+    for (size_t r = 0; r < sweep->requests->len; r++) {
+        g_autofree char *name = g_strdup_printf("fit %zu", r + 1);
+        struct keep done = {record_part(keep.record, name), keep.fault, .ended = true};
+        if (!keep_has(keep, name, r < sweep->done))
+            break;
+        if (!keep_restores(keep))
+            record_put_part(keep.record, name, record_hold(sweep->kept[r]));
+        else if (!restore_fit(done, sweep) || !keep_require(keep, end_fit(sweep, keep.fault), name))
+            return;
+    }
+    if (sweep->done == sweep->requests->len || !keep_has(keep, "fit in hand", sweep->state))
+        return;
+    if (keep_restores(keep))
+        restore_fit(keep_part(keep, "fit in hand"), sweep);
+    else
+        sweep->task->keep(keep_part(keep, "fit in hand"), sweep->state);
+}
+
+const struct task sweep_task = {start, step, finish, glimpse, release, keep_work};
