@@ -166,11 +166,11 @@ void figures_add(struct result *result, const struct summary *summary, const cha
         if (strcmp(row_text(figure->about, "table"), table) != 0)
             continue;
         struct illustration *illustration = g_new(struct illustration, 1);
-        *illustration =
-            (struct illustration){summary,
-                                  figure,
-                                  {{row_text(figure->about, "name"), row_text(figure->about, "title"), table,
-                                    draw, .by_row = row_find(figure->about, "panel")->count > 0}}};
+        *illustration = (struct illustration){
+            summary,
+            figure,
+            {{g_intern_string(row_text(figure->about, "name")), row_text(figure->about, "title"), table, draw,
+              .by_row = row_find(figure->about, "panel")->count > 0}}};
         result_attach(result, "illustration", illustration, g_free, NULL);
         result_add_pictures(result, illustration, illustration->makers);
         if (pattern)

@@ -1,4 +1,5 @@
 /* The `study` operation: runs what is not yet kept, or hands it to Slurm, and reports on all that is. */
+#include "base/clock.h"
 #include "base/pool.h"
 #include "base/text.h"
 #include "study/crew.h"
@@ -6,6 +7,9 @@
 #include "study/slurm.h"
 
 enum { USUAL_PARTS = 50 };
+
+/* Each glimpse reads all that is kept, so they take at most about one part in this many of the time. */
+static const double GLIMPSE_SECONDS = 0.5, GLIMPSE_THRIFT = 15;
 
 static const struct option options[] = {
     {"quick", OPTION_FLAG, .help = "Runs the study's short form."},
@@ -38,6 +42,8 @@ static const struct option options[] = {
 struct run {
     struct study *study; /* NULL when the bundled studies are listed */
     struct crew *crew;   /* NULL when nothing runs here */
+    struct result *glimpse;
+    double glimpse_due;
 };
 
 static bool is_set(const struct request *request, const char *name)
@@ -68,6 +74,7 @@ static void release(void *state)
     struct run *run = state;
     g_clear_pointer(&run->crew, crew_free);
     g_clear_pointer(&run->study, study_release);
+    result_release(run->glimpse);
     g_free(run);
 }
 
@@ -136,8 +143,8 @@ static void note_keeping(struct result *result, const struct roll *roll)
                 text_plural(count), lacking->str, roll->parts, roll->parts);
 }
 
-/* Takes over the roll. `figures` is where to write them, or NULL. */
-static struct result *report(struct roll *roll, const char *figures)
+/* Takes over the roll. While the study is `running` no figure is written, and no replication listed. */
+static struct result *report(struct roll *roll, bool running)
 {
     const struct study *study = roll->kept->study;
     const char *shard = request_text(study->request, "shard");
@@ -151,9 +158,11 @@ static struct result *report(struct roll *roll, const char *figures)
     g_autoptr(GPtrArray) summaries = whole ? summaries_report(roll, result) : g_ptr_array_new();
     result->principal = study->rerun ? "replications" : NULL;
     roll_report(roll, result);
+    if (!running)
+        roll_add_listings(roll, result);
     note_keeping(result, roll);
     for (size_t t = 0; t < summaries->len; t++)
-        figures_add(result, summaries->pdata[t], figures);
+        figures_add(result, summaries->pdata[t], running ? NULL : request_text(study->request, "figures"));
     return result;
 }
 
@@ -186,7 +195,7 @@ static struct result *finish(void *state, struct error *error)
         roll_free(roll);
         return result;
     }
-    struct result *result = report(roll, request_text(run->study->request, "figures"));
+    struct result *result = report(roll, false);
     size_t resumed = run->crew ? crew_resumed(run->crew) : 0;
     if (resumed)
         result_note(result, "%zu replication%s came from earlier runs; --fresh starts again.", resumed,
@@ -196,16 +205,30 @@ static struct result *finish(void *state, struct error *error)
     return result;
 }
 
+/* Its tables are made at once, so that a pane never shows a gap between one glimpse and the next. */
+static struct result *take_glimpse(const struct study *study)
+{
+    struct result *result = report(take_roll(study), true);
+    for (size_t t = 0; t < result_table_count(result); t++)
+        result_table(result, result_table_at(result, t)->name, &(struct error){0});
+    return result;
+}
+
 static struct result *glimpse(void *state)
 {
-    const struct run *run = state;
-    size_t threads = pool_threads();
-    pool_limit(1);
-    crew_carry_on(run->crew, true);
-    struct result *result = report(take_roll(run->study), NULL);
-    crew_carry_on(run->crew, false);
-    pool_limit(threads);
-    return result;
+    struct run *run = state;
+    if (clock_seconds() >= run->glimpse_due) {
+        size_t threads = pool_threads();
+        pool_limit(1);
+        crew_carry_on(run->crew, true);
+        double began = clock_seconds();
+        result_release(run->glimpse);
+        run->glimpse = take_glimpse(run->study);
+        run->glimpse_due = clock_seconds() + MAX(GLIMPSE_SECONDS, GLIMPSE_THRIFT * (clock_seconds() - began));
+        crew_carry_on(run->crew, false);
+        pool_limit(threads);
+    }
+    return result_hold(run->glimpse);
 }
 
 const struct operation study_operation = {

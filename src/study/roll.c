@@ -171,32 +171,6 @@ static struct table *list_replications(const void *roll)
     return list_records(roll, list_rows);
 }
 
-static bool needs_counts(const void *facet)
-{
-    const struct roll *roll = facet;
-    const struct study *study = roll->kept->study;
-    return !study->rerun && (roll->all.found[SOUND] < roll->all.wanted || study->tables.count == 0);
-}
-
-static bool is_rerun(const void *roll)
-{
-    return ((const struct roll *)roll)->kept->study->rerun;
-}
-
-#define CONDITIONS "conditions", "what became of the replications", list_conditions
-#define REPLICATIONS "replications", "every row that they gave", list_replications
-
-/* Of two tables with one name the first stands, so these are printed when they matter, and else on request.
- */
-static const struct table_maker makers[] = {
-    {CONDITIONS, false, needs_counts},
-    {CONDITIONS, .on_request = true},
-    {"problems", "the failed and unconverged replications, and why", list_problems, .on_request = true},
-    {REPLICATIONS, false, is_rerun},
-    {REPLICATIONS, .on_request = true},
-    {0},
-};
-
 static char *caution_of(const struct roll *roll)
 {
     const struct count *all = &roll->all;
@@ -232,5 +206,17 @@ void roll_report(struct roll *roll, struct result *result)
         if (roll->first[v])
             result_note(result, "The first that %s is %s%s", v == FAILED ? "failed" : "did not converge",
                         roll->first[v], roll->all.found[v] > 1 ? " The table problems lists them all." : "");
-    result_attach(result, "roll", roll, release, makers);
+    bool eventful = !study->rerun && (roll->all.found[SOUND] < roll->all.wanted || study->tables.count == 0);
+    roll->counts[0] = (struct table_maker){"conditions", "what became of the replications", list_conditions,
+                                           .on_request = !eventful};
+    result_attach(result, "roll", roll, release, roll->counts);
+}
+
+void roll_add_listings(struct roll *roll, struct result *result)
+{
+    roll->listings[0] = (struct table_maker){"problems", "the failed and unconverged replications, and why",
+                                             list_problems, .on_request = true};
+    roll->listings[1] = (struct table_maker){"replications", "every row that they gave", list_replications,
+                                             .on_request = !roll->kept->study->rerun};
+    result_attach(result, "listings", roll, NULL, roll->listings);
 }

@@ -222,7 +222,7 @@ static void report(struct summary *summary, struct result *result)
 {
     const struct study *study = summary->roll->kept->study;
     const struct row *about = summary->table->about;
-    const char *name = row_text(about, "name");
+    const char *name = g_intern_string(row_text(about, "name")); /* panes remember it */
     bool complete = summary->roll->all.found[SOUND] == summary->roll->all.wanted;
     bool narrowed = request_given(study->request, "only");
     bool hidden = row_number(about, "on_request") == 1 || (narrowed && summary->lines->len == 0);

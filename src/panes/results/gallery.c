@@ -28,6 +28,13 @@ static bool is_like(const struct painting *painting, struct picture_choice choic
     return painting && painting->choice.result == choice.result && painting->choice.maker == choice.maker;
 }
 
+/* A running study's last picture stays up until the next is ready. */
+static bool is_earlier(const struct painting *painting, struct picture_choice choice)
+{
+    return painting && painting->choice.maker->name == choice.maker->name &&
+           g_str_equal(painting->choice.result->kind, "study");
+}
+
 static bool is_current(const struct painting *painting, struct picture_choice choice)
 {
     return is_like(painting, choice) && (!choice.maker->by_row || (painting->choice.table == choice.table &&
@@ -47,7 +54,8 @@ void gallery_draw(struct gallery *gallery, struct picture_choice choice, struct 
         chore_send(&gallery->chore, &kind,
                    g_memdup2(&(struct painting){.choice = choice}, sizeof(struct painting)));
     }
-    const struct plot *plot = is_like(gallery->shown, choice) ? gallery->shown->plot : NULL;
+    const struct plot *plot =
+        is_like(gallery->shown, choice) || is_earlier(gallery->shown, choice) ? gallery->shown->plot : NULL;
     frame_title(inside, ROLE_HEADING, "%s", plot && plot->title ? plot->title : choice.maker->help);
     if (plot)
         plot_view_draw(plot, inside);

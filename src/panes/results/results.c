@@ -83,7 +83,10 @@ void results_show_lua(const struct results *results)
 static bool follow_subject(struct results *results)
 {
     struct entry *subject = workbench_subject(results->workbench);
-    HELD_RESULT(result) = entry_is_working(subject) ? NULL : entry_result(subject);
+    HELD_RESULT(result) = entry_result(subject);
+    /* Other work in progress has panes of its own. */
+    if (result && entry_is_working(subject) && !g_str_equal(result->kind, "study"))
+        g_clear_pointer(&result, result_release);
     if (result == results->result)
         return false;
     result_release(results->result);
@@ -107,7 +110,7 @@ static void update(void *state, bool showing)
 {
     struct results *results = state;
     saving_update(&results->saving);
-    if (follow_subject(results) && showing)
+    if (follow_subject(results) && showing && !entry_is_working(workbench_subject(results->workbench)))
         results_show_lua(results);
     if (showing && has_verdict(results))
         session_table(workbench_session(results->workbench), results->result, VERDICT);
@@ -138,7 +141,7 @@ static void write_summary(void *state, struct prose *prose)
     if (!subject) {
         prose_add(prose, ROLE_TEXT,
                   "There are no results yet. Set up a model in 2 Model and press R to run it.");
-    } else if (!results->result) {
+    } else if (!results->result || entry_is_working(subject)) {
         entry_write_progress(subject, prose);
     } else {
         prose_title(prose, ROLE_HEADING, "%s, from %s%s", subject->name, subject->origin,
