@@ -63,7 +63,7 @@ void cat_run_seat(const struct cat_run *run, size_t person, struct cat_test *tes
     const uint8_t *const *recorded = run->people.score;
     cat_test_reset(test, run->people.first + person);
     for (size_t i = 0; recorded && i < run->design->bank->items; i++)
-        if (!recorded[i] || recorded[i][person] == SCORE_MISSING)
+        if (!recorded[i] || recorded[i][cat_people_row(&run->people, person)] == SCORE_MISSING)
             cat_test_withhold(test, i);
 }
 
@@ -78,7 +78,8 @@ static void test_person(const struct cat_run *run, size_t n, struct cat_test *te
         if (run->given[i] >= run->ceiling && test->standing[i] != STANDING_SPENT)
             test->standing[i] = STANDING_AT_CEILING;
     for (size_t item; (item = cat_choose(test)) != NO_ITEM;) {
-        int score = recorded ? recorded[item][n] : cat_draw_score(run->design, test->person, truth, item);
+        int score = recorded ? recorded[item][cat_people_row(&run->people, n)]
+                             : cat_draw_score(run->design, test->person, truth, item);
         record->response[test->count] = (struct cat_response){item, score};
         cat_test_answer(test, item, score);
     }

@@ -7,8 +7,14 @@ struct cat_people {
     size_t count;
     uint64_t first;      /* the number of the first, which sets everyone's luck */
     const double *truth; /* by person, then trait; NULL to draw it, or with answers if it is unknown */
-    const uint8_t *const *score; /* recorded answers by item (or NULL), then person; NULL to simulate */
+    const uint8_t *const *score; /* recorded answers by item (or NULL), then row; NULL to simulate */
+    const size_t *row;           /* by person; NULL if each has their own */
 };
+
+static inline size_t cat_people_row(const struct cat_people *people, size_t person)
+{
+    return people->row ? people->row[person] : person;
+}
 
 struct cat_record {
     size_t length;

@@ -99,6 +99,23 @@ TEST(packed_answers_have_the_terms_of_their_curves_far_into_the_tails)
     }
 }
 
+TEST(a_tabulated_item_has_the_chances_and_information_of_its_curve)
+{
+    const struct bank *bank = bank_in(bank_of_text(MIXED));
+    static const double predictor[] = {-40, -7, -1, -0.2, 0.3, 2, 9, 35};
+    double p[4 * 8], information[8];
+    for (const struct bank_item *item = bank->item; item < bank->item + bank->items; item++) {
+        pack_tabulate(item, predictor, 8, p, information);
+        for (int j = 0; j < 8; j++) {
+            struct curve_terms terms;
+            bank_terms(item, predictor[j], &terms);
+            for (int k = 0; k < item->shape.categories; k++)
+                CHECK_NEAR(p[k * 8 + j] / terms.p[k], 1, 1e-11);
+            CHECK_NEAR(information[j] / bank_information(item, predictor[j]), 1, 1e-9);
+        }
+    }
+}
+
 static void check_equation(enum method method, struct answers answers, const double *weight)
 {
     struct ability ability = ability_estimate(method, answers, NULL);

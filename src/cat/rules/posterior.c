@@ -1,5 +1,4 @@
 /* Rules for one trait that average over the whole posterior, with every item tabulated on its grid. */
-#include "base/pool.h"
 #include "base/vector.h"
 #include "cat/rule.h"
 
@@ -24,20 +23,24 @@ static double ability_at(const struct node_tables *tables, size_t node)
     return *design->prior.mean + *design->prior.factor * node_at(design->grid->axis, node * tables->stride);
 }
 
-static void tabulate(void *context, size_t node)
+static void tabulate(struct node_tables *tables)
 {
-    const struct node_tables *tables = context;
     const struct bank *bank = tables->design->bank;
-    float *chance = tables->chance + node * tables->steps;
-    struct curve_terms terms;
+    size_t nodes = tables->nodes, room = (nodes + PACK_LANES - 1) / PACK_LANES * PACK_LANES, step = 0;
+    double ability[MOST_NODES], at[MOST_NODES], information[MOST_NODES];
+    g_autofree double *p = g_new(double, (room * MOST_CATEGORIES));
+    for (size_t q = 0; q < room; q++)
+        ability[q] = ability_at(tables, q);
     for (size_t i = 0; i < bank->items; i++) {
         double slope = *bank->item[i].slope;
-        int categories = bank->item[i].shape.categories;
-        bank_terms(&bank->item[i], slope * ability_at(tables, node), &terms);
-        tables->information[node * bank->items + i] =
-            (float)(slope * slope * terms_information(&terms, categories));
-        for (int k = 1; k < categories; k++)
-            *chance++ = (float)terms.p[k];
+        for (size_t q = 0; q < room; q++)
+            at[q] = slope * ability[q];
+        pack_tabulate(&bank->item[i], at, room, p, information);
+        for (size_t q = 0; q < nodes; q++)
+            tables->information[q * bank->items + i] = (float)(slope * slope * information[q]);
+        for (int k = 1; k < bank->item[i].shape.categories; k++, step++)
+            for (size_t q = 0; q < nodes; q++)
+                tables->chance[q * tables->steps + step] = (float)p[k * room + q];
     }
 }
 
@@ -53,7 +56,7 @@ static void prepare(struct cat_design *design)
         tables->steps += design->bank->item[i].shape.categories - 1;
     tables->information = ARENA_NEW(&design->arena, float, tables->nodes * design->bank->items);
     tables->chance = ARENA_NEW(&design->arena, float, tables->nodes * tables->steps);
-    parallel_for(tables->nodes, tabulate, tables);
+    tabulate(tables);
 }
 
 struct masses {

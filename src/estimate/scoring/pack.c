@@ -186,13 +186,19 @@ INLINE void find_graded(const struct pack_run *run, const double *predictor, con
     terms->bend[last] = -odds_before * reached * reached;
 }
 
+INLINE void find_terms(const struct pack_run *run, const double *predictor, const double *intercept,
+                       struct pack_terms *terms)
+{
+    if (run->curve == CURVE_GRADED)
+        find_graded(run, predictor, intercept, terms);
+    else
+        find_partial_credit(run, predictor, intercept, terms);
+}
+
 WITH_VECTOR_CLONES void pack_find_terms(const struct pack *pack, const struct pack_run *run, size_t from,
                                         struct pack_terms *terms)
 {
-    if (run->curve == CURVE_GRADED)
-        find_graded(run, pack->predictor + run->first + from, run->intercept + from, terms);
-    else
-        find_partial_credit(run, pack->predictor + run->first + from, run->intercept + from, terms);
+    find_terms(run, pack->predictor + run->first + from, run->intercept + from, terms);
 }
 
 WITH_VECTOR_CLONES static void evaluate_polytomous(const struct pack *pack, const struct pack_run *run,
@@ -239,4 +245,45 @@ WITH_VECTOR_CLONES struct pack_loglik pack_loglik(const struct pack *pack)
         falling += term - up;
     }
     return (struct pack_loglik){rising, falling};
+}
+
+INLINE void tabulate_binary(const struct bank_item *item, const double *predictor, size_t count, double *p,
+                            double *information)
+{
+    double intercept = *item->shape.intercept, lower = item->type->guessing ? item->shape.lower : 0;
+    double upper = item->type->guessing ? item->shape.upper : 1;
+    VECTORIZED
+    for (size_t j = 0; j < count; j++)
+        p[j] = bounded_exp(-predictor[j] - intercept);
+    VECTORIZED
+    for (size_t j = 0; j < count; j++) {
+        double yes = 1 / (1 + p[j]), no = p[j] * yes, growth = (upper - lower) * yes * no;
+        p[j] = 1 - upper + (upper - lower) * no;
+        p[count + j] = lower + (upper - lower) * yes;
+        information[j] = growth * growth / (p[j] * p[count + j]);
+    }
+}
+
+WITH_VECTOR_CLONES void pack_tabulate(const struct bank_item *item, const double *predictor, size_t count,
+                                      double *p, double *information)
+{
+    int categories = item->shape.categories;
+    if (categories == 2) {
+        tabulate_binary(item, predictor, count, p, information);
+        return;
+    }
+    double intercept[MOST_CATEGORIES * PACK_LANES];
+    for (int j = 0; j < (categories - 1) * PACK_LANES; j++)
+        intercept[j] = item->shape.intercept[j / PACK_LANES];
+    struct pack_run run = {item->type->curve, categories, .places = PACK_LANES, .intercept = intercept};
+    struct pack_terms terms;
+    for (size_t j = 0; j < count; j += PACK_LANES) {
+        pack_vector sum = {0};
+        find_terms(&run, predictor + j, intercept, &terms);
+        for (int k = 0; k < categories; k++) {
+            VECTOR_AT(p + k * count + j) = terms.p[k];
+            sum += terms.p[k] * terms.rise[k] * terms.rise[k];
+        }
+        VECTOR_AT(information + j) = sum;
+    }
 }

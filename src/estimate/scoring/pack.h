@@ -55,3 +55,8 @@ struct pack_terms {
 /* For a run of more than two categories, one vector from a place in it. */
 void pack_find_terms(const struct pack *pack, const struct pack_run *run, size_t from,
                      struct pack_terms *terms);
+
+/* One item at many predictors, a whole number of vectors: its chances, by category and then predictor, and
+ * its information. */
+void pack_tabulate(const struct bank_item *item, const double *predictor, size_t count, double *p,
+                   double *information);

@@ -2,12 +2,22 @@
 
 #include "base/pool.h"
 #include "base/vector.h"
+#include "estimate/scoring/pack.h"
+#include "model/pass/real.h"
 
 #include <string.h>
 
-enum { PROBES = 49, MOST_LINE_NODES = 1201, MOST_PLANE_NODES = 160, MOST_TABULATED = 40 << 20 };
+enum {
+    PROBES = 49,
+    PROBE_ROOM = 52,
+    STRETCH = 64,
+    MOST_LINE_NODES = 1201,
+    MOST_PLANE_NODES = 160,
+    MOST_TABULATED = 40 << 20
+};
 
-/* A table's row holds a trait's density given one general node, and ends with these. */
+/* A table's row holds a trait's density given one general node, and ends with these. A vector's worth of
+ * rows lie interleaved, so that they are summed side by side. */
 enum { ROW_SCALE, ROW_MEAN, ROW_SQUARE, ROW_EXTRAS };
 
 struct placed_item {
@@ -19,6 +29,11 @@ struct placed_item {
 static size_t cells_of(const struct posterior_grid *grid, size_t axis)
 {
     return grid->axis[grid->general].count * (axis == grid->general ? 1 : grid->axis[axis].count);
+}
+
+static size_t cell_at(size_t row, size_t column, size_t width)
+{
+    return (row / PACK_LANES * width + column) * PACK_LANES + row % PACK_LANES;
 }
 
 static bool place_items(struct posterior_grid *grid)
@@ -53,39 +68,62 @@ static struct nodes plan_axis(const struct posterior_grid *grid, size_t z, size_
     for (size_t i = 0; i < grid->bank->items; i++) {
         const struct placed_item *placed = &grid->placed[i];
         double slope = z == grid->general ? placed->along_general : z == placed->axis ? placed->along_own : 0;
-        for (int q = 0; slope != 0 && q < PROBES; q++) {
-            double at = placed->origin + placed->along_general * reach * (2.0 * q / (PROBES - 1) - 1);
-            double information = slope * slope * bank_information(&grid->bank->item[i], at);
-            most = fmax(most, total[q] += information);
-            best = fmax(best, information);
+        if (slope == 0)
+            continue;
+        double at[PROBE_ROOM], information[PROBE_ROOM], p[MOST_CATEGORIES * PROBE_ROOM];
+        for (int q = 0; q < PROBE_ROOM; q++)
+            at[q] = placed->origin + placed->along_general * reach * (2.0 / (PROBES - 1) * q - 1);
+        pack_tabulate(&grid->bank->item[i], at, PROBE_ROOM, p, information);
+        for (int q = 0; q < PROBES; q++) {
+            total[q] += slope * slope * information[q];
+            best = MAX(best, slope * slope * information[q]);
         }
         steepest = fmax(steepest, fabs(slope));
     }
+    for (int q = 0; q < PROBES; q++)
+        most = fmax(most, total[q]);
     double sd = fmin(1 / sqrt(1 + fmin(most, best * (double)length)), 1 / steepest);
     /* A uniform prior ends abruptly, which calls for a much finer grid. */
     double step = sd * (flat ? 0.1 : line ? 0.8 : 1.25);
     size_t count = (size_t)fmin(ceil(2 * reach / step), line ? MOST_LINE_NODES : MOST_PLANE_NODES);
-    count = (count + 3) / 4 * 4;
+    count = (count + PACK_LANES - 1) / PACK_LANES * PACK_LANES;
     step = 2 * reach / (double)count;
     return (struct nodes){count, step / 2 - reach, step};
+}
+
+WITH_VECTOR_CLONES static void take_logs(const double *from, size_t count, double *to)
+{
+    VECTORIZED
+    for (size_t i = 0; i < count; i++)
+        to[i] = real_log(from[i]);
 }
 
 /* For scores from `first` to before `last`: logs on the general axis alone, and otherwise probabilities. */
 static void tabulate(const struct posterior_grid *grid, size_t i, int first, int last, double *table)
 {
     const struct placed_item *placed = &grid->placed[i];
-    size_t cells = cells_of(grid, placed->axis), width = cells / grid->axis[grid->general].count;
-    struct curve_terms terms;
-    for (size_t q = 0, cell = 0; cell < cells; q++)
-        for (size_t s = 0; s < width; s++, cell++) {
-            bank_terms(&grid->bank->item[i],
-                       placed->origin + placed->along_general * node_at(&grid->axis[grid->general], q) +
-                           placed->along_own * node_at(&grid->axis[placed->axis], s),
-                       &terms);
-            for (int k = first; k < last; k++)
-                table[(k - first) * cells + cell] =
-                    placed->axis == grid->general ? log(terms.p[k]) : MAX(terms.p[k], 1e-80);
+    const struct nodes *general = &grid->axis[grid->general];
+    size_t cells = cells_of(grid, placed->axis), width = cells / general->count, q = 0, s = 0;
+    double at[STRETCH], information[STRETCH], p[MOST_CATEGORIES * STRETCH];
+    for (size_t from = 0; from < cells; from += STRETCH) {
+        size_t count = MIN(STRETCH, cells - from);
+        for (size_t j = 0; j < count; j += PACK_LANES) {
+            double own = placed->origin + placed->along_own * node_at(&grid->axis[placed->axis], s);
+            for (size_t lane = 0; lane < PACK_LANES; lane++)
+                at[j + lane] = own + placed->along_general * node_at(general, q + lane);
+            s = s + 1 < width ? s + 1 : 0;
+            q += s ? 0 : PACK_LANES;
         }
+        pack_tabulate(&grid->bank->item[i], at, count, p, information);
+        for (int k = first; k < last; k++) {
+            double *to = table + (k - first) * cells + from;
+            if (placed->axis == grid->general)
+                take_logs(p + k * count, count, to);
+            else
+                for (size_t j = 0; j < count; j++)
+                    to[j] = MAX(p[k * count + j], 1e-80);
+        }
+    }
 }
 
 static void tabulate_item(void *context, size_t i)
@@ -165,35 +203,40 @@ void posterior_reset(struct posterior *posterior)
         if (z == grid->general)
             continue;
         const struct nodes *axis = &grid->axis[z];
-        double *row = posterior->state + grid->table_at[z], *extra = row + axis->count;
+        pack_vector *rows = (pack_vector *)(posterior->state + grid->table_at[z]),
+                    *extra = rows + axis->count, none = {0};
         for (size_t s = 0; s < axis->count; s++)
-            row[s] = exp(-node_at(axis, s) * node_at(axis, s) / 2);
-        extra[ROW_SCALE] = extra[ROW_SQUARE] = 1;
-        extra[ROW_MEAN] = 0;
-        for (size_t q = 1, size = axis->count + ROW_EXTRAS; q < general->count; q++)
-            memcpy(row + q * size, row, size * sizeof *row);
+            rows[s] = none + exp(-node_at(axis, s) * node_at(axis, s) / 2);
+        extra[ROW_SCALE] = extra[ROW_SQUARE] = none + 1;
+        extra[ROW_MEAN] = none;
+        for (size_t v = 1, size = axis->count + ROW_EXTRAS; v < general->count / PACK_LANES; v++)
+            memcpy(rows + v * size, rows, size * sizeof *rows);
     }
 }
 
 /* Each row is rescaled to sum to 1 as it is next used, and its sum goes to the general axis. */
-WITH_VECTOR_CLONES static void multiply_rows(size_t rows, struct nodes axis, const double *likelihood,
-                                             double *row, double *log_general)
+WITH_VECTOR_CLONES static void multiply_rows(size_t count, struct nodes axis, const pack_vector *likelihood,
+                                             pack_vector *rows, double *log_general)
 {
-    int width = (int)axis.count;
-    for (size_t q = 0; q < rows; q++, row += width + ROW_EXTRAS, likelihood += width) {
-        double *extra = row + width, scale = extra[ROW_SCALE], sum = 0, first = 0, second = 0;
-#pragma omp simd reduction(+ : sum, first, second)
-        for (int s = 0; s < width; s++) {
-            double z = axis.low + axis.step * s, mass = row[s] = row[s] * scale * likelihood[s] + 1e-200;
+    pack_vector sums[MOST_PLANE_NODES / PACK_LANES];
+    for (size_t v = 0; v < count / PACK_LANES;
+         v++, rows += axis.count + ROW_EXTRAS, likelihood += axis.count) {
+        pack_vector *extra = rows + axis.count, scale = extra[ROW_SCALE], sum = {0}, first = {0},
+                    second = {0};
+        pack_vector z = sum + axis.low;
+        for (size_t s = 0; s < axis.count; s++, z += axis.step) {
+            pack_vector mass = rows[s] = rows[s] * scale * likelihood[s] + 1e-200;
             sum += mass;
             first += mass * z;
             second += mass * z * z;
         }
-        log_general[q] += log(sum);
+        sums[v] = sum;
         extra[ROW_SCALE] = 1 / sum;
         extra[ROW_MEAN] = first * extra[ROW_SCALE];
         extra[ROW_SQUARE] = second * extra[ROW_SCALE];
     }
+    take_logs((double *)sums, count, (double *)sums);
+    vector_add(log_general, 1, (double *)sums, count);
 }
 
 void posterior_add(struct posterior *posterior, struct answer answer)
@@ -209,8 +252,8 @@ void posterior_add(struct posterior *posterior, struct answer answer)
     if (placed->axis == grid->general)
         vector_add(posterior->state, 1, likelihood, rows);
     else
-        multiply_rows(rows, grid->axis[placed->axis], likelihood,
-                      posterior->state + grid->table_at[placed->axis], posterior->state);
+        multiply_rows(rows, grid->axis[placed->axis], (const pack_vector *)likelihood,
+                      (pack_vector *)(posterior->state + grid->table_at[placed->axis]), posterior->state);
 }
 
 /* The mean of z, and of its outer product. */
@@ -231,11 +274,12 @@ static void find_moments(const struct posterior *posterior, double *mean, double
         total += weight;
         for (size_t z = 0; z < traits; z++) {
             bool own = z != grid->general;
-            size_t width = grid->axis[z].count, extra = grid->table_at[z] + q * (width + ROW_EXTRAS) + width;
-            given[z] = own ? posterior->state[extra + ROW_MEAN] : node_at(general, q);
+            size_t width = grid->axis[z].count,
+                   extra = grid->table_at[z] + cell_at(q, width, width + ROW_EXTRAS);
+            given[z] = own ? posterior->state[extra + ROW_MEAN * PACK_LANES] : node_at(general, q);
             mean[z] += weight * given[z];
             square[z * traits + z] +=
-                weight * (own ? posterior->state[extra + ROW_SQUARE] : given[z] * given[z]);
+                weight * (own ? posterior->state[extra + ROW_SQUARE * PACK_LANES] : given[z] * given[z]);
             for (size_t y = 0; y < z; y++)
                 square[y * traits + z] = square[z * traits + y] += weight * given[z] * given[y];
         }

@@ -27,10 +27,10 @@ static void simulate_person(struct simulation *simulation, size_t n)
         if (o > 0)
             *theta = theta[-1] + plan->gain[o - 1] + plan->gain_sd * random_normal(&random);
         for (const struct bank_item *item = bank->item; item < bank->item + bank->items; item++) {
-            *score =
-                bank_draw_score(item, bank_predictor(item, bank->traits, theta), random_uniform(&random));
-            if (random_uniform(&random) < plan->missing)
-                *score = SCORE_MISSING;
+            double luck = random_uniform(&random);
+            *score = random_uniform(&random) < plan->missing
+                         ? SCORE_MISSING
+                         : bank_draw_score(item, bank_predictor(item, bank->traits, theta), luck);
             score += plan->persons;
         }
     }

@@ -6,6 +6,25 @@
 
 enum { USUAL_SIMULEES = 1000, MOST_SIMULEES = 1000000, MOST_RESPONSES = 50000000, MOST_ABILITIES = 3000 };
 
+/* A row with a count is tested that many times, since chance and exposure control treat its people
+ * differently. */
+static bool list_rows(struct cat_trial *trial, const struct dataset *dataset, struct error *error)
+{
+    double people = 0;
+    for (size_t row = 0; row < dataset->persons; row++)
+        people += dataset->count[row];
+    if (people < 1 || people > MOST_SIMULEES)
+        return fail(error, "The counts of %s come to %.0f people, and a run takes from 1 to %d.",
+                    dataset->name, people, MOST_SIMULEES);
+    size_t *rows = ARENA_NEW(&trial->arena, size_t, (size_t)people);
+    trial->people.count = 0;
+    for (size_t row = 0; row < dataset->persons; row++)
+        for (size_t n = 0; n < (size_t)dataset->count[row]; n++)
+            rows[trial->people.count++] = row;
+    trial->people.row = rows;
+    return true;
+}
+
 static bool read_responses(struct cat_trial *trial, const struct request *request, struct error *error)
 {
     const struct cat_setup *setup = &trial->arm->setup;
@@ -26,7 +45,7 @@ static bool read_responses(struct cat_trial *trial, const struct request *reques
         score[i] = dataset->item[j].score;
     }
     trial->people = (struct cat_people){dataset->persons, .score = score};
-    return true;
+    return !dataset->count || list_rows(trial, dataset, error);
 }
 
 /* The column named for the trait, or failing that the one in its place. */
@@ -47,8 +66,8 @@ static bool take_abilities(struct cat_trial *trial, const struct sheet *sheet, s
     const struct bank *bank = trial->arm->setup.design->bank;
     double *truth = ARENA_NEW(&trial->arena, double, sheet->rows * bank->traits);
     if (trial->data && sheet->rows != trial->people.count)
-        return fail(error, "%s has %zu simulees, but the responses have %zu rows.", sheet->name, sheet->rows,
-                    trial->people.count);
+        return fail(error, "%s has %zu simulees, but the responses are of %zu people.", sheet->name,
+                    sheet->rows, trial->people.count);
     for (size_t t = 0; t < bank->traits; t++) {
         const struct sheet_column *column = column_of_trait(sheet, bank, t);
         if (!column)

@@ -130,10 +130,11 @@ static void add_exposure(struct table *table, const struct cat_trial *trial, con
 static void put_id(struct table *table, const struct cat_trial *trial, size_t n)
 {
     const struct dataset *dataset = trial->data ? result_facet(trial->data, "dataset") : NULL;
+    size_t row = cat_people_row(&trial->people, n);
     if (dataset && dataset->id)
-        table_put_text(table, "id", dataset->id[n]);
+        table_put_text(table, "id", dataset->id[row]);
     else
-        table_put_integer(table, "id", (double)n + 1);
+        table_put_integer(table, "id", (double)row + 1);
 }
 
 static void add_persons(struct table *table, const struct cat_trial *trial, const struct cat_run *run)
