@@ -8,6 +8,8 @@ ogive mcmc icar16 --structure higher-order --classes 2 --seed 1 --output run.jso
 grep -q '"converged": true' run.json
 ogive fit exam.csv --table persons --output scores.csv
 [ "$(wc -l <scores.csv)" = "$(wc -l <exam.csv)" ]
+ogive plot exam.csv --picture map --output map.pdf
+grep -qa LiberationSans map.pdf
 ogive run "$1/share/ogive/examples/dif_path.lua" | grep 'items differ'
 
 lua5.4 -e 'assert(math.abs(require("ogive").fit("lsat7", { model = "2pl" }).loglik + 2658.805) < 0.01)'
