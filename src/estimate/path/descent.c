@@ -30,7 +30,7 @@ struct descent *descent_new(const struct scheme *scheme, const struct layout *la
     size_t size = scheme->size, coordinates = scheme->model->coordinates;
     descent->near = quadratic_new(scheme, &descent->arena);
     descent->near.slack = 3 * sqrt(TOLERANCE[precision]);
-    double **vectors[] = {&descent->trial_gradient, &descent->step, &descent->bent};
+    double **vectors[] = {&descent->trial_gradient, &descent->step, &descent->rise, &descent->bent};
     for (size_t v = 0; v < G_N_ELEMENTS(vectors); v++)
         *vectors[v] = ARENA_NEW(&descent->arena, double, size);
     for (size_t i = 0; i < coordinates; i++)
@@ -138,9 +138,9 @@ static double propose(struct descent *descent, double lambda)
 /* BFGS, damped so that the Hessian stays definite (Nocedal and Wright 2006, procedure 18.2). */
 static void learn_curvature(struct descent *descent)
 {
-    const struct quadratic *near = &descent->near;
+    struct quadratic *near = &descent->near;
     size_t size = near->scheme->size, count = near->scheme->model->coordinates;
-    double *rise = near->move, *bent = descent->bent;
+    double *rise = descent->rise, *bent = descent->bent;
     for (size_t i = 0; i < count; i++) {
         rise[i] = descent->trial_gradient[i] - near->gradient[i];
         bent[i] = vector_dot(near->hessian + i * size, descent->step, count);
@@ -157,10 +157,8 @@ static void learn_curvature(struct descent *descent)
             rise[i] = trust * rise[i] + (found > 0 ? 1 - trust : 0.2) * bent[i];
         found = 0.2 * expected;
     }
-    for (size_t i = 0; i < count; i++) {
-        vector_add(near->hessian + i * size, rise[i] / found, rise, count);
-        vector_add(near->hessian + i * size, -bent[i] / expected, bent, count);
-    }
+    quadratic_learn(near, rise, found);
+    quadratic_learn(near, bent, -expected);
 }
 
 /* Moves to y if that is no higher, and otherwise damps the next step by the curvature that was missed. */

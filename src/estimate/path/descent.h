@@ -15,7 +15,7 @@ struct descent {
     struct objective *objective;
     struct quadratic near; /* the expansion about where it stands, which is near.x */
     double value, loglik;  /* there, without the penalty */
-    double *trial_gradient, *step, *bent;
+    double *trial_gradient, *step, *rise, *bent;
 };
 
 /* `layout` is for the scheme's model, and `information` is a guess at the Hessian in its coordinates. */

@@ -1,23 +1,29 @@
 #include "estimate/path/quadratic.h"
 
 #include "base/vector.h"
-#include "estimate/cholesky.h"
 
 #include <math.h>
 #include <string.h>
 
 struct quadratic quadratic_new(const struct scheme *scheme, struct arena *arena)
 {
-    size_t size = scheme->size, square = size * size;
-    struct quadratic quadratic = {scheme, .hessian = ARENA_NEW(arena, double, square),
-                                  .weight = ARENA_NEW(arena, double, scheme->effects),
-                                  .reduced = ARENA_NEW(arena, double, square),
-                                  .value_of = ARENA_NEW(arena, size_t, size)};
-    double **vectors[] = {&quadratic.x,     &quadratic.gradient, &quadratic.y,
-                          &quadratic.slope, &quadratic.move,     &quadratic.newton};
+    size_t size = scheme->size;
+    struct quadratic quadratic = {scheme, .hessian = ARENA_NEW(arena, double, (size * size)),
+                                  .weight = ARENA_NEW(arena, double, scheme->effects)};
+    quadratic.inverse = inverse_new(scheme, quadratic.hessian, arena);
+    double **vectors[] = {&quadratic.x,     &quadratic.gradient, &quadratic.y, &quadratic.smooth_slope,
+                          &quadratic.slope, &quadratic.move};
     for (size_t v = 0; v < G_N_ELEMENTS(vectors); v++)
         *vectors[v] = ARENA_NEW(arena, double, size);
     return quadratic;
+}
+
+void quadratic_learn(struct quadratic *quadratic, const double *vector, double divisor)
+{
+    size_t size = quadratic->scheme->size, count = quadratic->scheme->model->coordinates;
+    for (size_t i = 0; i < count; i++)
+        vector_add(quadratic->hessian + i * size, vector[i] / divisor, vector, count);
+    inverse_learn(&quadratic->inverse, vector, divisor);
 }
 
 double quadratic_penalty(const struct quadratic *quadratic, const double *point)
@@ -28,19 +34,22 @@ double quadratic_penalty(const struct quadratic *quadratic, const double *point)
     return sum;
 }
 
-/* Sets `slope` to the gradient at y, without the effects that are zero. Returns the quadratic's value. */
-static double find_slope(struct quadratic *quadratic)
+/* Brings `smooth_slope` up to date with a step along `move`, which is often mostly zeros. */
+static void follow_move(struct quadratic *quadratic, double length)
+{
+    size_t size = quadratic->scheme->size, count = quadratic->scheme->model->coordinates;
+    vector_add(quadratic->smooth_slope, length * quadratic->damping, quadratic->move, size);
+    for (size_t i = 0; i < count; i++)
+        if (quadratic->move[i] != 0)
+            vector_add(quadratic->smooth_slope, length * quadratic->move[i], quadratic->hessian + i * size,
+                       count);
+}
+
+/* Sets `slope` to the gradient at y, without the effects that are zero. */
+static void find_slope(struct quadratic *quadratic)
 {
     const struct scheme *scheme = quadratic->scheme;
-    size_t size = scheme->size;
-    double value = 0;
-    for (size_t i = 0; i < size; i++)
-        quadratic->move[i] = quadratic->y[i] - quadratic->x[i];
-    for (size_t i = 0; i < size; i++) {
-        quadratic->slope[i] = quadratic->gradient[i] + quadratic->damping * quadratic->move[i] +
-                              vector_dot(quadratic->hessian + i * size, quadratic->move, size);
-        value += (quadratic->gradient[i] + quadratic->slope[i]) / 2 * quadratic->move[i];
-    }
+    memcpy(quadratic->slope, quadratic->smooth_slope, scheme->size * sizeof(double));
     for (size_t e = 0; e < scheme->effects; e++) {
         const size_t *at = scheme->threshold[e / scheme->pairs].at;
         double effect = scheme_effect(scheme, quadratic->y, e);
@@ -48,7 +57,6 @@ static double find_slope(struct quadratic *quadratic)
         quadratic->slope[at[scheme->pair[e % scheme->pairs].node]] += pull;
         quadratic->slope[at[scheme->pair[e % scheme->pairs].versus]] -= pull;
     }
-    return value;
 }
 
 /* Goes up to `length` along `move`, but no further than where two nodes with a weight between them meet.
@@ -67,6 +75,7 @@ static bool advance(struct quadratic *quadratic, double length)
     }
     for (size_t i = 0; i < scheme->size; i++)
         y[i] += length * quadratic->move[i];
+    follow_move(quadratic, length);
     if (met == SIZE_MAX)
         return true;
     const size_t *at = scheme->threshold[met / scheme->pairs].at;
@@ -75,53 +84,6 @@ static bool advance(struct quadratic *quadratic, double length)
     for (size_t node = 0; node < scheme->nodes; node++)
         y[at[node]] = y[at[node]] == from ? to : y[at[node]];
     return false;
-}
-
-static size_t number_values(struct quadratic *quadratic)
-{
-    const struct scheme *scheme = quadratic->scheme;
-    size_t *value_of = quadratic->value_of, count = 0;
-    for (size_t i = 0; i < scheme->size; i++)
-        value_of[i] = i;
-    for (const struct threshold *own = scheme->threshold; own < scheme->threshold + scheme->thresholds; own++)
-        for (size_t node = 1; node < scheme->nodes; node++)
-            value_of[own->at[node]] = own->at[threshold_first_alike(own, quadratic->y, node)];
-    /* A threshold's nodes come in order, so the first of equals has its number by now. */
-    for (size_t i = 0; i < scheme->size; i++)
-        value_of[i] = value_of[i] == i ? count++ : value_of[value_of[i]];
-    return count;
-}
-
-/* Solves L L' z = b in place. */
-static void solve_factored(const double *factor, size_t size, double *b)
-{
-    for (size_t i = 0; i < size; i++)
-        b[i] = (b[i] - vector_dot(factor + i * size, b, i)) / factor[i * size + i];
-    for (size_t i = size; i-- > 0;) {
-        b[i] /= factor[i * size + i];
-        vector_add(b, -b[i], factor + i * size, i);
-    }
-}
-
-/* Sets `move` to the Newton step that keeps fused nodes together. */
-static void aim(struct quadratic *quadratic)
-{
-    size_t size = quadratic->scheme->size, count = number_values(quadratic);
-    const size_t *value_of = quadratic->value_of;
-    find_slope(quadratic);
-    memset(quadratic->reduced, 0, count * count * sizeof(double));
-    memset(quadratic->newton, 0, count * sizeof(double));
-    for (size_t i = 0; i < size; i++) {
-        double *row = quadratic->reduced + value_of[i] * count;
-        for (size_t j = 0; j < size; j++)
-            row[value_of[j]] += quadratic->hessian[i * size + j];
-        row[value_of[i]] += quadratic->damping;
-        quadratic->newton[value_of[i]] -= quadratic->slope[i];
-    }
-    cholesky_factor(quadratic->reduced, count, 1e-12, 1e-6);
-    solve_factored(quadratic->reduced, count, quadratic->newton);
-    for (size_t i = 0; i < size; i++)
-        quadratic->move[i] = quadratic->newton[value_of[i]];
 }
 
 /* How hard some fused nodes, given as bits, pull upward beyond what holds them to the rest of `fused`. */
@@ -172,10 +134,16 @@ static bool part_nodes(struct quadratic *quadratic, size_t t)
 double quadratic_minimize(struct quadratic *quadratic)
 {
     const struct scheme *scheme = quadratic->scheme;
+    for (size_t i = 0; i < scheme->size; i++)
+        quadratic->move[i] = quadratic->y[i] - quadratic->x[i];
+    memcpy(quadratic->smooth_slope, quadratic->gradient, scheme->size * sizeof(double));
+    follow_move(quadratic, 1);
     /* Every round lowers the sum, so only rounding could make it reach the limit. */
     bool changed = true;
     for (size_t round = 0; changed && round < 20 + 4 * scheme->effects; round++) {
-        aim(quadratic);
+        inverse_match(&quadratic->inverse, quadratic->y, quadratic->damping);
+        find_slope(quadratic);
+        inverse_aim(&quadratic->inverse, quadratic->slope, quadratic->move);
         if (!advance(quadratic, 1))
             continue;
         find_slope(quadratic);
@@ -183,6 +151,9 @@ double quadratic_minimize(struct quadratic *quadratic)
         for (size_t t = 0; t < scheme->thresholds; t++)
             changed |= part_nodes(quadratic, t);
     }
-    return quadratic_penalty(quadratic, quadratic->x) - quadratic_penalty(quadratic, quadratic->y) -
-           find_slope(quadratic);
+    double gain = quadratic_penalty(quadratic, quadratic->x) - quadratic_penalty(quadratic, quadratic->y);
+    for (size_t i = 0; i < scheme->size; i++)
+        gain -=
+            (quadratic->gradient[i] + quadratic->smooth_slope[i]) / 2 * (quadratic->y[i] - quadratic->x[i]);
+    return gain;
 }

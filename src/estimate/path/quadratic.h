@@ -2,7 +2,7 @@
  * the distinct values, which fuse nodes that meet, and then a search for fused nodes that pull apart. */
 #pragma once
 
-#include "estimate/path/scheme.h"
+#include "estimate/path/inverse.h"
 
 struct quadratic {
     const struct scheme *scheme;
@@ -14,11 +14,15 @@ struct quadratic {
 
     double *y; /* where the search begins, and then the minimum */
 
-    double *slope, *move, *reduced, *newton;
-    size_t *value_of; /* by place in a point: which of the distinct values it has */
+    double *smooth_slope, *slope, *move; /* the first is of the quadratic alone, at y */
+    struct inverse inverse;
 };
 
 struct quadratic quadratic_new(const struct scheme *scheme, struct arena *arena);
+
+/* Adds vector vector' / divisor to the Hessian, which must stay definite. Once there has been a minimum, this
+ * is the only way to change it. The vector is 0 past the model's coordinates. */
+void quadratic_learn(struct quadratic *quadratic, const double *vector, double divisor);
 
 /* Returns how much lower the sum is at the minimum than at x. */
 double quadratic_minimize(struct quadratic *quadratic);

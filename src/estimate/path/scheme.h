@@ -13,7 +13,7 @@ enum {
     MOST_PATH_CLASSES = 8,
     MOST_NODES_IN_THRESHOLD = MOST_PATH_CLASSES + 1,
     MOST_PAIRS = MOST_PATH_CLASSES * (MOST_PATH_CLASSES - 1) / 2,
-    MOST_PATH_PARAMETERS = 1200,
+    MOST_PATH_PARAMETERS = 2000,
 };
 
 /* An effect beyond this is on its way to infinity: some class gives only one answer. */

@@ -118,8 +118,7 @@ static double next_lambda(struct walk *walk, double last)
 /* In log-likelihood; less than for a fit, since neighbouring stops are compared. */
 static const double GRID_TOLERANCE = 0.003;
 
-/* Moves to a finer grid if the estimates have outgrown this one, or on the path itself, if it fails its
- * check. */
+/* Moves to a finer grid if the estimates have outgrown this one, or if it fails its check. */
 static bool refine_grid(struct walk *walk)
 {
     g_autofree double *cells = g_new(double, walk->scheme->model->cells);
@@ -128,8 +127,6 @@ static bool refine_grid(struct walk *walk)
     int level = walk->search->best->level;
     quadrature_plan(&wanted, walk->layout, cells, level);
     if (wanted.axis->step >= 0.95 * walk->grid.axis->step) {
-        if (walk->descent->precision != DOUBLE_PRECISION)
-            return false;
         quadrature_plan(&wanted, walk->layout, cells, level + 2);
         if (fabs(likelihood_at(walk->layout, &wanted, cells) - walk->descent->loglik) <= GRID_TOLERANCE)
             return false;
@@ -142,8 +139,10 @@ static bool refine_grid(struct walk *walk)
 static struct stop solve(struct walk *walk, double lambda)
 {
     const struct scheme *scheme = walk->scheme;
+    double before = walk->descent->loglik;
     bool converged = descent_solve(walk->descent, lambda);
-    for (int round = 0; round < MOST_REFINEMENTS && refine_grid(walk); round++)
+    bool moved = lambda == 0 || walk->descent->loglik != before;
+    for (int round = 0; moved && round < MOST_REFINEMENTS && refine_grid(walk); round++)
         converged = descent_solve(walk->descent, lambda);
     const double *x = ARENA_COPY(&walk->arena, walk->descent->near.x, scheme->size);
     g_array_append_val(walk->trail, lambda);

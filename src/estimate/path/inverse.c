@@ -1,0 +1,175 @@
+#include "estimate/path/inverse.h"
+
+#include "base/vector.h"
+#include "estimate/cholesky.h"
+
+#include <math.h>
+#include <string.h>
+
+struct inverse inverse_new(const struct scheme *scheme, const double *hessian, struct arena *arena)
+{
+    size_t size = scheme->size;
+    return (struct inverse){scheme,
+                            hessian,
+                            NAN,
+                            .value_of = ARENA_NEW(arena, size_t, size),
+                            .matrix = ARENA_NEW(arena, double, (size * size)),
+                            .gathered = ARENA_NEW(arena, double, size),
+                            .product = ARENA_NEW(arena, double, size)};
+}
+
+static double *row_of(const struct inverse *inverse, size_t value)
+{
+    return inverse->matrix + value * inverse->scheme->size;
+}
+
+static void number_values(struct inverse *inverse, const double *point)
+{
+    const struct scheme *scheme = inverse->scheme;
+    size_t *value_of = inverse->value_of;
+    for (size_t i = 0; i < scheme->size; i++)
+        value_of[i] = i;
+    for (const struct threshold *own = scheme->threshold; own < scheme->threshold + scheme->thresholds; own++)
+        for (size_t node = 1; node < scheme->nodes; node++)
+            value_of[own->at[node]] = own->at[threshold_first_alike(own, point, node)];
+    /* A threshold's nodes come in order, so the first of equals has its number by now. */
+    inverse->values = 0;
+    for (size_t i = 0; i < scheme->size; i++)
+        value_of[i] = value_of[i] == i ? inverse->values++ : value_of[value_of[i]];
+}
+
+/* Adds a vector by place to one by value. */
+static void gather(const struct inverse *inverse, const double *vector, double *gathered)
+{
+    for (size_t i = 0; i < inverse->scheme->size; i++)
+        gathered[inverse->value_of[i]] += vector[i];
+}
+
+static void gather_curvature(const struct inverse *inverse, size_t place, double *gathered)
+{
+    gather(inverse, inverse->hessian + place * inverse->scheme->size, gathered);
+    gathered[inverse->value_of[place]] += inverse->damping;
+}
+
+static void invert_afresh(struct inverse *inverse, const double *point, double damping)
+{
+    number_values(inverse, point);
+    inverse->damping = damping;
+    inverse->changes = 0;
+    size_t values = inverse->values;
+    g_autofree double *factor = g_new0(double, (values * values));
+    for (size_t i = 0; i < inverse->scheme->size; i++)
+        gather_curvature(inverse, i, factor + inverse->value_of[i] * values);
+    cholesky_factor(factor, values, 1e-12, 1e-6);
+    cholesky_invert(factor, values);
+    cholesky_expand(factor, values, inverse->matrix);
+    for (size_t v = values; v-- > 0;)
+        memmove(row_of(inverse, v), inverse->matrix + v * values, values * sizeof(double));
+}
+
+/* Sets `product` to the matrix times `gathered`, and returns the dot product of the two. */
+static double multiply(struct inverse *inverse)
+{
+    for (size_t v = 0; v < inverse->values; v++)
+        inverse->product[v] = vector_dot(row_of(inverse, v), inverse->gathered, inverse->values);
+    return vector_dot(inverse->gathered, inverse->product, inverse->values);
+}
+
+static double multiply_by(struct inverse *inverse, const double *vector)
+{
+    memset(inverse->gathered, 0, inverse->values * sizeof(double));
+    gather(inverse, vector, inverse->gathered);
+    return multiply(inverse);
+}
+
+/* Adds sign product product' / divisor. Only rounding could bring the divisor down to `least`. */
+static void add_square(struct inverse *inverse, double sign, double divisor, double least)
+{
+    if (!(divisor > least))
+        inverse->damping = NAN;
+    for (size_t v = 0; divisor > least && v < inverse->values; v++)
+        vector_add(row_of(inverse, v), sign * inverse->product[v] / divisor, inverse->product,
+                   inverse->values);
+    inverse->changes++;
+}
+
+static void copy_value(struct inverse *inverse, size_t from, size_t to)
+{
+    memmove(row_of(inverse, to), row_of(inverse, from), inverse->values * sizeof(double));
+    for (size_t v = 0; v < inverse->values; v++)
+        row_of(inverse, v)[to] = row_of(inverse, v)[from];
+}
+
+static void fuse(struct inverse *inverse, size_t kept, size_t gone)
+{
+    for (size_t v = 0; v < inverse->values; v++)
+        inverse->product[v] = row_of(inverse, kept)[v] - row_of(inverse, gone)[v];
+    add_square(inverse, -1, inverse->product[kept] - inverse->product[gone], 0);
+    size_t last = inverse->values - 1;
+    copy_value(inverse, last, gone);
+    inverse->values--;
+    for (size_t *value = inverse->value_of; value < inverse->value_of + inverse->scheme->size; value++) {
+        *value = *value == gone ? kept : *value;
+        *value = *value == last ? gone : *value;
+    }
+}
+
+/* Gives a value of their own to the nodes that share one with `first` and are still equal to it. */
+static void part(struct inverse *inverse, const size_t *at, size_t first, const double *point)
+{
+    size_t *value_of = inverse->value_of, old = value_of[at[first]], fresh = inverse->values++;
+    size_t nodes = inverse->scheme->nodes;
+    copy_value(inverse, old, fresh);
+    for (size_t node = first; node < nodes; node++)
+        if (value_of[at[node]] == old && point[at[node]] == point[at[first]])
+            value_of[at[node]] = fresh;
+    memset(inverse->gathered, 0, inverse->values * sizeof(double));
+    for (size_t node = first; node < nodes; node++)
+        if (value_of[at[node]] == fresh)
+            gather_curvature(inverse, at[node], inverse->gathered);
+    double left = inverse->gathered[fresh] - multiply(inverse);
+    inverse->product[fresh] -= 1;
+    add_square(inverse, 1, left, inverse->damping / 4);
+}
+
+static void match_threshold(struct inverse *inverse, const struct threshold *threshold, const double *point)
+{
+    const size_t *at = threshold->at, *value_of = inverse->value_of;
+    for (size_t node = 1; node < inverse->scheme->nodes; node++) {
+        size_t first = 0;
+        while (value_of[at[first]] != value_of[at[node]])
+            first++;
+        if (first < node && point[at[first]] != point[at[node]])
+            part(inverse, at, node, point);
+    }
+    for (size_t node = 1; node < inverse->scheme->nodes; node++) {
+        size_t wanted = value_of[at[threshold_first_alike(threshold, point, node)]];
+        if (wanted != value_of[at[node]])
+            fuse(inverse, wanted, value_of[at[node]]);
+    }
+}
+
+void inverse_match(struct inverse *inverse, const double *point, double damping)
+{
+    const struct scheme *scheme = inverse->scheme;
+    for (size_t t = 0; inverse->damping == damping && t < scheme->thresholds; t++)
+        match_threshold(inverse, &scheme->threshold[t], point);
+    /* Starting afresh this seldom keeps rounding errors from growing, and adds little to the cost. */
+    if (inverse->damping != damping || inverse->changes > 4 * scheme->size)
+        invert_afresh(inverse, point, damping);
+}
+
+void inverse_learn(struct inverse *inverse, const double *vector, double divisor)
+{
+    if (isnan(inverse->damping))
+        return;
+    double sign = copysign(1, divisor);
+    add_square(inverse, -sign, sign * (divisor + multiply_by(inverse, vector)), 1e-6 * fabs(divisor));
+}
+
+void inverse_aim(struct inverse *inverse, const double *slope, double *move)
+{
+    multiply_by(inverse, slope);
+    for (size_t i = 0; i < inverse->scheme->size; i++)
+        move[i] = -inverse->product[inverse->value_of[i]];
+}

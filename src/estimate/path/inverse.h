@@ -1,0 +1,26 @@
+/* The inverse of a damped Hessian among a point's distinct values. Fusing nodes, parting them and learning
+ * curvature each change it by rank one, which costs the square of its size where factoring costs the cube. */
+#pragma once
+
+#include "estimate/path/scheme.h"
+
+struct inverse {
+    const struct scheme *scheme;
+    const double *hessian;
+    double damping;   /* NAN when it must be worked out afresh */
+    size_t changes;   /* since then */
+    size_t values;    /* the rows in use, each as long as a point */
+    size_t *value_of; /* by place in a point */
+    double *matrix, *gathered, *product;
+};
+
+struct inverse inverse_new(const struct scheme *scheme, const double *hessian, struct arena *arena);
+
+/* Brings it to this damping, with nodes fused as they are at `point`. */
+void inverse_match(struct inverse *inverse, const double *point, double damping);
+
+/* For when the Hessian has gained vector vector' / divisor. */
+void inverse_learn(struct inverse *inverse, const double *vector, double divisor);
+
+/* The Newton step that keeps fused nodes together. */
+void inverse_aim(struct inverse *inverse, const double *slope, double *move);
