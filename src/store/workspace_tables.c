@@ -90,14 +90,18 @@ struct record *tables_save(struct result *result)
     struct shelf shelf = {.word = {result->title, result->caution, result->principal},
                           (const char **)result->notes->pdata,
                           result->notes->len,
-                          result_table_count(result),
-                          result->summary,
+                          .summary = result->summary,
                           .shelved = shelved};
     if (strcmp(result->kind, "table") == 0)
         shelf.input = (struct table *)result_facet(result, "table");
-    for (size_t t = 0; t < shelf.tables; t++) {
-        *shelved[t].maker = *result_table_at(result, t);
-        shelved[t].table = (struct table *)result_table(result, shelved[t].maker->name, &(struct error){0});
+    for (size_t t = 0; t < result_table_count(result); t++) {
+        const struct table_maker *maker = result_table_at(result, t);
+        /* A study's raw rows stay in its folder: they may be more than the memory holds. */
+        if (maker->on_request && strcmp(result->kind, "study") == 0 &&
+            strcmp(maker->name, "replications") == 0)
+            continue;
+        shelved[shelf.tables++] =
+            (struct shelved){{*maker}, (struct table *)result_table(result, maker->name, &(struct error){0})};
     }
     struct record *record = record_new();
     keep_shelf((struct keep){.record = record}, &shelf);

@@ -41,7 +41,7 @@ struct crew {
 static bool next_wanted(const struct study *study, struct merge *merge, struct place *place, size_t *counts)
 {
     while (study_next(study, place)) {
-        struct record record;
+        struct replication record;
         if (study->rerun || !merge_find(merge, *place, &record) || record.verdict == FAILED)
             return true;
         counts[record.verdict]++;
@@ -76,7 +76,7 @@ static void *work(void *argument)
             break;
         struct place place = crew->place;
         pthread_mutex_unlock(&crew->lock);
-        struct record record;
+        struct replication record;
         struct error error;
         bool kept = worker_run(hand->worker, place, &record, &error) &&
                     log_append(&log, crew->study, place, &record, &error);

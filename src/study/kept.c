@@ -25,7 +25,7 @@ struct listed {
     gint64 rank; /* this version comes first, and then the latest */
 };
 
-void context_fill(struct context *context, struct place place, const struct record *record)
+void context_fill(struct context *context, struct place place, const struct replication *record)
 {
     *context = (struct context){
         {G_N_ELEMENTS(context->field), 1, context->field},
@@ -50,8 +50,8 @@ bool kept_make_folder(const struct study *study, struct error *error)
            cannot_keep(study, error);
 }
 
-bool log_append(struct log *log, const struct study *study, struct place place, const struct record *record,
-                struct error *error)
+bool log_append(struct log *log, const struct study *study, struct place place,
+                const struct replication *record, struct error *error)
 {
     if (!log->path) {
         g_autofree char *name = study_file_name(study, "XXXXXX.log");
@@ -244,7 +244,7 @@ void merge_free(struct merge *merge)
 }
 
 /* Leaves `record` as it was if this one is damaged. */
-static bool load(struct merge *merge, struct cursor *cursor, struct record *record)
+static bool load(struct merge *merge, struct cursor *cursor, struct replication *record)
 {
     const struct header *head = &cursor->head;
     GString *bytes = g_string_set_size(merge->candidate, sizeof *head + head->size);
@@ -254,13 +254,13 @@ static bool load(struct merge *merge, struct cursor *cursor, struct record *reco
     size_t skipped = strlen(reason) + 1;
     if (head->verdict >= VERDICTS || skipped > head->size)
         return false;
-    *record = (struct record){head->verdict, reason, reason + skipped, head->size - skipped};
+    *record = (struct replication){head->verdict, reason, reason + skipped, head->size - skipped};
     merge->candidate = merge->bytes;
     merge->bytes = bytes;
     return true;
 }
 
-bool merge_find(struct merge *merge, struct place place, struct record *record)
+bool merge_find(struct merge *merge, struct place place, struct replication *record)
 {
     const struct header wanted = {.condition = place.condition->key, .number = (uint32_t)place.number};
     bool found = false;

@@ -7,7 +7,7 @@
 
 enum verdict { SOUND, UNCONVERGED, FAILED, VERDICTS };
 
-struct record {
+struct replication {
     enum verdict verdict;
     const char *reason;
     const char *rows; /* as `rows_write` wrote them */
@@ -23,7 +23,7 @@ struct context {
     struct datum value[2];
 };
 
-void context_fill(struct context *context, struct place place, const struct record *record);
+void context_fill(struct context *context, struct place place, const struct replication *record);
 
 struct log {
     char *path; /* NULL until the first record */
@@ -31,8 +31,8 @@ struct log {
 };
 
 bool kept_make_folder(const struct study *study, struct error *error);
-bool log_append(struct log *log, const struct study *study, struct place place, const struct record *record,
-                struct error *error);
+bool log_append(struct log *log, const struct study *study, struct place place,
+                const struct replication *record, struct error *error);
 void log_close(struct log *log);
 
 /* The logs that serve the study, as long as they were at one moment. */
@@ -56,4 +56,4 @@ struct merge *merge_new(const struct kept *kept);
 void merge_free(struct merge *merge);
 
 /* Places must be asked for in order. The record lasts until the next call. */
-bool merge_find(struct merge *merge, struct place place, struct record *record);
+bool merge_find(struct merge *merge, struct place place, struct replication *record);

@@ -7,7 +7,7 @@
 
 static const char *const verdict_names[VERDICTS] = {"converged", "unconverged", "failed"};
 
-static char *describe(const struct study *study, struct place place, const struct record *record)
+static char *describe(const struct study *study, struct place place, const struct replication *record)
 {
     GString *text = g_string_new("");
     place_append(text, study, place);
@@ -24,7 +24,7 @@ struct roll *roll_take(struct kept *kept, size_t parts)
     struct merge *merge = merge_new(kept);
     for (struct place place = {0}; study_next(study, &place);) {
         struct count *count = &roll->of_condition[place.condition - study->condition];
-        struct record record;
+        struct replication record;
         count->wanted++;
         roll->all.wanted++;
         if (!merge_find(merge, place, &record)) {
@@ -105,13 +105,13 @@ static struct table *list_conditions(const void *facet)
 }
 
 typedef void record_lister(struct table *table, const struct study *study, struct place place,
-                           const struct record *record);
+                           const struct replication *record);
 
 static struct table *list_records(const struct roll *roll, record_lister *list)
 {
     struct table *table = table_new(0);
     struct merge *merge = merge_new(roll->kept);
-    struct record record;
+    struct replication record;
     for (struct place place = {0}; study_next(roll->kept->study, &place);)
         if (merge_find(merge, place, &record))
             list(table, roll->kept->study, place, &record);
@@ -127,7 +127,7 @@ static void add_replication(struct table *table, const struct study *study, stru
 }
 
 static void list_problem(struct table *table, const struct study *study, struct place place,
-                         const struct record *record)
+                         const struct replication *record)
 {
     if (record->verdict == SOUND)
         return;
@@ -143,7 +143,7 @@ static int by_name(const void *a, const void *b)
 
 /* A replication with no rows, as a failed one has, still gets a line. */
 static void list_rows(struct table *table, const struct study *study, struct place place,
-                      const struct record *record)
+                      const struct replication *record)
 {
     SCRATCH(scratch);
     struct rows rows = rows_read(&scratch, record->rows, record->size);

@@ -276,7 +276,7 @@ static struct view view_row(struct tally *tally, const struct row *scope[SCOPES]
     return view;
 }
 
-static void take_record(struct tally *tally, struct place place, const struct record *record)
+static void take_record(struct tally *tally, struct place place, const struct replication *record)
 {
     SCRATCH(scratch);
     struct rows rows = rows_read(&scratch, record->rows, record->size);
@@ -313,7 +313,7 @@ static void pass(struct tally *tally, const struct kept *kept)
     struct merge *merge = merge_new(kept);
     size_t number = 0;
     for (struct place place = {0}; study_next(kept->study, &place); number = place.number) {
-        struct record record;
+        struct replication record;
         if (place.number != number)
             end_unit(tally);
         if (row_agrees(place.condition->factors, tally->table->where) && merge_find(merge, place, &record))

@@ -266,7 +266,7 @@ static int replicate(lua_State *lua)
     return 0;
 }
 
-bool worker_run(struct worker *worker, struct place place, struct record *record, struct error *error)
+bool worker_run(struct worker *worker, struct place place, struct replication *record, struct error *error)
 {
     worker->place = place;
     g_clear_pointer(&worker->error, g_free);
@@ -275,12 +275,12 @@ bool worker_run(struct worker *worker, struct place place, struct record *record
     if (end == SCRIPT_INTERRUPTED)
         return fail(error, "%s", "");
     if (end == SCRIPT_DONE) {
-        *record =
-            (struct record){worker->caution ? UNCONVERGED : SOUND, worker->caution ? worker->caution : "",
-                            worker->rows->str, worker->rows->len};
+        *record = (struct replication){worker->caution ? UNCONVERGED : SOUND,
+                                       worker->caution ? worker->caution : "", worker->rows->str,
+                                       worker->rows->len};
         return true;
     }
-    *record = (struct record){FAILED, worker->error, "", 0};
+    *record = (struct replication){FAILED, worker->error, "", 0};
     return (worker->failure && strstr(worker->error, worker->failure)) ||
            request_flag(worker->study->request, "keep_going") || fail(error, "%s", worker->error);
 }

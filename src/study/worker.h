@@ -14,7 +14,7 @@ void worker_free(struct worker *worker);
 
 /* Fills `record`, which lasts until the next call. Returns false if it was interrupted, and then leaves the
  * error empty, or if the study's own code went wrong. */
-bool worker_run(struct worker *worker, struct place place, struct record *record, struct error *error);
+bool worker_run(struct worker *worker, struct place place, struct replication *record, struct error *error);
 
 /* From any thread. It stops this replication and every later one. */
 void worker_interrupt(struct worker *worker);
