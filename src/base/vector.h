@@ -3,9 +3,9 @@
 
 #include <stddef.h>
 
-/* Compiles a function twice and picks the AVX2 one where it can run. ThreadSanitizer cannot start with these.
- */
-#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
+/* Compiles a function twice and picks the AVX2 one where it can run. ThreadSanitizer cannot start with
+ * these, and clang 14 cannot call one from another file. */
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__clang__)
 #define WITH_VECTOR_CLONES __attribute__((target_clones("avx2", "default")))
 #else
 #define WITH_VECTOR_CLONES
