@@ -46,6 +46,14 @@ const char *reading_spell_codes(struct reading *reading, const struct item *item
     return arena_printf(&reading->arena, "%s", codes);
 }
 
+/* Settles a tie between two codings, which the order of the columns must not do. */
+static bool is_plainer(const struct item *item, const struct item *other)
+{
+    g_autofree char *codes = spell_codes(item), *other_codes = spell_codes(other);
+    return item->categories != other->categories ? item->categories < other->categories
+                                                 : strcmp(codes, other_codes) < 0;
+}
+
 const struct item *reading_usual_item(const struct reading *reading)
 {
     g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -55,7 +63,7 @@ const struct item *reading_usual_item(const struct reading *reading)
         char *codes = spell_codes(&reading->dataset->item[i]);
         size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(counts, codes)) + 1;
         g_hash_table_replace(counts, codes, GSIZE_TO_POINTER(count));
-        if (count > most) {
+        if (count > most || (count == most && is_plainer(&reading->dataset->item[i], usual))) {
             most = count;
             usual = &reading->dataset->item[i];
         }
