@@ -187,6 +187,14 @@ void builder_end_row(struct builder *builder)
         flush(builder);
 }
 
+void builder_skip_to(struct builder *builder, size_t line)
+{
+    if (line > builder->line)
+        check_size(builder, line, builder->sheet->columns);
+    for (; builder->line < line && !builder->failed; builder->line++)
+        builder_end_row(builder);
+}
+
 static void count_values(void *context, size_t c)
 {
     const struct sheet *sheet = context;

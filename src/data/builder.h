@@ -51,6 +51,9 @@ static inline void builder_next(struct builder *builder, const char *text, size_
 
 void builder_end_row(struct builder *builder);
 
+/* Ends the current row and adds empty ones, until it is at that line. */
+void builder_skip_to(struct builder *builder, size_t line);
+
 /* Sets the error, with the file and line before the message, unless there is one already. */
 __attribute__((format(printf, 2, 3))) void builder_fail(struct builder *builder, const char *format, ...);
 

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BLOCK = 1 << 16, LARGEST_CONVERTED = 1 << 30, NO_SEPARATOR = 0x1F };
+enum { BLOCK = 1 << 16, LARGEST_CONVERTED = 1 << 30, MOST_LINES = 3 * MOST_ROWS, NO_SEPARATOR = 0x1F };
 
 struct reader {
     struct builder builder;
@@ -103,8 +103,12 @@ static void parse(struct reader *reader, char separator, FILE *file, char *block
     csv_set_blk_size(&parser, 4096);
     if (reader->answers)
         csv_set_space_func(&parser, never);
-    for (; size > 0 && !reader->builder.failed; size = fread(block, 1, BLOCK, file)) {
+    for (size_t bytes = 0; size > 0 && !reader->builder.failed; size = fread(block, 1, BLOCK, file)) {
         take_block(reader, &parser, take, block, block + size);
+        /* A pipe's size is not known beforehand, and empty lines are not rows. */
+        if ((bytes += size) > LARGEST_FILE || reader->builder.line > MOST_LINES)
+            builder_fail(&reader->builder,
+                         "the text passes the limit of 4 GB or %d lines. Read a sample of it.", MOST_LINES);
         if (csv_get_buffer_size(&parser) > 2 * (size_t)LONGEST_CELL)
             builder_fail(&reader->builder,
                          "a cell runs past the limit of %d bytes. Is a closing quote missing?", LONGEST_CELL);

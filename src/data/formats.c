@@ -10,8 +10,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const off_t LARGEST_FILE = (off_t)4 << 30;
-
 static struct sheet *refuse_old_workbook(const char *path, const struct file_options *options,
                                          struct error *error)
 {
@@ -64,7 +62,7 @@ static bool is_readable(FILE *file, const char *name, struct error *error)
         return true;
     if (S_ISDIR(status.st_mode))
         return fail(error, "%s is a folder. Name a file in it.", name);
-    if (status.st_size > LARGEST_FILE)
+    if ((size_t)status.st_size > LARGEST_FILE)
         return fail(error, "%s is larger than the limit of 4 GB. Read a sample of it.", name);
     return true;
 }

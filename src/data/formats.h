@@ -6,6 +6,8 @@
 
 #include <stdio.h>
 
+#define LARGEST_FILE ((size_t)4 << 30)
+
 /* NULL leaves each to be found from the file. */
 struct file_options {
     const char *encoding;

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BLOCK = 1 << 16, DEEPEST = 64, MOST_SHEETS = 1000, WIDEST_PADDING = 30 };
+enum { BLOCK = 1 << 16, LONGEST_TAG = 1 << 22, DEEPEST = 64, MOST_SHEETS = 1000, WIDEST_PADDING = 30 };
 static const zip_uint64_t LARGEST_PART = (zip_uint64_t)2 << 30;
 
 struct scan {
@@ -15,6 +15,7 @@ struct scan {
     void *context;
     GString *text;
     int depth;
+    zip_int64_t since_tag; /* bytes fed since an element last opened */
     bool gathering, phonetic, refused;
 };
 
@@ -36,6 +37,7 @@ static void open_element(void *context, const char *name, const char **attribute
 {
     struct scan *scan = context;
     name = local_name(name);
+    scan->since_tag = 0;
     if (++scan->depth > DEEPEST)
         XML_StopParser(scan->parser, false);
     if (scan->handler->holder && strcmp(name, scan->handler->holder) == 0)
@@ -72,12 +74,14 @@ static zip_uint64_t part_size(const struct workbook *book, const char *path)
     return path && zip_stat(book->zip, path, ZIP_FL_NOCASE, &status) == 0 ? status.size : 0;
 }
 
-static bool feed(XML_Parser parser, zip_file_t *file, zip_uint64_t size)
+/* The parser holds an unfinished tag whole, so one that never ends would fill the memory. */
+static bool feed(struct scan *scan, zip_file_t *file, zip_uint64_t size)
 {
+    XML_Parser parser = scan->parser;
     for (zip_int64_t got = 1; got > 0; size -= got) {
         void *block = XML_GetBuffer(parser, BLOCK);
         got = block ? zip_fread(file, block, BLOCK) : -1;
-        if (got < 0 || (zip_uint64_t)got > size ||
+        if (got < 0 || (zip_uint64_t)got > size || (scan->since_tag += got) > LONGEST_TAG ||
             XML_ParseBuffer(parser, (int)got, got == 0) != XML_STATUS_OK)
             return false;
     }
@@ -100,7 +104,7 @@ bool workbook_scan(const struct workbook *book, const char *path, const struct x
     XML_SetUserData(scan.parser, &scan);
     XML_SetElementHandler(scan.parser, open_element, close_element);
     XML_SetCharacterDataHandler(scan.parser, gather);
-    bool whole = feed(scan.parser, file, size);
+    bool whole = feed(&scan, file, size);
     XML_ParserFree(scan.parser);
     zip_fclose(file);
     return whole || (!scan.refused &&
@@ -111,6 +115,7 @@ struct contents {
     struct workbook *book;
     struct error *error;
     const char *shared_path, *styles_path;
+    GHashTable *unplaced; /* by relation: the number of a sheet that has no path yet */
     GHashTable *paddings; /* by number format */
     bool in_cell_styles;
 };
@@ -122,12 +127,14 @@ static const char *keep(struct workbook *book, const char *text)
 
 static void note_sheet(void *context, const char *element, const char **attributes)
 {
-    struct workbook *book = ((struct contents *)context)->book;
+    struct contents *contents = context;
+    struct workbook *book = contents->book;
     if (strcmp(element, "sheet") != 0 || book->sheets->len == MOST_SHEETS)
         return;
     struct worksheet sheet = {keep(book, xml_attribute(attributes, "name")),
-                              keep(book, xml_attribute(attributes, "id")),
                               .hidden = g_str_has_suffix(xml_attribute(attributes, "state"), "idden")};
+    g_hash_table_insert(contents->unplaced, (void *)keep(book, xml_attribute(attributes, "id")),
+                        GUINT_TO_POINTER(book->sheets->len));
     g_array_append_val(book->sheets, sheet);
 }
 
@@ -142,11 +149,9 @@ static void note_relation(void *context, const char *element, const char **attri
         contents->shared_path = keep(book, path + 1);
     if (g_str_has_suffix(xml_attribute(attributes, "Type"), "/styles"))
         contents->styles_path = keep(book, path + 1);
-    for (size_t s = 0; s < book->sheets->len; s++) {
-        struct worksheet *sheet = &g_array_index(book->sheets, struct worksheet, s);
-        if (strcmp(sheet->relation, xml_attribute(attributes, "Id")) == 0)
-            sheet->path = keep(book, path + 1);
-    }
+    gpointer index;
+    if (g_hash_table_steal_extended(contents->unplaced, xml_attribute(attributes, "Id"), NULL, &index))
+        g_array_index(book->sheets, struct worksheet, GPOINTER_TO_UINT(index)).path = keep(book, path + 1);
 }
 
 static bool add_shared(void *context, const char *element, const GString *text)
@@ -185,7 +190,8 @@ bool workbook_open(struct workbook *book, const char *path, struct error *error)
                     "%s is not a whole xlsx workbook. It may have been cut short; save or copy it again.",
                     path);
     g_autoptr(GHashTable) paddings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    struct contents contents = {book, error, .paddings = paddings};
+    g_autoptr(GHashTable) unplaced = g_hash_table_new(g_str_hash, g_str_equal);
+    struct contents contents = {book, error, .unplaced = unplaced, .paddings = paddings};
     return workbook_scan(book, "xl/workbook.xml", &(struct xml_handler){.open = note_sheet}, &contents,
                          error) &&
            workbook_scan(book, "xl/_rels/workbook.xml.rels", &(struct xml_handler){.open = note_relation},

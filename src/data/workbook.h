@@ -8,7 +8,7 @@
 #include <zip.h>
 
 struct worksheet {
-    const char *name, *relation, *path;
+    const char *name, *path;
     bool hidden;
 };
 

@@ -63,9 +63,7 @@ static void put_number(struct reader *reader, double number)
 static void put_cell(struct reader *reader, const char *text)
 {
     struct builder *builder = &reader->builder;
-    /* Empty rows are absent from the file. */
-    for (; builder->line < reader->row && !builder->failed; builder->line++)
-        builder_end_row(builder);
+    builder_skip_to(builder, reader->row); /* empty rows are absent from the file */
     const GPtrArray *shared = reader->book->shared;
     double number;
     if (!*text)

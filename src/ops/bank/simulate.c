@@ -1,5 +1,6 @@
 /* The `simulate` operation. Its result has the facet "sheet", and so serves wherever a file of answers does.
  */
+#include "base/memory.h"
 #include "base/text.h"
 #include "data/cell.h"
 #include "model/bank/simulation.h"
@@ -138,6 +139,10 @@ static bool make_plan(const struct request *request, const struct bank *bank, st
         return fail_usage(error, "theta and gains are for a model of one trait, and this has %zu.",
                           bank->traits);
     size_t columns = ++plan->occasions * bank->items;
+    /* Once as drawn, and once more in the table of persons. */
+    if (!memory_allows(2.0 * sizeof(double) * (double)(plan->persons * plan->occasions * bank->traits),
+                       "These people's traits", "Draw fewer people.", error))
+        return false;
     return (columns < MOST_COLUMNS && columns * plan->persons <= MOST_ANSWERS) ||
            fail_usage(error,
                       "%zu people by %zu items is over the limit of %d items or %d answers. Draw fewer.",

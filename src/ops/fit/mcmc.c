@@ -1,6 +1,7 @@
 /* The `mcmc` and `extend` operations. */
 #include "ops/fit/outcome.h"
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "estimate/keeping.h"
 #include "estimate/mcmc/keeping.h"
@@ -15,9 +16,6 @@
 #include <stdio.h>
 
 enum { MOST_DRAWS = 1000000 };
-
-/* Each stored value takes 8 bytes. */
-static const double MOST_STORED = 1e9;
 
 static const struct sampler *const samplers[] = {&sampler_nuts, &sampler_metropolis};
 
@@ -58,10 +56,7 @@ static bool fits_in_memory(const struct model *model, size_t chains, size_t iter
     if (model->coordinates == 0)
         return fail(error, "Every parameter is fixed, so there is nothing to sample. Use fit.");
     double stored = (double)model->parameters * (double)chains * (double)iterations;
-    return stored <= MOST_STORED ||
-           fail(error,
-                "These draws could take %.0f GB, and the limit is %.0f GB. Ask for fewer draws or chains.",
-                stored * 8e-9, MOST_STORED * 8e-9);
+    return memory_allows(stored * 2 * sizeof(float), "These draws", "Ask for fewer draws or chains.", error);
 }
 
 static struct mcmc_settings settings_of(const struct request *request)

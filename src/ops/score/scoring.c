@@ -1,5 +1,6 @@
 #include "ops/score/scoring.h"
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "estimate/checks/testing.h"
 
@@ -99,13 +100,23 @@ static void note_prior(const struct scoring *scoring, struct result *result)
                                                 : "independent standard normal traits");
 }
 
+static bool check_memory(const struct scoring *scoring, struct error *error)
+{
+    const struct crowd *crowd = &scoring->crowd;
+    /* Each number is held once as found, and once more in its table. */
+    size_t each = 2 * (scoring->methods * sizeof(struct ability) + scoring->plausible * sizeof(double));
+    return memory_allows((double)(crowd->persons * crowd->occasions * crowd->bank->traits * each),
+                         "These scores",
+                         "Ask for fewer plausible values or methods, or score the file in parts.", error);
+}
+
 bool scoring_configure(struct scoring *scoring, const struct request *request, struct result *result,
                        struct error *error)
 {
     size_t given;
     const char *prior = request_text(request, "prior");
     if (!choose_methods(scoring, request, error) || (prior && !choose_prior(scoring, prior, error)) ||
-        !request_numbers(request, "scale", 2, scoring->scale, &given, error))
+        !request_numbers(request, "scale", 2, scoring->scale, &given, error) || !check_memory(scoring, error))
         return false;
     if ((scoring->scaled = given > 0) && (given < 2 || scoring->scale[1] == 0))
         return fail_usage(
