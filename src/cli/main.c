@@ -5,12 +5,14 @@
 #include "script/definitions.h"
 #include "script/lesson.h"
 #include "store/help.h"
+#include "term/signals.h"
 #include "term/term.h"
 
 #include <gsl/gsl_errno.h>
 #include <locale.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char VERSION[] = "0.1.0";
 
@@ -127,11 +129,25 @@ static enum status refuse(const char *word, bool openable)
     return report_error(&error);
 }
 
+/* GLib ends the program when memory runs out. What it says would be lost with the workbench's screen. */
+static void last_words(const char *domain, GLogLevelFlags level, const char *message, void *context)
+{
+    if (level & G_LOG_LEVEL_ERROR)
+        signals_restore_terminal();
+    if (strstr(message, "failed to allocate")) {
+        fputs("ogive: out of memory. Use fewer people, items, draws or threads, or allow more memory.\n",
+              stderr);
+        _exit(STATUS_FAILED);
+    }
+    g_log_default_handler(domain, level, message, context);
+}
+
 int main(int argc, char **argv)
 {
     /* Only the character set: under another LC_NUMERIC, 1.5 would be read as 1. */
     setlocale(LC_CTYPE, "");
     gsl_set_error_handler_off();
+    g_log_set_default_handler(last_words, NULL);
     if (argc < 2)
         return workbench_run(NULL);
     const struct operation *operation = operation_find(argv[1]);

@@ -1,6 +1,8 @@
 #include "term/input.h"
 
 #include <curses.h>
+#include <stdlib.h>
+#include <wchar.h>
 
 enum {
     PASTE_START = KEY_MAX + 1000,
@@ -68,11 +70,25 @@ void input_start(void)
     }
 }
 
+/* As get_wch. In the C locale that would take a byte past ASCII for the start of a character, and swallow the
+ * keys that follow it. */
+static int read_character(wint_t *c)
+{
+    enum { REPLACEMENT = 0xFFFD };
+    if (MB_CUR_MAX > 1)
+        return get_wch(c);
+    int byte = getch();
+    if (byte == ERR)
+        return ERR;
+    *c = byte >= KEY_MIN ? (wint_t)byte : btowc(byte) == WEOF ? REPLACEMENT : btowc(byte);
+    return byte >= KEY_MIN ? KEY_CODE_YES : OK;
+}
+
 static struct key read_paste(GString *buffer)
 {
     wint_t c;
     timeout(PASTE_WAIT);
-    for (int kind, last = 0; (kind = get_wch(&c)) != ERR && !(kind == KEY_CODE_YES && c == PASTE_END);
+    for (int kind, last = 0; (kind = read_character(&c)) != ERR && !(kind == KEY_CODE_YES && c == PASTE_END);
          last = (int)c)
         if (kind == OK && c != 0 && !(c == '\n' && last == '\r'))
             g_string_append_unichar(buffer, c == '\r' ? '\n' : c);
@@ -108,7 +124,7 @@ static struct key decode(int kind, wint_t c, GString *buffer)
 /* Skips the rest of a control sequence that curses does not know, which would otherwise be typed. */
 static void skip_sequence(void)
 {
-    for (wint_t c; get_wch(&c) == OK && c < '@';)
+    for (wint_t c; read_character(&c) == OK && c < '@';)
         ;
 }
 
@@ -116,7 +132,7 @@ static void skip_sequence(void)
 static struct key read_after_escape(GString *buffer)
 {
     wint_t c;
-    int kind = get_wch(&c);
+    int kind = read_character(&c);
     if (kind == OK && c == '[') {
         skip_sequence();
         return (struct key){0};
@@ -136,7 +152,7 @@ bool input_read(struct key *key, GString *buffer)
 {
     do {
         wint_t c;
-        int kind = get_wch(&c);
+        int kind = read_character(&c);
         if (kind == ERR)
             return false;
         *key = kind == OK && c == ESCAPE ? read_after_escape(buffer) : decode(kind, c, buffer);

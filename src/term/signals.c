@@ -23,10 +23,18 @@ static void note(int number)
 }
 
 /* Curses is not safe here, so this replays what was prepared. */
+void signals_restore_terminal(void)
+{
+    if (!*last_words)
+        return;
+    ssize_t written G_GNUC_UNUSED = write(STDOUT_FILENO, last_words, strlen(last_words));
+    *last_words = 0;
+    tcsetattr(STDIN_FILENO, TCSANOW, &shell_modes);
+}
+
 static void crash(int number)
 {
-    ssize_t written G_GNUC_UNUSED = write(STDOUT_FILENO, last_words, strlen(last_words));
-    tcsetattr(STDIN_FILENO, TCSANOW, &shell_modes);
+    signals_restore_terminal();
     sigaction(number, &before[number], NULL);
     raise(number);
 }
@@ -59,6 +67,7 @@ void signals_set_farewell(const char *farewell)
 
 void signals_release(void)
 {
+    *last_words = 0;
     handle(endings, G_N_ELEMENTS(endings), NULL, 0);
     handle(notices, G_N_ELEMENTS(notices), NULL, 0);
     handle(crashes, G_N_ELEMENTS(crashes), NULL, 0);

@@ -8,6 +8,8 @@ void signals_catch(struct session *session);
 /* Call once curses has started. `farewell` is what puts the terminal's screen back. */
 void signals_set_farewell(const char *farewell);
 void signals_release(void);
+/* For a sudden end. Does nothing unless the workbench has the terminal. */
+void signals_restore_terminal(void);
 
 /* Whether that signal has come since the last call. */
 bool signals_take(int number);

@@ -2,6 +2,7 @@
 #include "support/test.h"
 
 #include <signal.h>
+#include <unistd.h>
 
 #define TMUX "tmux -u -S ~/socket "
 
@@ -54,8 +55,11 @@ TEST(the_terminal_is_restored_on_every_way_out)
     const struct {
         int signal;
         const char *status;
-    } endings[] = {
-        {0, "status 0."}, {SIGTERM, "status 143."}, {SIGHUP, "status 129."}, {SIGABRT, "status 134."}};
+    } endings[] = {{0, "status 0."},
+                   {SIGTERM, "status 143."},
+                   {SIGHUP, "status 129."},
+                   {SIGABRT, "status 134."},
+                   {SIGQUIT, "status 131."}};
     open_terminal();
     for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
         launch("");
@@ -108,6 +112,51 @@ TEST(a_plain_terminal_gets_ascii_and_no_colour)
     CHECK_CONTAINS(styled, "7m");
     CHECK(!g_regex_match_simple("[[;][34][0-8][;m]", styled, 0, 0));
     test_shell(TMUX "kill-server");
+}
+
+/* Fits a model from the console, and quits. */
+static void check_usable(const char *environment)
+{
+    open_terminal();
+    launch(environment);
+    test_shell(TMUX "send M-7 'é = 1' C-u 'print(\"got \" .. ogive.fit(\"lsat7\").summary.loglik)' Enter");
+    await("got -2664.9");
+    test_shell(TMUX "send M-1");
+    await("[1 Data]");
+    test_shell(TMUX "send q");
+    await("Quit");
+    test_shell(TMUX "send y");
+    await("status 0.");
+    check_restored();
+    test_shell(TMUX "kill-server");
+}
+
+TEST(in_the_c_locale_a_letter_past_ascii_swallows_no_keys)
+{
+    check_usable("LC_ALL=C");
+}
+
+TEST(a_vt100_will_do)
+{
+    check_usable("TERM=vt100");
+}
+
+TEST(a_german_locale_leaves_the_decimal_points)
+{
+    static const char GERMAN[] = "LOCPATH=$HOME LC_ALL=de_DE";
+    CHECK(test_shell("localedef -i de_DE -f ISO-8859-1 ~/de_DE").status == 0);
+    CHECK_TEXT(test_shell("%s locale decimal_point", GERMAN).out, ",\n");
+    CHECK_CONTAINS(test_shell("%s ogive fit lsat7 --fix 'b[item1]=-1.5' --format csv", GERMAN).out, ",-1.5,");
+    check_usable(GERMAN);
+}
+
+TEST(a_home_that_cannot_be_written_stops_nothing)
+{
+    /* Without its capabilities, root is bound by a folder's mode like anyone. */
+    const char *plain =
+        getuid() ? "HOME=~/locked" : "HOME=~/locked setpriv --bounding-set -all --inh-caps -all";
+    CHECK(test_shell("mkdir -m 555 ~/locked && ! %s touch ~/locked/file", plain).status == 0);
+    check_usable(plain);
 }
 
 static const char *wakings(void)
