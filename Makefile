@@ -11,6 +11,8 @@
 # make lint         clang-format, clang-tidy, luacheck and mandoc; `make format` mends the layout
 # make bench        time Ogive, beside its peers where they are installed
 # make coverage     check that 95% intervals cover 95%, which takes minutes
+# make fuzz         feed each parser changed inputs for ten minutes; ONLY=bank picks one
+# make stress       press 100,000 random keys in the workbench, under each sanitizer
 # Each installs the system packages it lacks, unless OGIVE_NO_INSTALL=1.
 
 COMPILE := $(MAKE) --no-print-directory -f .make/compile.mk $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
@@ -23,7 +25,8 @@ SOURCE_DATE_EPOCH ?= $(shell git log -1 --format=%ct 2>/dev/null || stat -c %Y M
 DISTRIBUTED = .ci .clang-format .clang-tidy .gitignore .luacheckrc .make CHANGELOG.md LICENSE Makefile README.md \
               datasets lua man src tests themes
 
-.PHONY: all run install uninstall dist deb test check examples installcheck slurm lint format bench coverage clean
+.PHONY: all run install uninstall dist deb test check examples installcheck slurm lint format bench coverage \
+        fuzz stress clean
 
 all:
 	@.make/packages build
@@ -93,6 +96,18 @@ bench: all
 coverage: all
 	@$(COMPILE) build/release/run-coverage
 	@build/release/run-coverage $(ONLY)
+
+fuzz: all
+	@.make/packages fuzz
+	@$(COMPILE) FLAVOUR=fuzz CC=clang build/fuzz/run-fuzz
+	@tests/fuzz/run $(ONLY)
+
+stress:
+	@.make/packages build
+	@$(COMPILE) FLAVOUR=asan build/asan/run-stress
+	@$(COMPILE) FLAVOUR=tsan build/tsan/run-stress
+	@G_SLICE=always-malloc build/asan/run-stress
+	@G_SLICE=always-malloc setarch -R build/tsan/run-stress
 
 clean:
 	rm -rf build

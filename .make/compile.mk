@@ -10,6 +10,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wundef -Wvla -Wpointer-arith -Wwr
 release_FLAGS := -O2
 asan_FLAGS := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 tsan_FLAGS := -O1 -fsanitize=thread
+fuzz_FLAGS := $(asan_FLAGS) -fsanitize=fuzzer-no-link -Wno-pass-failed
 
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Isrc -Itests -fopenmp-simd $(WARNINGS) \
             $(patsubst -I%,-isystem %,$(filter -I%,$(shell pkg-config --cflags $(LIBRARIES))))
@@ -17,7 +18,7 @@ FLAGS := -g -pthread -fPIC -fvisibility=hidden -fno-math-errno -fno-trapping-mat
 LINK := -Wl,--as-needed,-z,relro $(LDFLAGS) $(shell pkg-config --libs $(LIBRARIES)) -lreadline -lcsv -lreadstat -lm
 
 SOURCES := $(sort $(shell find src -name '*.c'))
-TEST_SOURCES := $(sort $(shell find tests -name '*.c' -not -path 'tests/bench/*'))
+TEST_SOURCES := $(sort $(shell find tests -name '*.c' -not -path 'tests/bench/*' -not -path 'tests/fuzz/*_main.c'))
 BUNDLED := $(sort $(shell find datasets lua themes -type f -not -name README.md -not -name ".*"))
 ALL_OBJECTS := $(SOURCES:%.c=$(OUT)/%.o) $(OUT)/bundle.o
 OBJECTS := $(filter-out $(OUT)/src/module/%,$(ALL_OBJECTS))
@@ -34,7 +35,10 @@ tests: program $(OUT)/run-tests
 $(OUT)/ogive: $(OBJECTS)
 $(OUT)/run-tests: $(filter-out %/cli/main.o,$(OBJECTS)) $(TEST_OBJECTS)
 $(OUT)/run-coverage: $(filter-out %/cli/main.o,$(OBJECTS)) $(addprefix $(OUT)/tests/,bench/coverage.o support/test.o support/operate.o support/banks.o)
-$(OUT)/ogive $(OUT)/run-tests $(OUT)/run-coverage:
+$(OUT)/run-stress: $(filter-out %/cli/main.o,$(OBJECTS)) $(addprefix $(OUT)/tests/,fuzz/stress_main.o support/test.o support/drive.o)
+$(OUT)/run-fuzz: $(filter $(MODULE_OBJECTS) %/cli/command.o %/cli/interrupt.o,$(OBJECTS)) $(addprefix $(OUT)/tests/fuzz/,fuzz_main.o targets.o)
+$(OUT)/run-fuzz: LINK += -fsanitize=fuzzer
+$(OUT)/ogive $(OUT)/run-tests $(OUT)/run-coverage $(OUT)/run-stress $(OUT)/run-fuzz:
 	@echo "  link $@"
 	@$(CC) $(FLAGS) $^ $(LINK) -o $@
 
@@ -69,4 +73,4 @@ $(OUT)/%.tidy: %.c $(OUT)/%.o .clang-tidy
 	@touch $@
 
 .SECONDARY:
--include $(ALL_OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d) $(OUT)/tests/bench/coverage.d
+-include $(ALL_OBJECTS:.o=.d) $(TEST_OBJECTS:.o=.d) $(OUT)/tests/bench/coverage.d $(wildcard $(OUT)/tests/fuzz/*_main.d)

@@ -1,0 +1,177 @@
+#include "fuzz/targets.h"
+
+#include "cli/command.h"
+#include "ops/bank/source.h"
+#include "ops/picture.h"
+#include "ops/read.h"
+#include "ops/score/scoring.h"
+#include "store/export.h"
+
+#include <string.h>
+#include <zip.h>
+
+enum { MOST_PARTS = 6 };
+
+static const char DIVIDER[] = "\n%%\n";
+
+static const char *as_file(const char *name, struct fuzz_part part)
+{
+    FILE *file = fopen(name, "we");
+    g_assert(file);
+    fwrite(part.bytes, 1, part.size, file);
+    fclose(file);
+    return name;
+}
+
+/* Without slashes no word can name a file outside the current folder. */
+static char **lines_of(struct fuzz_part part)
+{
+    g_autofree char *text = g_strndup(part.bytes, part.size);
+    return g_strsplit(g_strdelimit(text, "/", '_'), "\n", 0);
+}
+
+/* Takes over `request`. The lines of `options` read NAME=VALUE, and those that are refused are passed over.
+ */
+static struct result *run(struct request *request, struct fuzz_part options)
+{
+    struct error error = {0};
+    g_auto(GStrv) lines = lines_of(options);
+    for (char **line = lines; *line; line++) {
+        g_auto(GStrv) sides = g_strsplit(*line, "=", 2);
+        if (sides[0] && sides[1])
+            request_set(request, sides[0], sides[1], &error);
+    }
+    *error.message = 0;
+    struct result *result = request->operation->run(request, &error);
+    g_assert(result || *error.message);
+    request_free(request);
+    return result;
+}
+
+static struct request *request_on(const struct operation *operation, const char *file, struct result *input)
+{
+    struct request *request = request_new(operation);
+    request_set_input(request, file, input);
+    return request;
+}
+
+static bool write_out(struct result *result, const char *format, const char *table, GString *text)
+{
+    struct error error;
+    return export_result(&(struct sink){text, NULL}, result, export_format(format, NULL, &error), table,
+                         &error);
+}
+
+/* What was accepted must be fit for use: makes every table, prints the result and releases it. */
+static bool use(struct result *result)
+{
+    if (!result)
+        return false;
+    for (size_t t = 0; t < result_table_count(result); t++)
+        result_table(result, result_table_at(result, t)->name, &(struct error){0});
+    g_autoptr(GString) text = g_string_new("");
+    write_out(result, "text", NULL, text);
+    g_assert(g_utf8_validate(text->str, text->len, NULL) && !strchr(text->str, '\033'));
+    result_release(result);
+    return true;
+}
+
+/* Options, then responses. Describing them takes several times as long as reading, so it is done less often.
+ */
+static bool feed_data(const struct fuzz_part *part)
+{
+    const struct operation *operation = part[1].size % 8 ? &read_operation : &describe_operation;
+    return use(run(request_on(operation, as_file("data.csv", part[1]), NULL), part[0]));
+}
+
+/* Options, a key, then responses. */
+static bool feed_key(const struct fuzz_part *part)
+{
+    struct request *request = request_on(&read_operation, as_file("data.csv", part[2]), NULL);
+    request_set(request, "key", as_file("key.csv", part[1]), &(struct error){0});
+    return use(run(request, part[0]));
+}
+
+/* A bank as CSV or JSON, from which a few people are then simulated. */
+static bool feed_bank(const struct fuzz_part *part)
+{
+    static const char FEW[] = "persons=3\nseed=1";
+    struct result *bank = run(request_on(&bank_operation, as_file("bank", part[0]), NULL), part[1]);
+    if (!bank)
+        return false;
+    use(run(request_on(&simulate_operation, NULL, bank), (struct fuzz_part){FEW, strlen(FEW)}));
+    g_autoptr(GString) json = g_string_new("");
+    write_out(bank, "json", NULL, json);
+    return use(bank);
+}
+
+/* Options, then the XML of a workbook. It is zipped here, or checksums would stop every change. */
+static bool feed_xlsx(const struct fuzz_part *part)
+{
+    static const char *const paths[MOST_PARTS - 1] = {"xl/workbook.xml", "xl/_rels/workbook.xml.rels",
+                                                      "xl/sharedStrings.xml", "xl/styles.xml",
+                                                      "xl/sheet.xml"};
+    zip_t *zip = zip_open("data.xlsx", ZIP_CREATE | ZIP_TRUNCATE, NULL);
+    for (size_t p = 0; p < G_N_ELEMENTS(paths); p++) {
+        zip_source_t *source = zip_source_buffer(zip, part[p + 1].bytes, part[p + 1].size, 0);
+        zip_set_file_compression(zip, zip_file_add(zip, paths[p], source, 0), ZIP_CM_STORE, 0);
+    }
+    zip_close(zip);
+    return use(run(request_on(&read_operation, "data.xlsx", NULL), part[0]));
+}
+
+static const struct operation *rehearsed;
+
+/* Goes as far as the options are read, and stops short of long work. */
+static struct result *rehearse(const struct request *request, struct error *error)
+{
+    struct request real = *request;
+    real.operation = rehearsed;
+    if (rehearsed->plan || rehearsed->run)
+        return (rehearsed->plan ? rehearsed->plan : rehearsed->run)(&real, error);
+    void *state = rehearsed->task->start(&real, error);
+    if (state)
+        rehearsed->task->free(state);
+    return state ? result_new("plan", "started") : NULL;
+}
+
+/* A command line with a word on each line, then the files data.csv and bank.csv for it to name. */
+static bool feed_options(const struct fuzz_part *part)
+{
+    g_auto(GStrv) words = lines_of(part[0]);
+    /* A study is a Lua program, so it is not for the fuzzer to choose one. */
+    if (!words[0] || strcmp(words[0], "study") == 0 || !(rehearsed = operation_find(words[0])))
+        return false;
+    as_file("data.csv", part[1]);
+    as_file("bank.csv", part[2]);
+    struct operation rehearsal = *rehearsed;
+    rehearsal.run = rehearse;
+    rehearsal.task = NULL;
+    return command_run(&rehearsal, words + 1) == STATUS_DONE;
+}
+
+static const struct fuzz_target targets[] = {
+    {"data", feed_data},  {"key", feed_key},   {"bank", feed_bank},
+    {"model", feed_bank}, {"xlsx", feed_xlsx}, {"options", feed_options},
+};
+
+const struct fuzz_target *fuzz_target_find(const char *name)
+{
+    g_autofree char *stem = g_strndup(name, strcspn(name, "-"));
+    for (size_t t = 0; t < G_N_ELEMENTS(targets); t++)
+        if (strcmp(targets[t].name, stem) == 0)
+            return &targets[t];
+    return NULL;
+}
+
+bool fuzz_feed(const struct fuzz_target *target, const char *bytes, size_t size)
+{
+    struct fuzz_part part[MOST_PARTS];
+    const char *end = bytes + size;
+    for (size_t p = 0; p < MOST_PARTS; p++) {
+        const char *divider = memmem(bytes, end - bytes, DIVIDER, strlen(DIVIDER));
+        part[p] = (struct fuzz_part){bytes, (divider ? divider : end) - bytes};
+        bytes = divider ? divider + strlen(DIVIDER) : end;
+    }
+    return target->feed(part);
+}
