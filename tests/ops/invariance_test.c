@@ -223,7 +223,8 @@ TEST(the_path_is_invariant)
     check_invariance((struct analysis){"path", "group=sex seed=1", BINARY, NULL});
 }
 
-TEST(scores_are_invariant)
+TEST(scores_and_adaptive_tests_are_invariant)
 {
+    check_invariance((struct analysis){"cat", "max_items=4 seed=1", BINARY, "model=2pl"});
     check_invariance((struct analysis){"score", "method=eap,map,wle,ml", MIXED, "model=2pl"});
 }
