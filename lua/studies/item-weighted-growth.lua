@@ -17,7 +17,7 @@ local function draw_bank(c, r)
     local bank = {}
     for i = 1, tonumber(binary) do
         local slope = c.simulation == 2 and r.uniform(0.5, 1.5) or 1
-        bank[i] = { item = "d" .. i, model = c.simulation == 2 and "2pl" or "rasch", a = slope, b = r.normal() }
+        bank[i] = { item = "d" .. i, model = slope == 1 and "rasch" or "2pl", a = slope, b = r.normal() }
     end
     for i = 1, tonumber(others) do
         bank[#bank + 1] = { item = "p" .. i, model = "pcm", a = 1, b1 = r.normal(-1.5, 0.2),
@@ -63,7 +63,8 @@ local function errors(name, title, where, by, fields)
         columns = { "bias = bias" .. fields, "rmse = rmse" .. fields, "rmsd = error_sd" .. fields } }
 end
 
-local ABILITY, GAIN, BY_LEVEL = "(estimate, theta)", "(estimated_gain, gain)", { "test", "theta", "method" }
+local ABILITY, GAIN = "(estimate, theta)", "(estimated_gain, gain)"
+local BY_LEVEL, BY_GAIN = { "test", "theta", "method" }, { "test", "gain", "method" }
 local SOME_LEVELS = { -4, -3, 0, 3, 4 }
 local tables = {
     { name = "correlation", title = "Table 1: correlation with the true initial ability and gain",
@@ -76,16 +77,17 @@ local tables = {
     errors("ability_20d10p", "From simulation 2: one occasion, with 2PL items",
         { simulation = 2, test = "20d+10p", theta = SOME_LEVELS }, { "theta", "method" }, ABILITY),
     errors("initial", "Tables 2, 4 and 6, for every test", { simulation = 1 }, BY_LEVEL, ABILITY),
-    errors("gain", "Tables 3, 5 and 7, for every test", { simulation = 1 }, { "test", "gain", "method" }, GAIN),
+    errors("gain", "Tables 3, 5 and 7, for every test", { simulation = 1 }, BY_GAIN, GAIN),
     errors("gain_by_level", "The gain at each initial ability", { simulation = 1 }, BY_LEVEL, GAIN),
     errors("ability", "Simulation 2, for every test", { simulation = 2 }, BY_LEVEL, ABILITY),
 }
 
+local ESTIMATED = { initial = "initial ability", gain_by_level = "the gain", ability = "ability" }
 local figures = {}
-for _, drawn in ipairs { { "initial", "initial ability" }, { "gain_by_level", "the gain" }, { "ability", "ability" } } do
+for _, name in ipairs { "initial", "gain_by_level", "ability" } do
     for _, test in ipairs { "20d+10p", "15d+15p", "10d+20p" } do
-        figures[#figures + 1] = { name = "figure" .. #figures + 3, title = ("RMSE of %s, %s"):format(drawn[2], test),
-            table = drawn[1], where = { test = test }, x = "theta", y = "rmse" }
+        figures[#figures + 1] = { name = "figure" .. #figures + 3, table = name, where = { test = test },
+            title = ("RMSE of %s, %s"):format(ESTIMATED[name], test), x = "theta", y = "rmse" }
     end
 end
 

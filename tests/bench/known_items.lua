@@ -12,7 +12,8 @@ local function bank(design)
     local items = {}
     for i = 1, design.items do
         local model, groups = i == 1 and design.odd or design.model, design.groups or 0
-        local item = { item = "q" .. i, model = model, D = 1, c = model == "3pl" and uniform(0.1, 0.3) or nil }
+        local item = { item = "q" .. i, model = model, D = 1 }
+        item.c = model == "3pl" and uniform(0.1, 0.3) or nil
         local slope, place = (model == "rasch" or model == "pcm") and 1 or uniform(0.7, 2), uniform(-2.5, 2.5)
         local steps = (model == "graded" or model:find("pcm")) and (design.categories or 5) - 1
         item[groups > 0 and "a1" or "a"] = slope
@@ -78,7 +79,8 @@ for _, case in ipairs {
     end)
 end
 
-ONE = "mfi:eap mfi:map mfi:wle mfi:iwle mpwi:eap mepv:eap kl:eap near_b:eap stratified:eap random:eap fixed:eap"
+ONE = "mfi:eap mfi:map mfi:wle mfi:iwle mpwi:eap mepv:eap kl:eap near_b:eap stratified:eap"
+    .. " random:eap fixed:eap"
 SEVERAL = "d:map d:eap d:ml a:map ds:map e:map trace:map kl:map"
 for _, case in ipairs {
     { "2pl", model = "2pl" },

@@ -189,10 +189,12 @@ INLINE void find_graded(const struct pack_run *run, const double *predictor, con
 INLINE void find_terms(const struct pack_run *run, const double *predictor, const double *intercept,
                        struct pack_terms *terms)
 {
-    if (run->curve == CURVE_GRADED)
-        find_graded(run, predictor, intercept, terms);
-    else
-        find_partial_credit(run, predictor, intercept, terms);
+    switch (run->curve) {
+    case CURVE_GRADED: find_graded(run, predictor, intercept, terms); break;
+    case CURVE_LOGISTIC:
+    case CURVE_GUESSING: /* which have loops of their own */
+    case CURVE_PARTIAL_CREDIT: find_partial_credit(run, predictor, intercept, terms); break;
+    }
 }
 
 WITH_VECTOR_CLONES void pack_find_terms(const struct pack *pack, const struct pack_run *run, size_t from,
