@@ -97,6 +97,7 @@ static guint subject_of(const struct table *table, size_t row)
         if (table->column[c]->texts && g_strv_contains(naming, table->column[c]->name)) {
             g_autofree char *name =
                 unmarked(table->column[c]->texts[row] ? table->column[c]->texts[row] : "");
+            name[strcspn(name, "-")] = 0; /* the copies of a row are one subject */
             guint hash = g_str_hash(name);
             subject += hash * hash;
         }
