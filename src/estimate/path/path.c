@@ -16,6 +16,11 @@ struct path *path_of(const struct walk *walk)
     return path;
 }
 
+struct path *path_copy(const struct path *path)
+{
+    return g_memdup2(path, sizeof *path + path->stops * sizeof *path->stop);
+}
+
 double criterion_at(enum criterion criterion, const struct stop *stop, double people)
 {
     if (criterion == CRITERION_CV)

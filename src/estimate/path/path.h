@@ -15,8 +15,9 @@ struct path {
     struct stop stop[];
 };
 
-/* The caller frees it with g_free. */
+/* The caller frees these with g_free. */
 struct path *path_of(const struct walk *walk);
+struct path *path_copy(const struct path *path);
 
 enum criterion { CRITERION_AIC, CRITERION_BIC, CRITERION_CV, CRITERIA };
 
