@@ -71,29 +71,36 @@ local function as_table(source, options)
     return type(data[1]) == "table" and type(data[1].y) == "table" and join_series(data, options) or data
 end
 
-local function plot_arguments(source, options, more)
+-- Runs an operation, with the shell's `output` and `format` among its options.
+local function run(operation, options, ...)
+    local arguments, output, format = table.pack(...), options.output, options.format
+    options.output, options.format = nil, nil
+    arguments[arguments.n + 1] = options
+    local result = operation(table.unpack(arguments, 1, arguments.n + 1))
+    if output or format then
+        result:write(output, { format = format })
+    end
+    return result
+end
+
+local plot, report = ogive.plot, ogive.report
+
+function ogive.plot(source, options, more)
     if type(source) == "table" and is_numbers(options) then
         source, options = { x = source, y = options }, more
     end
-    options = type(options) == "table" and copy(options, {}) or options or {}
-    return type(options) == "table" and as_table(source, options) or source, options
-end
-
--- The operation, with the shell's `output` and `format` among its options.
-local function writing(operation, arrange)
-    return function(...)
-        local source, options = arrange(...)
-        local output, format
-        if type(options) == "table" then
-            options = copy(options, {})
-            output, format, options.output, options.format = options.output, options.format, nil, nil
-        end
-        local result = operation(source, options)
-        if output or format then
-            result:write(output, { format = format })
-        end
-        return result
+    if options ~= nil and type(options) ~= "table" then
+        return plot(source, options)
     end
+    options = copy(options or {}, {})
+    return run(plot, options, as_table(source, options))
 end
 
-ogive.plot = writing(ogive.plot, plot_arguments)
+function ogive.report(...)
+    local arguments = table.pack(...)
+    local last = arguments[arguments.n]
+    if arguments.n < 2 or type(last) ~= "table" then
+        return report(...)
+    end
+    return run(report, copy(last, {}), table.unpack(arguments, 1, arguments.n - 1))
+end

@@ -2,11 +2,14 @@
 
 #include "base/text.h"
 #include "cli/interrupt.h"
+#include "ops/foresight.h"
+#include "ops/plot/drawing.h"
 #include "ops/spell.h"
 #include "store/export.h"
 #include "store/help.h"
 
 #include <string.h>
+#include <unistd.h>
 
 enum { FORMAT, TABLE, OUTPUT, OUTPUT_OPTIONS };
 
@@ -141,7 +144,17 @@ static bool check_output(struct command *command, struct error *error)
     if (g_strcmp0(command->output[OUTPUT], "-") == 0)
         command->output[OUTPUT] = NULL;
     const char *path = command->output[OUTPUT];
+    const struct operation *operation = command->request->operation;
     command->format = export_format(command->output[FORMAT], path, error);
+    if (operation == &report_operation && command->format == &text_format && !command->output[FORMAT]) {
+        if (!path && isatty(STDOUT_FILENO))
+            return fail_usage(error, "A report is a web page. Name its file: --output report.html.");
+        command->format = &html_format;
+    }
+    const char *table = command->output[TABLE];
+    if (command->format && command->format->holds != HOLDS_FIGURE && table &&
+        !foresight_check_table(operation, table, error))
+        return false;
     return command->format && (!path || export_check_path(path, command->request, error));
 }
 

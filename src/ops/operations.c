@@ -11,11 +11,8 @@
 extern const struct operation study_operation;
 
 const struct operation *const operations[] = {
-    &read_operation,      &describe_operation, &fit_operation,
-    &mcmc_operation,      &extend_operation,   &compare_operation,
-    &path_operation,      &pick_operation,     &refit_operation,
-    &bank_operation,      &simulate_operation, &score_operation,
-    &growth_operation,    &cat_operation,      &cat_compare_operation,
-    &cat_start_operation, &plot_operation,     &study_operation,
-    NULL,
+    &read_operation,      &describe_operation, &fit_operation,    &mcmc_operation,  &extend_operation,
+    &compare_operation,   &path_operation,     &pick_operation,   &refit_operation, &bank_operation,
+    &simulate_operation,  &score_operation,    &growth_operation, &cat_operation,   &cat_compare_operation,
+    &cat_start_operation, &plot_operation,     &report_operation, &study_operation, NULL,
 };

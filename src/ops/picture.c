@@ -76,6 +76,15 @@ const struct table *result_picture_table(struct result *result, const struct pic
     return found;
 }
 
+size_t result_usual_row(const struct result *result, const struct table *table)
+{
+    double lambda = table_number(result->summary, "lambda", 0);
+    for (size_t row = 0; table_find(table, "lambda") && row < table->rows; row++)
+        if (table_number(table, "lambda", row) == lambda)
+            return row;
+    return 0;
+}
+
 void plot_add_to_recipe(struct plot *plot, const char *option, const char *value)
 {
     if (!value)

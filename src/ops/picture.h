@@ -38,6 +38,9 @@ const struct table *result_picture_table(struct result *result, const struct pic
 /* For a maker that has its picture ready: makes `plot` a copy of it. */
 void plot_assign(struct plot *plot, const struct plot *ready);
 
+/* The row to draw when none is named: that of the lambda which a path chose, or else the first. */
+size_t result_usual_row(const struct result *result, const struct table *table);
+
 /* Says which result a plot shows, and so gives it the caution. `picture` is the name by which the result
  * offers the same, and `row` the name or number of its row; each may be NULL. */
 void plot_credit(struct plot *plot, const struct result *result, const char *picture, const char *row);

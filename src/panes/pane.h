@@ -104,6 +104,11 @@ __attribute__((format(printf, 3, 4))) void workbench_say(struct workbench *workb
 __attribute__((format(printf, 2, 3))) void workbench_show_lua(struct workbench *workbench, const char *format,
                                                               ...);
 
+/* Asks for a file, and writes a table of `result` there. `name` starts the name that is offered, and `lua` is
+ * how a script would get the result. */
+void workbench_write_table(struct workbench *workbench, const char *name, struct result *result,
+                           const char *lua, const char *table);
+
 /* Dialogs. One is open at a time, Esc closes it, and its texts are copied. */
 
 struct question {

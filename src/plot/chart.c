@@ -52,12 +52,15 @@ static double set_scale(struct chart *chart, enum direction along, int most)
     return widest;
 }
 
-/* Returns the height that its ticks and their labels need. */
+/* Numbers are thinned until they stand well apart. Returns the height that the ticks and their labels need.
+ */
 static double set_x_scale(struct chart *chart, double width)
 {
     bool named = chart->plot->axis[ALONG_X].names;
-    double widest = set_scale(chart, ALONG_X,
-                              named ? (int)(width / LINE_HEIGHT) : MAX(4, (int)(width / POINTS_PER_X_TICK)));
+    int most = named ? (int)(width / LINE_HEIGHT) : MAX(6, (int)(width / POINTS_PER_X_TICK));
+    double widest = set_scale(chart, ALONG_X, most);
+    while (!named && most > 2 && (widest + 3 * GAP) * chart->scale[ALONG_X].count > width)
+        widest = set_scale(chart, ALONG_X, --most);
     chart->upright_names = named && (widest + GAP) * chart->scale[ALONG_X].count > width;
     return TICK_LENGTH + GAP + (chart->upright_names ? widest : LINE_HEIGHT);
 }
@@ -143,12 +146,17 @@ static void draw_mark(const struct chart *chart, const struct window *window, co
                 (struct spot){!upright, !upright}, taken);
 }
 
-/* Each takes the first place around its point that is free. */
+/* Each takes the first place around its point that is free of other words and their markers. */
 static void draw_callouts(const struct chart *chart, const struct window *window, GArray *taken)
 {
     static const struct spot anchors[] = {{0, 0.5}, {1, 0.5}, {0.5, 1}, {0.5, 0}};
     bool marked = chart->plot->series->len && plot_series(chart->plot, 0)->kind == SERIES_MARKERS;
     double away = marked ? 8 : 0;
+    for (size_t c = 0; marked && c < chart->plot->callouts->len; c++) {
+        const struct callout *callout = &g_array_index(chart->plot->callouts, struct callout, c);
+        struct spot at = window_spot(window, callout->x, callout->y);
+        g_array_append_vals(taken, &(struct frame){at.x - 2, at.y - 2, at.x + 2, at.y + 2}, 1);
+    }
     for (size_t c = 0; c < chart->plot->callouts->len; c++) {
         const struct callout *callout = &g_array_index(chart->plot->callouts, struct callout, c);
         struct spot at = window_spot(window, callout->x, callout->y);

@@ -90,9 +90,11 @@ static void take_title(struct paper *paper, struct frame *frame, const char *tit
 {
     struct lettering lettering = {size, INK_TEXT, .room = frame->right - frame->left, .bold = true,
                                   .wraps = size == TITLE_TYPE};
-    if (title && *title)
-        frame->top +=
-            paper_write(paper, (struct spot){frame->left, frame->top}, title, lettering).y + size / 4;
+    if (!title || !*title)
+        return;
+    /* One line takes the same height in any script, so that panels stay level. */
+    double height = paper_write(paper, (struct spot){frame->left, frame->top}, title, lettering).y;
+    frame->top += (lettering.wraps ? height : 1.15 * size) + size / 4;
 }
 
 static void take_caution(struct paper *paper, struct frame *frame, const char *caution)
@@ -141,7 +143,7 @@ static void take_legend(struct paper *paper, struct frame *frame, const struct f
         if (k > 0 && at.x + width > frame->right)
             at = (struct spot){frame->left, at.y + LEGEND_LINE};
         if (k < MOST_KEYS)
-            pens_draw_key(paper, key.plot, key.series->pen, (struct spot){at.x + KEY_WIDTH / 2.0, at.y});
+            pens_draw_key(paper, key.plot, key.series, (struct spot){at.x + KEY_WIDTH / 2.0, at.y});
         paper_write(paper, (struct spot){at.x + KEY_WIDTH + GAP, at.y}, label, lettering);
         at.x += width + 2.5 * GAP;
         frame->top = at.y + LEGEND_LINE / 2 + GAP / 2;

@@ -157,15 +157,15 @@ void pens_draw_series(struct paper *paper, const struct plot *plot, const struct
     paper_clip(paper, NULL);
 }
 
-void pens_draw_key(struct paper *paper, const struct plot *plot, size_t pen, struct spot centre)
+void pens_draw_key(struct paper *paper, const struct plot *plot, const struct series *series,
+                   struct spot centre)
 {
+    size_t pen = series->pen;
     double x = centre.x, y = centre.y;
     struct ink line = line_ink(plot, pen), fill = {colour_of(pen), .clarity = 0.15};
     line.width = 1.4;
-    for (size_t s = 0; s < plot->series->len; s++) {
-        if (plot_series(plot, s)->pen != pen)
-            continue;
-        switch (kind_on_paper(plot_series(plot, s))) {
+    for (const struct series *part = series; plot_shares_key(plot, series, part); part++) {
+        switch (kind_on_paper(part)) {
         case SERIES_LINE:
             paper_line(paper, (struct spot[]){{x - KEY_WIDTH / 2.0, y}, {x + KEY_WIDTH / 2.0, y}}, 2, line);
             break;

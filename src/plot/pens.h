@@ -26,5 +26,6 @@ void pens_draw_series(struct paper *paper, const struct plot *plot, const struct
 
 enum { KEY_WIDTH = 20 };
 
-/* A sample of all that a pen draws in the plot, for a legend. */
-void pens_draw_key(struct paper *paper, const struct plot *plot, size_t pen, struct spot centre);
+/* For a legend: a sample of a series, with those of its companions that have no label. */
+void pens_draw_key(struct paper *paper, const struct plot *plot, const struct series *series,
+                   struct spot centre);

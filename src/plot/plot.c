@@ -159,6 +159,11 @@ void plot_add_density(struct plot *plot, const char *label, const double *values
             curve.y[i] += counts[j] * kernel[abs(i - j)] / count;
 }
 
+bool plot_shares_key(const struct plot *plot, const struct series *series, const struct series *part)
+{
+    return part == series || (part <= last_series(plot) && part->pen == series->pen && !part->label);
+}
+
 double series_bar_width(const struct series *series)
 {
     return series->count > 1 ? series->x[1] - series->x[0] : 1;

@@ -57,6 +57,7 @@ struct plot {
     bool bare;   /* a diagram: the axes are not drawn */
     bool lanes;  /* each series has a strip of its own, all on the same scales */
     bool tagged; /* in glyphs, each line has its label at its right end, in place of a legend */
+    bool terse;  /* in glyphs, the legend and the names of the axes are left out */
     bool noisy;  /* the lines are too jagged for dashes, and glyphs show only some of their points */
     GArray *series, *marks, *callouts;
 };
@@ -94,6 +95,9 @@ void plot_add_density(struct plot *plot, const char *label, const double *values
 
 /* What an axis spans, which is never empty. */
 struct range plot_range(const struct plot *plot, enum direction along);
+
+/* Whether `part`, which is `series` or one after it, goes under the same key in a legend. */
+bool plot_shares_key(const struct plot *plot, const struct series *series, const struct series *part);
 
 /* The distance between the centres of neighbouring bars. */
 double series_bar_width(const struct series *series);

@@ -233,13 +233,11 @@ static void draw_caption(const struct scales *scales, struct area line)
 }
 
 /* How the series is told apart without colour: by its own markers, or by those of its companion. */
-static const char *key_of(const struct plot *plot, size_t pen)
+static const char *key_of(const struct plot *plot, const struct series *series)
 {
-    for (size_t s = 0; s < plot->series->len; s++)
-        if (plot_series(plot, s)->pen == pen && plot_series(plot, s)->kind == SERIES_MARKERS)
-            return marker_of(pen);
-        else if (plot_series(plot, s)->pen == pen && plot_series(plot, s)->kind == SERIES_POINTS)
-            return "┈";
+    for (const struct series *part = series; plot_shares_key(plot, series, part); part++)
+        if (part->kind == SERIES_MARKERS || part->kind == SERIES_POINTS)
+            return part->kind == SERIES_POINTS ? "┈" : marker_of(series->pen);
     return "━";
 }
 
@@ -254,7 +252,7 @@ static void draw_legend(const struct plot *plot, bool lanes, struct area *area)
     for (size_t s = 0; !lanes && !plot->tagged && s < plot->series->len; s++) {
         const struct series *series = plot_series(plot, s);
         if (series->label)
-            x = area_printf(line, x, 0, role_of_series(series->pen), "%s %s  ", key_of(plot, series->pen),
+            x = area_printf(line, x, 0, role_of_series(series->pen), "%s %s  ", key_of(plot, series),
                             series->label);
     }
     area_take_top(area, x > 0);
@@ -270,7 +268,7 @@ void plot_view_draw(const struct plot *plot, struct area area)
         draw_overlaid(&scales, &area);
         return;
     }
-    bool roomy = area.height >= ROOMY_HEIGHT;
+    bool roomy = area.height >= ROOMY_HEIGHT && !plot->terse;
     /* The caption, and even the axis, give way where that gains a row for every lane. */
     bool full = plot->lanes && plot->series->len > 0 && (area.height - 1) % plot->series->len == 0;
     struct area caption = area_take_bottom(&area, roomy && !full && plot->axis[ALONG_X].label);

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "ops/job.h"
 #include "ops/plot/drawing.h"
+#include "store/workspace.h"
 
 #include <errno.h>
 #include <string.h>
@@ -16,13 +17,14 @@ static const struct format *const formats[] = {
     &json_format,
     &markdown_format,
     &latex_format,
+    &html_format,
     &(const struct format){"svg", HOLDS_FIGURE, .medium = MEDIUM_SVG},
     &(const struct format){"pdf", HOLDS_FIGURE, .medium = MEDIUM_PDF},
     &(const struct format){"png", HOLDS_FIGURE, .medium = MEDIUM_PNG},
 };
 
 const char *const export_format_names[] = {"text", "csv", "json", "markdown", "latex",
-                                           "svg",  "pdf", "png",  NULL};
+                                           "html", "svg", "pdf",  "png",      NULL};
 
 static void pass_on(struct sink *sink)
 {
@@ -159,7 +161,10 @@ static bool request_reads(const struct request *request, const char *path)
         if (textual && source_reads(request_source(request, option->name), path))
             return true;
     }
-    return source_reads(request->input, path);
+    for (size_t i = 0; i < request_input_count(request); i++)
+        if (source_reads(request_input_at(request, i), path))
+            return true;
+    return false;
 }
 
 bool export_check_path(const char *path, const struct request *request, struct error *error)
@@ -167,6 +172,9 @@ bool export_check_path(const char *path, const struct request *request, struct e
     if (request_reads(request, path))
         return fail_usage(
             error, "%s is an input of this run, and inputs are never changed. Name another file.", path);
+    if (workspace_is_file(path))
+        return fail_usage(
+            error, "%s is the name of a workspace, which only saving writes. Name another file.", path);
     if (g_file_test(path, G_FILE_TEST_IS_DIR))
         return fail(error, "%s is a folder. Name a file to write to.", path);
     g_autofree char *folder = g_path_get_dirname(path);

@@ -37,4 +37,4 @@ struct format {
     enum medium medium; /* for a figure */
 };
 
-extern const struct format text_format, csv_format, json_format, markdown_format, latex_format;
+extern const struct format text_format, csv_format, json_format, markdown_format, latex_format, html_format;

@@ -9,6 +9,7 @@
 #include "ops/plot/drawing.h"
 #include "ops/plot/series.h"
 #include "ops/read.h"
+#include "store/workspace.h"
 
 #include <math.h>
 
@@ -25,7 +26,7 @@ static const struct artist {
 
 struct plotting {
     const struct request *request;
-    struct result *source; /* NULL until the errand has made it */
+    struct result *source; /* what is drawn, or until the errand ends, its input */
     struct errand errand;
 };
 
@@ -83,19 +84,45 @@ static struct result *read_table(const struct request *request, struct error *er
     return result;
 }
 
+/* The one of that name, or else the latest that has pictures, or else the data. */
+static struct result *saved_result(const char *path, const char *name, struct error *error)
+{
+    g_autoptr(GArray) results = workspace_results(path, error);
+    if (!results)
+        return NULL;
+    struct result *found = NULL;
+    g_autoptr(GString) names = g_string_new("");
+    for (size_t r = 0; r < results->len; r++) {
+        struct source saved = g_array_index(results, struct source, r);
+        bool data = g_str_equal(saved.result->kind, "data");
+        if (name ? g_str_equal(name, saved.name)
+                 : result_picture_at(saved.result, NULL, 0) || (data && !found))
+            found = saved.result;
+        g_string_append_printf(names, "%s%s", r ? ", " : "", saved.name);
+    }
+    if (!found)
+        fail_usage(error, "%s has no result %s. It has: %s.", path, name ? name : "with pictures",
+                   names->len ? names->str : "none");
+    return result_hold(found);
+}
+
 static bool find_source(struct plotting *plotting, struct error *error)
 {
     const struct request *request = plotting->request;
-    struct result *given = request->input.result;
-    bool responses = !given || g_str_equal(given->kind, "data");
-    if (!responses)
-        return (plotting->source = result_hold(given));
+    struct source input = request->input;
+    if (!input.result && workspace_is_file(input.name))
+        input = (struct source){NULL, saved_result(input.name, request_text(request, "result"), error)};
+    else
+        result_hold(input.result);
+    struct result *given = plotting->source = input.result;
+    if (given ? !g_str_equal(given->kind, "data") : !input.name)
+        return given;
     if (!given && drawing_is_of_columns(request) && !request_given(request, "table"))
         return (plotting->source = read_table(request, error));
     const struct operation *operation = artist_of(request_text(request, "picture"), error);
     const struct option *const groups[] = {model_options, mcmc_options, reading_options, NULL};
     return operation &&
-           errand_start(&plotting->errand, errand_request(operation, request->input, request, groups), error);
+           errand_start(&plotting->errand, errand_request(operation, input, request, groups), error);
 }
 
 static void release(void *state)
@@ -123,7 +150,9 @@ static enum step step(void *state, struct progress *progress, struct error *erro
 static struct result *finish(void *state, struct error *error)
 {
     struct plotting *plotting = state;
-    bool made = !plotting->source;
+    bool made = plotting->errand.request;
+    if (made)
+        result_release(plotting->source);
     if (made && !(plotting->source = errand_finish(&plotting->errand, error)))
         return NULL;
     struct result *result = drawing_result(plotting->source, plotting->request, error);
@@ -134,6 +163,11 @@ static struct result *finish(void *state, struct error *error)
     return result;
 }
 
+static const struct option options[] = {
+    {"result", OPTION_TEXT, .help = "Which of a workspace's results, such as m2; the latest unless given."},
+    {0},
+};
+
 static const struct task task = {start, step, finish, .free = release};
 
 const struct operation plot_operation = {
@@ -141,6 +175,6 @@ const struct operation plot_operation = {
     "draw a result's picture or a table's columns, in glyphs or as SVG, PDF or PNG",
     "SOURCE",
     "ogive.plot(ogive.fit(\"lsat7\"), { picture = \"curve\", row = \"*\", output = \"curves.pdf\" })",
-    {drawing_options, series_options, model_options, mcmc_options, reading_options},
+    {drawing_options, series_options, options, model_options, mcmc_options, reading_options},
     .task = &task,
 };

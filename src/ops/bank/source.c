@@ -18,14 +18,15 @@ static void release_bank(void *bank)
     bank_free(bank);
 }
 
+const struct table_maker bank_tables[] = {
+    {"bank", BANK_HELP, bank_table, .on_request = true},
+    {"population", POPULATION_HELP, population_table, .on_request = true},
+    {0},
+};
+
 void result_add_bank(struct result *result, struct bank *bank)
 {
-    static const struct table_maker tables[] = {
-        {"bank", BANK_HELP, bank_table, .on_request = true},
-        {"population", POPULATION_HELP, population_table, .on_request = true},
-        {0},
-    };
-    result_attach(result, "bank", bank, release_bank, tables);
+    result_attach(result, "bank", bank, release_bank, bank_tables);
 }
 
 static void repeat_notes(struct result *result, const struct bank *bank)

@@ -16,6 +16,7 @@ bool file_is_bank(const char *name);
 
 /* Takes over `bank`: attaches it with the tables bank and population, which are printed only when named. */
 void result_add_bank(struct result *result, struct bank *bank);
+extern const struct table_maker bank_tables[];
 
 /* For a result that rests on a bank: keeps `source` alive, and repeats the bank's notes and caution. */
 void result_use_bank(struct result *result, struct result *source);

@@ -242,7 +242,7 @@ static bool has_rivals(const void *trial)
     return ((const struct cat_trial *)trial)->arms > 1;
 }
 
-static const struct table_maker tables[] = {
+const struct table_maker cat_trial_tables[] = {
     {"rules", "each rule's length, error on the main trait, exposure and overlap", make_rule,
      .applies = has_rivals},
     {"recovery", "how well each trait was recovered", .make = make_recovery},
@@ -302,7 +302,7 @@ struct result *cat_trial_report(struct cat_trial *trial)
     if (run->done < trial->people.count && !result->caution)
         result->caution = g_strdup_printf("Stopped after %zu of %zu people.", run->done, trial->people.count);
     result->principal = trial->data && trial->arms == 1 ? "persons" : NULL;
-    result_attach(result, "trial", trial, cat_trial_free, tables);
+    result_attach(result, "trial", trial, cat_trial_free, cat_trial_tables);
     cat_trial_add_pictures(result, trial);
     return result;
 }

@@ -32,3 +32,5 @@ void cat_trial_free(void *facet);
 
 void cat_trial_plot_errors(struct plot *plot, const struct cat_trial *trial, size_t trait);
 void cat_trial_plot_exposure(struct plot *plot, const struct cat_trial *trial);
+
+extern const struct table_maker cat_trial_tables[];

@@ -16,7 +16,7 @@ static void set_lambda_axis(struct plot *plot, const struct path *path, size_t s
            scheme_endless(path->scheme, path->stop[last - 1].x) == path->stop[last - 1].nonzero)
         last--;
     double low = path->stop->lambda, high = path->stop[last].lambda;
-    plot->axis[ALONG_X].range = (struct range){low, high > low ? high : NAN};
+    plot->axis[ALONG_X] = (struct axis){"lambda", .range = {low, high > low ? high : NAN}};
     plot_mark(plot, (struct mark){.along = ALONG_X, .at = path->stop[stop].lambda});
 }
 
@@ -100,7 +100,7 @@ void path_plot_effects(struct plot *plot, const struct path *path, struct path_f
     }
     set_lambda_axis(plot, path, focus.stop);
     struct range range = plot_range(plot, ALONG_Y);
-    plot->axis[ALONG_Y].range = (struct range){fmin(range.low, -0.1), fmax(range.high, 0.1)};
+    plot->axis[ALONG_Y] = (struct axis){"effect", .range = {fmin(range.low, -0.1), fmax(range.high, 0.1)}};
     plot_mark(plot, (struct mark){.along = ALONG_Y, .at = 0});
     place_labels(plot, labels, focus);
     plot_title(plot, "DIF effects against lambda");
@@ -120,7 +120,7 @@ void path_plot_criteria(struct plot *plot, const struct path *path, struct path_
     }
     set_lambda_axis(plot, path, focus.stop);
     double high = CLAMP(plot_range(plot, ALONG_Y).high, 1, HIGHEST_CRITERION);
-    plot->axis[ALONG_Y].range = (struct range){0, high};
+    plot->axis[ALONG_Y] = (struct axis){"excess", .range = {0, high}};
     int rows = MAX(focus.rows, CRITERIA);
     for (enum criterion criterion = 0; criterion < CRITERIA; criterion++)
         if (best[criterion] != SIZE_MAX)
@@ -147,6 +147,8 @@ void path_plot_profiles(struct plot *plot, const struct path *path, struct path_
     struct range range = plot_range(plot, ALONG_Y);
     plot->axis[ALONG_Y].range =
         (struct range){fmax(range.low, -ENDLESS_EFFECT), fmin(range.high, ENDLESS_EFFECT)};
+    plot->axis[ALONG_X].label = "threshold";
+    plot->axis[ALONG_Y].label = "difficulty";
     plot->tagged = true;
     plot_title(plot, "Difficulty by %s at lambda %g", scheme->model->group ? scheme->model->group : "class",
                path->stop[focus.stop].lambda);
@@ -167,14 +169,11 @@ static struct path_focus focus_on(const struct selection *selection, struct chos
 static void draw_effects(struct plot *plot, const void *facet, struct chosen_row chosen)
 {
     path_plot_effects(plot, ((const struct selection *)facet)->path, focus_on(facet, chosen));
-    plot->axis[ALONG_X].label = "lambda";
-    plot->axis[ALONG_Y].label = "effect";
 }
 
 static void draw_criteria(struct plot *plot, const void *facet, struct chosen_row chosen)
 {
     path_plot_criteria(plot, ((const struct selection *)facet)->path, focus_on(facet, chosen));
-    plot->axis[ALONG_X].label = "lambda";
 }
 
 const struct picture_maker path_pictures[] = {

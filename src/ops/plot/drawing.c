@@ -82,16 +82,16 @@ static bool draw_pictures(struct figure *figure, struct result *source, const st
     for (const char *const *word = request_words(request, "row"); *word; word++)
         if (!find_rows(table, *word, rows, error))
             return false;
-    g_array_set_size(rows, MAX(rows->len, 1));
+    if (rows->len == 0)
+        g_array_append_vals(rows, &(size_t){result_usual_row(source, table)}, 1);
     for (size_t r = 0; r < rows->len; r++) {
         struct plot *plot =
             result_picture(source, maker->name, beside, g_array_index(rows, size_t, r), error);
         if (!plot)
             return false;
-        if (repeats_title(figure, plot))
-            plot_free(plot);
-        else
-            g_ptr_array_add(figure->plots, plot);
+        if (!repeats_title(figure, plot))
+            g_ptr_array_add(figure->plots, plot_copy(plot));
+        plot_free(plot);
         if (figure->plots->len > MOST_PANELS)
             return fail_usage(error, "A figure holds at most %d panels. Name fewer rows.", MOST_PANELS);
     }
@@ -197,36 +197,33 @@ static void draw_panel(struct plot *plot, const void *facet, struct chosen_row c
         plot_title(plot, "%s", figure->title);
 }
 
-static void release_subject(void *result)
-{
-    result_release(result);
-}
-
 static void release_figure(void *figure)
 {
     figure_free(figure);
 }
 
-struct result *drawing_result(struct result *source, const struct request *request, struct error *error)
+struct result *figure_result(struct figure *figure)
 {
     static const struct table_maker tables[] = {
         {"points", "the numbers that are drawn", make_points, .on_request = true}, {0}};
     static const struct picture_maker pictures[] = {
         {"figure", "the figure", "points", draw_panel, .by_row = true}, {0}};
-    struct figure *figure = figure_new(NULL);
-    if (!draw(figure, source, request, error) ||
-        !adjust(figure, request, source->caution ? source->caution : request_text(request, "caution"),
-                error)) {
-        figure_free(figure);
-        return NULL;
-    }
     const char *title = figure_title(figure);
     struct result *result = result_new("plot", "%s", title && *title ? title : "A figure");
     result->principal = "points";
     result->caution = g_strdup(figure_caution(figure));
     table_put_integer(result->summary, "panels", figure->plots->len);
-    result_attach(result, "subject", result_hold(source), release_subject, NULL);
     result_attach(result, "figure", figure, release_figure, tables);
     result_add_pictures(result, figure, pictures);
     return result;
+}
+
+struct result *drawing_result(struct result *source, const struct request *request, struct error *error)
+{
+    struct figure *figure = figure_new(NULL);
+    if (draw(figure, source, request, error) &&
+        adjust(figure, request, source->caution ? source->caution : request_text(request, "caution"), error))
+        return figure_result(figure);
+    figure_free(figure);
+    return NULL;
 }

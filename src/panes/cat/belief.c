@@ -129,6 +129,12 @@ static void draw_region(const struct classroom *room, struct area area)
     mark(plot, room, sitting->test->theta, "●");
     if (classroom_shows_truth(room))
         mark(plot, room, sitting->truth, "T");
+    const struct bank *bank = classroom_bank(room);
+    plot->axis[ALONG_X].label = bank->trait[room->across];
+    plot->axis[ALONG_Y].label = bank->trait[room->up];
+    plot->title = "Where the examinee may be";
+    plot->caution = bank->caution;
+    plot->terse = true;
     plot_view_draw(plot, area);
     plot_free(plot);
 }

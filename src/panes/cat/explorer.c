@@ -61,6 +61,7 @@ static void draw_curve(const struct classroom *room, bool information, struct ar
                     curve.x[peak]);
     else
         area_print(area_take_top(&area, 1), 0, 0, ROLE_HEADING, "Chance of a right answer");
+    plot->title = information ? "Information" : "Chance of a right answer";
     plot_view_draw(plot, area);
     plot_free(plot);
 }

@@ -171,6 +171,8 @@ void race_draw_crowd(void *state, struct area inside)
     struct plot *errors = plot_new(), *exposure = plot_new();
     cat_trial_plot_errors(errors, trial, room->across);
     cat_trial_plot_exposure(exposure, trial);
+    plot_credit(errors, room->crowd.result, NULL, NULL);
+    plot_credit(exposure, room->crowd.result, NULL, NULL);
     draw_titled(exposure, area_take_right(&inside, inside.width * 2 / 5));
     area_take_right(&inside, 2);
     draw_titled(errors, inside);

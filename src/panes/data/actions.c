@@ -146,6 +146,7 @@ const struct action data_actions[] = {
     {"change roles", "R", NULL, "Change the role of this column, or of many by a pattern", edit_role,
      edit_applies},
     {"filter people", "w", NULL, "Keep only the people who meet a condition", edit_filter, edit_applies},
+    {"write table", "W", NULL, "Write the table behind this view to a file", data_write_table, edit_applies},
     {"split by", "S", "split", "Split the views by a covariate", offer_splits, can_split},
     {"reading option", "e", NULL, "Read again with any option: a key, missing codes, an encoding, a sheet",
      edit_option, edit_can_set_option},

@@ -267,6 +267,17 @@ void data_show_view(struct data *data, enum view_number view)
         data_show_lua(data, views[view]->lua);
 }
 
+void data_write_table(void *state)
+{
+    struct data *data = state;
+    struct request *request = describing(data);
+    g_autoptr(GString) lua = g_string_new("");
+    spell_lua(lua, request, NULL);
+    workbench_write_table(data->workbench, request->input.name ? request->input.name : "data",
+                          data->description.result, lua->str, views[data->view]->lua);
+    request_free(request);
+}
+
 void data_split_by(struct data *data, const char *group)
 {
     g_free(data->group);

@@ -84,6 +84,9 @@ const struct coding *data_column_of_row(const struct data *data);
 /* The problem under the cursor, or else the chosen column's first. */
 const struct problem *data_chosen_problem(const struct data *data);
 
+/* Asks where to write the table behind the view. */
+void data_write_table(void *state);
+
 /* The covariate that splits the description on show, or NULL. */
 const struct covariate *data_split(const struct data *data);
 const struct description *data_description(const struct data *data);

@@ -78,7 +78,7 @@ void data_write_problem(const struct problem *problem, struct prose *prose)
 struct plot *data_plot(const struct data *data, const char *picture, const char *row)
 {
     struct plot *plot = plot_new();
-    plot_credit(plot, data->description.result, picture, row);
+    plot_credit(plot, data->source ? data->source : data->description.result, picture, row);
     const struct covariate *split = data_split(data);
     if (split)
         plot_add_to_recipe(plot, "group", split->name);

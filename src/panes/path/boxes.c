@@ -52,8 +52,12 @@ static struct path_focus focus_in(const struct explorer *explorer, struct area i
 }
 
 /* With each scale at one width, the plots' lambdas line up. */
-static void draw_plot(struct plot *plot, struct area inside)
+static void draw_plot(const struct explorer *explorer, struct plot *plot, const char *picture,
+                      struct area inside)
 {
+    plot_credit(plot, explorer->result, picture,
+                picture ? arena_printf(&plot->arena, "#%zu", explorer->stop + 1) : NULL);
+    plot->terse = true;
     plot->axis[ALONG_Y].columns = SCALE_WIDTH;
     frame_title(inside, ROLE_HEADING, "%s", plot->title);
     plot_view_draw(plot, inside);
@@ -66,7 +70,7 @@ void explorer_draw_paths(void *state, struct area inside)
     struct plot *plot = plot_new();
     (explorer->profiles ? path_plot_profiles : path_plot_effects)(plot, path_in(explorer),
                                                                   focus_in(explorer, inside));
-    draw_plot(plot, inside);
+    draw_plot(explorer, plot, explorer->profiles || explorer->alone ? NULL : "path", inside);
     frame_footer(inside, "lambda %g, %zu of %zu", explorer_stop(explorer)->lambda, explorer->stop + 1,
                  path_in(explorer)->stops);
 }
@@ -77,7 +81,7 @@ void explorer_draw_criteria(void *state, struct area inside)
     const struct path *path = path_in(explorer);
     struct plot *plot = plot_new();
     path_plot_criteria(plot, path, focus_in(explorer, inside));
-    draw_plot(plot, inside);
+    draw_plot(explorer, plot, "criteria", inside);
     g_autoptr(GString) here = g_string_new("");
     for (enum criterion criterion = 0; criterion < CRITERIA; criterion++)
         if (path_best(path, criterion) != SIZE_MAX)

@@ -76,8 +76,9 @@ static void previous_picture(void *state)
 static void write_table(void *state)
 {
     struct results *results = state;
-    saving_begin(&results->saving, workbench_subject(results->workbench),
-                 results_table_name(results, results->chosen));
+    const char *name = workbench_subject(results->workbench)->name;
+    workbench_write_table(results->workbench, name, results->result, name,
+                          results_table_name(results, results->chosen));
 }
 
 static bool is_result(const struct entry *entry)
@@ -195,6 +196,6 @@ const struct action results_actions[] = {
     {"score people", "p", NULL, "Score the people of the current data by this fit or bank", score, can_score},
     {"growth", "e", NULL, "Estimate growth in the current data, by this bank if it is one", measure_growth,
      has_data},
-    {"write table", "w", "write", "Write this table to a file", write_table, has_table},
+    {"write table", "w W", "write", "Write this table to a file", write_table, has_table},
     {0},
 };

@@ -3,7 +3,6 @@
 
 #include "panes/pane.h"
 #include "panes/results/gallery.h"
-#include "panes/results/saving.h"
 
 struct results {
     struct workbench *workbench;
@@ -14,7 +13,6 @@ struct results {
     GHashTable *marked;    /* the numbers of the entries to compare */
     struct table_view view;
     struct gallery gallery;
-    struct saving saving;
 };
 
 size_t results_table_count(const struct results *results);

@@ -13,7 +13,7 @@ static const char VERDICT[] = "verdict";
 static void *open_results(struct workbench *workbench)
 {
     struct results *results = g_new0(struct results, 1);
-    results->workbench = results->saving.workbench = workbench;
+    results->workbench = workbench;
     results->pictures = g_hash_table_new(g_str_hash, g_str_equal);
     results->marked = g_hash_table_new(NULL, NULL);
     return results;
@@ -22,7 +22,6 @@ static void *open_results(struct workbench *workbench)
 static void close_results(void *state)
 {
     struct results *results = state;
-    saving_clear(&results->saving);
     g_hash_table_unref(results->pictures);
     g_hash_table_unref(results->marked);
     gallery_clear(&results->gallery);
@@ -109,7 +108,6 @@ static bool has_verdict(const struct results *results)
 static void update(void *state, bool showing)
 {
     struct results *results = state;
-    saving_update(&results->saving);
     if (follow_subject(results) && showing && !entry_is_working(workbench_subject(results->workbench)))
         results_show_lua(results);
     if (showing && has_verdict(results))

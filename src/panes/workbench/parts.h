@@ -46,6 +46,9 @@ struct workbench {
     size_t entries_seen, journal_seen;
     struct entry *data, *subject;
 
+    struct order *order; /* for a file, while the user is asked where it goes */
+    struct chore writing;
+
     char *message, *lua;
     enum role message_role;
     int width, height;
@@ -103,6 +106,14 @@ void settings_update(struct workbench *workbench);
 /* Shows the Lua that makes a setting. */
 void settings_show(struct workbench *workbench, const char *name, const char *value);
 void settings_read_file(void *state);
+
+/* writing.c: three actions, and the upkeep of the file that is being written. */
+void writing_figure(void *state);
+void writing_report(void *state);
+void writing_full_report(void *state);
+void writing_update(struct workbench *workbench);
+/* Waits for that file. */
+void writing_clear(struct workbench *workbench);
 
 /* forms.c: one for each operation. */
 GPtrArray *forms_new(struct workbench *workbench);

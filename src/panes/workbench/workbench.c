@@ -52,6 +52,7 @@ static void free_dialog(struct dialog *dialog)
 void workbench_free(struct workbench *workbench)
 {
     free_dialog(workbench->dialog);
+    writing_clear(workbench);
     for (size_t p = 0; p < workbench->open_count; p++)
         workbench->open[p].pane->close(workbench->open[p].state);
     console_free(workbench->console);
@@ -129,6 +130,7 @@ void workbench_update(struct workbench *workbench)
 {
     workbench_follow_entries(workbench);
     settings_update(workbench);
+    writing_update(workbench);
     for (size_t p = 0; p < workbench->open_count; p++) {
         struct open_pane *open = &workbench->open[p];
         open->pane->update(open->state, open == workbench->showing);

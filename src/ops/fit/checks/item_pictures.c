@@ -39,7 +39,9 @@ static void draw_curve(struct plot *plot, const void *facet, struct chosen_row c
         score[k] = k;
     for (topic.class = 0; topic.class < model->classes; topic.class ++)
         add_curve(plot, facet, topic, score,
-                  model->classes > 1 ? class_label(model, topic.class, &plot->arena) : "observed");
+                  model->classes > 1 ? class_label(model, topic.class, &plot->arena) : "model");
+    if (model->classes == 1)
+        g_array_index(plot->series, struct series, 1).label = "observed";
     plot->axis[ALONG_Y] =
         (struct axis){item->categories > 2 ? "mean score" : "P(1)", .range = {0, item->categories - 1}};
     plot_title(plot, "%s: curve and data", item->name);

@@ -1,0 +1,218 @@
+/* Writing a table, a figure or a report: asking where, asking before replacing, and saying how it went. */
+#include "panes/workbench/parts.h"
+
+#include "ops/plot/drawing.h"
+#include "ops/spell.h"
+#include "panes/entries.h"
+#include "store/export.h"
+
+#include <string.h>
+
+/* What is to be written is a result, or else what a request will give. */
+struct order {
+    struct result *result;
+    struct request *request;
+    const char *table;
+    const char *endings[4]; /* those that suit it, unless there are none */
+    char *lua;              /* that gives the result, or NULL */
+    char *origin, *path;
+    const struct format *format;
+    bool written;
+    struct error error;
+};
+
+static void write_file(void *parcel)
+{
+    struct order *order = parcel;
+    if (order->request)
+        order->result = request_run(order->request, &order->error);
+    order->written = order->result &&
+                     export_to_file(order->path, order->result, order->format, order->table, &order->error);
+}
+
+static void free_order(void *parcel)
+{
+    struct order *order = parcel;
+    result_release(order->result);
+    request_free(order->request);
+    g_free(order->lua);
+    g_free(order->origin);
+    g_free(order->path);
+    g_free(order);
+}
+
+static void start_writing(void *state)
+{
+    static const struct chore_kind kind = {write_file, free_order};
+    struct workbench *workbench = state;
+    workbench_say(workbench, ROLE_TEXT, "Writing %s…", workbench->order->path);
+    chore_send(&workbench->writing, &kind, g_steal_pointer(&workbench->order));
+}
+
+static bool take_path(void *state, const char *typed, struct error *error)
+{
+    struct workbench *workbench = state;
+    struct order *order = workbench->order;
+    if (!*typed)
+        return fail(error, "Type a file name, or press Esc.");
+    g_free(order->path);
+    order->path =
+        g_str_has_prefix(typed, "~/") ? g_strconcat(g_get_home_dir(), typed + 1, NULL) : g_strdup(typed);
+    if (!(order->format = export_format(NULL, order->path, error)))
+        return false;
+    if (*order->endings && !g_strv_contains(order->endings, order->format->name))
+        return fail(error, "Give the name an ending such as .%s.", *order->endings);
+    for (size_t i = 0; i < workbench->entries->len; i++)
+        if (!export_check_path(order->path, job_request(((struct entry *)workbench->entries->pdata[i])->job),
+                               error))
+            return false;
+    g_autofree char *question = g_strdup_printf("Replace %s?", order->path);
+    if (g_file_test(order->path, G_FILE_TEST_EXISTS))
+        workbench_confirm(workbench, question, start_writing, workbench);
+    else
+        start_writing(workbench);
+    return true;
+}
+
+/* Takes over what the order holds. */
+static void ask_where(struct workbench *workbench, struct order order, const char *label, const char *offer)
+{
+    order.origin = g_strdup_printf("the %s pane", workbench->showing->pane->name);
+    g_clear_pointer(&workbench->order, free_order);
+    workbench->order = g_memdup2(&order, sizeof order);
+    if (chore_is_pending(&workbench->writing))
+        workbench_say(workbench, ROLE_WARNING, "The last file is still being written.");
+    else
+        workbench_ask(workbench, (struct question){label, offer, take_path, .state = workbench});
+}
+
+void workbench_write_table(struct workbench *workbench, const char *name, struct result *result,
+                           const char *lua, const char *table)
+{
+    g_autofree char *offer = g_strdup_printf("%s_%s.csv", name, table);
+    ask_where(workbench, (struct order){result_hold(result), .table = table, .lua = g_strdup(lua)},
+              "Write the whole table to (.csv .json .md .tex)", offer);
+}
+
+/* The plots of the focused box, or failing that the first on the screen. */
+struct catch
+{
+    struct figure *figure;
+    bool focused;
+};
+
+static void catch_plot(void *spotter, const struct plot *plot, bool focused)
+{
+    struct catch *catch = spotter;
+    if (focused && !catch->focused)
+        g_ptr_array_set_size(catch->figure->plots, 0);
+    if (focused || catch->figure->plots->len == 0)
+        g_ptr_array_add(catch->figure->plots, plot_copy(plot));
+    catch->focused |= focused;
+}
+
+static const struct entry *entry_behind(const struct workbench *workbench, const struct plot *plot)
+{
+    for (size_t i = 0; i < workbench->entries->len; i++) {
+        HELD_RESULT(result) = entry_result(workbench->entries->pdata[i]);
+        if (result && result == plot->origin)
+            return workbench->entries->pdata[i];
+    }
+    return NULL;
+}
+
+void writing_figure(void *state)
+{
+    struct workbench *workbench = state;
+    struct catch catch = {.figure = figure_new(NULL)};
+    workbench->grid.spot_plot = catch_plot;
+    workbench->grid.spotter = &catch;
+    workbench_draw(workbench, workbench->width, workbench->height);
+    workbench->grid.spot_plot = NULL;
+    workbench->grid.spotter = NULL;
+    if (catch.figure->plots->len == 0) {
+        workbench_say(workbench, ROLE_WARNING, "There is no plot on the screen to write.");
+        figure_free(catch.figure);
+        return;
+    }
+    const struct plot *plot = catch.figure->plots->pdata[0];
+    const struct entry *entry = entry_behind(workbench, plot);
+    struct order order = {figure_result(catch.figure), .endings = {"pdf", "svg", "png"}};
+    if (entry && plot->recipe && catch.figure->plots->len == 1)
+        order.lua = g_strdup_printf("ogive.plot(%s, { %s })", entry->name, plot->recipe);
+    g_autofree char *offer = g_strdup_printf("%s%sfigure.pdf", entry ? entry->name : "", entry ? "_" : "");
+    ask_where(workbench, order, "Write the plot to (.pdf .svg .png)", offer);
+}
+
+static void add_finished(struct request *request, const struct entry *entry)
+{
+    HELD_RESULT(result) = entry_is_working(entry) ? NULL : entry_result(entry);
+    if (result)
+        request_add_input(request, entry->name, result);
+}
+
+static void ask_for_report(struct workbench *workbench, struct request *request)
+{
+    if (request_input_count(request) == 0) {
+        workbench_say(workbench, ROLE_WARNING,
+                      "There is nothing to report on until data are read or a run has ended.");
+        request_free(request);
+        return;
+    }
+    GString *lua = g_string_new("");
+    spell_lua(lua, request, NULL);
+    g_autofree char *label = g_strdup_printf(
+        "Write a report on %s to", request_input_count(request) > 1 ? "all results" : request->input.name);
+    ask_where(workbench,
+              (struct order){.request = request, .endings = {"html"}, .lua = g_string_free(lua, false)},
+              label, "report.html");
+}
+
+void writing_report(void *state)
+{
+    struct workbench *workbench = state;
+    struct request *request = request_new(&report_operation);
+    bool of_data = !workbench->subject || workbench->showing->pane->number == PANE_DATA;
+    add_finished(request, of_data ? workbench->data : workbench->subject);
+    ask_for_report(workbench, request);
+}
+
+void writing_full_report(void *state)
+{
+    struct workbench *workbench = state;
+    struct request *request = request_new(&report_operation);
+    for (size_t i = 0; i < workbench->entries->len; i++)
+        if (!entry_is_data(workbench->entries->pdata[i]) || workbench->entries->pdata[i] == workbench->data)
+            add_finished(request, workbench->entries->pdata[i]);
+    ask_for_report(workbench, request);
+}
+
+static void record(struct workbench *workbench, const struct order *order)
+{
+    g_autoptr(GString) lua = g_string_new(order->lua);
+    g_string_append(lua, ":write(");
+    spell_lua_string(lua, order->path, strlen(order->path));
+    if (order->table)
+        g_string_append_printf(lua, ", { table = \"%s\" }", order->table);
+    session_record(workbench->session, order->origin, g_string_append_c(lua, ')')->str);
+}
+
+void writing_update(struct workbench *workbench)
+{
+    struct order *order = chore_collect(&workbench->writing);
+    if (!order)
+        return;
+    if (order->written && order->lua)
+        record(workbench, order);
+    if (order->written)
+        workbench_say(workbench, ROLE_GOOD, "Wrote %s.", order->path);
+    else
+        workbench_say(workbench, ROLE_ERROR, "%s", order->error.message);
+    free_order(order);
+}
+
+void writing_clear(struct workbench *workbench)
+{
+    chore_finish(&workbench->writing);
+    g_clear_pointer(&workbench->order, free_order);
+}

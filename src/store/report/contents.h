@@ -1,0 +1,35 @@
+/* What a report says of each sort of result, and in what order. */
+#pragma once
+
+#include "ops/fit/compare/comparison.h"
+
+/* A result of `report` has the facet "report": an array of struct source, each a chapter. */
+
+enum block_kind {
+    BLOCK_TABLE,
+    BLOCK_FOLDED,  /* a table that opens on a click */
+    BLOCK_PICTURE, /* neighbours stand side by side */
+    BLOCK_GALLERY, /* a small picture for each row */
+};
+
+/* Shown if the result has it. Arrays of these end with an empty row. */
+struct block {
+    const char *section;
+    enum block_kind kind;
+    const char *name; /* of the table or picture */
+    const char *heading, *explanation;
+    const char *table; /* that a picture is drawn beside; NULL for its usual one */
+    size_t most;       /* rows, if not all that a page can take */
+    const char *worst; /* the column whose highest rows a gallery shows first */
+};
+
+struct contents {
+    const char *heading;
+    const struct block *blocks;
+    bool open; /* any other tables of the result follow */
+};
+
+struct contents contents_of(const struct result *result);
+
+/* NULL unless the result is a comparison itself, rather than made from one. */
+const struct comparison *result_comparison(const struct result *result);
