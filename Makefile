@@ -6,6 +6,7 @@
 # make test         run the tests under the sanitizers; ONLY=WORD picks tests by name
 # make check        the same tests on the optimized build, which is quicker
 # make examples     run every example in the manual; ONLY=WORD picks pages, and SLOW=1 adds the long ones
+# make recipes      check the manual's recipes for R against mirt and posterior; RSCRIPT names the Rscript
 # make installcheck install from a clone and from the package, use each, and remove them; needs sudo
 # make slurm        run a study on a real Slurm, in a network that holds only loopback; needs sudo
 # make lint         clang-format, clang-tidy, luacheck and mandoc; `make format` mends the layout
@@ -25,7 +26,7 @@ SOURCE_DATE_EPOCH ?= $(shell git log -1 --format=%ct 2>/dev/null || stat -c %Y M
 DISTRIBUTED = .ci .clang-format .clang-tidy .gitignore .luacheckrc .make CHANGELOG.md LICENSE Makefile README.md \
               datasets lua man src tests themes
 
-.PHONY: all run install uninstall dist deb test check examples installcheck slurm lint format bench coverage \
+.PHONY: all run install uninstall dist deb test check examples recipes installcheck slurm lint format bench coverage \
         fuzz stress clean
 
 all:
@@ -69,6 +70,9 @@ examples: all
 	@.make/packages test
 	@PATH="$$PWD/build:$$PATH" tests/manual/run \
 	    $(foreach page,README.md $(PAGES) operations,$(if $(findstring $(or $(ONLY),$(page)),$(page)),$(page)))
+
+recipes: all
+	@PATH="$$PWD/build:$$PATH" tests/manual/recipes
 
 installcheck:
 	@.make/packages build test deb installcheck

@@ -150,11 +150,13 @@ static void draw_mark(const struct chart *chart, const struct window *window, co
 static void draw_callouts(const struct chart *chart, const struct window *window, GArray *taken)
 {
     static const struct spot anchors[] = {{0, 0.5}, {1, 0.5}, {0.5, 1}, {0.5, 0}};
-    bool marked = chart->plot->series->len && plot_series(chart->plot, 0)->kind == SERIES_MARKERS;
+    bool marked = chart->plot->pinned;
     double away = marked ? 8 : 0;
     for (size_t c = 0; marked && c < chart->plot->callouts->len; c++) {
         const struct callout *callout = &g_array_index(chart->plot->callouts, struct callout, c);
         struct spot at = window_spot(window, callout->x, callout->y);
+        if (window_holds(window, at) && plot_series(chart->plot, 0)->kind == SERIES_LINE)
+            paper_circle(chart->paper, at, 1.3, (struct ink){.colour = INK_TEXT});
         g_array_append_vals(taken, &(struct frame){at.x - 2, at.y - 2, at.x + 2, at.y + 2}, 1);
     }
     for (size_t c = 0; c < chart->plot->callouts->len; c++) {

@@ -75,9 +75,12 @@ static size_t count_rows(const struct figure *figure)
     return (figure->plots->len + count_columns(figure) - 1) / count_columns(figure);
 }
 
-/* One plot suits a page's text block, and several its full width. */
+/* One plot suits a page's text block, several its full width, and an outline needs little. */
 static struct spot page_size(const struct figure *figure)
 {
+    if (figure->plots->len == 1 && plot_at(figure, 0)->bare && figure->width <= 0 && figure->height <= 0)
+        return (struct spot){4 * POINTS_PER_INCH,
+                             POINTS_PER_INCH + 2 * LEGEND_LINE * plot_at(figure, 0)->callouts->len};
     double columns = (double)count_columns(figure), rows = (double)count_rows(figure);
     double width = figure->width > 0 ? figure->width : columns == 1 ? 6 : fmax(7.5, 1.6 * columns);
     double height =

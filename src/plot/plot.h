@@ -57,6 +57,7 @@ struct plot {
     bool bare;   /* a diagram: the axes are not drawn */
     bool lanes;  /* each series has a strip of its own, all on the same scales */
     bool tagged; /* in glyphs, each line has its label at its right end, in place of a legend */
+    bool pinned; /* callouts name their points, and on paper stand beside them */
     bool terse;  /* in glyphs, the legend and the names of the axes are left out */
     bool noisy;  /* the lines are too jagged for dashes, and glyphs show only some of their points */
     GArray *series, *marks, *callouts;

@@ -21,7 +21,7 @@ struct named_table {
 };
 
 struct document {
-    const struct result *result;
+    struct result *result;
     const struct named_table *tables;
     size_t count;
     bool chosen; /* the user named the one table */

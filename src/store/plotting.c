@@ -84,26 +84,19 @@ static struct result *read_table(const struct request *request, struct error *er
     return result;
 }
 
-/* The one of that name, or else the latest that has pictures, or else the data. */
-static struct result *saved_result(const char *path, const char *name, struct error *error)
+/* A workspace's latest result that has pictures, or else its latest data. */
+static struct result *saved_result(const char *path, struct error *error)
 {
     g_autoptr(GArray) results = workspace_results(path, error);
-    if (!results)
-        return NULL;
-    struct result *found = NULL;
-    g_autoptr(GString) names = g_string_new("");
-    for (size_t r = 0; r < results->len; r++) {
-        struct source saved = g_array_index(results, struct source, r);
-        bool data = g_str_equal(saved.result->kind, "data");
-        if (name ? g_str_equal(name, saved.name)
-                 : result_picture_at(saved.result, NULL, 0) || (data && !found))
-            found = saved.result;
-        g_string_append_printf(names, "%s%s", r ? ", " : "", saved.name);
+    struct result *pictured = NULL, *data = NULL;
+    for (size_t r = 0; results && r < results->len; r++) {
+        struct result *result = g_array_index(results, struct source, r).result;
+        pictured = result_picture_at(result, NULL, 0) ? result : pictured;
+        data = g_str_equal(result->kind, "data") ? result : data;
     }
-    if (!found)
-        fail_usage(error, "%s has no result %s. It has: %s.", path, name ? name : "with pictures",
-                   names->len ? names->str : "none");
-    return result_hold(found);
+    if (results && !pictured && !data)
+        fail(error, "%s holds nothing that has a picture.", path);
+    return result_hold(pictured ? pictured : data);
 }
 
 static bool find_source(struct plotting *plotting, struct error *error)
@@ -111,7 +104,7 @@ static bool find_source(struct plotting *plotting, struct error *error)
     const struct request *request = plotting->request;
     struct source input = request->input;
     if (!input.result && workspace_is_file(input.name))
-        input = (struct source){NULL, saved_result(input.name, request_text(request, "result"), error)};
+        input = (struct source){NULL, saved_result(input.name, error)};
     else
         result_hold(input.result);
     struct result *given = plotting->source = input.result;
@@ -163,11 +156,6 @@ static struct result *finish(void *state, struct error *error)
     return result;
 }
 
-static const struct option options[] = {
-    {"result", OPTION_TEXT, .help = "Which of a workspace's results, such as m2; the latest unless given."},
-    {0},
-};
-
 static const struct task task = {start, step, finish, .free = release};
 
 const struct operation plot_operation = {
@@ -175,6 +163,6 @@ const struct operation plot_operation = {
     "draw a result's picture or a table's columns, in glyphs or as SVG, PDF or PNG",
     "SOURCE",
     "ogive.plot(ogive.fit(\"lsat7\"), { picture = \"curve\", row = \"*\", output = \"curves.pdf\" })",
-    {drawing_options, series_options, options, model_options, mcmc_options, reading_options},
+    {drawing_options, series_options, model_options, mcmc_options, reading_options},
     .task = &task,
 };

@@ -60,11 +60,24 @@ static struct table *make_draws(G_GNUC_UNUSED const void *facet)
     return table;
 }
 
+static struct table *make_odd(G_GNUC_UNUSED const void *facet)
+{
+    struct table *table = table_new(0);
+    for (int row = 0; row < 2; row++) {
+        table_add_row(table);
+        table_put_text(table, "name_", row ? "\\input{x} 5% $ ~--^ #1" : "[a](http://b) | <i> & *c*");
+        table_put_number(table, "se_b", row ? INFINITY : -0.25);
+    }
+    return table;
+}
+
 /* The caller frees the text. */
 static char *written(const char *format, const char *table, const char *caution)
 {
-    static const struct table_maker makers[] = {
-        {"draws", .make = make_draws, .on_request = true}, {"items", .make = make_items}, {0}};
+    static const struct table_maker makers[] = {{"draws", .make = make_draws, .on_request = true},
+                                                {"items", .make = make_items},
+                                                {"odd", .make = make_odd, .on_request = true},
+                                                {0}};
     struct result *result = result_new("fit", "A fit");
     table_put_number(result->summary, "loglik", -10.25);
     result_note(result, "A note.");
@@ -102,7 +115,22 @@ TEST(text_is_aligned_and_names_the_tables_it_leaves_out)
                      "  \uFFFD[2J\uFFFD    -120.500\n"
                      "  日本        0.000\n"
                      "\n"
-                     "More tables, printed when named: draws\n");
+                     "More tables, printed when named: draws, odd\n");
+}
+
+TEST(markdown_and_latex_keep_names_as_text)
+{
+    g_autofree char *markdown = written("md", "odd", NULL), *latex = written("tex", "odd", NULL);
+    CHECK_TEXT(markdown, "| name\\_ | se_b |\n"
+                         "|:--|--:|\n"
+                         "| \\[a\\](http\\://b) \\| &lt;i> &amp; \\*c\\* | -0.250 |\n"
+                         "| \\\\input\\{x\\} 5% \\$ \\~--\\^ \\#1 | inf |\n");
+    CHECK_TEXT(latex, "% Needs \\usepackage{booktabs}\n\\begin{tabular}{lr}\n\\toprule\n"
+                      "name\\_ & se\\_b \\\\\n\\midrule\n"
+                      "{[}a](http://b) \\textbar{} \\textless{}i\\textgreater{} \\& {*}c{*} & $-$0.250 \\\\\n"
+                      "\\textbackslash{}input\\{x\\} 5\\% \\$ \\textasciitilde{}-{}-\\textasciicircum{} \\#1 "
+                      "& $\\infty$ \\\\\n"
+                      "\\bottomrule\n\\end{tabular}\n");
 }
 
 TEST(json_is_one_document_that_another_parser_reads_back)
@@ -124,7 +152,8 @@ TEST(json_is_one_document_that_another_parser_reads_back)
 
 TEST(a_caution_is_written_with_the_numbers_in_every_format)
 {
-    const char *formats[] = {"text", "csv", "json"}, *tables[] = {NULL, "items", "summary"};
+    const char *formats[] = {"text", "csv", "json", "markdown", "latex", "html"},
+               *tables[] = {NULL, "items", "summary"};
     for (size_t f = 0; f < G_N_ELEMENTS(formats); f++)
         for (size_t t = 0; t < G_N_ELEMENTS(tables); t++) {
             g_autofree char *text = written(formats[f], tables[t], "It did not converge. Run it longer.");

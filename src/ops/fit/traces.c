@@ -3,7 +3,14 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_LAGS = 40, MOST_RANK_BINS = 30, MOST_LANES = 8, MOST_TRACED = 2000, FEWEST_DRAWS = 4, WIDE_TITLE = 36 };
+enum {
+    MOST_LAGS = 40,
+    MOST_RANK_BINS = 30,
+    MOST_LANES = 8,
+    MOST_TRACED = 2000,
+    FEWEST_DRAWS = 4,
+    WIDE_TITLE = 36
+};
 
 struct sketch {
     struct chains_focus focus;
@@ -91,7 +98,8 @@ static const char *sketch_rank(struct sketch *sketch, const struct chains *chain
 {
     struct plot *plot = sketch->plot;
     struct series_set set = gather(sketch, chains, first_counted(chains), scratch);
-    size_t total = chains->count * set.length, bins = sketch->focus.rows ? CLAMP(sketch->focus.columns - 2, 1, MOST_RANK_BINS) : MOST_RANK_BINS;
+    size_t total = chains->count * set.length,
+           bins = sketch->focus.rows ? CLAMP(sketch->focus.columns - 2, 1, MOST_RANK_BINS) : MOST_RANK_BINS;
     double *ranks = ARENA_NEW(scratch, double, total);
     draws_rank(set.values, total, ranks);
     /* Bars would hide one another, so only the chains that can have a lane are shown. */
@@ -105,7 +113,8 @@ static const char *sketch_rank(struct sketch *sketch, const struct chains *chain
     /* Even ranks fill half of a lane. */
     plot->axis[ALONG_Y].range.high = fmax(plot_range(plot, ALONG_Y).high, 2.0 * set.length / bins);
     return shown < chains->count ? arena_printf(scratch, "ranks in %zu of %zu", shown, chains->count)
-                                 : "flat ranks are good";
+           : sketch->focus.rows  ? "flat ranks are good"
+                                 : "ranks";
 }
 
 static const char *sketch_autocorrelation(struct sketch *sketch, const struct chains *chains,
@@ -181,7 +190,8 @@ const struct picture_maker chains_pictures[] = {
     {"trace", "a parameter's kept draws, chain by chain", "parameters", draw_trace, .by_row = true},
     {"density", "a parameter's posterior in each chain", "parameters", draw_density, .by_row = true},
     {"rank", "the ranks of a parameter's draws in each chain", "parameters", draw_rank, .by_row = true},
-    {"autocorrelation", "how a parameter's draws follow one another", "parameters", draw_autocorrelation, .by_row = true},
+    {"autocorrelation", "how a parameter's draws follow one another", "parameters", draw_autocorrelation,
+     .by_row = true},
     {"rhat", "the worst R-hat as the run went on", "chains", .draw = draw_rhat},
     {0},
 };

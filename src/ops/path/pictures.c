@@ -79,7 +79,6 @@ static void place_labels(struct plot *plot, GArray *labels, struct path_focus fo
             room &= !taken[row * columns + x];
         for (int x = MAX(first, 0); room && x < first + width; x++)
             taken[row * columns + x] = true;
-        callout.y = up.low + (row + 0.5) / rows * (up.high - up.low);
         if (room)
             plot_callout(plot, callout);
     }
@@ -100,9 +99,11 @@ void path_plot_effects(struct plot *plot, const struct path *path, struct path_f
     }
     set_lambda_axis(plot, path, focus.stop);
     struct range range = plot_range(plot, ALONG_Y);
-    plot->axis[ALONG_Y] = (struct axis){"effect", .range = {fmin(range.low, -0.1), fmax(range.high, 0.1)}};
+    plot->axis[ALONG_Y] =
+        (struct axis){"effect", .range = {range.low < -0.1 ? NAN : -0.1, range.high > 0.1 ? NAN : 0.1}};
     plot_mark(plot, (struct mark){.along = ALONG_Y, .at = 0});
     place_labels(plot, labels, focus);
+    plot->pinned = true;
     plot_title(plot, "DIF effects against lambda");
 }
 

@@ -167,6 +167,7 @@ static void label_axes(struct plot *plot, const struct casting *casting)
         plot->axis[ALONG_X].names = casting->categories.names;
         plot->axis[ALONG_X].range = (struct range){0.5, (double)casting->categories.count + 0.5};
     }
+    plot->pinned = true;
     plot->lanes = casting->style == STYLE_HISTOGRAM && plot->series->len > 1;
     plot->tagged =
         plot->series->len > 1 && (casting->style == STYLE_LINES || casting->style == STYLE_DENSITY);

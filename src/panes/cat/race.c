@@ -1,6 +1,7 @@
 /* Rules side by side: on the one simulated examinee, and then on a thousand. */
 #include "ops/cat/trial.h"
 #include "ops/job.h"
+#include "ops/picture.h"
 #include "ops/spell.h"
 #include "panes/cat/parts.h"
 #include "screen/plot_view.h"

@@ -5,27 +5,27 @@
 
 /* A result of `report` has the facet "report": an array of struct source, each a chapter. */
 
-enum block_kind {
-    BLOCK_TABLE,
-    BLOCK_FOLDED,  /* a table that opens on a click */
-    BLOCK_PICTURE, /* neighbours stand side by side */
-    BLOCK_GALLERY, /* a small picture for each row */
+enum passage_kind {
+    PASSAGE_TABLE,
+    PASSAGE_FOLDED,  /* a table that opens on a click */
+    PASSAGE_PICTURE, /* neighbours stand side by side */
+    PASSAGE_GALLERY, /* a small picture for each row */
 };
 
 /* Shown if the result has it. Arrays of these end with an empty row. */
-struct block {
+struct passage {
     const char *section;
-    enum block_kind kind;
+    enum passage_kind kind;
     const char *name; /* of the table or picture */
     const char *heading, *explanation;
     const char *table; /* that a picture is drawn beside; NULL for its usual one */
     size_t most;       /* rows, if not all that a page can take */
-    const char *worst; /* the column whose highest rows a gallery shows first */
+    const char *worst; /* the column whose highest rows a gallery shows, at full size */
 };
 
 struct contents {
-    const char *heading;
-    const struct block *blocks;
+    const char *heading; /* NULL for a sort without contents of its own, whose pictures are all shown */
+    const struct passage *passages;
     bool open; /* any other tables of the result follow */
 };
 

@@ -85,7 +85,9 @@ static void append_value(GString *out, const struct column *column, size_t row)
     char buffer[CELL_SIZE];
     const char *text = column_show(column, row, buffer);
     bool negative = column->numbers && *text == '-';
-    html_append(out, negative ? "−%s" : "%s", text + negative);
+    bool tiny = g_str_equal(text, "0.000") &&
+                (g_str_equal(column->name, "p") || g_str_equal(column->name, "p_adjusted"));
+    html_append(out, negative ? "−%s" : "%s", tiny ? "< 0.001" : text + negative);
 }
 
 /* It is empty, or numbers the only class. */
@@ -110,7 +112,7 @@ static const char *class_of(const struct column *column, size_t rows)
 static bool is_flagged(const struct table *table, size_t row)
 {
     return table_number(table, "misfit", row) > 0 || table_number(table, "dependent", row) > 0 ||
-           table_text(table, "flag", row);
+           table_number(table, "dif", row) > 0 || table_text(table, "flag", row);
 }
 
 void html_append_table(GString *out, const struct table *table, size_t most)

@@ -9,13 +9,13 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_ROWS_SHOWN = 1000, MOST_PROBLEMS_LISTED = 5 };
+enum { MOST_ROWS_SHOWN = 1000, MOST_ROWS_DRAWN = 200, MOST_PROBLEMS_LISTED = 5 };
 
 static const struct spot PICTURE_INCHES = {4.4, 3}, GALLERY_INCHES = {2.9, 2.2};
 
 struct page {
     GString *out;
-    GHashTable *notes; /* those already given, which later results repeat */
+    const struct result *data; /* the last description before this chapter, or NULL */
     struct result *result;
     const char *section;
     bool in_pictures;
@@ -45,33 +45,33 @@ static void end_pictures(struct page *page)
 }
 
 /* A section is headed only once it has something to show. */
-static void begin_block(struct page *page, const struct block *block)
+static void begin_passage(struct page *page, const struct passage *passage)
 {
-    bool fresh = g_strcmp0(page->section, block->section) != 0;
-    if (fresh || block->kind != BLOCK_PICTURE)
+    bool fresh = g_strcmp0(page->section, passage->section) != 0;
+    if (fresh || passage->kind != PASSAGE_PICTURE)
         end_pictures(page);
     if (fresh)
-        html_append(page->out, "<h3>%s</h3>\n", page->section = block->section);
-    if (block->kind == BLOCK_PICTURE) {
+        html_append(page->out, "<h3>%s</h3>\n", page->section = passage->section);
+    if (passage->kind == PASSAGE_PICTURE) {
         g_string_append(page->out, page->in_pictures ? "" : "<div class=pictures>\n");
         page->in_pictures = true;
         return;
     }
-    if (block->heading)
+    if (passage->heading)
         html_append(page->out,
-                    block->kind == BLOCK_FOLDED ? "<details><summary>%s</summary>\n" : "<h4>%s</h4>\n",
-                    block->heading);
-    append_aside(page->out, block->explanation);
+                    passage->kind == PASSAGE_FOLDED ? "<details><summary>%s</summary>\n" : "<h4>%s</h4>\n",
+                    passage->heading);
+    append_aside(page->out, passage->explanation);
 }
 
-static void append_table(struct page *page, const struct block *block)
+static void append_table(struct page *page, const struct passage *passage)
 {
-    const struct table *table = table_named(page->result, block->name);
+    const struct table *table = table_named(page->result, passage->name);
     if (!table)
         return;
-    begin_block(page, block);
-    html_append_table(page->out, table, block->most ? block->most : MOST_ROWS_SHOWN);
-    g_string_append(page->out, block->kind == BLOCK_FOLDED ? "</details>\n" : "");
+    begin_passage(page, passage);
+    html_append_table(page->out, table, passage->most ? passage->most : MOST_ROWS_SHOWN);
+    g_string_append(page->out, passage->kind == PASSAGE_FOLDED ? "</details>\n" : "");
 }
 
 static void append_plot(GString *out, struct plot *plot, struct spot inches, const char *caption)
@@ -106,46 +106,47 @@ static GArray *rows_to_draw(const struct table *table, const char *worst)
     return rows;
 }
 
-static void append_pictures(struct page *page, const struct block *block)
+static void append_pictures(struct page *page, const struct passage *passage)
 {
     struct error absent;
     const struct picture_maker *maker =
-        result_picture_named(page->result, block->name, block->table, &absent);
+        result_picture_named(page->result, passage->name, passage->table, &absent);
     const struct table *table =
-        maker ? result_picture_table(page->result, maker, block->table, &absent) : NULL;
+        maker ? result_picture_table(page->result, maker, passage->table, &absent) : NULL;
     if (!table || table->rows == 0)
         return;
-    bool gallery = block->kind == BLOCK_GALLERY;
-    g_autoptr(GArray) rows = rows_to_draw(table, block->worst);
-    size_t shown = gallery ? MIN(rows->len, block->most) : 1;
+    bool gallery = passage->kind == PASSAGE_GALLERY;
+    g_autoptr(GArray) rows = rows_to_draw(table, passage->worst);
+    size_t shown = gallery ? MIN(rows->len, passage->most) : 1;
     if (!gallery)
         g_array_index(rows, size_t, 0) = result_usual_row(page->result, table);
-    begin_block(page, block);
-    g_string_append(page->out, gallery ? "<div class=gallery>\n" : "");
+    begin_passage(page, passage);
+    bool small = gallery && !passage->worst;
+    g_string_append(page->out, small ? "<div class=gallery>\n" : gallery ? "<div class=pictures>\n" : "");
     for (size_t r = 0; r < shown; r++)
-        append_plot(
-            page->out,
-            result_picture(page->result, block->name, block->table, g_array_index(rows, size_t, r), &absent),
-            gallery ? GALLERY_INCHES : PICTURE_INCHES, gallery ? NULL : block->explanation);
+        append_plot(page->out,
+                    result_picture(page->result, passage->name, passage->table,
+                                   g_array_index(rows, size_t, r), &absent),
+                    small ? GALLERY_INCHES : PICTURE_INCHES, gallery ? NULL : passage->explanation);
     g_string_append(page->out, gallery ? "</div>\n" : "");
-    if (gallery && !block->worst && shown < rows->len)
+    if (small && shown < rows->len)
         g_string_append_printf(page->out, "<p class=aside>The first %zu of %u.</p>\n", shown, rows->len);
 }
 
-static bool has_block(const struct block *blocks, const char *table)
+static bool has_passage(const struct passage *passages, const char *table)
 {
-    for (; blocks->name; blocks++)
-        if (blocks->kind <= BLOCK_FOLDED && g_str_equal(blocks->name, table))
+    for (; passages->name; passages++)
+        if (passages->kind <= PASSAGE_FOLDED && g_str_equal(passages->name, table))
             return true;
     return false;
 }
 
 /* A page gets passed around, so it lists no people. */
-static void append_other_tables(struct page *page, const struct block *blocks)
+static void append_other_tables(struct page *page, const struct passage *passages)
 {
     for (size_t t = 0; t < result_table_count(page->result); t++) {
         const struct table_maker *maker = result_table_at(page->result, t);
-        if (maker->on_request || has_block(blocks, maker->name) || g_str_equal(maker->name, "verdict") ||
+        if (maker->on_request || has_passage(passages, maker->name) || g_str_equal(maker->name, "verdict") ||
             g_str_has_prefix(maker->name, "person"))
             continue;
         g_autofree char *heading = g_strdelimit(g_strdup(maker->name), "_", ' ');
@@ -153,17 +154,48 @@ static void append_other_tables(struct page *page, const struct block *blocks)
                                     ? g_strdup_printf("%c%s.", g_ascii_toupper(*maker->help), maker->help + 1)
                                     : NULL;
         *heading = g_ascii_toupper(*heading);
-        append_table(page, &(struct block){"Tables", BLOCK_TABLE, maker->name, heading, .explanation = help});
+        append_table(page,
+                     &(struct passage){"Tables", PASSAGE_TABLE, maker->name, heading, .explanation = help});
     }
 }
 
+/* Each view that the rows give of each picture, but none that is of one person. */
+static void append_other_pictures(struct page *page)
+{
+    const struct picture_maker *maker;
+    for (size_t p = 0; (maker = result_picture_at(page->result, NULL, p)); p++) {
+        g_autoptr(GHashTable) titles = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        struct error past_the_last;
+        struct plot *plot;
+        size_t rows = g_str_has_prefix(maker->tables, "person") ? 0 : maker->by_row ? MOST_ROWS_DRAWN : 1;
+        for (size_t row = 0;
+             row < rows && (plot = result_picture(page->result, maker->name, NULL, row, &past_the_last));
+             row++)
+            if (g_hash_table_add(titles, g_strdup(plot->title ? plot->title : ""))) {
+                begin_passage(page, &(struct passage){"Figures", .kind = PASSAGE_PICTURE});
+                append_plot(page->out, plot, PICTURE_INCHES, NULL);
+            } else {
+                plot_free(plot);
+            }
+    }
+}
+
+static bool has_note(const struct result *result, const char *note)
+{
+    return g_ptr_array_find_with_equal_func(result->notes, note, g_str_equal, NULL);
+}
+
+/* What a result repeats of its data has been said, and what a comparison repeats of its choice will be. */
 static void append_notes(struct page *page)
 {
+    const struct comparison *comparison = result_comparison(page->result);
     g_string_append(page->out, "<ul class=notes>\n");
-    for (size_t n = 0; n < page->result->notes->len; n++)
-        if (g_hash_table_add(page->notes, page->result->notes->pdata[n]) ||
-            g_str_has_prefix(page->result->notes->pdata[n], "Model:"))
-            html_append(page->out, "<li>%s</li>\n", (const char *)page->result->notes->pdata[n]);
+    for (size_t n = 0; n < page->result->notes->len; n++) {
+        const char *note = page->result->notes->pdata[n];
+        if (!(page->data && has_note(page->data, note)) &&
+            !(comparison && has_note(comparison->best->result, note)))
+            html_append(page->out, "<li>%s</li>\n", note);
+    }
     g_string_append(page->out, "</ul>\n");
 }
 
@@ -187,13 +219,15 @@ static void append_chapter(struct page *page, struct source chapter, size_t numb
     append_caution(page->out, chapter.result->caution);
     if (figure)
         html_append_figure(page->out, figure, NULL);
-    else
+    else if (!result_comparison(chapter.result))
         html_append_summary(page->out, chapter.result->summary);
     append_notes(page);
-    for (const struct block *block = contents.blocks; block->name; block++)
-        (block->kind <= BLOCK_FOLDED ? append_table : append_pictures)(page, block);
+    for (const struct passage *passage = contents.passages; passage->name; passage++)
+        (passage->kind <= PASSAGE_FOLDED ? append_table : append_pictures)(page, passage);
+    if (!contents.heading)
+        append_other_pictures(page);
     if (contents.open)
-        append_other_tables(page, contents.blocks);
+        append_other_tables(page, contents.passages);
     end_pictures(page);
     g_string_append(page->out, "</section>\n");
 }
@@ -259,9 +293,12 @@ static void append_chapters(GString *out, const struct source *chapters, size_t 
     append_caution(out, caution);
     if (findings->len)
         g_string_append_printf(out, "<section>\n<h2>Findings</h2>\n%s</section>\n", findings->str);
-    g_autoptr(GHashTable) notes = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t c = 0; c < count; c++)
-        append_chapter(&(struct page){out, .notes = notes}, chapters[c], c + 1);
+    const struct result *data = NULL;
+    for (size_t c = 0; c < count; c++) {
+        bool describes = g_str_equal(chapters[c].result->kind, "description");
+        append_chapter(&(struct page){out, .data = describes ? NULL : data}, chapters[c], c + 1);
+        data = describes ? chapters[c].result : data;
+    }
 }
 
 static void write_page(struct sink *sink, const struct document *document)

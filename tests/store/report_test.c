@@ -1,0 +1,69 @@
+#include "support/drive.h"
+#include "support/operate.h"
+
+static void check_order(const char *page, const char *const *parts)
+{
+    for (; *parts; page = strstr(page, *parts++))
+        if (!strstr(page, *parts))
+            FAIL("The page lacks \"%s\", or has it too early.", *parts);
+}
+
+TEST(a_report_of_data_has_checks_a_chosen_model_diagnostics_and_figures)
+{
+    struct outcome outcome = test_shell("ogive report lsat7");
+    CHECK(outcome.status == 0);
+    g_autofree char *difficulty =
+        g_strdup_printf("<td>−%.3f</td>", -number_in(operate_on("fit", "lsat7", ""), "items", "b", 0));
+    check_order(outcome.out,
+                (const char *[]){"<h2>Findings", "BIC", "<h3>Data checks", "alt=\"Total scores\"",
+                                 "<h2>Choice of model", "<h2>Model", "Rasch", "<h3>Estimates", difficulty,
+                                 "alt=\"Test information\"", "<h4>Item fit", "alt=\"item5: curve and data\"",
+                                 "</html>", NULL});
+    CHECK(!g_regex_match_simple("(src|href)=\"(?!data:|#)|<script|class=caution", outcome.out, 0, 0));
+}
+
+TEST(names_stay_text_in_a_page_and_people_are_left_out)
+{
+    struct outcome outcome =
+        test_shell("cd %s; ogive describe lsat7 --table responses --format csv | awk -F, -v OFS=, "
+                   "'{ print NR == 1 ? \"who\" : \"secret\" NR, NR == 1 ? \"<img src=x>&\" : $(NF - 2), $(NF "
+                   "- 1), $NF }' >'<i>.csv'; "
+                   "ogive report $PWD/'<i>.csv' --id who --model rasch",
+                   test_folder());
+    CHECK_CONTAINS(outcome.out, "<h1>&lt;i&gt;.csv</h1>");
+    CHECK_CONTAINS(outcome.out, "alt=\"&lt;img src=x&gt;&amp;: curve");
+    CHECK(!strstr(outcome.out, "<img src=x") && !strstr(outcome.out, "<i>") &&
+          !strstr(outcome.out, "secret"));
+    CHECK(!strstr(outcome.out, test_folder()));
+}
+
+TEST(a_doubtful_run_says_so_first_and_shows_its_worst_traces)
+{
+    struct outcome outcome =
+        test_shell("ogive report lsat7 --method mcmc --chains 2 --warmup 5 --draws 8 --seed 1");
+    CHECK(outcome.status == 3);
+    check_order(outcome.out, (const char *[]){"class=caution", "<h2>Data", "<h2>Model", "class=caution",
+                                              ": trace\"", NULL});
+}
+
+TEST(data_that_cannot_be_fitted_get_their_checks_and_the_reason)
+{
+    struct outcome outcome = test_shell("ogive report tests/fixtures/cases/missing_codes.csv");
+    CHECK(outcome.status == 3);
+    check_order(outcome.out, (const char *[]){"No model was fitted", "<h3>Data checks", "--missing", NULL});
+    CHECK(!strstr(outcome.out, "<h2>Model"));
+}
+
+TEST(a_workspace_gives_a_chapter_for_each_result_and_its_pictures)
+{
+    struct outcome outcome =
+        test_shell("cd %s; ogive -e 'd = ogive.read(\"lsat7\"); a = d:fit(); b = d:fit{ model = \"2pl\" }; "
+                   "ogive.save(\"w.ogive\", { a = a, b = b })' && ogive report w.ogive && ogive plot w.ogive "
+                   "--picture map",
+                   test_folder());
+    CHECK(outcome.status == 0);
+    check_order(outcome.out, (const char *[]){"<h2>Data", "<h2>Model a", "Rasch", "<h2>Model b", "2PL",
+                                              "</html>", "People and items", NULL});
+    CHECK(!strstr(strstr(outcome.out, "<h2>Data") + 1, "<h2>Data"));
+    CHECK(test_shell("cd %s; ogive fit lsat7 --output w.ogive", test_folder()).status == 2);
+}
