@@ -118,7 +118,7 @@ static void draw_scree(struct plot *plot, const void *facet, struct chosen_row c
 
 const struct picture_maker description_pictures[] = {
     {"scores", "how the total scores are spread", "scores", .draw = draw_scores},
-    {"answers", "who gave each answer to an item, by rest score", "items categories", draw_answers,
+    {"answers", "who gave each answer to an item, by rest score", "categories curves", draw_answers,
      .by_row = true},
     {"scree", "eigenvalues against those of shuffled answers", "scree", draw_scree, true,
      description_can_correlate},

@@ -72,7 +72,7 @@ static void add_round_values(struct scale *scale, int most, bool whole, struct a
 {
     struct range range = scale->range;
     struct ticks ticks = range_ticks(range, most);
-    if (whole && ticks.step < 1 && range.high - range.low > 1.5)
+    if (whole && ticks.step < 1 && range.high - range.low >= 1)
         ticks = (struct ticks){ceil(range.low), 1, .count = (int)(floor(range.high) - ceil(range.low)) + 1};
     for (int i = 0; i < ticks.count; i++) {
         double value = ticks_at(ticks, i);

@@ -46,7 +46,7 @@ TEST(the_focused_plot_is_the_one_written_and_it_bears_the_caution)
     drive_press("7");
     drive_type("ogive.mcmc('lsat7', { chains = 2, warmup = 5, draws = 8, seed = 1 })");
     drive_press("Enter");
-    drive_await("ess_min");
+    drive_await("m1 finished");
     drive_press("Alt+4");
     drive_await("Worst R-hat");
     CHECK_CONTAINS(write_with("F", "a.pdf"), "picture = \"trace\"");

@@ -1,9 +1,8 @@
-#include "support/drive.h"
-#include "support/operate.h"
+#include "support/saved.h"
 
 static void check_order(const char *page, const char *const *parts)
 {
-    for (; *parts; page = strstr(page, *parts++))
+    for (; *parts; page = strstr(page, *parts++) + 1)
         if (!strstr(page, *parts))
             FAIL("The page lacks \"%s\", or has it too early.", *parts);
 }
@@ -54,16 +53,22 @@ TEST(data_that_cannot_be_fitted_get_their_checks_and_the_reason)
     CHECK(!strstr(outcome.out, "<h2>Model"));
 }
 
-TEST(a_workspace_gives_a_chapter_for_each_result_and_its_pictures)
+TEST(a_workspace_is_reported_and_drawn_and_never_written_over)
 {
-    struct outcome outcome =
-        test_shell("cd %s; ogive -e 'd = ogive.read(\"lsat7\"); a = d:fit(); b = d:fit{ model = \"2pl\" }; "
-                   "ogive.save(\"w.ogive\", { a = a, b = b })' && ogive report w.ogive && ogive plot w.ogive "
-                   "--picture map",
-                   test_folder());
+    struct result *fit = operate_on("fit", "lsat7", "model=2pl");
+    g_autofree char *path = g_build_filename(test_folder(), "w.ogive", NULL);
+    save_one(path, fit, result_making(fit));
+    CHECK(test_shell("ogive fit lsat7 --output %s", path).status == 2);
+    struct outcome outcome = test_shell("ogive report %s && ogive plot %s --picture map", path, path);
     CHECK(outcome.status == 0);
-    check_order(outcome.out, (const char *[]){"<h2>Data", "<h2>Model a", "Rasch", "<h2>Model b", "2PL",
-                                              "</html>", "People and items", NULL});
+    check_order(outcome.out,
+                (const char *[]){"<h2>Data", "<h2>Model m1", "2PL", "</html>", "People and items", NULL});
+}
+
+TEST(results_of_the_same_data_share_one_chapter_on_them)
+{
+    struct outcome outcome = test_shell("ogive -e 'd = ogive.read(\"lsat7\"); ogive.report(d:fit(), d:fit{ "
+                                        "model = \"2pl\" }, { format = \"html\" })'");
+    check_order(outcome.out, (const char *[]){"<h2>Data", "<h2>Model", "Rasch", "<h2>Model", "2PL", NULL});
     CHECK(!strstr(strstr(outcome.out, "<h2>Data") + 1, "<h2>Data"));
-    CHECK(test_shell("cd %s; ogive fit lsat7 --output w.ogive", test_folder()).status == 2);
 }
