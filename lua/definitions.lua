@@ -4,6 +4,7 @@
 
 ---@alias ogive.Cell number|string|boolean
 ---@alias ogive.Source string|ogive.Result|table # a file, a bundled dataset, a result, or rows or columns
+---@alias ogive.Format "text"|"csv"|"json"|"markdown"|"latex"|"html"|"svg"|"pdf"|"png"
 ---@alias ogive.List string|number|table # "a,b", { "a", "b" } or { name = "pattern" }
 
 ---What an operation returns. Each field of its summary is a field here too, such as `loglik`,
@@ -39,7 +40,7 @@ function Result:columns(name) end
 ---
 ---`ogive.fit("lsat7"):write("lsat7-items.csv", { table = "items" })`
 ---@param path? string # Standard output if absent.
----@param options? { table?: string, format?: "text"|"csv"|"json" } # One table alone, and the format.
+---@param options? { table?: string, format?: ogive.Format } # One table or picture alone, and the format.
 function Result:write(path, options) end
 
 ---@class ogive
