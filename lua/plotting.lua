@@ -71,14 +71,23 @@ local function as_table(source, options)
     return type(data[1]) == "table" and type(data[1].y) == "table" and join_series(data, options) or data
 end
 
--- Runs an operation, with the shell's `output` and `format` among its options.
-local function run(operation, options, ...)
+local function run_and_write(operation, options, ...)
     local arguments, output, format = table.pack(...), options.output, options.format
     options.output, options.format = nil, nil
     arguments[arguments.n + 1] = options
     local result = operation(table.unpack(arguments, 1, arguments.n + 1))
     if output or format then
         result:write(output, { format = format })
+    end
+    return result
+end
+
+-- Runs an operation, with the shell's `output` and `format` among its options. Reached by a tail call, it can
+-- blame the user's line for an error.
+local function run(...)
+    local done, result = pcall(run_and_write, ...)
+    if not done then
+        error(type(result) == "string" and result:gsub("^ogive:%d+: ", "") or result, 2)
     end
     return result
 end
@@ -90,7 +99,7 @@ function ogive.plot(source, options, more)
         source, options = { x = source, y = options }, more
     end
     if options ~= nil and type(options) ~= "table" then
-        return plot(source, options)
+        error("plot takes its options by name in a table, such as { picture = \"curve\" }.", 2)
     end
     options = copy(options or {}, {})
     return run(plot, options, as_table(source, options))
@@ -100,7 +109,7 @@ function ogive.report(...)
     local arguments = table.pack(...)
     local last = arguments[arguments.n]
     if arguments.n < 2 or type(last) ~= "table" then
-        return report(...)
+        return run(report, {}, ...)
     end
     return run(report, copy(last, {}), table.unpack(arguments, 1, arguments.n - 1))
 end

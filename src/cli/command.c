@@ -138,24 +138,32 @@ static bool parse_arguments(struct command *command, char **rest, struct error *
                       operation->name, operation->input, operation->name, operation->input, operation->name);
 }
 
+/* A report is a page unless another format is asked for. */
+static bool choose_format(struct command *command, struct error *error)
+{
+    const char *name = command->output[FORMAT], *path = command->output[OUTPUT];
+    command->format = export_format(name, path, error);
+    if (!command->format || command->request->operation != &report_operation)
+        return command->format;
+    if (command->format->holds == HOLDS_FIGURE || (!name && !path && isatty(STDOUT_FILENO)))
+        return fail_usage(
+            error, "A report is a web page. Add --output report.html; a browser can print that as PDF.");
+    if (!name && command->format == &text_format)
+        command->format = &html_format;
+    return true;
+}
+
 /* Whatever could stop the result from being written is found before the work is done. */
 static bool check_output(struct command *command, struct error *error)
 {
     if (g_strcmp0(command->output[OUTPUT], "-") == 0)
         command->output[OUTPUT] = NULL;
     const char *path = command->output[OUTPUT];
-    const struct operation *operation = command->request->operation;
-    command->format = export_format(command->output[FORMAT], path, error);
-    if (operation == &report_operation && command->format == &text_format && !command->output[FORMAT]) {
-        if (!path && isatty(STDOUT_FILENO))
-            return fail_usage(error, "A report is a web page. Name its file: --output report.html.");
-        command->format = &html_format;
-    }
     const char *table = command->output[TABLE];
-    if (command->format && command->format->holds != HOLDS_FIGURE && table &&
-        !foresight_check_table(operation, table, error))
-        return false;
-    return command->format && (!path || export_check_path(path, command->request, error));
+    return choose_format(command, error) &&
+           (!table || command->format->holds == HOLDS_FIGURE ||
+            foresight_check_table(command->request->operation, table, error)) &&
+           (!path || export_check_path(path, command->request, error));
 }
 
 static enum status write_result(const struct command *command, struct result *result)

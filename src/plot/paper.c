@@ -49,6 +49,8 @@ static const struct symbol {
 static const double PIXELS_PER_POINT = 300 / 72.0;
 /* cairo's coordinates overflow not far beyond this. */
 static const double FARTHEST = 1e5;
+/* In spots. The time that cairo takes over a line grows with the square of its crossings. */
+enum { LONGEST_STROKE = 256 };
 #define TYPEFACE "Liberation Sans,Arial,sans-serif"
 
 /* The layout keeps the fonts from one page to the next. */
@@ -165,8 +167,10 @@ static void trace(cairo_t *context, const struct spot *spots, size_t count)
 
 void paper_line(struct paper *paper, const struct spot *spots, size_t count, struct ink ink)
 {
-    trace(paper->context, spots, count);
-    apply(paper->context, ink);
+    for (size_t first = 0; first < count; first += LONGEST_STROKE) {
+        trace(paper->context, spots + first, MIN(count - first, LONGEST_STROKE + 1));
+        apply(paper->context, ink);
+    }
 }
 
 void paper_polygon(struct paper *paper, const struct spot *spots, size_t count, struct ink ink)

@@ -81,10 +81,32 @@ struct stroke {
     const struct spot *spots;
 };
 
+/* Of neighbours within a hair's breadth along x, only the first, the extremes and the last can be seen. */
+static GArray *visible_spots(const struct spot *spots, size_t count)
+{
+    const double hair = 0.25;
+    GArray *kept = g_array_new(false, false, sizeof *spots);
+    for (size_t first = 0, end; first < count; first = end) {
+        size_t low = first, high = first;
+        for (end = first + 1; end < count && fabs(spots[end].x - spots[first].x) < hair &&
+                              isfinite(spots[end].y + spots[first].y);
+             end++) {
+            low = spots[end].y < spots[low].y ? end : low;
+            high = spots[end].y > spots[high].y ? end : high;
+        }
+        const size_t order[] = {first, MIN(low, high), MAX(low, high), end - 1};
+        for (size_t k = 0; k < G_N_ELEMENTS(order); k++)
+            if (k == 0 || order[k] != order[k - 1])
+                g_array_append_val(kept, spots[order[k]]);
+    }
+    return kept;
+}
+
 static void draw_line(struct paper *paper, struct stroke stroke)
 {
     struct ink ink = line_ink(stroke.plot, stroke.series->pen);
-    paper_line(paper, stroke.spots, stroke.series->count, ink);
+    g_autoptr(GArray) visible = visible_spots(stroke.spots, stroke.series->count);
+    paper_line(paper, (const void *)visible->data, visible->len, ink);
     /* A value between two gaps has no line to show it. */
     for (size_t i = 0; i < stroke.series->count; i++)
         if ((i == 0 || !isfinite(stroke.spots[i - 1].y)) && window_holds(stroke.window, stroke.spots[i]) &&

@@ -258,10 +258,15 @@ static void draw_legend(const struct plot *plot, bool lanes, struct area *area)
     area_take_top(area, x > 0);
 }
 
-void plot_view_draw(const struct plot *plot, struct area area)
+void plot_view_offer(const struct plot *plot, struct area area)
 {
     if (area.grid->spot_plot)
         area.grid->spot_plot(area.grid->spotter, plot, area.focused);
+}
+
+void plot_view_draw(const struct plot *plot, struct area area)
+{
+    plot_view_offer(plot, area);
     struct scales scales = {plot, plot_range(plot, ALONG_X), plot_range(plot, ALONG_Y),
                             plot_range(plot, ALONG_RIGHT)};
     if (plot->bare) {

@@ -91,6 +91,11 @@ static int get_rows(lua_State *lua)
 static int get_columns(lua_State *lua)
 {
     tables_push_columns(lua, named_table(lua));
+    /* For `plot` to find. */
+    lua_createtable(lua, 0, 1);
+    lua_pushstring(lua, self(lua)->source.result->caution);
+    lua_setfield(lua, -2, "caution");
+    lua_setmetatable(lua, -2);
     return 1;
 }
 

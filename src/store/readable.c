@@ -119,9 +119,16 @@ void readable_caution(GString *out, const char *caution)
         readable_paragraph(g_string_append(out, "CAUTION: "), caution, 2);
 }
 
+static _Atomic(enum glyphs) finest_glyphs = GLYPHS_BRAILLE;
+
+void readable_use_glyphs(enum glyphs glyphs)
+{
+    finest_glyphs = glyphs;
+}
+
 static void append_plot(GString *out, const struct plot *plot, int rows)
 {
-    struct grid grid = {.glyphs = g_get_charset(NULL) ? GLYPHS_BRAILLE : GLYPHS_ASCII};
+    struct grid grid = {.glyphs = g_get_charset(NULL) ? finest_glyphs : GLYPHS_ASCII};
     plot_view_draw(plot, grid_reset(&grid, GLYPH_COLUMNS, rows));
     g_autofree char *text = grid_text(&grid);
     g_string_append(out, text);

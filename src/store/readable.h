@@ -1,6 +1,7 @@
 /* Results as text for people. Everything appended here is safe on a terminal. */
 #pragma once
 
+#include "screen/glyphs.h"
 #include "store/format.h"
 
 /* Keeps the line ends of `text`. */
@@ -20,3 +21,6 @@ void readable_caution(GString *out, const char *caution);
 
 /* Title, caution, summary, notes and the names of the tables; or a figure, in glyphs. */
 void readable_overview(GString *out, const struct result *result);
+
+/* For the figures that any thread prints from now on, where the locale has more than ASCII. */
+void readable_use_glyphs(enum glyphs glyphs);

@@ -51,8 +51,12 @@ TEST(the_focused_plot_is_the_one_written_and_it_bears_the_caution)
     drive_await("Worst R-hat");
     CHECK_CONTAINS(write_with("F", "a.pdf"), "picture = \"trace\"");
     CHECK_CONTAINS(text_of("a.pdf"), "Caution: ");
-    drive_press("Shift+Tab");
+    drive_press("Tab Tab Tab Tab");
     write_with("F", "b.pdf");
     CHECK_CONTAINS(text_of("b.pdf"), "Worst R-hat");
+    drive_press("6");
+    drive_await("Candidates");
+    write_with("F", "c.pdf");
+    CHECK_CONTAINS(text_of("c.pdf"), "Posterior after 0 items");
     drive_close();
 }

@@ -172,3 +172,13 @@ TEST(an_input_is_never_written_over)
         "is an input");
     CHECK_TEXT(test_shell("cat %s", file).out, ERRORS);
 }
+
+TEST(a_table_brings_its_caution_and_an_error_names_the_users_line)
+{
+    struct outcome outcome =
+        test_shell("ogive -e 'm = ogive.mcmc(\"lsat7\", { chains = 2, warmup = 5, draws = 8, seed = 1 })\n"
+                   "for _, t in ipairs{ m:table(\"items\"), m:columns(\"items\") } do assert(m.caution and "
+                   "ogive.plot(t, { y = \"b\" }).caution == m.caution) end\n"
+                   "ogive.plot({ 1 }, { titel = 1 })'");
+    CHECK_CONTAINS(outcome.err, "-e:3: plot has no option \"titel\"");
+}

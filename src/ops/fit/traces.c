@@ -78,8 +78,6 @@ static const char *sketch_trace(struct sketch *sketch, const struct chains *chai
         }
     }
     struct range range = plot_range(plot, ALONG_Y);
-    if (!sketch->focus.rows)
-        return "trace";
     return plot->lanes ? arena_printf(scratch, "lanes %.2f to %.2f", range.low, range.high)
                        : "chains overlaid";
 }
@@ -113,8 +111,7 @@ static const char *sketch_rank(struct sketch *sketch, const struct chains *chain
     /* Even ranks fill half of a lane. */
     plot->axis[ALONG_Y].range.high = fmax(plot_range(plot, ALONG_Y).high, 2.0 * set.length / bins);
     return shown < chains->count ? arena_printf(scratch, "ranks in %zu of %zu", shown, chains->count)
-           : sketch->focus.rows  ? "flat ranks are good"
-                                 : "ranks";
+                                 : "flat ranks are good";
 }
 
 static const char *sketch_autocorrelation(struct sketch *sketch, const struct chains *chains,
@@ -162,16 +159,21 @@ static const char *(*const sketchers[VIEW_COUNT])(struct sketch *, const struct 
     [VIEW_RHAT] = sketch_rhat,
 };
 
-void chains_plot(struct plot *plot, const struct chains *chains, struct chains_focus focus)
+const char *chains_plot(struct plot *plot, const struct chains *chains, struct chains_focus focus)
 {
     SCRATCH(scratch);
     const char *words = chains->iterations < 2 * FEWEST_DRAWS
                             ? "too few draws"
                             : sketchers[focus.view](&(struct sketch){focus, plot}, chains, &scratch);
-    if (focus.view == VIEW_RHAT || (focus.rows && focus.columns < WIDE_TITLE))
-        plot_title(plot, "%c%s", g_ascii_toupper(words[0]), words + 1);
+    const char *name =
+        arena_printf(&scratch, "%s%s", chains->names[focus.parameter], focus.raw ? ", raw" : "");
+    if (focus.view == VIEW_RHAT)
+        plot_title(plot, "%s", words);
     else
-        plot_title(plot, "%s%s: %s", chains->names[focus.parameter], focus.raw ? ", raw" : "", words);
+        plot_title(plot, "%s: %s", name, chains_pictures[focus.view].name);
+    return focus.view == VIEW_RHAT || focus.columns < WIDE_TITLE
+               ? arena_printf(&plot->arena, "%c%s", g_ascii_toupper(words[0]), words + 1)
+               : arena_printf(&plot->arena, "%s: %s", name, words);
 }
 
 #define DRAWER(name, view)                                                                                   \

@@ -14,6 +14,7 @@ struct chains_focus {
     int columns, rows; /* of the glyphs that it must fit in, or 0 for paper */
 };
 
-void chains_plot(struct plot *plot, const struct chains *chains, struct chains_focus focus);
+/* Returns a heading for its box, which lasts as long as the plot. */
+const char *chains_plot(struct plot *plot, const struct chains *chains, struct chains_focus focus);
 
 extern const struct picture_maker chains_pictures[];

@@ -43,37 +43,64 @@ static void draw_axis(struct area line, struct range range)
     }
 }
 
-void belief_draw_density(const struct classroom *room, struct answer further, struct area area)
+/* After one `further` answer, if it has an item. */
+static struct plot *plot_density(const struct classroom *room, struct answer further, size_t points)
 {
     const struct cat_test *test = room->sitting->test;
     struct range range = classroom_range(room, 0);
-    struct area axis = area_take_bottom(&area, 1);
-    SCRATCH(scratch);
-    struct answer *answer = memcpy(ARENA_NEW(&scratch, struct answer, test->count + 1), test->answer,
+    struct plot *plot = plot_new();
+    struct answer *answer = memcpy(ARENA_NEW(&plot->arena, struct answer, test->count + 1), test->answer,
                                    test->count * sizeof *answer);
-    double *theta = ARENA_NEW(&scratch, double, area.width),
-           *height = ARENA_NEW(&scratch, double, area.width);
     answer[test->count] = further;
-    for (int x = 0; x < area.width; x++)
-        theta[x] = range.low + (x + 0.5) / area.width * (range.high - range.low);
+    struct series curve = plot_add(plot, SERIES_LINE, NULL, points);
+    for (size_t i = 0; i < points; i++)
+        curve.x[i] = range.low + (i + 0.5) / points * (range.high - range.low);
     struct equation posterior = {{answer, test->count + (further.item != NULL)},
                                  .prior = &test->design->prior};
-    equation_trace(&posterior, theta, area.width, height);
-    double top = range_of(height, area.width).high;
+    equation_trace(&posterior, curve.x, points, curve.y);
+    double top = range_of(curve.y, points).high;
+    for (size_t i = 0; i < points; i++)
+        curve.y[i] = exp(curve.y[i] - top);
+    const double *estimate = further.item ? classroom_prospect(room)->theta[further.score] : test->theta;
+    plot_mark(plot, (struct mark){ALONG_X, test->design->cut, .before = "cut"});
+    plot_mark(plot, (struct mark){ALONG_X, classroom_shows_truth(room) ? *room->sitting->truth : NAN,
+                                  .before = "truth"});
+    plot_mark(plot, (struct mark){ALONG_X, *estimate, .after = "estimate"});
+    plot->axis[ALONG_X] = (struct axis){"ability", .range = range};
+    plot->axis[ALONG_Y] = (struct axis){"relative density", .range = {0, 1.1}};
+    plot->caution = classroom_bank(room)->caution;
+    if (further.item)
+        plot_title(plot, "If %s scores %d", further.item->name, further.score);
+    else
+        plot_title(plot, "Posterior after %zu item%s", test->count, text_plural(test->count));
+    return plot;
+}
+
+/* The screen has a bar for each column, and the marks on the axis, to save rows. */
+void belief_draw_density(const struct classroom *room, struct answer further, struct area area)
+{
+    static const gunichar glyphs[] = {'|', 'T', U'▲'};
+    struct area axis = area_take_bottom(&area, 1);
+    bool for_paper = area.grid->spot_plot;
+    struct plot *plot = plot_density(room, further, for_paper ? CURVE_POINTS : (size_t)area.width);
+    const struct series *curve = plot_series(plot, 0);
+    struct range range = plot->axis[ALONG_X].range;
+    plot_view_offer(plot, area);
     struct canvas canvas = canvas_new(area);
     for (int x = 0; x < area.width; x++)
-        canvas_bar(&canvas, x, 0, exp(height[x] - top),
+        canvas_bar(&canvas, x, 0, curve->y[x * curve->count / area.width],
                    !further.item   ? ROLE_SERIES
                    : further.score ? ROLE_GOOD
                                    : ROLE_WARNING);
     canvas_clear(&canvas);
     draw_axis(axis, range);
-    if (isfinite(test->design->cut))
-        area_put(axis, canvas_column(axis, range_share(range, test->design->cut)), 0, ROLE_WARNING, '|');
-    if (classroom_shows_truth(room))
-        area_put(axis, canvas_column(axis, range_share(range, *room->sitting->truth)), 0, ROLE_WARNING, 'T');
-    const double *estimate = further.item ? classroom_prospect(room)->theta[further.score] : test->theta;
-    area_put(axis, canvas_column(axis, range_share(range, *estimate)), 0, ROLE_KEY, U'▲');
+    for (size_t m = 0; m < G_N_ELEMENTS(glyphs); m++) {
+        const struct mark *mark = &g_array_index(plot->marks, struct mark, m);
+        if (isfinite(mark->at))
+            area_put(axis, canvas_column(axis, range_share(range, mark->at)), 0,
+                     mark->after ? ROLE_KEY : ROLE_WARNING, glyphs[m]);
+    }
+    plot_free(plot);
 }
 
 static void draw_information(const struct classroom *room, const struct bank_item *item, struct area area)

@@ -6,6 +6,7 @@ struct sketch {
     struct figure_choice choice;
     int width, height;
     struct plot *plot;
+    const char *heading;
 };
 
 static void make_sketch(void *parcel)
@@ -14,9 +15,10 @@ static void make_sketch(void *parcel)
     const struct figure_choice *choice = &sketch->choice;
     const struct chains *chains = result_facet(choice->result, "chains");
     sketch->plot = plot_new();
-    chains_plot(sketch->plot, chains,
-                (struct chains_focus){choice->view, choice->parameter, choice->raw, choice->overlaid,
-                                      choice->without_warmup, sketch->width, sketch->height});
+    sketch->heading =
+        chains_plot(sketch->plot, chains,
+                    (struct chains_focus){choice->view, choice->parameter, choice->raw, choice->overlaid,
+                                          choice->without_warmup, sketch->width, sketch->height});
     plot_credit(sketch->plot, choice->result, choice->raw ? NULL : chains_pictures[choice->view].name,
                 choice->raw ? NULL : arena_printf(&sketch->plot->arena, "#%zu", choice->parameter + 1));
 }
@@ -51,7 +53,7 @@ void easel_draw(struct easel *easel, struct figure_choice choice, struct area in
         chore_send(&easel->chore, &kind, g_memdup2(&wanted, sizeof wanted));
     }
     if (easel->sketch) {
-        frame_title(inside, ROLE_HEADING, "%s", easel->sketch->plot->title);
+        frame_title(inside, ROLE_HEADING, "%s", easel->sketch->heading);
         plot_view_draw(easel->sketch->plot, inside);
     }
 }

@@ -3,6 +3,7 @@
 
 #include "ops/spell.h"
 #include "panes/entries.h"
+#include "store/readable.h"
 
 #include <string.h>
 
@@ -25,6 +26,7 @@ static bool set_glyphs(struct workbench *workbench, char **words, struct error *
     if (glyphs != GLYPHS_ASCII && !workbench->display.unicode)
         return fail(error, "The %s glyphs need a UTF-8 locale, such as LANG=C.UTF-8.", words[0]);
     workbench->display.glyphs = glyphs;
+    readable_use_glyphs(glyphs);
     return true;
 }
 

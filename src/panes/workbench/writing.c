@@ -168,12 +168,19 @@ static void ask_for_report(struct workbench *workbench, struct request *request)
               label, "report.html");
 }
 
+static bool is_analysis(const struct entry *entry)
+{
+    const struct operation *operation = job_request(entry->job)->operation;
+    return !entry_is_data(entry) && operation != &plot_operation && operation != &report_operation;
+}
+
 void writing_report(void *state)
 {
     struct workbench *workbench = state;
     struct request *request = request_new(&report_operation);
-    bool of_data = !workbench->subject || workbench->showing->pane->number == PANE_DATA;
-    add_finished(request, of_data ? workbench->data : workbench->subject);
+    const struct entry *subject = workbench_subject_or_latest(workbench, is_analysis);
+    add_finished(request,
+                 !subject || workbench->showing->pane->number == PANE_DATA ? workbench->data : subject);
     ask_for_report(workbench, request);
 }
 
