@@ -47,6 +47,8 @@ struct ascent *ascent_new(const struct layout *layout, struct tallies tallies, c
     struct ascent *ascent = g_new(struct ascent, 1);
     *ascent =
         (struct ascent){layout, tallies, climb_new(layout->model->coordinates), .next_review = FIRST_REVIEW};
+    /* A mixture's many starts need only be ranked. */
+    ascent->level = model_is_mixture(layout->model) ? -1 : 0;
     memcpy(ascent->climb->x, x, ascent->climb->size * sizeof *x);
     restart(ascent);
     return ascent;
@@ -68,6 +70,7 @@ void ascent_refine(struct ascent *ascent, const double *x)
         climb_forget(ascent->climb);
     }
     ascent->exact = true;
+    ascent->level = MAX(ascent->level, 0);
     restart(ascent);
 }
 

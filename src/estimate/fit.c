@@ -35,11 +35,12 @@ struct fit *fit_from_chains(const struct search *search, const struct chains *ch
                             const struct quadrature *grid)
 {
     struct fit *fit = fit_new(search, chains, grid);
+    quadrature_merge(&fit->grid, &search->best->grid, fit->model);
     g_autofree double *mean = g_new(double, chains->parameters);
     for (size_t p = 0; p < chains->parameters; p++)
         mean[p] = chains->diagnostics[p].mean;
     model_cells_from_values(fit->model, mean, fit->cell);
-    fit->loglik = likelihood_at(search->layout, grid, fit->cell);
+    fit->loglik = likelihood_at(search->layout, &fit->grid, fit->cell);
     return fit;
 }
 

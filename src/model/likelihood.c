@@ -59,3 +59,11 @@ double likelihood_at(const struct layout *layout, const struct quadrature *grid,
     likelihood_free(likelihood);
     return loglik;
 }
+
+double likelihood_grid_error(const struct layout *layout, const struct quadrature *grid, const double *cells,
+                             int level)
+{
+    struct quadrature finer;
+    quadrature_plan(&finer, layout, cells, level);
+    return likelihood_at(layout, grid, cells) - likelihood_at(layout, &finer, cells);
+}

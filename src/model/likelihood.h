@@ -28,3 +28,7 @@ double likelihood_pass(struct likelihood *likelihood, const double *cells, const
 
 /* One pass in double precision, for the value alone. */
 double likelihood_at(const struct layout *layout, const struct quadrature *grid, const double *cells);
+
+/* How much higher that is on `grid` than on a grid planned for these cells at `level`. */
+double likelihood_grid_error(const struct layout *layout, const struct quadrature *grid, const double *cells,
+                             int level);

@@ -30,7 +30,8 @@ static inline void nodes_thin(struct nodes *axis, double step)
 }
 
 /* Spacing from the narrowest posterior under `cells`, and range from the number of people. Level 0 is
- * meant to be right to 0.01 in the log-likelihood; each level above is finer and wider. */
+ * meant to be right to 0.01 in the log-likelihood; each level above is finer and wider, and each below
+ * coarser. */
 void quadrature_plan(struct quadrature *grid, const struct layout *layout, const double *cells, int level);
 
 /* Widens and refines `grid` until it covers `other` too. */

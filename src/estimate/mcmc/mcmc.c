@@ -10,6 +10,8 @@
 #include <string.h>
 
 enum { LONGEST_SLICE = 5, FEWEST_DRAWS = 100, MOST_FRESH_WARMUPS = 2, FEWEST_DIVERGENCES = 8 };
+/* With at least this much warm-up in which to refine it, the grid starts coarser than the search's. */
+enum { SPARING_WARMUP = 40 };
 static const double SLICE_SECONDS = 0.05;
 
 /* Well outside the posterior, so that R-hat has something to see. */
@@ -56,8 +58,9 @@ struct mcmc *mcmc_new(const struct search *search, struct mcmc_settings settings
     const uint64_t first_stream = 1U << 20; /* beyond those of the starts */
     struct mcmc *run = allocate(search, settings);
     run->monitor = monitor_new(run->model, NULL);
-    run->grid = search->best->grid;
     run->grid_level = search->best->level;
+    quadrature_plan(&run->grid, run->layout, ascent_cells(search->best),
+                    run->grid_level - (settings.warmup >= SPARING_WARMUP));
     run->metric =
         metric_new(run->model->coordinates, search->summit[0].x, search->inverse_factor, &run->arena);
 

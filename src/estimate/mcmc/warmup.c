@@ -58,24 +58,27 @@ static void end_window(struct mcmc *run, bool learns)
     }
 }
 
-/* How far the log-likelihood on `grid` lies from that on one planned for these cells at `level`. */
-static double grid_error(const struct layout *layout, const struct quadrature *grid, const double *cells,
-                         int level)
+/* An error that is the same everywhere leaves the posterior as it is, so only its change from the mode
+ * counts. */
+static bool grid_serves(const struct mcmc *run, const struct quadrature *grid, const double *cells)
 {
-    struct quadrature finer;
-    quadrature_plan(&finer, layout, cells, level);
-    return fabs(likelihood_at(layout, grid, cells) - likelihood_at(layout, &finer, cells));
+    double error = likelihood_grid_error(run->layout, grid, cells, run->grid_level + 1);
+    if (fabs(error) <= GRID_TOLERANCE / 2)
+        return true;
+    SCRATCH(scratch);
+    struct point mode = point_new(run->model, &scratch);
+    point_move(&mode, run->search->summit->x);
+    return fabs(error - likelihood_grid_error(run->layout, grid, mode.cell, run->grid_level + 1)) <=
+           GRID_TOLERANCE;
 }
 
-/* The grid was planned at the mode. Where the chains have gone, it may need to be finer. */
+/* The grid was planned at the mode, and sparingly. Where the chains have gone, it may need to be finer. */
 static void check_grid(struct mcmc *run, struct walker *walker)
 {
     const double *cells = walker_point(walker)->cell;
     struct quadrature grid = run->grid, wanted;
     int round = 0;
-    for (; round < MOST_REFINEMENTS &&
-           grid_error(run->layout, &grid, cells, run->grid_level + 1) > GRID_TOLERANCE;
-         round++) {
+    for (; round < MOST_REFINEMENTS && !grid_serves(run, &grid, cells); round++) {
         /* A little at a time, since every later draw pays for it. */
         quadrature_plan(&wanted, run->layout, cells, run->grid_level + (round > MOST_REFINEMENTS / 2));
         for (size_t t = 0; t < run->model->traits; t++)
