@@ -54,6 +54,12 @@ struct ascent *ascent_new(const struct layout *layout, struct tallies tallies, c
     return ascent;
 }
 
+void ascent_count_from(struct ascent *ascent, size_t iterations)
+{
+    ascent->climb->iterations += iterations;
+    ascent->next_review += iterations;
+}
+
 void ascent_free(struct ascent *ascent)
 {
     if (!ascent)

@@ -21,6 +21,9 @@ struct ascent {
 struct ascent *ascent_new(const struct layout *layout, struct tallies tallies, const double *x);
 void ascent_free(struct ascent *ascent);
 
+/* For a new ascent that takes up an earlier one. */
+void ascent_count_from(struct ascent *ascent, size_t iterations);
+
 void ascent_step(struct ascent *ascent);
 
 /* Goes on from where it is, or from `x` if that is not NULL, to the exact top. */

@@ -1,9 +1,10 @@
 #include "estimate/search.h"
 
 #include "base/clock.h"
-#include "base/pool.h"
+
 #include "base/vector.h"
 #include "estimate/cholesky.h"
+#include "estimate/starts.h"
 #include "model/relabel.h"
 
 #include <math.h>
@@ -13,12 +14,6 @@
 
 enum { STARTS_FOR_EACH_EXTRA_CLASS = 12, MOST_RELABELLINGS = 2, MOST_RESTARTS = 3 };
 static const double SLICE = 0.04;
-
-/* One thread's place among the starts. */
-struct climber {
-    struct ascent *ascent, *best;
-    size_t start, best_start;
-};
 
 struct search *search_new(const struct model *model, const struct dataset *data, size_t starts, uint64_t seed)
 {
@@ -31,12 +26,7 @@ struct search *search_new(const struct model *model, const struct dataset *data,
     search->starts = starts                    ? starts
                      : model_is_mixture(model) ? STARTS_FOR_EACH_EXTRA_CLASS * (model->classes - 1)
                                                : 1;
-    search->summit = ARENA_NEW(&search->arena, struct summit, search->starts);
-    for (size_t s = 0; s < search->starts; s++)
-        search->summit[s] =
-            (struct summit){s + 1, -INFINITY, .x = ARENA_NEW(&search->arena, double, model->coordinates)};
-    search->crew = MIN(search->starts, pool_threads());
-    search->climber = ARENA_NEW(&search->arena, struct climber, search->crew);
+    starts_prepare(search);
     return search;
 }
 
@@ -44,77 +34,13 @@ void search_free(struct search *search)
 {
     if (!search)
         return;
-    for (size_t c = 0; c < search->crew; c++) {
-        ascent_free(search->climber[c].ascent);
-        ascent_free(search->climber[c].best);
-    }
+    starts_free(search);
     ascent_free(search->best);
     curvature_free(search->curvature);
     layout_free(search->layout);
     layout_free(search->weighted_layout);
     arena_clear(&search->arena);
     g_free(search);
-}
-
-static void note_summit(struct summit *summit, struct ascent *ascent)
-{
-    const struct climb *climb = ascent->climb;
-    *summit = (struct summit){summit->start,     climb->value,      ascent->objective->loglik,
-                              climb->iterations, ascent->converged, .x = summit->x};
-    memcpy(summit->x, climb->x, climb->size * sizeof(double));
-}
-
-static int higher_first(const void *a, const void *b)
-{
-    const struct summit *first = a, *second = b;
-    if (first->value != second->value)
-        return first->value > second->value ? -1 : 1;
-    return first->start < second->start ? -1 : 1;
-}
-
-static void end_start(struct search *search, struct climber *climber)
-{
-    struct ascent *ascent = g_steal_pointer(&climber->ascent);
-    note_summit(&search->summit[climber->start], ascent);
-    search->reached++;
-    if (climber->best &&
-        higher_first(&search->summit[climber->best_start], &search->summit[climber->start]) < 0) {
-        ascent_free(ascent);
-        return;
-    }
-    ascent_free(climber->best);
-    climber->best = ascent;
-    climber->best_start = climber->start;
-}
-
-static void climb_starts(void *context, size_t member)
-{
-    struct search *search = context;
-    struct climber *climber = &search->climber[member];
-    do {
-        if (!climber->ascent) {
-            if ((climber->start = search->begun++) >= search->starts)
-                return;
-            struct random random = random_stream(search->seed, climber->start);
-            double *x = search->summit[climber->start].x;
-            start_coordinates(search->model, search->tallies,
-                              climber->start > 0 || model_is_mixture(search->model) ? &random : NULL, x);
-            climber->ascent = ascent_new(search->layout, search->tallies, x);
-        }
-        ascent_step(climber->ascent);
-        if (climber->ascent->ended)
-            end_start(search, climber);
-    } while (clock_seconds() < search->deadline);
-}
-
-static void choose_best(struct search *search)
-{
-    qsort(search->summit, search->starts, sizeof *search->summit, higher_first);
-    for (struct climber *climber = search->climber; climber < search->climber + search->crew; climber++) {
-        if (climber->best && climber->best_start + 1 == search->summit->start)
-            search->best = g_steal_pointer(&climber->best);
-        g_clear_pointer(&climber->best, ascent_free);
-    }
 }
 
 /* Numbers the best point's classes by falling share and turns its traits the right way. */
@@ -137,7 +63,7 @@ static void compare_summits(struct search *search)
     struct objective *objective = search->best->objective;
     struct summit *best = search->summit;
     objective_at(objective, search->best->climb->x, NULL);
-    note_summit(best, search->best);
+    summit_note(best, search->best);
     best->same_as_best = true;
     g_autofree double *reference = g_new(double, profile_size(model)),
                       *profile = g_new(double, profile_size(model));
@@ -151,7 +77,7 @@ static void compare_summits(struct search *search)
             model_coordinates(model, cells, summit->x);
         summit->same_as_best = distance < 1e-4 || (distance < 1e-3 && best->value - summit->value < 0.05);
     }
-    qsort(best + 1, search->reached - 1, sizeof *best, higher_first);
+    qsort(best + 1, search->reached - 1, sizeof *best, summit_higher_first);
 }
 
 static void measure_curvature(struct search *search, enum curvature_method method)
@@ -279,9 +205,7 @@ bool search_step(struct search *search)
 {
     search->deadline = clock_seconds() + SLICE;
     if (search->stage == SEARCH_STARTS) {
-        parallel_for(search->crew, climb_starts, search);
-        if (search->reached == search->starts) {
-            choose_best(search);
+        if (starts_advance(search)) {
             if (!put_in_order(search))
                 ascent_refine(search->best, NULL);
             search->stage = SEARCH_REFINING;
@@ -301,13 +225,7 @@ void search_end_starts(struct search *search)
 {
     if (search->stage != SEARCH_STARTS)
         return;
-    search->deadline = 0;
-    if (search->begun == 0)
-        climb_starts(search, 0);
-    for (struct climber *climber = search->climber; climber < search->climber + search->crew; climber++)
-        if (climber->ascent)
-            end_start(search, climber);
-    choose_best(search);
+    starts_cut_short(search);
     put_in_order(search);
     search->stage = SEARCH_REFINING;
 }
@@ -334,7 +252,7 @@ double search_describe(const struct search *search, char *text, size_t size)
         snprintf(text, size, "climbing: %zu of %zu starts done", search->reached, search->starts);
         return (double)search->reached / (double)search->starts;
     }
-    const struct ascent *ascent = search->best ? search->best : search->climber->ascent;
+    const struct ascent *ascent = search->best ? search->best : starts_in_hand(search);
     if (ascent)
         snprintf(text, size, "iteration %zu, log-likelihood %.2f", ascent->climb->iterations,
                  ascent->objective->loglik);

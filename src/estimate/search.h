@@ -11,7 +11,8 @@ struct summit {
     size_t iterations;
     bool converged;
     bool same_as_best;
-    double *x; /* with its classes matched to the best's */
+    double *x;   /* with its classes matched to the best's */
+    double pace; /* while it is set aside, its last rise for each iteration */
 };
 
 enum search_stage { SEARCH_STARTS, SEARCH_REFINING, SEARCH_CURVATURE, SEARCH_DONE };
@@ -29,6 +30,7 @@ struct search {
     _Atomic size_t begun, reached;
     struct summit *summit; /* the first `reached` of them, best first, once the starts are over */
     struct climber *climber;
+    bool second_round;
     double deadline;
 
     struct ascent *best;

@@ -1,0 +1,184 @@
+/* A start that has lost a class can creep upward for thousands of iterations and never matter. So a climb
+ * that slows down is set aside, and once all have been tried it goes on only if it could still catch the
+ * best. That leaves nothing to the order in which threads finish. */
+#include "estimate/starts.h"
+
+#include "base/clock.h"
+#include "base/pool.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LAP = 50, HORIZON = 1000 };
+
+/* In log-likelihood: the rise over a lap that counts as slow, and a gap that any climb may hope to close. */
+static const double SLOW_LAP = 10, NEAR = 20;
+
+/* One thread's place among the starts. */
+struct climber {
+    struct ascent *ascent, *best;
+    size_t start, best_start;
+    size_t lap_end;
+    double lap_value; /* at the lap's beginning */
+};
+
+void starts_prepare(struct search *search)
+{
+    search->summit = ARENA_NEW(&search->arena, struct summit, search->starts);
+    for (size_t s = 0; s < search->starts; s++)
+        search->summit[s] = (struct summit){
+            s + 1, -INFINITY, .x = ARENA_NEW(&search->arena, double, search->model->coordinates)};
+    search->crew = MIN(search->starts, pool_threads());
+    search->climber = ARENA_NEW(&search->arena, struct climber, search->crew);
+}
+
+void starts_free(struct search *search)
+{
+    for (struct climber *climber = search->climber; climber < search->climber + search->crew; climber++) {
+        g_clear_pointer(&climber->ascent, ascent_free);
+        g_clear_pointer(&climber->best, ascent_free);
+    }
+}
+
+void summit_note(struct summit *summit, const struct ascent *ascent)
+{
+    const struct climb *climb = ascent->climb;
+    *summit = (struct summit){summit->start,     climb->value,      ascent->objective->loglik,
+                              climb->iterations, ascent->converged, .x = summit->x};
+    memcpy(summit->x, climb->x, climb->size * sizeof(double));
+}
+
+int summit_higher_first(const void *a, const void *b)
+{
+    const struct summit *first = a, *second = b;
+    if (first->value != second->value)
+        return first->value > second->value ? -1 : 1;
+    return first->start < second->start ? -1 : 1;
+}
+
+static struct ascent *ascent_from(const struct search *search, const struct summit *summit)
+{
+    struct ascent *ascent = ascent_new(search->layout, search->tallies, summit->x);
+    ascent_count_from(ascent, summit->iterations);
+    return ascent;
+}
+
+static bool begin_climb(struct search *search, struct climber *climber)
+{
+    do
+        climber->start = search->begun++;
+    while (search->second_round && climber->start < search->starts && !search->summit[climber->start].pace);
+    if (climber->start >= search->starts)
+        return false;
+    struct summit *summit = &search->summit[climber->start];
+    struct random random = random_stream(search->seed, climber->start);
+    if (!search->second_round)
+        start_coordinates(search->model, search->tallies,
+                          climber->start > 0 || model_is_mixture(search->model) ? &random : NULL, summit->x);
+    climber->ascent = ascent_from(search, summit);
+    climber->lap_end = LAP;
+    climber->lap_value = -INFINITY;
+    return true;
+}
+
+/* `pace` is 0 unless the climb is being set aside. */
+static void end_climb(struct search *search, struct climber *climber, double pace)
+{
+    struct ascent *ascent = g_steal_pointer(&climber->ascent);
+    struct summit *summit = &search->summit[climber->start];
+    summit_note(summit, ascent);
+    summit->pace = pace;
+    search->reached += !search->second_round;
+    if (pace > 0 ||
+        (climber->best && summit_higher_first(&search->summit[climber->best_start], summit) < 0)) {
+        ascent_free(ascent);
+        return;
+    }
+    ascent_free(climber->best);
+    climber->best = ascent;
+    climber->best_start = climber->start;
+}
+
+/* The rise for each iteration, if a lap has just ended and was slow; else 0. A climb about to end is spared.
+ */
+static double slow_pace(struct climber *climber)
+{
+    const struct climb *climb = climber->ascent->climb;
+    if (climb->iterations < climber->lap_end)
+        return 0;
+    double rise = climb->value - climber->lap_value;
+    climber->lap_end += LAP;
+    climber->lap_value = climb->value;
+    return rise < SLOW_LAP && climb->gain > 0.002 ? fmax(rise, 1e-9) / LAP : 0;
+}
+
+static void climb(void *context, size_t member)
+{
+    struct search *search = context;
+    struct climber *climber = &search->climber[member];
+    do {
+        if (!climber->ascent && !begin_climb(search, climber))
+            return;
+        ascent_step(climber->ascent);
+        bool ended = climber->ascent->ended;
+        double pace = ended || search->second_round || search->starts == 1 ? 0 : slow_pace(climber);
+        if (ended || pace > 0)
+            end_climb(search, climber, pace);
+    } while (clock_seconds() < search->deadline);
+}
+
+static void begin_second_round(struct search *search)
+{
+    double best = -INFINITY;
+    for (size_t s = 0; s < search->starts; s++)
+        best = fmax(best, search->summit[s].value);
+    for (struct summit *summit = search->summit; summit < search->summit + search->starts; summit++)
+        summit->pace *= best - summit->value < NEAR + HORIZON * summit->pace;
+    search->second_round = true;
+    search->begun = 0;
+}
+
+static void choose_best(struct search *search)
+{
+    qsort(search->summit, search->starts, sizeof *search->summit, summit_higher_first);
+    for (struct climber *climber = search->climber; climber < search->climber + search->crew; climber++)
+        if (climber->best && climber->best_start + 1 == search->summit->start)
+            search->best = g_steal_pointer(&climber->best);
+    if (!search->best)
+        search->best = ascent_from(search, search->summit);
+    search->best->level = MAX(search->best->level, 0);
+    starts_free(search);
+}
+
+bool starts_advance(struct search *search)
+{
+    parallel_for(search->crew, climb, search);
+    bool busy = search->begun < search->starts;
+    for (size_t c = 0; c < search->crew; c++)
+        busy |= search->climber[c].ascent != NULL;
+    if (busy)
+        return false;
+    if (!search->second_round) {
+        begin_second_round(search);
+        return false;
+    }
+    choose_best(search);
+    return true;
+}
+
+void starts_cut_short(struct search *search)
+{
+    search->deadline = 0;
+    if (search->begun == 0 && !search->second_round)
+        climb(search, 0);
+    for (struct climber *climber = search->climber; climber < search->climber + search->crew; climber++)
+        if (climber->ascent)
+            end_climb(search, climber, 0);
+    choose_best(search);
+}
+
+const struct ascent *starts_in_hand(const struct search *search)
+{
+    return search->climber->ascent;
+}

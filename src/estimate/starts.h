@@ -1,0 +1,21 @@
+/* The first stage of a search: a rough climb from every start, on every thread. */
+#pragma once
+
+#include "estimate/search.h"
+
+void starts_prepare(struct search *search);
+void starts_free(struct search *search);
+
+/* Works until the search's deadline. Once it returns true, the summits are in order and `best` is the
+ * first's. */
+bool starts_advance(struct search *search);
+
+/* The same, with every climb left where it is. */
+void starts_cut_short(struct search *search);
+
+/* The first thread's climb, or NULL. */
+const struct ascent *starts_in_hand(const struct search *search);
+
+void summit_note(struct summit *summit, const struct ascent *ascent);
+/* For qsort. */
+int summit_higher_first(const void *a, const void *b);
