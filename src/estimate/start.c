@@ -68,6 +68,8 @@ void start_coordinates(const struct model *model, struct tallies tallies, struct
     g_autofree double *cells = g_new0(double, model->cells);
     bool mixture = model_is_mixture(model);
     double scatter = random ? 0.2 + 0.6 * random_uniform(random) : 0;
+    /* Over a long test, wide differences would hand nearly everyone to the class that is least wrong. */
+    scatter *= mixture ? fmin(1, sqrt(20 / (double)model->items)) : 1;
     for (size_t g = 0; g < model->classes; g++) {
         double *own = cells + g * model->slots, mean = g > 0 && mixture ? jitter(random, 0.6) : 0;
         own[SHARE_SLOT] = exp(jitter(random, 0.4));
