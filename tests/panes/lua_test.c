@@ -20,7 +20,7 @@ THREADED_TEST(what_a_pane_did_is_code_here_and_what_is_run_here_shows_in_the_pan
     enter("r = d1:describe()");
     drive_await("r1: lsat7");
     drive_press("Esc Enter");
-    CHECK_CONTAINS(drive_await("item_rest"), "[3 Results]");
+    CHECK_CONTAINS(drive_await("classical statistics"), "[3 Results]");
     drive_close();
 }
 
