@@ -14,6 +14,7 @@
 # make coverage     check that 95% intervals cover 95%, which takes minutes
 # make fuzz         feed each parser changed inputs for ten minutes; ONLY=bank picks one
 # make stress       press 100,000 random keys in the workbench, under each sanitizer
+# make kills        kill the workbench 200 times while it samples and saves, and check what is left
 # Each installs the system packages it lacks, unless OGIVE_NO_INSTALL=1.
 
 COMPILE := $(MAKE) --no-print-directory -f .make/compile.mk $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
@@ -27,7 +28,7 @@ DISTRIBUTED = .ci .clang-format .clang-tidy .gitignore .luacheckrc .make CHANGEL
               datasets lua man src tests themes
 
 .PHONY: all run install uninstall dist deb test check examples recipes installcheck slurm lint format bench coverage \
-        fuzz stress clean
+        fuzz stress kills clean
 
 all:
 	@.make/packages build
@@ -112,6 +113,10 @@ stress:
 	@$(COMPILE) FLAVOUR=tsan build/tsan/run-stress
 	@G_SLICE=always-malloc build/asan/run-stress
 	@G_SLICE=always-malloc setarch -R build/tsan/run-stress
+
+kills: all
+	@.make/packages test
+	@tests/kills/run build/ogive $(or $(KILLS),200)
 
 clean:
 	rm -rf build

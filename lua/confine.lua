@@ -52,6 +52,6 @@ end
 
 setmetatable(_G, {
     __index = function(_, name)
-        return type(name) == "string" and name:find("^%l%d+$") and core.entry(name) or nil
+        return type(name) == "string" and core.entry(name) or nil
     end,
 })

@@ -73,6 +73,31 @@ function ogive.show(value) end
 ---@overload fun(series: table|function, options?: ogive.plot_options): ogive.Result
 function ogive.plot(x, y, options) end
 
+---Saves work in one file, with the data that it rests on. See ogive-workspace(5).
+---It saves every result and test that a global or local variable holds, and in the workbench all its work.
+---It refuses to replace a workspace that another run has saved, unless told to, and never replaces any other file.
+---
+---`local fit = ogive.fit("lsat7"); ogive.save("lsat7.ogive", { replace = true })`
+---@param path string
+---@param options? { results?: table<string, ogive.Result|ogive.Test>, replace?: boolean } # results: only these.
+function ogive.save(path, options) end
+
+---Opens a workspace, and returns its results by name. The workbench also lists them, and resumes what was running.
+---Elsewhere such work ends where it was saved, unless `resume` is true.
+---
+---`fit = ogive.fit("lsat7"); ogive.save("fit.ogive", { replace = true }); print(ogive.open("fit.ogive").fit)`
+---@param path string
+---@param options? { resume?: boolean } # resume: run unfinished work to its end first.
+---@return table<string, ogive.Result|ogive.Test>
+function ogive.open(path, options) end
+
+---The workbench's journal: all that was done, as a script that `ogive run` replays. Elsewhere it is empty.
+---
+---`print(ogive.journal())`
+---@param path? string # A file to write it to, instead of returning it.
+---@return string?
+function ogive.journal(path) end
+
 ---Starts an operation in the background, and returns its job at once. At most 64 may run at a time.
 ---
 ---`job = ogive.start("mcmc", "lsat7", { seed = 1 }); print(job); print(job:wait())`

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cli/interrupt.h"
+#include "cli/workspaces.h"
 #include "ops/foresight.h"
 #include "ops/plot/drawing.h"
 #include "ops/spell.h"
@@ -11,7 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { FORMAT, TABLE, OUTPUT, OUTPUT_OPTIONS };
+enum { FORMAT, TABLE, OUTPUT, SAVE, OUTPUT_OPTIONS };
 
 static const struct option output_options[OUTPUT_OPTIONS] = {
     [FORMAT] = {"format", OPTION_CHOICE, "text, or the ending of --output",
@@ -21,12 +22,15 @@ static const struct option output_options[OUTPUT_OPTIONS] = {
     [TABLE] = {"table", OPTION_TEXT,
                .help = "Prints this table alone. Large ones, such as persons, are printed only when named."},
     [OUTPUT] = {"output", OPTION_TEXT, .help = "Writes to this file instead of standard output."},
+    [SAVE] = {"save", OPTION_TEXT,
+              .help = "Also adds the result to this workspace. Later commands take it as FILE:NAME."},
 };
 
 struct command {
     struct request *request;
     const char *output[OUTPUT_OPTIONS];
     const struct format *format;
+    GHashTable *workspaces;
 };
 
 /* An operation's own option takes the place of an output option of the same name. */
@@ -160,10 +164,14 @@ static bool check_output(struct command *command, struct error *error)
         command->output[OUTPUT] = NULL;
     const char *path = command->output[OUTPUT];
     const char *table = command->output[TABLE];
+    const char *workspace = command->output[SAVE];
+    if (workspace && g_strcmp0(path, workspace) == 0)
+        return fail_usage(error, "--output and --save both name %s. Give each its own file.", path);
     return choose_format(command, error) &&
            (!table || command->format->holds == HOLDS_FIGURE ||
             foresight_check_table(command->request->operation, table, error)) &&
-           (!path || export_check_path(path, command->request, error));
+           (!path || export_check_path(path, command->request, error)) &&
+           (!workspace || workspaces_prepare(command->workspaces, workspace, error));
 }
 
 static enum status write_result(const struct command *command, struct result *result)
@@ -208,6 +216,9 @@ static enum status carry_out(const struct command *command)
     job_run(job);
     struct job_status end = job_status(job);
     struct result *result = job_result(job);
+    struct error unsaved;
+    bool saved = !result || !command->output[SAVE] ||
+                 workspaces_add(command->workspaces, command->output[SAVE], job, &unsaved);
     enum status status = result               ? deliver(command, result)
                          : *end.error.message ? report_error(&end.error)
                                               : STATUS_FAILED;
@@ -215,6 +226,8 @@ static enum status carry_out(const struct command *command)
         report(NULL, result ? "Interrupted. The result holds the work done until then." : "Interrupted.");
         status = STATUS_INTERRUPTED;
     }
+    if (!saved)
+        status = report_error(&unsaved);
     interrupt_react(NULL, NULL);
     result_release(result);
     job_free(job);
@@ -240,9 +253,11 @@ enum status command_run(const struct operation *operation, char **arguments)
     const char *const *words = (const char *const *)arguments;
     if (g_strv_contains(words, "--help") || g_strv_contains(words, "-h"))
         return print_help(operation);
-    struct command command = {.request = request_new(operation)};
+    g_autoptr(GHashTable) workspaces = workspaces_new();
+    struct command command = {.request = request_new(operation), .workspaces = workspaces};
     struct error error = {0};
-    bool sound = parse_arguments(&command, arguments, &error) && check_output(&command, &error);
+    bool sound = parse_arguments(&command, arguments, &error) && check_output(&command, &error) &&
+                 workspaces_resolve(workspaces, command.request, &error);
     enum status status = sound ? carry_out(&command) : report_error(&error);
     request_free(command.request);
     return status;

@@ -1,6 +1,7 @@
 #include "cli/command.h"
 #include "cli/complete.h"
 #include "cli/scripting.h"
+#include "cli/workspaces.h"
 #include "data/catalog.h"
 #include "script/definitions.h"
 #include "script/lesson.h"
@@ -44,6 +45,8 @@ static enum status print_help(char **arguments)
            "  ogive OPERATION FILE [--option VALUE ...]\n"
            "        [--format FORMAT] [--table NAME] [--output FILE]\n"
            "  ogive OPERATION --help          list an operation's options\n"
+           "  ogive show WORKSPACE[:NAME]     list saved results, or print one; --save FILE adds one\n"
+           "  ogive journal WORKSPACE         print the Lua that repeats its work\n"
            "  ogive run SCRIPT [ARG ...]      run a Lua script\n"
            "  ogive -e CODE                   run a line of Lua\n"
            "  ogive repl                      the Lua console, without the panes\n"
@@ -93,6 +96,8 @@ static const struct mode {
     {"run", scripting_run_file, "run a Lua script"},
     {"-e", scripting_run_code, "run a line of Lua"},
     {"repl", scripting_repl, "the Lua console, without the panes"},
+    {"show", workspaces_show, "list or print a workspace's results"},
+    {"journal", workspaces_print_journal, "print the Lua that repeats a workspace"},
     {"lesson", teach, "a lesson on adaptive testing"},
 };
 

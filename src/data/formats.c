@@ -18,15 +18,31 @@ static struct sheet *refuse_old_workbook(const char *path, const struct file_opt
     return NULL;
 }
 
+static struct sheet *refuse_database(const char *path, G_GNUC_UNUSED const struct file_options *options,
+                                     struct error *error)
+{
+    fail(error,
+         "%s is a workspace or some other SQLite file. \"ogive show %s\" lists a workspace's results; name "
+         "one as "
+         "%s:d1, or in Lua use ogive.open.",
+         path, path, path);
+    return NULL;
+}
+
 /* Known by how they start or, where that varies, by how their names end. Anything else is text. */
 static const struct format {
     const char *start, *ending;
     format_reader *read;
 } formats[] = {
-    {"PK\3\4", NULL, xlsx_read},       {"\xD0\xCF\x11\xE0", NULL, refuse_old_workbook},
-    {"$FL2", NULL, sav_read},          {"$FL3", NULL, sav_read},
-    {"<stata_dta>", ".dta", dta_read}, {"HEADER RECORD***", ".xpt", xpt_read},
-    {NULL, ".sas7bdat", sas_read},     {NULL, ".por", por_read},
+    {"PK\3\4", NULL, xlsx_read},
+    {"\xD0\xCF\x11\xE0", NULL, refuse_old_workbook},
+    {"$FL2", NULL, sav_read},
+    {"$FL3", NULL, sav_read},
+    {"<stata_dta>", ".dta", dta_read},
+    {"HEADER RECORD***", ".xpt", xpt_read},
+    {NULL, ".sas7bdat", sas_read},
+    {NULL, ".por", por_read},
+    {"SQLite format 3", NULL, refuse_database},
 };
 
 static const struct format *format_of(FILE *file, const char *name)

@@ -5,7 +5,6 @@
 #include "base/pool.h"
 
 #include <math.h>
-#include <time.h>
 
 struct job {
     struct request *request;
@@ -17,7 +16,7 @@ struct job {
     pthread_mutex_t lock; /* guards all below */
     pthread_cond_t steered, answered;
     struct job_status status;
-    bool watched, stopping, checkpoint_wanted;
+    bool watched, begun, stopping, checkpoint_wanted;
     struct making *making;
     struct result *result;
 };
@@ -102,12 +101,6 @@ static void tell(struct job *job)
         job->listener(job, job->context);
 }
 
-static int wait_until(struct job *job, pthread_cond_t *condition, double due)
-{
-    return pthread_cond_clockwait(condition, &job->lock, CLOCK_MONOTONIC,
-                                  &(struct timespec){(time_t)due, (long)(fmod(due, 1) * 1e9)});
-}
-
 /* `state` is NULL for work that is done in one go. */
 static struct making *take_stock(struct job *job, void *state, enum making_state stage)
 {
@@ -144,7 +137,7 @@ static bool wait_for_turn(struct job *job, void *state, double last_step)
         } else if (job->status.state == JOB_PAUSED) {
             pthread_cond_wait(&job->steered, &job->lock);
         } else if (due > clock_seconds()) {
-            wait_until(job, &job->steered, due);
+            clock_wait_until(&job->steered, &job->lock, due);
         } else {
             break;
         }
@@ -222,6 +215,9 @@ static struct result *run_at_once(struct job *job, struct making **making, struc
 void job_run(struct job *job)
 {
     const struct request *request = job->request;
+    pthread_mutex_lock(&job->lock);
+    job->begun = true;
+    pthread_mutex_unlock(&job->lock);
     size_t threads = pool_threads();
     if (request_given(request, "threads"))
         pool_limit((size_t)request_number(request, "threads"));
@@ -308,9 +304,9 @@ struct making *job_making(struct job *job)
 {
     double due = clock_seconds() + CHECKPOINT_PATIENCE;
     pthread_mutex_lock(&job->lock);
-    job->checkpoint_wanted = job->status.state < JOB_DONE;
+    job->checkpoint_wanted = job->status.state < JOB_DONE && (job->begun || !job->making);
     pthread_cond_signal(&job->steered);
-    while (job->checkpoint_wanted && wait_until(job, &job->answered, due) == 0)
+    while (job->checkpoint_wanted && clock_wait_until(&job->answered, &job->lock, due))
         continue;
     struct making *making = making_hold(job->making);
     pthread_mutex_unlock(&job->lock);

@@ -218,6 +218,26 @@ void request_unset(struct request *request, const char *name)
     assign(setting, false, words_of(setting->option, setting->option->fallback), NULL);
 }
 
+void request_name_results(struct request *request, char *(*namer)(struct source source, void *context),
+                          void *context)
+{
+    for (size_t i = 0; i < request_input_count(request); i++) {
+        struct source *input =
+            i ? &g_array_index(request->more_inputs, struct source, i - 1) : &request->input;
+        if (input->result) {
+            g_autofree char *old = input->name;
+            input->name = namer((struct source){old, input->result}, context);
+        }
+    }
+    for (size_t i = 0; i < request->settings->len; i++) {
+        struct setting *setting = setting_at(request, i);
+        if (setting->result) {
+            g_autofree char *name = namer((struct source){setting->words[0], setting->result}, context);
+            assign(setting, true, words_of(setting->option, name), setting->result);
+        }
+    }
+}
+
 bool request_given(const struct request *request, const char *name)
 {
     return find(request, name)->given;

@@ -40,6 +40,11 @@ bool request_set_source(struct request *request, const char *name, const char *c
                         struct error *error);
 void request_unset(struct request *request, const char *name);
 
+/* Gives each result among the inputs and options the name that `namer` returns, which is taken over and may
+ * be NULL. */
+void request_name_results(struct request *request, char *(*namer)(struct source source, void *context),
+                          void *context);
+
 bool request_given(const struct request *request, const char *name);
 
 /* The value given, else the default, else NULL, NAN, false or an empty list. */

@@ -14,6 +14,8 @@ enum { MOST_PASSING_ENTRIES = 12 };
 
 struct session {
     int descriptor;
+    struct journal *journal;
+    struct ledger *ledger;
 
     pthread_mutex_t lock; /* guards all below */
     pthread_cond_t thread_ended;
@@ -21,7 +23,7 @@ struct session {
     GPtrArray *entries;
     size_t kept;       /* entries up to this number stay listed, whoever started them */
     GPtrArray *orders; /* tables being made */
-    GArray *journal;
+    GArray *shown;
     struct arena texts;
 };
 
@@ -60,7 +62,9 @@ struct session *session_new(void)
     pthread_cond_init(&session->thread_ended, NULL);
     session->entries = g_ptr_array_new_with_free_func(release_listed);
     session->orders = g_ptr_array_new();
-    session->journal = g_array_new(false, false, sizeof(struct journal_line));
+    session->shown = g_array_new(false, false, sizeof(struct journal_line));
+    session->journal = journal_new();
+    session->ledger = ledger_new();
     return session;
 }
 
@@ -73,7 +77,9 @@ void session_free(struct session *session)
     pthread_mutex_unlock(&session->lock);
     g_ptr_array_unref(session->entries);
     g_ptr_array_unref(session->orders);
-    g_array_unref(session->journal);
+    g_array_unref(session->shown);
+    journal_free(session->journal);
+    ledger_free(session->ledger);
     arena_clear(&session->texts);
     pthread_cond_destroy(&session->thread_ended);
     pthread_mutex_destroy(&session->lock);
@@ -131,13 +137,17 @@ static void in_background(struct session *session, void (*work)(struct session *
         do_chore(chore);
 }
 
-static void on_news(G_GNUC_UNUSED struct job *job, void *session)
+static void on_news(struct job *job, void *context)
 {
+    struct session *session = context;
+    if (job_ended(job)) {
+        journal_settle(session->journal);
+        ledger_change(session->ledger);
+    }
     session_wake(session);
 }
 
-/* Data are d1, d2, ...; what takes long to estimate is m1, m2, ...; the rest are r1, r2, ... */
-static unsigned char initial_of(const struct operation *operation)
+unsigned char session_initial(const struct operation *operation)
 {
     return strcmp(operation->name, "read") == 0 ? 'd' : operation->task ? 'm' : 'r';
 }
@@ -152,23 +162,76 @@ static void drop_surplus(struct session *session)
     }
 }
 
-static struct entry *enlist(struct session *session, struct request *request, const char *origin,
+/* A name that came with a result may be a label, or may since have gone to another. */
+static char *name_result(struct source source, void *listed)
+{
+    const GPtrArray *entries = listed;
+    bool stale = !source.name || !g_ascii_islower(*source.name) || !g_ascii_isdigit(source.name[1]);
+    const char *found = NULL;
+    for (size_t i = 0; i < entries->len; i++) {
+        const struct entry *entry = entries->pdata[i];
+        struct result *result = job_result(entry->job);
+        bool namesake = g_strcmp0(entry->name, source.name) == 0;
+        if (result == source.result && (!found || namesake))
+            found = entry->name;
+        stale |= namesake;
+        result_release(result);
+    }
+    return g_strdup(found || stale ? found : source.name);
+}
+
+void session_name_results(struct session *session, struct request *request)
+{
+    g_autoptr(GPtrArray) entries = session_entries(session);
+    request_name_results(request, name_result, entries);
+}
+
+static void name_entry(struct session *session, struct entry *entry, const char *name)
+{
+    unsigned char initial = name ? *name : session_initial(job_request(entry->job)->operation);
+    size_t *made = &session->names_made[initial];
+    if (!name) {
+        snprintf(entry->name, sizeof entry->name, "%c%zu", initial, ++*made);
+        return;
+    }
+    g_strlcpy(entry->name, name, sizeof entry->name);
+    guint64 number;
+    if (g_ascii_string_to_unsigned(name + 1, 10, 0, INT64_MAX, &number, NULL))
+        *made = MAX(*made, number);
+}
+
+static struct entry *enlist(struct session *session, struct job *job, const char *name, const char *origin,
                             bool scripted)
 {
     struct held_entry *held = g_new(struct held_entry, 1);
-    *held = (struct held_entry){
-        {.origin = g_strdup(origin), .job = job_new(request, on_news, session)}, scripted, .holders = 2};
+    *held = (struct held_entry){{.origin = g_strdup(origin), .job = job}, scripted, .holders = 2};
     struct entry *entry = &held->entry;
-    job_watch(entry->job);
-    unsigned char initial = initial_of(request->operation);
+    job_listen(job, on_news, session);
+    job_watch(job);
     pthread_mutex_lock(&session->lock);
     entry->number = ++session->entries_made;
-    snprintf(entry->name, sizeof entry->name, "%c%zu", initial, ++session->names_made[initial]);
+    name_entry(session, entry, name);
     g_ptr_array_add(session->entries, entry);
     drop_surplus(session);
     pthread_mutex_unlock(&session->lock);
+    if (!job_ended(job)) {
+        struct request *named = request_copy(job_request(job));
+        session_name_results(session, named);
+        journal_add_job(session->journal, entry, named);
+    }
+    ledger_change(session->ledger);
     session_wake(session);
     return entry;
+}
+
+static void show_line(struct session *session, const char *origin, const char *lua)
+{
+    pthread_mutex_lock(&session->lock);
+    struct journal_line line = {arena_printf(&session->texts, "%s", origin),
+                                arena_printf(&session->texts, "%s", lua)};
+    g_array_append_val(session->shown, line);
+    pthread_mutex_unlock(&session->lock);
+    session_wake(session);
 }
 
 static void run_entry(G_GNUC_UNUSED struct session *session, void *subject)
@@ -180,23 +243,36 @@ static void run_entry(G_GNUC_UNUSED struct session *session, void *subject)
 
 struct entry *session_start(struct session *session, struct request *request, const char *origin)
 {
-    /* A study has a seed of its own, on which resuming depends. */
-    bool seeded = request_given(request, "seed") || strcmp(request->operation->name, "study") == 0;
-    if (initial_of(request->operation) == 'm' && !seeded) {
+    /* A study has a seed of its own, on which resuming depends. So has a run or a path that is taken further.
+     */
+    bool seeded = request_given(request, "seed") || strcmp(request->operation->name, "study") == 0 ||
+                  (request->input.result && result_facet(request->input.result, "plan"));
+    if (session_initial(request->operation) == 'm' && !seeded) {
         g_autofree char *seed = g_strdup_printf("%" PRIu64, request_seed(request));
         request_set(request, "seed", seed, &(struct error){0});
     }
-    struct entry *entry = enlist(session, request, origin, false);
+    struct entry *entry = enlist(session, job_new(request, NULL, NULL), NULL, origin, false);
     g_autoptr(GString) line = g_string_new("");
     spell_lua(line, request, entry->name);
-    session_record(session, origin, line->str);
+    show_line(session, origin, line->str);
     in_background(session, run_entry, entry_hold(entry));
     return entry;
 }
 
 struct entry *session_add(struct session *session, struct request *request, const char *origin)
 {
-    return enlist(session, request, origin, true);
+    return enlist(session, job_new(request, NULL, NULL), NULL, origin, true);
+}
+
+struct entry *session_adopt(struct session *session, const char *name, const char *origin, struct job *job)
+{
+    struct entry *namesake = name ? session_find(session, name) : NULL;
+    bool usable = name && !namesake && strlen(name) < sizeof namesake->name && spell_is_lua_name(name);
+    entry_release(namesake);
+    struct entry *entry = enlist(session, job, usable ? name : NULL, origin, false);
+    if (!job_ended(job))
+        in_background(session, run_entry, entry_hold(entry));
+    return entry;
 }
 
 void session_keep(struct session *session)
@@ -231,6 +307,7 @@ void session_remove(struct session *session, struct entry *entry)
     pthread_mutex_lock(&session->lock);
     g_ptr_array_remove(session->entries, entry);
     pthread_mutex_unlock(&session->lock);
+    ledger_change(session->ledger);
     session_wake(session);
 }
 
@@ -246,20 +323,26 @@ size_t session_stop_all(struct session *session)
     return stopped;
 }
 
+struct journal *session_journal(const struct session *session)
+{
+    return session->journal;
+}
+
+struct ledger *session_ledger(const struct session *session)
+{
+    return session->ledger;
+}
+
 void session_record(struct session *session, const char *origin, const char *lua)
 {
-    pthread_mutex_lock(&session->lock);
-    struct journal_line line = {arena_printf(&session->texts, "%s", origin),
-                                arena_printf(&session->texts, "%s", lua)};
-    g_array_append_val(session->journal, line);
-    pthread_mutex_unlock(&session->lock);
-    session_wake(session);
+    journal_add(session->journal, origin, lua);
+    show_line(session, origin, lua);
 }
 
 size_t session_journal_length(struct session *session)
 {
     pthread_mutex_lock(&session->lock);
-    size_t length = session->journal->len;
+    size_t length = session->shown->len;
     pthread_mutex_unlock(&session->lock);
     return length;
 }
@@ -267,7 +350,7 @@ size_t session_journal_length(struct session *session)
 struct journal_line session_journal_at(struct session *session, size_t index)
 {
     pthread_mutex_lock(&session->lock);
-    struct journal_line line = g_array_index(session->journal, struct journal_line, index);
+    struct journal_line line = g_array_index(session->shown, struct journal_line, index);
     pthread_mutex_unlock(&session->lock);
     return line;
 }

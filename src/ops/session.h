@@ -3,6 +3,8 @@
 #pragma once
 
 #include "ops/job.h"
+#include "ops/journal.h"
+#include "ops/ledger.h"
 
 /* A job under a name. These fields never change; watch and steer the work through `job`. */
 struct entry {
@@ -14,6 +16,9 @@ struct entry {
 
 struct entry *entry_hold(struct entry *entry);
 void entry_release(struct entry *entry);
+
+/* Data are d1, d2, ...; what takes long to estimate is m1, m2, ...; the rest are r1, r2, ... */
+unsigned char session_initial(const struct operation *operation);
 
 struct session;
 
@@ -38,6 +43,10 @@ struct entry *session_start(struct session *session, struct request *request, co
 struct entry *session_add(struct session *session, struct request *request, const char *origin);
 void session_keep(struct session *session);
 
+/* Takes over a job from a workspace, and runs it unless it has ended. It gets a fresh name if `name` is NULL,
+ * taken or too long. The caller releases the entry. */
+struct entry *session_adopt(struct session *session, const char *name, const char *origin, struct job *job);
+
 /* The entries, oldest first. They are held until the caller's `g_ptr_array_unref`. */
 GPtrArray *session_entries(struct session *session);
 /* Held, or NULL. */
@@ -48,12 +57,15 @@ void session_remove(struct session *session, struct entry *entry);
 /* Stops every job, each keeping what it has. Returns how many had not ended. */
 size_t session_stop_all(struct session *session);
 
-struct journal_line {
-    const char *origin, *lua; /* both last as long as the session */
-};
+struct journal *session_journal(const struct session *session);
+struct ledger *session_ledger(const struct session *session);
+
+/* Calls each result in the request what the session calls it. */
+void session_name_results(struct session *session, struct request *request);
 
 /* Writes down an action that is not a job. */
 void session_record(struct session *session, const char *origin, const char *lua);
+/* The lines to show as they come: those of `session_start` and `session_record`, as they were at first. */
 size_t session_journal_length(struct session *session);
 struct journal_line session_journal_at(struct session *session, size_t index);
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <math.h>
 #include <string.h>
 
 void spell_lua_string(GString *out, const char *text, size_t size)
@@ -100,6 +101,61 @@ void spell_lua(GString *out, const struct request *request, const char *name)
         lua_value(out, request, option);
     }
     g_string_append(out, given ? " })" : ")");
+}
+
+static void lua_cell(GString *out, const struct column *column, size_t row)
+{
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    double number = column->numbers ? column->numbers[row] : NAN;
+    if (column->texts && column->texts[row])
+        lua_text(out, column->texts[row]);
+    else if (!isfinite(number))
+        g_string_append(out, isnan(number) ? "nil" : number > 0 ? "math.huge" : "-math.huge");
+    else
+        g_string_append(out, g_ascii_dtostr(digits, sizeof digits, number));
+    g_string_append_c(out, ',');
+}
+
+/* Named columns come back in the order of their names, so any other order needs a first row of names. */
+static void lua_table(GString *out, const struct table *table)
+{
+    bool sorted = true;
+    for (size_t c = 1; c < table->columns; c++)
+        sorted &= strverscmp(table->column[c - 1]->name, table->column[c]->name) < 0;
+    g_string_append(out, sorted ? "{" : "{\n  {");
+    for (size_t c = 0; c < table->columns; c++) {
+        lua_text(g_string_append(out, sorted ? "\n  [" : ""), table->column[c]->name);
+        g_string_append(out, sorted ? "] = {" : ",");
+        for (size_t row = 0; sorted && row < table->rows; row++)
+            lua_cell(out, table->column[c], row);
+        g_string_append(out, sorted ? "}," : "");
+    }
+    for (size_t row = 0; !sorted && row < table->rows; row++) {
+        g_string_append(out, "},\n  {");
+        for (size_t c = 0; c < table->columns; c++)
+            lua_cell(out, table->column[c], row);
+    }
+    g_string_append(out, sorted ? "\n}" : "},\n}");
+}
+
+static char *write_out(struct source source, void *whole)
+{
+    GString *lua = g_string_new(source.name);
+    if (!source.name && strcmp(source.result->kind, "table") == 0)
+        lua_table(lua, result_facet(source.result, "table"));
+    else if (!source.name)
+        *(bool *)whole &= source_reading(source) && spell_lua_whole(lua, source_reading(source), NULL);
+    return g_string_free(lua, lua->len == 0);
+}
+
+bool spell_lua_whole(GString *out, const struct request *request, const char *name)
+{
+    bool whole = true;
+    struct request *written = request_copy(request);
+    request_name_results(written, write_out, &whole);
+    spell_lua(out, written, name);
+    request_free(written);
+    return whole;
 }
 
 void spell_flag(GString *out, const struct option *option)

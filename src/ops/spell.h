@@ -6,6 +6,10 @@
 /* `name = ogive.fit(d1, { model = "2pl" })`, or the call alone where `name` is NULL. */
 void spell_lua(GString *out, const struct request *request, const char *name);
 
+/* The same, with any table of data written out. Returns false if it rests on some other result that has no
+ * name. */
+bool spell_lua_whole(GString *out, const struct request *request, const char *name);
+
 /* `ogive fit exam.csv --model 2pl`. Returns false and appends nothing if the request rests on a result
  * that no file name and reading options stand for. */
 bool spell_shell(GString *out, const struct request *request);

@@ -79,8 +79,8 @@ void workbench_set_subject(struct workbench *workbench, struct entry *entry);
 struct entry *workbench_start(struct workbench *workbench, struct request *request);
 /* Stops the entry's job, showing the Lua. */
 void workbench_stop(struct workbench *workbench, const struct entry *entry);
-/* Starts to read a file or a bundled dataset. */
-struct entry *workbench_read(struct workbench *workbench, const char *name);
+/* Starts to read a file, a workspace or a bundled dataset. */
+void workbench_read(struct workbench *workbench, const char *name);
 
 void workbench_go(struct workbench *workbench, enum pane_number number);
 /* Makes the entry the data or the subject, and goes to the pane that shows it best. */

@@ -15,9 +15,15 @@ struct display {
 
 struct workbench;
 
-/* `file` is data to open, or NULL. The session outlasts the workbench. */
+/* `file` is data or a workspace to open, or NULL. The session outlasts the workbench. */
 struct workbench *workbench_new(struct session *session, const char *file);
 void workbench_free(struct workbench *workbench);
+
+/* Keeps unsaved work in the user's state folder from now on, and offers any that an earlier run left there.
+ */
+void workbench_start_autosave(struct workbench *workbench);
+/* Before the jobs are stopped. Unless the user chose to quit, it saves a last time. */
+void workbench_end_autosave(struct workbench *workbench);
 
 struct display *workbench_display(struct workbench *workbench);
 /* Applies the user's configuration file and environment, once the display says what the terminal can do. */

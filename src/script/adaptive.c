@@ -39,12 +39,12 @@ static struct result *report(lua_State *lua, struct cat_sitting *sitting)
     return *owned = cat_sitting_report(sitting);
 }
 
-void adaptive_push(lua_State *lua, const struct request *request)
+void adaptive_push(lua_State *lua, const struct request *request, const struct cat_sitting *like)
 {
     struct error error;
     lua_gc(lua, LUA_GCSTEP, NOMINAL_KILOBYTES);
     struct cat_sitting **sitting = lua_newuserdatauv(lua, sizeof *sitting, 0);
-    if (!(*sitting = cat_sitting_new(request, &error)))
+    if (!(*sitting = like ? cat_sitting_again(like, request, &error) : cat_sitting_new(request, &error)))
         state_raise(lua, error.message);
     luaL_setmetatable(lua, TYPE);
     notes_collect(state_script(lua), (*sitting)->setup.source);

@@ -7,8 +7,8 @@
 /* Registers the type of tests. */
 void adaptive_open(lua_State *lua);
 
-/* Pushes a new test, or raises an error. */
-void adaptive_push(lua_State *lua, const struct request *request);
+/* Pushes a new test, or raises an error. It has the bank of `like`, unless that is NULL. */
+void adaptive_push(lua_State *lua, const struct request *request, const struct cat_sitting *like);
 
 /* NULL where the value is not a test. */
 struct cat_sitting *adaptive_at(lua_State *lua, int index);

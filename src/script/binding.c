@@ -4,6 +4,7 @@
 #include "script/jobs.h"
 #include "script/results.h"
 #include "script/tables.h"
+#include "script/workspaces.h"
 
 #include <string.h>
 
@@ -263,6 +264,15 @@ void binding_deliver(lua_State *lua, struct job *job, const char *name, const ch
     }
 }
 
+void binding_run(lua_State *lua, struct job *job)
+{
+    struct script *script = state_script(lua);
+    fflush(script->host.out);
+    set_running(script, job);
+    job_run(job);
+    set_running(script, NULL);
+}
+
 static int call_operation(lua_State *lua)
 {
     struct script *script = state_script(lua);
@@ -270,7 +280,7 @@ static int call_operation(lua_State *lua)
     state_check_interrupt(lua);
     struct request *request = binding_read_request(lua, lua_touserdata(lua, lua_upvalueindex(OPERATION)));
     if (request->operation == &cat_start_operation) {
-        adaptive_push(lua, request);
+        adaptive_push(lua, request, NULL);
         return 1;
     }
     const char *place = binding_push_place(lua);
@@ -279,10 +289,7 @@ static int call_operation(lua_State *lua)
         host->session ? *owned = session_add(host->session, request_copy(request), place) : NULL;
     struct job *job =
         entry ? entry->job : (*owned = job_new(request_copy(request), host->listener, host->context));
-    fflush(host->out);
-    set_running(script, job);
-    job_run(job);
-    set_running(script, NULL);
+    binding_run(lua, job);
     binding_deliver(lua, job, entry ? entry->name : NULL, place);
     state_check_interrupt(lua);
     return 1;
@@ -299,5 +306,6 @@ void binding_open(lua_State *lua)
     }
     adaptive_open(lua);
     jobs_open(lua);
+    workspaces_open(lua);
     results_open(lua);
 }

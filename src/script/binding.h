@@ -12,6 +12,9 @@ void binding_set_options(lua_State *lua, struct request *request, int index);
 /* Pushes "study.lua:6": the nearest line of Lua, which under pcall is not the caller. */
 const char *binding_push_place(lua_State *lua);
 
+/* Runs a job on this thread, where an interrupt stops it. */
+void binding_run(lua_State *lua, struct job *job);
+
 /* Pushes the result of a job that has ended, or raises its error. */
 void binding_push_outcome(lua_State *lua, struct job *job, const char *name);
 

@@ -138,6 +138,7 @@ static char *next_code(struct console *console)
         console->running = true;
         script_resume(console->script);
         session_keep(console->session);
+        journal_add_remark(session_journal(console->session), "the console", code);
     }
     pthread_mutex_unlock(&console->lock);
     return code;

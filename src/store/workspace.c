@@ -21,6 +21,7 @@ static void clear_kept(void *element)
     result_release(kept->result);
     making_release(kept->making);
     job_free(kept->job);
+    entry_release(kept->adopted);
 }
 
 struct workspace *workspace_new(void)

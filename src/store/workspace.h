@@ -8,8 +8,9 @@
 struct kept {
     char *name, *origin;
     struct result *result; /* NULL while it is under way */
-    struct making *making; /* to save; NULL to keep only the result's tables */
+    struct making *making; /* NULL to keep only the result's tables */
     struct job *job;       /* once opened; if there is no result, it has yet to be run */
+    struct entry *adopted; /* which has the job instead, once a session has taken it */
 };
 
 struct workspace {
@@ -25,6 +26,9 @@ static inline struct kept *workspace_at(const struct workspace *workspace, size_
 {
     return &g_array_index(workspace->results, struct kept, index);
 }
+
+/* The file that a save is written to before it takes the place of `path`. The caller frees the name. */
+char *workspace_draft_of(const char *path);
 
 /* By its start, or by the ending .ogive, so that a damaged one is reported as that. */
 bool workspace_is_file(const char *path);

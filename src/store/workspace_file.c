@@ -1,3 +1,4 @@
+#include "store/workspace.h"
 #include "store/workspace_sql.h"
 
 #include <errno.h>
@@ -99,6 +100,12 @@ static bool may_replace(const char *path, bool replace, struct error *error)
                 path);
 }
 
+char *workspace_draft_of(const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
+    return g_strdup_printf("%s/.%s.saving", folder, name);
+}
+
 /* The draft is also the lock on its workspace. Its name is fixed, so one left by a crash is used again. */
 static int claim_draft(const char *draft)
 {
@@ -154,8 +161,7 @@ bool stored_write(const struct stored *stored, const char *path, bool replace, s
 {
     g_autofree char *linked = realpath(path, NULL);
     const char *target = linked ? linked : path;
-    g_autofree char *folder = g_path_get_dirname(target), *name = g_path_get_basename(target);
-    g_autofree char *draft = g_strdup_printf("%s/.%s.saving", folder, name);
+    g_autofree char *folder = g_path_get_dirname(target), *draft = workspace_draft_of(target);
     int file = claim_draft(draft);
     if (file < 0)
         return fail(error, "%s cannot be saved: %s. Choose another folder.", path, g_strerror(errno));

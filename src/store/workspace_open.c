@@ -133,7 +133,7 @@ static bool take_result(struct opening *opening, size_t row, struct error *error
     if (!job)
         return false;
     struct kept kept = {g_strdup(name), g_utf8_make_valid(origin ? origin : "", -1), job_result(job),
-                        .job = job};
+                        job_making(job), .job = job};
     g_array_append_val(opening->all->results, kept);
     record_release(g_steal_pointer(&opening->records->pdata[row]));
     if (kept.result || !job_ended(job))

@@ -167,9 +167,11 @@ static int run_workbench(const char *file, struct lesson *lesson)
         suit_terminal(terminal.workbench);
         if (lesson)
             cat_pane_teach(terminal.workbench, g_steal_pointer(&lesson));
+        workbench_start_autosave(terminal.workbench);
         run_loop(&terminal);
         leave_screen();
         delscreen(screen);
+        workbench_end_autosave(terminal.workbench);
     }
     /* The terminal is back before any wait for the threads, so a signal can still end a job that is stuck. */
     signals_release();

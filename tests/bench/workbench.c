@@ -128,11 +128,26 @@ static void time_table(const char *path, const char *million_people)
     stop();
 }
 
-/* Usage: workbench OGIVE MILLION-PEOPLE.csv */
+/* The chains keep autosave busy, and every tenth key saves as well. */
+static void time_saving(const char *path, const char *workspace)
+{
+    start(path, workspace);
+    press("", "Opened");
+    press("\0337ogive.start('extend', run, { draws = 100000 })\r\0334", "Worst first");
+    time_keys("a key during autosave", "jv\tkzoz");
+    time_keys("a key during ^S", "\023jv\tkzozjk");
+    stop();
+}
+
+/* Usage: workbench OGIVE MILLION-PEOPLE.csv, or workbench OGIVE WORKSPACE.ogive */
 int main(int argc, char **argv)
 {
     if (argc != 3)
         return 2;
+    if (strstr(argv[2], ".ogive")) {
+        time_saving(argv[1], argv[2]);
+        return 0;
+    }
     time_first_screen(argv[1]);
     time_chains(argv[1]);
     time_table(argv[1], argv[2]);

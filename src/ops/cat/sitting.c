@@ -1,5 +1,6 @@
 #include "ops/cat/sitting.h"
 
+#include "base/outside.h"
 #include "base/text.h"
 #include "ops/bank/source.h"
 
@@ -97,9 +98,10 @@ static bool set_up(struct cat_sitting *sitting, struct result *source, struct er
 }
 
 static struct cat_sitting *open_sitting(const struct request *request, struct result *source, bool hurried,
-                                        struct error *error)
+                                        const struct record *taken, struct error *error)
 {
     struct cat_sitting *sitting = g_new0(struct cat_sitting, 1);
+    sitting->taken = record_copy(taken);
     sitting->hurried = hurried;
     sitting->request = request_copy(request);
     sitting->responses = g_array_new(false, false, sizeof(struct cat_response));
@@ -110,8 +112,13 @@ static struct cat_sitting *open_sitting(const struct request *request, struct re
 
 static struct cat_sitting *open_with_bank(const struct request *request, bool hurried, struct error *error)
 {
+    struct outside own = {.taken = record_new()}, *outside = outside_current() ? outside_current() : &own;
+    struct outside *outer = outside_enter(outside);
     struct result *source = source_bank(request->input, error);
-    struct cat_sitting *sitting = source ? open_sitting(request, source, hurried, error) : NULL;
+    outside_enter(outer);
+    struct cat_sitting *sitting =
+        source ? open_sitting(request, source, hurried, outside->taken, error) : NULL;
+    record_release(own.taken);
     result_release(source);
     return sitting;
 }
@@ -129,7 +136,7 @@ struct cat_sitting *cat_sitting_new_hurried(const struct request *request, struc
 struct cat_sitting *cat_sitting_again(const struct cat_sitting *sitting, const struct request *request,
                                       struct error *error)
 {
-    return open_sitting(request, sitting->setup.source, sitting->hurried, error);
+    return open_sitting(request, sitting->setup.source, sitting->hurried, sitting->taken, error);
 }
 
 void cat_sitting_tune_like(struct cat_sitting *sitting, const struct cat_design *tuned)
@@ -155,6 +162,7 @@ void cat_sitting_free(void *object)
     cat_test_free(sitting->spare);
     cat_setup_clear(&sitting->setup);
     request_free(sitting->request);
+    record_release(sitting->taken);
     g_free(sitting);
 }
 
@@ -172,6 +180,14 @@ static struct request *with_answers(const struct request *settings, const struct
 struct request *cat_sitting_request(const struct cat_sitting *sitting)
 {
     return with_answers(sitting->request, sitting->test);
+}
+
+struct making *cat_sitting_making(const struct cat_sitting *sitting)
+{
+    struct request *request = cat_sitting_request(sitting);
+    if (sitting->test->rule->scripted)
+        request_unset(request, "rule");
+    return making_new((struct making){request, record_hold(sitting->taken), .state = MAKING_DONE});
 }
 
 bool cat_sitting_set(struct cat_sitting *sitting, const struct request *request, struct error *error)

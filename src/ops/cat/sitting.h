@@ -5,6 +5,7 @@
 #include "cat/explain.h"
 #include "cat/run.h"
 #include "ops/cat/setup.h"
+#include "ops/making.h"
 
 enum { LISTED_CANDIDATES = 50 };
 
@@ -20,6 +21,7 @@ struct cat_prospect {
 
 struct cat_sitting {
     struct request *request; /* of `cat_start`, with a seed and without `replay` */
+    struct record *taken;    /* any file that the bank came from */
     struct cat_setup setup;
     struct cat_test *test, *spare;
     GArray *responses;         /* struct cat_response: those given, and after them those undone */
@@ -64,6 +66,8 @@ const struct cat_prospect *cat_sitting_prospect(struct cat_sitting *sitting, siz
 
 /* A request that would bring a new sitting to this point. The caller frees it. */
 struct request *cat_sitting_request(const struct cat_sitting *sitting);
+/* The same, to be saved. A rule in Lua gives way to the default. The caller releases it. */
+struct making *cat_sitting_making(const struct cat_sitting *sitting);
 /* The same as a Lua file. It fails if the rule is a function, which cannot be written down. */
 bool cat_sitting_append_transcript(GString *out, const struct cat_sitting *sitting, struct error *error);
 

@@ -44,6 +44,8 @@ void classroom_record(struct classroom *room, const char *format, ...)
 {
     g_autofree char *line = TEXT_FORMATTED(format);
     session_record(workbench_session(room->workbench), "the CAT pane", line);
+    classroom_share(room);
+    ledger_change(session_ledger(workbench_session(room->workbench)));
     classroom_refresh(room);
 }
 

@@ -71,6 +71,7 @@ bool classroom_seat(struct classroom *room, struct cat_sitting *sitting, const s
     spell_lua(line, request, "t");
     request_free(request);
     session_record(workbench_session(room->workbench), "the CAT pane", line->str);
+    classroom_share(room);
     const struct result *source = sitting->setup.source;
     if (source->caution || (source->notes->len && !sitting->request->input.result))
         workbench_say(room->workbench, ROLE_WARNING, "%s",
@@ -150,6 +151,7 @@ static void update(void *state, bool showing)
 {
     struct classroom *room = state;
     const struct entry *subject = workbench_subject(room->workbench);
+    classroom_take_opened(room);
     if (showing && !room->sitting) {
         HELD_RESULT(result) = entry_is_working(subject) ? NULL : entry_result(subject);
         if (result && result_facet(result, "bank"))

@@ -77,6 +77,11 @@ const struct cat_prospect *classroom_prospect(const struct classroom *room);
 /* Whether the simulated examinee's true ability may be shown. */
 bool classroom_shows_truth(const struct classroom *room);
 
+/* Hands the session the tests that have answers, so that they are saved with it. */
+void classroom_share(struct classroom *room);
+/* Takes up the tests of a workspace that has been opened. */
+void classroom_take_opened(struct classroom *room);
+
 bool classroom_is_racing(void *state);
 /* Writes a change to the test in the journal, as Lua. */
 __attribute__((format(printf, 2, 3))) void classroom_record(struct classroom *room, const char *format, ...);

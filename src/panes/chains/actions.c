@@ -134,7 +134,8 @@ void watch_steer(struct watch *watch)
         if (entry->number > watch->paced && entry_has_chains(entry)) {
             watch->paced = entry->number;
             if (watch->pace > 0)
-                job_set_pace(entry->job, watch_pace(watch));
+                if (watch->pace) /* else any pace that Lua has set stands */
+                    job_set_pace(entry->job, watch_pace(watch));
         }
     }
 }

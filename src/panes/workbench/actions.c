@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "panes/entries.h"
+#include "store/workspace_session.h"
 
 const struct action *general_action(const char *name)
 {
@@ -62,17 +63,17 @@ static void stop(void *state)
 
 static void quit_now(void *state)
 {
-    ((struct workbench *)state)->display.quit = true;
+    struct workbench *workbench = state;
+    workbench->display.quit = workbench->keeping.discard = true;
 }
 
-/* Data can be read again, so only results count as work. */
 static void quit(void *state)
 {
     struct workbench *workbench = state;
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (size_t i = 0; i < workbench->entries->len; i++) {
         struct entry *entry = workbench->entries->pdata[i];
-        if (!entry_is_data(entry) && job_status(entry->job).state != JOB_FAILED)
+        if (entry_is_work(entry))
             g_ptr_array_add(names, entry->name);
     }
     for (const struct open_pane *open = workbench->open; open < workbench->open + workbench->open_count;
@@ -80,9 +81,14 @@ static void quit(void *state)
         if (open->pane->unsaved && open->pane->unsaved(open->state))
             g_ptr_array_add(names, (void *)open->pane->unsaved(open->state));
     g_autoptr(GString) question = g_string_new("Quit and lose ");
-    text_append_list(question, (const char *const *)names->pdata, names->len, 3);
+    g_autofree char *file = ledger_path(session_ledger(workbench->session));
+    if (file)
+        g_string_append(question, "what came after the last save");
+    else
+        text_append_list(question, (const char *const *)names->pdata, names->len, 3);
     g_string_append(question, workbench->working->len ? ", with work still running?" : "?");
-    if (names->len > 0)
+    g_string_append_printf(question, " (n, then %s saves)", workbench_key(workbench, keeping_actions));
+    if (names->len > 0 && session_would_lose_work(workbench->session))
         workbench_confirm(workbench, question->str, quit_now, workbench);
     else
         quit_now(workbench);

@@ -91,6 +91,7 @@ GArray *bindings_collect(struct workbench *workbench, enum reach reach)
     for (size_t p = 0; p < workbench->open_count; p++)
         add(&all, workbench->open[p].visit, (struct binding){.state = &workbench->open[p], .group = "Panes"});
     add(&all, general_actions, (struct binding){.state = workbench, .group = "Anywhere"});
+    add(&all, keeping_actions, (struct binding){.state = workbench, .group = "Workspace"});
     add_each(&all, workbench->forms, "Forms");
     yield_to_chosen(all.bindings);
     for (struct open_pane *open = workbench->open;

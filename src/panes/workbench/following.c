@@ -3,6 +3,7 @@
 
 #include "ops/bank/source.h"
 #include "panes/entries.h"
+#include "store/workspace.h"
 
 const GPtrArray *workbench_entries(const struct workbench *workbench)
 {
@@ -69,14 +70,18 @@ void workbench_stop(struct workbench *workbench, const struct entry *entry)
     job_stop(entry->job);
 }
 
-struct entry *workbench_read(struct workbench *workbench, const char *name)
+void workbench_read(struct workbench *workbench, const char *name)
 {
+    if (workspace_is_file(name)) {
+        keeping_open(workbench, name);
+        return;
+    }
     bool bank = file_is_bank(name);
     struct request *request = request_new(operation_find(bank ? "bank" : "read"));
     if (bank)
         workbench_go(workbench, PANE_RESULTS);
     request_set_input(request, name, NULL);
-    return workbench_start(workbench, request);
+    workbench_start(workbench, request);
 }
 
 static void pick_entry(void *state, const struct table *table, size_t row)

@@ -3,6 +3,7 @@
 
 #include "panes/pane.h"
 #include "panes/workbench.h"
+#include "screen/chore.h"
 #include "script/console.h"
 
 struct open_pane {
@@ -28,6 +29,16 @@ struct dialog {
     const char *const *hints; /* for the bottom line: a key, what it does, and so on until NULL */
 };
 
+struct keeping {
+    struct chore saving, opening;
+    char *path;                /* as last typed */
+    struct autosave *autosave; /* or NULL */
+    char *offered;             /* the file whose recovery was offered at the start */
+    size_t revision;           /* this and the next as autosave last heard of them */
+    bool saved;
+    bool discard; /* the user has chosen to quit */
+};
+
 struct workbench {
     struct session *session;
     struct console *console;
@@ -37,6 +48,7 @@ struct workbench {
     struct open_pane *open, *showing;
     size_t open_count;
     struct dialog *dialog;
+    struct keeping keeping;
 
     GPtrArray *forms, *commands; /* each begins with its action, and is that action's state */
     GHashTable *chosen_keys;     /* by "name" or "group: name" */
@@ -114,6 +126,12 @@ void writing_full_report(void *state);
 void writing_update(struct workbench *workbench);
 /* Waits for that file. */
 void writing_clear(struct workbench *workbench);
+
+/* keeping.c */
+extern const struct action keeping_actions[];
+void keeping_open(struct workbench *workbench, const char *path);
+void keeping_update(struct workbench *workbench);
+void keeping_clear(struct workbench *workbench);
 
 /* forms.c: one for each operation. */
 GPtrArray *forms_new(struct workbench *workbench);

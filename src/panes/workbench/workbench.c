@@ -53,6 +53,7 @@ void workbench_free(struct workbench *workbench)
 {
     free_dialog(workbench->dialog);
     writing_clear(workbench);
+    keeping_clear(workbench);
     for (size_t p = 0; p < workbench->open_count; p++)
         workbench->open[p].pane->close(workbench->open[p].state);
     console_free(workbench->console);
@@ -131,6 +132,7 @@ void workbench_update(struct workbench *workbench)
     workbench_follow_entries(workbench);
     settings_update(workbench);
     writing_update(workbench);
+    keeping_update(workbench);
     for (size_t p = 0; p < workbench->open_count; p++) {
         struct open_pane *open = &workbench->open[p];
         open->pane->update(open->state, open == workbench->showing);

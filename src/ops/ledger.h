@@ -1,0 +1,35 @@
+/* What a session knows for the sake of saving: whether it has changed, the file that it belongs to, and the
+ * adaptive tests, which are not entries. Any thread may call this. */
+#pragma once
+
+#include "ops/making.h"
+
+struct ledger;
+
+struct ledger *ledger_new(void);
+void ledger_free(struct ledger *ledger);
+
+/* Every change makes a new revision. */
+void ledger_change(struct ledger *ledger);
+size_t ledger_revision(struct ledger *ledger);
+
+/* For when all the session's work has given way to other: forgets the file and the tests. The CAT pane hears
+ * of it once, through `ledger_was_cleared`. */
+void ledger_clear(struct ledger *ledger);
+bool ledger_was_cleared(struct ledger *ledger);
+
+void ledger_mark_saved(struct ledger *ledger, const char *path, size_t revision);
+bool ledger_is_saved(struct ledger *ledger);
+/* Where it was last saved, or NULL. The caller frees it. */
+char *ledger_path(struct ledger *ledger);
+
+/* From the CAT pane: the makings of its tests that have answers. Takes over the array. */
+void ledger_set_tests(struct ledger *ledger, GPtrArray *tests);
+/* Those and any that are waiting, held until the caller's `g_ptr_array_unref`. */
+GPtrArray *ledger_tests(struct ledger *ledger);
+
+/* A result of `cat_start` from a workspace waits here for the pane. It counts among the tests until the pane
+ * has set its own and dropped it. The caller releases the first, which may be NULL. */
+void ledger_add_waiting(struct ledger *ledger, struct result *test);
+struct result *ledger_first_waiting(struct ledger *ledger);
+void ledger_drop_waiting(struct ledger *ledger, struct result *test);

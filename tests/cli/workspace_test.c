@@ -1,0 +1,41 @@
+#include "support/test.h"
+
+static const char *output_of(const char *command)
+{
+    struct outcome outcome = test_shell("cd %s && %s", test_folder(), command);
+    if (outcome.status != 0 && outcome.status != 3)
+        FAIL("%s:\n%s", command, outcome.err);
+    return outcome.out;
+}
+
+TEST(workspace_carries_a_run_from_one_command_to_the_next)
+{
+    output_of("ogive mcmc lsat7 --seed 2 --chains 2 --warmup 20 --draws 10 --save w.ogive");
+    output_of("ogive extend w.ogive:m1 --draws 5 --save w.ogive");
+    const char *whole =
+        output_of("ogive mcmc lsat7 --seed 2 --chains 2 --warmup 20 --draws 15 --table draws --format csv");
+    CHECK_TEXT(output_of("ogive show w.ogive:m2 --table draws --format csv"), whole);
+    CHECK_CONTAINS(output_of("ogive show w.ogive --format csv"), "m2,extend,caution,");
+    CHECK_TEXT(
+        output_of(
+            "{ ogive journal w.ogive; echo 'm2:write(\"-\", { table = \"draws\", format = \"csv\" })'; } "
+            "| ogive run -"),
+        whole);
+    CHECK_CONTAINS(output_of("ogive score lsat7 --bank w.ogive:m2 --format json"), "reliability");
+    CHECK_CONTAINS(test_shell("ogive fit %s/w.ogive", test_folder()).err, "w.ogive:d1");
+    CHECK_CONTAINS(test_shell("ogive show %s/w.ogive:m9", test_folder()).err, "There is no result");
+}
+
+TEST(workspace_from_a_script_holds_its_variables)
+{
+    output_of("ogive -e 'data = ogive.read{ a = {1, 0, 1}, b = {0, 0, 1} } local fit = ogive.fit(\"lsat7\") "
+              "local test = ogive.cat_start(fit):answer(1):answer(0) ogive.save(\"w.ogive\")'");
+    CHECK_TEXT(output_of("ogive -e 'w = ogive.open(\"w.ogive\") print(w.data.persons, w.fit.parameters, "
+                         "w.test:answer(1).length) ogive.save(\"w.ogive\", { results = w })'"),
+               "3\t6\t3\n");
+    struct outcome stranger =
+        test_shell("ogive -e 'd = ogive.read(\"lsat7\") ogive.save(\"%s/w.ogive\")'", test_folder());
+    CHECK(stranger.status == 1);
+    CHECK_CONTAINS(stranger.err, "replace = true");
+    CHECK_TEXT(output_of("ogive -e 'print(ogive.open(\"w.ogive\").test.length)'"), "3\n");
+}
