@@ -7,6 +7,7 @@
 #include <dlfcn.h>
 #include <math.h>
 #include <pango/pangocairo.h>
+#include <pthread.h>
 
 /* Linking these would cost every run of the program time and memory, so the first figure loads them. */
 static const char LIBRARY[] = "libpangocairo-1.0.so.0";
@@ -54,7 +55,7 @@ enum { LONGEST_STROKE = 256 };
 #define TYPEFACE "Liberation Sans,Arial,sans-serif"
 
 /* The layout keeps the fonts from one page to the next. */
-static GMutex lock;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static PangoLayout *layout;
 
 struct paper {
@@ -62,6 +63,24 @@ struct paper {
     enum medium medium;
     GString *out;
 };
+
+#ifdef __SANITIZE_ADDRESS__
+/* Fontconfig links its settings by offsets, which the leak checker cannot follow. */
+#pragma GCC visibility push(default)
+const char *__lsan_default_suppressions(void);
+const char *__lsan_default_options(void);
+
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:libfontconfig.so";
+}
+
+const char *__lsan_default_options(void)
+{
+    return "print_suppressions=0";
+}
+#pragma GCC visibility pop
+#endif
 
 static bool load(struct error *error)
 {
@@ -113,9 +132,9 @@ static void dip(cairo_t *context, guint32 colour, double clarity)
 
 struct paper *paper_open(enum medium medium, struct spot size, GString *out, struct error *error)
 {
-    g_mutex_lock(&lock);
+    pthread_mutex_lock(&lock);
     if (!layout && !load(error)) {
-        g_mutex_unlock(&lock);
+        pthread_mutex_unlock(&lock);
         return NULL;
     }
     cairo_surface_t *surface = make_surface(medium, size, out);
@@ -137,7 +156,7 @@ bool paper_close(struct paper *paper, struct error *error)
         status = cairo.surface_write_to_png_stream(cairo.get_target(paper->context), append, paper->out);
     cairo.destroy(paper->context);
     g_free(paper);
-    g_mutex_unlock(&lock);
+    pthread_mutex_unlock(&lock);
     return status == CAIRO_STATUS_SUCCESS ||
            fail(error, "The figure cannot be drawn: %s.", cairo.status_to_string(status));
 }

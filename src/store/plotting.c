@@ -1,5 +1,4 @@
 /* The `plot` operation: finds or makes the result that is to be drawn. */
-#include "data/formats.h"
 #include "ops/describe.h"
 #include "ops/errand.h"
 #include "ops/fit/checks/appraisal.h"
@@ -10,8 +9,6 @@
 #include "ops/plot/series.h"
 #include "ops/read.h"
 #include "store/workspace.h"
-
-#include <math.h>
 
 /* Who makes the pictures of a file of responses. The first is the one unless another is named. */
 static const struct artist {
@@ -43,47 +40,6 @@ static const struct operation *artist_of(const char *picture, struct error *erro
     return NULL;
 }
 
-static void copy_column(struct table *table, const struct sheet_column *from)
-{
-    struct profile profile = sheet_profile(from);
-    enum column_kind kind = profile.numbers < profile.filled     ? COLUMN_TEXT
-                            : profile.integers < profile.numbers ? COLUMN_NUMBER
-                                                                 : COLUMN_INTEGER;
-    struct column *column = table_column(table, from->name, kind);
-    for (size_t row = 0; row < table->rows; row++) {
-        const struct value *value = sheet_value(from, row);
-        if (column->texts)
-            column->texts[row] = value_is_absent(value) ? NULL : table_keep(table, value->text);
-        else
-            column->numbers[row] = value_is_absent(value) ? NAN : value->number;
-    }
-}
-
-static void free_table(void *table)
-{
-    table_free(table);
-}
-
-/* The columns of a file that the request names. A CSV that Ogive wrote brings its caution in a column. */
-static struct result *read_table(const struct request *request, struct error *error)
-{
-    struct file_options options = {request_text(request, "encoding"), request_text(request, "sheet"),
-                                   request_text(request, "separator"), request_text(request, "header"),
-                                   "none"};
-    struct sheet *sheet = sheet_open(request->input.name, &options, error);
-    if (!sheet)
-        return NULL;
-    struct table *table = table_new(sheet->rows);
-    for (size_t c = 0; c < sheet->columns; c++)
-        if (!table_find(table, sheet->column[c].name))
-            copy_column(table, &sheet->column[c]);
-    sheet_release(sheet);
-    struct result *result = result_new("table", "%s", request->input.name);
-    result->caution = g_strdup(table_text(table, "caution", 0));
-    result_attach(result, "table", table, free_table, NULL);
-    return result;
-}
-
 /* A workspace's latest result that has pictures, or else its latest data. */
 static struct result *saved_result(const char *path, struct error *error)
 {
@@ -111,7 +67,7 @@ static bool find_source(struct plotting *plotting, struct error *error)
     if (given ? !g_str_equal(given->kind, "data") : !input.name)
         return given;
     if (!given && drawing_is_of_columns(request) && !request_given(request, "table"))
-        return (plotting->source = read_table(request, error));
+        return (plotting->source = series_read_file(request, error));
     const struct operation *operation = artist_of(request_text(request, "picture"), error);
     const struct option *const groups[] = {model_options, mcmc_options, reading_options, NULL};
     return operation &&

@@ -19,7 +19,7 @@ static const char *text_of(const char *pdf)
     return test_shell("pdftotext %s/%s -", test_folder(), pdf).out;
 }
 
-THREADED_TEST(the_data_pane_writes_its_table_its_plot_and_a_report)
+TEST(the_data_pane_writes_its_table_its_plot_and_a_report)
 {
     CHECK(chdir(test_folder()) == 0);
     drive_open(100, 30, "lsat7");

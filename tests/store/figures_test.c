@@ -75,6 +75,16 @@ TEST(what_cannot_be_drawn_is_refused_with_the_cause)
     CHECK_CONTAINS(objection("plot", "lsat7", NULL, "row=item9"), "no row \"item9\"");
 }
 
+TEST(a_files_numbers_are_read_as_written_or_refused_with_their_line)
+{
+    struct result *result =
+        operate_on("plot", test_file("a.csv", "N;B\n1;0,5\n2;-Inf\n3;1,250\n"), "x=n y=b");
+    CHECK(number_in(result, "points", "y", 1) == -INFINITY && number_in(result, "points", "y", 2) == 1.25);
+    CHECK_CONTAINS(objection("plot", test_file("b.csv", "n,b\n250,1\n\"1,000\",2\n"), NULL, "x=n"), "line 3");
+    CHECK_CONTAINS(objection("plot", test_file("c.csv", "n,b\n250,1\n1 000,2\n"), NULL, "x=n"),
+                   "\"1 000\" is no number");
+}
+
 TEST(a_file_of_responses_is_fitted_with_the_options_given)
 {
     struct result *result = operate_on("plot", "lsat7", "model=2pl row=item3,#1");

@@ -42,6 +42,9 @@ static bool find_levels(struct casting *casting, const struct column *column, si
     for (size_t row = 0; column && row < casting->table->rows; row++) {
         char buffer[CELL_SIZE];
         const char *word = column_word(column, row, buffer);
+        /* An accent may be a character of its own or part of its letter. */
+        g_autofree char *composed = g_str_is_ascii(word) ? NULL : g_utf8_normalize(word, -1, G_NORMALIZE_NFC);
+        word = composed ? composed : word;
         size_t place = GPOINTER_TO_SIZE(g_hash_table_lookup(known, word));
         if (!place && levels->count == most)
             return fail_usage(error,
@@ -63,7 +66,10 @@ static bool find_column(const struct table *table, const char *name, bool numeri
 {
     if (!name)
         return true;
-    if ((*column = table_find(table, name)))
+    *column = table_find(table, name);
+    for (size_t c = 0; !*column && c < table->columns; c++)
+        *column = g_ascii_strcasecmp(table->column[c]->name, name) == 0 ? table->column[c] : NULL;
+    if (*column)
         return !numeric || (*column)->numbers ||
                fail_usage(error, "The column %s holds text, where numbers are needed.", name);
     g_autofree const char **names = g_new0(const char *, table->columns + 1);
