@@ -56,16 +56,16 @@ static double correlation(const struct powers *m, __attribute__((unused)) struct
 }
 
 const struct statistic statistics[] = {
-    {"mean", {"estimate"}, as_given, powers_mean},
-    {"sd", {"estimate"}, as_given, powers_deviation},
-    {"rate", {"estimate"}, as_given, powers_mean},
-    {"percent", {"estimate"}, as_given, percent},
-    {"bias", {"estimate", "truth"}, difference, powers_mean},
-    {"abs_bias", {"estimate", "truth"}, difference, size_of_mean},
-    {"rmse", {"estimate", "truth"}, difference, root_mean_square},
-    {"error_sd", {"estimate", "truth"}, difference, powers_deviation},
-    {"correlation", {"estimate", "truth"}, as_given, correlation},
-    {"coverage", {"lower", "upper", "truth"}, covered, powers_mean},
+    {"mean", {"estimate"}, as_given, powers_mean, 0},
+    {"sd", {"estimate"}, as_given, powers_deviation, 0},
+    {"rate", {"estimate"}, as_given, powers_mean, 1},
+    {"percent", {"estimate"}, as_given, percent, 100},
+    {"bias", {"estimate", "truth"}, difference, powers_mean, 0},
+    {"abs_bias", {"estimate", "truth"}, difference, size_of_mean, 0},
+    {"rmse", {"estimate", "truth"}, difference, root_mean_square, 0},
+    {"error_sd", {"estimate", "truth"}, difference, powers_deviation, 0},
+    {"correlation", {"estimate", "truth"}, as_given, correlation, 0},
+    {"coverage", {"lower", "upper", "truth"}, covered, powers_mean, 1},
     {0},
 };
 

@@ -18,6 +18,7 @@ struct statistic {
     const char *operands[MOST_OPERANDS]; /* the fields that it reads by default */
     struct pair (*observe)(const double *operand);
     double (*find)(const struct powers *powers, struct pair origin);
+    double whole; /* what a rate is out of; 0 for other statistics */
 };
 
 /* Ends with an empty row. */

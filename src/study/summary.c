@@ -1,6 +1,7 @@
 #include "study/summary.h"
 
 #include "base/pool.h"
+#include "study/statistic.h"
 
 #include <gsl/gsl_cdf.h>
 #include <math.h>
@@ -85,6 +86,10 @@ static bool differs(const struct exhibit *table, size_t c, struct finding ours, 
     if (isnan(ours.error))
         return false;
     double units = (double)ours.units, share = paper_units > 0 ? units / paper_units : 1;
+    /* A rate of none or all shows no error of its own, so it takes that of the paper's rate. */
+    double whole = statistic_find(row_text(&table->columns.row[c], "statistic"))->whole;
+    if (ours.error == 0 && paper > 0 && paper < whole)
+        ours.error = sqrt(paper * (whole - paper) / units);
     double allowed = gsl_cdf_tdist_Pinv((1 + AGREEMENT) / 2, units - 1) * ours.error * sqrt(1 + share);
     return fabs(ours.value - paper) > allowed + 0.5 * pow(10, -decimals);
 }
@@ -101,31 +106,54 @@ static void put_number(struct table *table, const char *name, const char *ending
         table_find(table, full)->more_decimals = 1;
 }
 
-static bool has_errors(const struct summary *summary, size_t column)
+static size_t most_units(const struct summary *summary, const struct line *line)
 {
-    for (size_t k = 0; k < summary->lines->len; k++)
-        if (!isnan(((struct line *)summary->lines->pdata[k])->estimate[column].error))
-            return true;
-    return false;
+    size_t most = 0;
+    for (size_t c = 0; c < summary->table->columns.count; c++)
+        most = MAX(most, line->estimate[c].units);
+    return most;
 }
 
-static void put_estimate(struct table *table, const struct summary *summary, const struct row *labels,
-                         size_t c, struct finding estimate)
+/* What a column needs beside it, on any line. */
+struct needs {
+    bool error;
+    bool units; /* it rests on fewer than its line does */
+};
+
+static struct needs needs_of(const struct summary *summary, size_t c)
 {
-    const struct row *column = &summary->table->columns.row[c];
+    struct needs needs = {0};
+    for (size_t k = 0; k < summary->lines->len; k++) {
+        const struct line *line = summary->lines->pdata[k];
+        needs.error |= !isnan(line->estimate[c].error);
+        needs.units |= line->estimate[c].units > 0 && line->estimate[c].units < most_units(summary, line);
+    }
+    return needs;
+}
+
+static void put_beside(struct table *table, const char *name, const char *ending, struct datum datum)
+{
+    g_autofree char *full = g_strconcat(name, ending, NULL);
+    datum_put(table, full, datum);
+}
+
+static void put_estimate(struct table *table, const struct exhibit *exhibit, const struct row *labels,
+                         size_t c, struct finding estimate, struct needs needs)
+{
+    const struct row *column = &exhibit->columns.row[c];
     const char *name = row_text(column, "name");
-    bool errors = has_errors(summary, c);
     put_number(table, name, "", estimate.value);
-    if (errors)
+    if (needs.error)
         put_number(table, name, "_mcse", estimate.error);
+    if (needs.units)
+        put_beside(table, name, "_units", (struct datum){COLUMN_NUMBER, .number = (double)estimate.units});
     if (!row_find(column, "decimals"))
         return;
-    double paper = published(summary->table, labels, c);
+    double paper = published(exhibit, labels, c);
     put_number(table, name, "_paper", paper);
-    g_autofree char *mark = g_strconcat(name, "_differs", NULL);
-    bool apart = differs(summary->table, c, estimate, paper);
-    if (errors)
-        datum_put(table, mark, (struct datum){COLUMN_TEXT, .text = apart ? "*" : NULL});
+    if (needs.error)
+        put_beside(table, name, "_differs",
+                   (struct datum){COLUMN_TEXT, .text = differs(exhibit, c, estimate, paper) ? "*" : NULL});
 }
 
 static size_t count_failed(const struct summary *summary, const struct row *labels)
@@ -158,9 +186,12 @@ static struct table *make_table(const void *facet)
     enum { UNITS, ABSENT, UNSURE, LOST, COUNTS };
     static const char *const names[COUNTS] = {"units", "absent", "unconverged", "failed"};
     const struct summary *summary = facet;
-    size_t rows = summary->lines->len;
+    size_t rows = summary->lines->len, columns = summary->table->columns.count;
     SCRATCH(scratch);
-    double *counts = ARENA_NEW(&scratch, double, COUNTS *rows);
+    double *counts = ARENA_NEW(&scratch, double, (COUNTS * rows));
+    struct needs *needs = ARENA_NEW(&scratch, struct needs, columns);
+    for (size_t c = 0; c < columns; c++)
+        needs[c] = needs_of(summary, c);
     struct table *table = table_new(0);
     for (size_t k = 0; k < rows; k++) {
         const struct line *line = summary->lines->pdata[k];
@@ -168,10 +199,9 @@ static struct table *make_table(const void *facet)
         table_add_row(table);
         for (size_t i = 0; i < labels.fields; i++)
             datum_put(table, labels.field[i].name, line->label[i]);
-        for (size_t c = 0; c < summary->table->columns.count; c++) {
-            put_estimate(table, summary, &labels, c, line->estimate[c]);
-            counts[UNITS * rows + k] = fmax(counts[UNITS * rows + k], (double)line->estimate[c].units);
-        }
+        for (size_t c = 0; c < columns; c++)
+            put_estimate(table, summary->table, &labels, c, line->estimate[c], needs[c]);
+        counts[UNITS * rows + k] = (double)most_units(summary, line);
         counts[ABSENT * rows + k] = (double)line->absent;
         counts[UNSURE * rows + k] = (double)line->unconverged;
         counts[LOST * rows + k] = (double)count_failed(summary, &labels);

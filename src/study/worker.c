@@ -281,7 +281,7 @@ bool worker_run(struct worker *worker, struct place place, struct replication *r
         return true;
     }
     *record = (struct replication){FAILED, worker->error, "", 0};
-    return (worker->failure && strstr(worker->error, worker->failure)) ||
+    return (worker->failure && g_strrstr(worker->error, worker->failure)) ||
            request_flag(worker->study->request, "keep_going") || fail(error, "%s", worker->error);
 }
 

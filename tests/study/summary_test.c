@@ -140,6 +140,18 @@ TEST(the_paper_is_marked_where_it_differs_by_more_than_both_errors)
     CHECK_CONTAINS(result->notes->pdata[0], "Of 3 figures set beside the paper's, 2 differ");
 }
 
+TEST(a_rate_of_all_allows_for_chance_and_a_thinner_column_says_so)
+{
+    write_study("conditions = { k = { 1, 2 } }, replicate = function(_, r)\n"
+                "  return { found = true, se = r.number <= 60 and r.number or nil } end,\n"
+                "tables = { { name = 't', columns = { 'power = percent(found)', 'se = mean(se)' },\n"
+                "             paper = { { k = 1, power = 99.1 }, { k = 2, power = 70.5 } } } }");
+    struct result *result = run_study("");
+    CHECK_TEXT(text_in(result, "t", "power_differs", 0), NULL);
+    CHECK_TEXT(text_in(result, "t", "power_differs", 1), "*");
+    CHECK(number_in(result, "t", "units", 0) == 100 && number_in(result, "t", "se_units", 0) == 60);
+}
+
 TEST(a_figure_shows_the_panel_of_the_chosen_row_and_is_written_whole)
 {
     write_study(LABELLED);
