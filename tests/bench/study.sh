@@ -30,7 +30,7 @@ return {
 }
 END
 echo 'return { replicate = function(_, r) return { estimate = r.normal() } end, tables = { { columns = "mean" } } }' >"$scratch/empty.lua"
-for run in recovery:200 recovery:2000 empty:100000 empty:1000000; do
+for run in recovery:200 recovery:2000 empty:200000 empty:2000000; do
     afresh 1 "$scratch/${run%:*}.lua" --replications "${run#*:}" --threads 2
     echo "${run%:*}, ${run#*:} replications: $wall s, $cpu s cpu, $peak MB"
 done
