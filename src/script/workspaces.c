@@ -96,6 +96,7 @@ static int save(lua_State *lua)
 {
     static const char *const known[] = {"results", "replace", NULL};
     static const char usage[] = "save has two options, as in { results = { rasch = a }, replace = true }.";
+    state_expand_home(lua, 1);
     const char *path = luaL_checkstring(lua, 1);
     lua_settop(lua, 2);
     struct workspace *workspace = *state_own(lua, free_workspace) = workspace_new();
@@ -157,6 +158,7 @@ static void push_kept(lua_State *lua, const struct kept *kept)
 
 static int open_file(lua_State *lua)
 {
+    state_expand_home(lua, 1);
     const char *path = luaL_checkstring(lua, 1);
     lua_settop(lua, 2);
     push_option(lua, "resume", (const char *const[]){"resume", NULL},
@@ -185,6 +187,7 @@ static int open_file(lua_State *lua)
 static int journal(lua_State *lua)
 {
     struct session *session = state_script(lua)->host.session;
+    state_expand_home(lua, 1);
     const char *path = luaL_optstring(lua, 1, NULL);
     struct error error;
     if (!session && path)

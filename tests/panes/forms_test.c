@@ -15,6 +15,16 @@ THREADED_TEST(every_operation_has_a_form_at_any_size)
     drive_close();
 }
 
+THREADED_TEST(the_report_form_writes_its_page)
+{
+    drive_open(100, 30, "lsat7");
+    drive_await("1000 × 5");
+    drive_type(":report form\rj\rOur exam\rR~/page.html\r");
+    drive_await("Wrote");
+    CHECK_CONTAINS(test_shell("cat ~/page.html").out, "Our exam");
+    drive_close();
+}
+
 THREADED_TEST(a_form_takes_what_is_open_refuses_a_bad_value_and_keeps_the_rest)
 {
     drive_open(100, 30, "lsat7");

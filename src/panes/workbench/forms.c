@@ -150,6 +150,11 @@ static bool run(struct draft *draft)
                       request->operation->name, request->operation->input);
         return false;
     }
+    /* A page is of no use until it is in a file. */
+    if (request->operation == operation_find("report")) {
+        writing_ask_for_report(draft->workbench, request_copy(request));
+        return true;
+    }
     g_autofree char *origin = g_strdup_printf("the %s", draft->action.name);
     struct entry *entry = session_start(draft->workbench->session, request_copy(request), origin);
     workbench_show_entry(draft->workbench, entry);

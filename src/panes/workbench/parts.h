@@ -123,6 +123,8 @@ void settings_read_file(void *state);
 void writing_figure(void *state);
 void writing_report(void *state);
 void writing_full_report(void *state);
+/* Takes over the request. */
+void writing_ask_for_report(struct workbench *workbench, struct request *request);
 void writing_update(struct workbench *workbench);
 /* Waits for that file. */
 void writing_clear(struct workbench *workbench);

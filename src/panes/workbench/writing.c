@@ -1,6 +1,7 @@
 /* Writing a table, a figure or a report: asking where, asking before replacing, and saying how it went. */
 #include "panes/workbench/parts.h"
 
+#include "base/file.h"
 #include "ops/plot/drawing.h"
 #include "ops/spell.h"
 #include "panes/entries.h"
@@ -56,8 +57,7 @@ static bool take_path(void *state, const char *typed, struct error *error)
     if (!*typed)
         return fail(error, "Type a file name, or press Esc.");
     g_free(order->path);
-    order->path =
-        g_str_has_prefix(typed, "~/") ? g_strconcat(g_get_home_dir(), typed + 1, NULL) : g_strdup(typed);
+    order->path = file_expand_home(typed);
     if (!(order->format = export_format(NULL, order->path, error)))
         return false;
     if (*order->endings && !g_strv_contains(order->endings, order->format->name))
@@ -151,7 +151,7 @@ static void add_finished(struct request *request, const struct entry *entry)
         request_add_input(request, entry->name, result);
 }
 
-static void ask_for_report(struct workbench *workbench, struct request *request)
+void writing_ask_for_report(struct workbench *workbench, struct request *request)
 {
     if (request_input_count(request) == 0) {
         workbench_say(workbench, ROLE_WARNING,
@@ -181,7 +181,7 @@ void writing_report(void *state)
     const struct entry *subject = workbench_subject_or_latest(workbench, is_analysis);
     add_finished(request,
                  !subject || workbench->showing->pane->number == PANE_DATA ? workbench->data : subject);
-    ask_for_report(workbench, request);
+    writing_ask_for_report(workbench, request);
 }
 
 void writing_full_report(void *state)
@@ -191,7 +191,7 @@ void writing_full_report(void *state)
     for (size_t i = 0; i < workbench->entries->len; i++)
         if (!entry_is_data(workbench->entries->pdata[i]) || workbench->entries->pdata[i] == workbench->data)
             add_finished(request, workbench->entries->pdata[i]);
-    ask_for_report(workbench, request);
+    writing_ask_for_report(workbench, request);
 }
 
 static void record(struct workbench *workbench, const struct order *order)
