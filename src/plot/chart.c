@@ -59,8 +59,11 @@ static double set_x_scale(struct chart *chart, double width)
     bool named = chart->plot->axis[ALONG_X].names;
     int most = named ? (int)(width / LINE_HEIGHT) : MAX(6, (int)(width / POINTS_PER_X_TICK));
     double widest = set_scale(chart, ALONG_X, most);
-    while (!named && most > 2 && (widest + 3 * GAP) * chart->scale[ALONG_X].count > width)
+    while (!named && most > 2 && (widest + 2 * GAP) * chart->scale[ALONG_X].count > width)
         widest = set_scale(chart, ALONG_X, --most);
+    /* One number alone gives no scale. */
+    while (!named && most < MOST_TICKS && chart->scale[ALONG_X].count < 2)
+        widest = set_scale(chart, ALONG_X, ++most);
     chart->upright_names = named && (widest + GAP) * chart->scale[ALONG_X].count > width;
     return TICK_LENGTH + GAP + (chart->upright_names ? widest : LINE_HEIGHT);
 }
