@@ -10,6 +10,8 @@
 #include "store/report/contents.h"
 #include "store/workspace.h"
 
+#include <string.h>
+
 struct reporting {
     const struct request *request;
     GArray *chapters;   /* struct source */
@@ -41,6 +43,8 @@ static void add_once(GArray *chapters, const char *name, struct result *result)
     for (size_t c = 0; c < chapters->len; c++)
         if (result_at(chapters, c) == result)
             return;
+    /* The shell calls a result folder/work.ogive:m2. */
+    name = name && strchr(name, ':') ? strrchr(name, ':') + 1 : name;
     g_array_append_vals(chapters, &(struct source){g_strdup(name), result_hold(result)}, 1);
 }
 
@@ -85,6 +89,13 @@ static void add_result(GArray *chapters, const char *name, struct result *result
         add_once(chapters, NULL, comparison->best->result);
 }
 
+/* A workspace keeps only the table of a figure or a report, which would make an empty chapter. */
+static bool was_only_a_view(const struct result *result)
+{
+    const char *table = result_table_count(result) == 1 ? result_table_at(result, 0)->name : "";
+    return g_str_equal(table, "points") || g_str_equal(table, "chapters");
+}
+
 /* Each edit of the data is a result too, and only those that a model used, or the last, are of interest. */
 static bool add_workspace(GArray *chapters, const char *path, struct error *error)
 {
@@ -94,7 +105,7 @@ static bool add_workspace(GArray *chapters, const char *path, struct error *erro
         struct source source = g_array_index(results, struct source, r);
         if (is_data(source.result))
             data = source;
-        else if (!g_str_equal(source.result->kind, "plot"))
+        else if (!was_only_a_view(source.result))
             add_result(chapters, source.name, source.result);
     }
     if (data.result)
