@@ -1,0 +1,68 @@
+-- Writes one of the files that breadth.sh times.
+-- Usage: ogive run breadth.lua FOLDER NAME SEED
+local folder, name, seed = ...
+
+-- Changes to a row of answers, given its number. Row 0 holds the names.
+local function one_blank(cells, row)
+    cells[3] = row == 7 and "" or cells[3]
+end
+
+local function weights(cells, row)
+    cells[#cells + 1] = row == 0 and "w" or ("%.3f"):format(math.exp(2 * math.random()))
+end
+
+-- Everyone takes two neighbouring blocks of twenty items.
+local function booklets(cells, row)
+    for item = 1, row > 0 and #cells or 0 do
+        local block = ((item - 1) // 20 - row) % (#cells // 20)
+        cells[item] = block < 2 and cells[item] or ""
+    end
+end
+
+local function subtests(structure, count, persons, classes)
+    return { structure = structure, subtests = count, items = 8, persons = persons, classes = classes, slopes = "1:2" }
+end
+
+local designs = {
+    small = { "2pl", { persons = 400, items = 12 } },
+    usual = { "2pl", { persons = 8000, items = 45 } },
+    tenfold = { "2pl", { persons = 80000, items = 45 } },
+    million = { "2pl", { persons = 1000000, items = 60 } },
+    one_blank = { "2pl", { persons = 80000, items = 45 }, one_blank },
+    blanks = { "2pl", { persons = 80000, items = 45, missing = 0.05 } },
+    weights = { "2pl", { persons = 80000, items = 45 }, weights },
+    booklets = { "2pl", { persons = 20000, items = 240 }, booklets },
+    items_500 = { "2pl", { persons = 4000, items = 500 } },
+    guessing = { "3pl", { persons = 8000, items = 45, slopes = "1:2" } },
+    categories_7 = { "graded", { persons = 6000, items = 25, categories = 7, slopes = "1:2" } },
+    groups_6 = { "2pl", { persons = 12000, items = 30, groups = 6 } },
+    higher_10 = { "2pl", subtests("higher-order", 10, 4000) },
+    bifactor_10 = { "2pl", subtests("bifactor", 10, 4000) },
+    testlets_10 = { "rasch", subtests("testlet", 10, 4000) },
+    classes_2 = { "rasch", { persons = 3000, items = 24, classes = 2, dif = { 1, -1 } } },
+    classes_2_tenfold = { "rasch", { persons = 30000, items = 24, classes = 2, dif = { 1, -1 } } },
+    classes_5 = { "rasch", { persons = 10000, items = 40, classes = 5, dif = "-2:2", means = 0 } },
+    waves = { "rasch", { persons = 8000, items = 30, gains = { 0.4, 0.3 } } },
+    waves_tenfold = { "rasch", { persons = 80000, items = 30, gains = { 0.4, 0.3 } } },
+}
+
+local model, options, change = table.unpack(designs[name])
+options.seed = tonumber(seed)
+math.randomseed(options.seed)
+local path = ("%s/%s.csv"):format(folder, name)
+local simulation = ogive.simulate(model, options)
+simulation:write(("%s/%s.json"):format(folder, name), { table = "bank" })
+simulation:write(path)
+if change then
+    local rows = {}
+    for line in io.lines(path) do
+        local cells = {}
+        for cell in line:gmatch("[^,]+") do
+            cells[#cells + 1] = cell
+        end
+        change(cells, #rows)
+        rows[#rows + 1] = table.concat(cells, ",")
+    end
+    local file <close> = assert(io.open(path, "w"))
+    file:write(table.concat(rows, "\n"), "\n")
+end
