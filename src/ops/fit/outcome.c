@@ -1,5 +1,6 @@
 #include "ops/fit/outcome.h"
 
+#include "base/memory.h"
 #include "ops/bank/source.h"
 #include "ops/fit/checks/appraisal.h"
 #include "ops/fit/plan.h"
@@ -20,12 +21,23 @@ static void release_fit(void *fit)
     fit_free(fit);
 }
 
+/* Beyond one trait and class, a sandwich keeps everyone's score on every coordinate. */
+static bool scores_fit_in_memory(const struct model *model, const struct dataset *data, struct error *error)
+{
+    return !data->weight || model->bayesian || (model->traits == 1 && !model_is_mixture(model)) ||
+           memory_allows((double)(data->persons * model->coordinates * sizeof(float)),
+                         "Standard errors under these weights",
+                         "Fit fewer people or items, or add --weight none.", error);
+}
+
 struct result *plan_search(const struct request *request, bool bayesian, struct search **search,
                            struct error *error)
 {
     struct result *plan = plan_model(request, bayesian, error);
-    if (!plan)
+    if (!plan || !scores_fit_in_memory(result_facet(plan, "model"), result_facet(plan, "dataset"), error)) {
+        result_release(plan);
         return NULL;
+    }
     size_t starts = request_given(request, "starts") ? (size_t)request_number(request, "starts") : 0;
     *search =
         search_new(result_facet(plan, "model"), result_facet(plan, "dataset"), starts, request_seed(request));
