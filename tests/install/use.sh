@@ -4,8 +4,10 @@ set -x
 [ "$(command -v ogive)" = "$1/bin/ogive" ]
 
 ogive simulate rasch --structure higher-order --subtests 3 --items 24 --classes 2 --seed 1 --output exam.csv
-ogive mcmc icar16 --structure higher-order --classes 2 --seed 1 --output run.json
+ogive mcmc icar16 --structure higher-order --classes 2 --seed 1 --output run.json --save work.ogive
 grep -q '"converged": true' run.json
+ogive report work.ogive --output report.html
+grep -q "<svg" report.html
 ogive fit exam.csv --table persons --output scores.csv
 [ "$(wc -l <scores.csv)" = "$(wc -l <exam.csv)" ]
 ogive plot exam.csv --picture map --output map.pdf

@@ -30,8 +30,7 @@ local function first_absent(lines, text)
     end
 end
 
-local globals = setmetatable({}, { __index = _G })
-function globals.print(...)
+function _G.print(...)
     for i = 1, select("#", ...) do
         local value = select(i, ...)
         local text = type(value) == "string" and value or ogive.show(value)
@@ -49,7 +48,7 @@ end
 
 function kinds.lua(block)
     printed = ""
-    assert(load(block.code, "=example", "t", globals))()
+    assert(load(block.code, "=example", "t"))()
 end
 
 function kinds.file(block)

@@ -30,3 +30,14 @@ TEST(a_broken_or_unmarked_example_in_the_manual_fails)
     CHECK_CONTAINS(run.out, "bad.md: 0 passed, 8 failed");
     CHECK(run.status == 1);
 }
+
+TEST(the_main_manual_page_names_every_command_and_it_and_the_readme_every_page)
+{
+    struct outcome absent = test_shell(
+        "sed 's/\\\\-/-/g; s/\\\\f[BIRP]//g' man/ogive.1 >~/page;"
+        "for word in $(ogive --complete '' | cut -f 1); do grep -qwe $word ~/page || echo $word; done;"
+        "for page in man/ogive-*; do name=$(basename ${page%%.*});"
+        "    grep -L $name ~/page README.md | sed \"s/^/$name in /\"; done");
+    CHECK_TEXT(absent.out, "");
+    CHECK_TEXT(absent.err, "");
+}
