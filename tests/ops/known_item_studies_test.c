@@ -19,7 +19,8 @@ THREADED_TEST(the_growth_study_recovers_ability_and_gain_and_removes_extremes_un
     struct result *middle = run_part("item-weighted-growth", "test=20d+10p,theta=0");
     static const char *const tables[] = {"initial", "gain", "ability"};
     for (size_t t = 0; t < G_N_ELEMENTS(tables); t++) {
-        double bias = by_method(middle, tables[t], "ml", "bias"), rmsd = by_method(middle, tables[t], "ml", "rmsd");
+        double bias = by_method(middle, tables[t], "ml", "bias"),
+               rmsd = by_method(middle, tables[t], "ml", "rmsd");
         CHECK_NEAR(bias, 0, 4 * by_method(middle, tables[t], "ml", "bias_mcse"));
         /* The test's information is about 13 at each occasion. */
         CHECK_NEAR(rmsd, sqrt((t == 1 ? 2 : 1) / 13.0), 4 * by_method(middle, tables[t], "ml", "rmsd_mcse"));

@@ -6,15 +6,30 @@
 enum { MOST_RUNS = 2 * MOST_CATEGORIES };
 
 /* Every binary curve is the guessing one, with asymptotes that may be 0 and 1. */
-INLINE struct pack_run *run_for(const struct bank_item *item, struct pack_run *run, size_t *runs)
+INLINE enum curve curve_of(const struct bank_item *item)
 {
-    int categories = item->shape.categories;
-    enum curve curve = categories == 2 ? CURVE_GUESSING : item->type->curve;
-    for (size_t r = 0; r < *runs; r++)
-        if (run[r].categories == categories && run[r].curve == curve)
-            return &run[r];
-    run[*runs] = (struct pack_run){curve, .categories = categories};
-    return &run[(*runs)++];
+    return item->shape.categories == 2 ? CURVE_GUESSING : item->type->curve;
+}
+
+INLINE bool belongs(const struct bank_item *item, const struct pack_run *run)
+{
+    return run->categories == item->shape.categories && run->curve == curve_of(item);
+}
+
+/* Returns the number of runs. */
+static size_t count_runs(struct answers answers, struct pack_run *run)
+{
+    size_t runs = 0;
+    for (size_t j = 0; j < answers.count; j++) {
+        const struct bank_item *item = answers.answer[j].item;
+        size_t r = 0;
+        while (r < runs && !belongs(item, &run[r]))
+            r++;
+        if (r == runs)
+            run[runs++] = (struct pack_run){curve_of(item), .categories = item->shape.categories};
+        run[r].answers++;
+    }
+    return runs;
 }
 
 static struct pack *allocate(struct pack_run *run, size_t runs, size_t traits)
@@ -72,12 +87,12 @@ static void fill_out(const struct pack *pack, const struct pack_run *run)
 struct pack *pack_new(struct answers answers, size_t traits)
 {
     struct pack_run counted[MOST_RUNS];
-    size_t runs = 0;
-    for (size_t j = 0; j < answers.count; j++)
-        run_for(answers.answer[j].item, counted, &runs)->answers++;
+    size_t runs = count_runs(answers, counted);
     struct pack *pack = allocate(counted, runs, traits);
     for (size_t j = 0; j < answers.count; j++) {
-        struct pack_run *run = run_for(answers.answer[j].item, pack->run, &runs);
+        struct pack_run *run = pack->run;
+        while (!belongs(answers.answer[j].item, run))
+            run++;
         put(pack, run, run->answers++, &answers.answer[j]);
     }
     for (size_t r = 0; r < runs; r++)
@@ -132,7 +147,7 @@ INLINE void exponentiate(pack_vector *vectors, size_t count)
     double *number = (double *)vectors;
     VECTORIZED
     for (size_t j = 0; j < count * PACK_LANES; j++)
-        number[j] = bounded_exp(number[j]);
+        number[j] = bounded_exp(number[j]); /* NOLINT(clang-analyzer-core.CallAndMessage): set as vectors */
 }
 
 INLINE void find_partial_credit(const struct pack_run *run, const double *predictor, const double *intercept,

@@ -95,7 +95,7 @@ WITH_VECTOR_CLONES static void take_logs(const double *from, size_t count, doubl
 {
     VECTORIZED
     for (size_t i = 0; i < count; i++)
-        to[i] = real_log(from[i]);
+        to[i] = real_log(from[i]); /* NOLINT(clang-analyzer-core.CallAndMessage): set as vectors */
 }
 
 /* For scores from `first` to before `last`: logs on the general axis alone, and otherwise probabilities. */
