@@ -93,6 +93,10 @@ bool key_match_names(struct reading *reading, const struct recipe *recipe, struc
     if (names == SIZE_MAX)
         return true;
     size_t keys = find_keys(&grid, names);
+    const char *first = grid_text(&grid, 0, keys);
+    if (grid_lines(&grid) == 1 && strlen(first) > 1 && coding_named(by_name, first))
+        return fail(error, "%s lists items but no keys. A key has the columns item and key.",
+                    grid.sheet->name);
     for (size_t line = 0; line < grid_lines(&grid); line++) {
         struct coding *coding = coding_named(by_name, grid_text(&grid, line, names));
         const char *key = grid_text(&grid, line, keys);

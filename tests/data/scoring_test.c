@@ -197,3 +197,10 @@ TEST(a_key_may_be_a_lua_table)
                    test_file("data.csv", CHOICES));
     CHECK_TEXT(run.out, "110 010 101 110 010 101 ");
 }
+
+TEST(a_list_of_items_is_not_taken_for_a_key)
+{
+    CHECK_CONTAINS(
+        REFUSAL("tests/fixtures/cases/raw_choices.csv", "key", test_file("key.csv", "item\nq01\nq02\n")),
+        "lists items but no keys");
+}
