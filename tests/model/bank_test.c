@@ -87,6 +87,16 @@ TEST(an_exported_bank_or_model_is_the_same_when_read_back)
                      "tree.json");
 }
 
+TEST(a_model_may_start_with_a_byte_order_mark)
+{
+    CHECK_CONTAINS(
+        test_shell(
+            "cd; printf '\\357\\273\\277' >m.json; ogive simulate rasch --table bank --format json >>m.json; "
+            "ogive bank m.json")
+            .out,
+        "a bank of 20 items");
+}
+
 TEST(the_table_of_a_model_that_one_table_cannot_hold_is_not_taken_for_a_bank)
 {
     CHECK_CONTAINS(

@@ -81,8 +81,10 @@ TEST(a_workbook_s_sheets_and_relations_do_not_multiply)
     check_refused("read", workbook_of(sheets, relations, "<a/>"), NULL, "", "it lacks");
 }
 
-TEST(models_too_deep_for_json_are_refused)
+TEST(json_that_is_too_deep_or_too_wide_is_refused)
 {
+    check_refused("bank", file_of("wide.json", "{\"a\":[", "{},", 2000000, "1]}"), NULL, "",
+                  "3 million values");
     check_refused("bank", file_of("deep.json", "", "{\"a\":", 100000, ""), NULL, "", "depth");
 }
 
@@ -91,8 +93,8 @@ TEST(options_within_their_limits_are_refused_where_their_product_is_not)
     g_autofree char *names = repeated("id", ",q%zu", 700, "\n"), *right = repeated("a", ",1", 700, "\n"),
                     *wrong = repeated("b", ",0", 700, "\n"), *text = g_strconcat(names, right, wrong, NULL);
     const char *wide = test_file("wide.csv", text);
-    check_refused("fit", wide, NULL, "classes=12", "the limit is 6000");
-    check_refused("path", wide, NULL, "classes=8", "at most 1200");
+    check_refused("fit", wide, NULL, "classes=12", "free parameters, and the limit");
+    check_refused("path", wide, NULL, "classes=8", "takes at most");
     check_refused("mcmc", wide, NULL, "draws=1000000", "the limit is 8 GB");
     check_refused("simulate", "rasch", NULL, "persons=5000000 items=5000", "over the limit");
     check_refused("cat", "bank_like", NULL, "simulees=1000000 max_items=100", "over the limit");

@@ -6,7 +6,7 @@
 #include <jansson.h>
 #include <string.h>
 
-enum { FORMAT_VERSION = 1, LARGEST_JSON = 64 << 20 };
+enum { FORMAT_VERSION = 1, LARGEST_JSON = 64 << 20, MOST_VALUES = 3000000 };
 static const char FORMAT[] = "ogive-model";
 
 static json_t *numbers_json(const double *numbers, size_t count)
@@ -260,24 +260,45 @@ static bool finish_bank(const struct loading *from, struct bank *bank)
     return true;
 }
 
+/* Without the byte order mark that some editors add. */
+static GBytes *read_text(const char *path, size_t most)
+{
+    g_autoptr(GBytes) bytes = outside_read(path, most);
+    if (!bytes)
+        return NULL;
+    size_t size = g_bytes_get_size(bytes);
+    size_t mark = size >= 3 && memcmp(g_bytes_get_data(bytes, NULL), "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    return g_bytes_new_from_bytes(bytes, mark, size - mark);
+}
+
 bool file_is_json(const char *path)
 {
-    g_autoptr(GBytes) start = outside_read(path, 4096);
+    g_autoptr(GBytes) start = read_text(path, 4096);
     g_autofree char *text = start ? g_strndup(g_bytes_get_data(start, NULL), g_bytes_get_size(start)) : NULL;
     return text && *g_strchug(text) == '{';
 }
 
+/* Parsed, three bytes such as "{}," can take hundreds. */
+static bool is_too_large(GBytes *bytes)
+{
+    size_t size, values = 0;
+    const char *text = g_bytes_get_data(bytes, &size);
+    for (size_t at = 0; at < size; at++)
+        values += text[at] == ',' || text[at] == '{' || text[at] == '[';
+    return size > LARGEST_JSON || values > MOST_VALUES;
+}
+
 struct bank *bank_from_json(const char *path, struct error *error)
 {
-    g_autoptr(GBytes) bytes = outside_read(path, LARGEST_JSON + 1);
+    g_autoptr(GBytes) bytes = read_text(path, LARGEST_JSON + 4);
     if (!bytes) {
         fail(error, "%s cannot be read.", path);
         return NULL;
     }
-    size_t size = g_bytes_get_size(bytes);
-    json_error_t fault = {.line = 1, .text = "the file is over the limit of 64 MB"};
-    json_t *document =
-        size > LARGEST_JSON ? NULL : json_loadb(g_bytes_get_data(bytes, NULL), size, 0, &fault);
+    json_error_t fault = {.line = 1, .text = "the file is over the limit of 64 MB or 3 million values"};
+    json_t *document = is_too_large(bytes)
+                           ? NULL
+                           : json_loadb(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), 0, &fault);
     if (!document) {
         fail(error, "%s, line %d: %s.", path, fault.line, fault.text);
         return NULL;
