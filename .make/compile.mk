@@ -10,7 +10,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wundef -Wvla -Wpointer-arith -Wwr
 release_FLAGS := -O2
 asan_FLAGS := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 tsan_FLAGS := -O1 -fsanitize=thread
-fuzz_FLAGS := $(asan_FLAGS) -fsanitize=fuzzer-no-link -Wno-pass-failed
+fuzz_FLAGS := $(asan_FLAGS) -fsanitize=fuzzer-no-link -w
 
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Isrc -Itests -fopenmp-simd $(WARNINGS) \
             $(patsubst -I%,-isystem %,$(filter -I%,$(shell pkg-config --cflags $(LIBRARIES))))
@@ -36,7 +36,7 @@ $(OUT)/ogive: $(OBJECTS)
 $(OUT)/run-tests: $(filter-out %/cli/main.o,$(OBJECTS)) $(TEST_OBJECTS)
 $(OUT)/run-coverage: $(filter-out %/cli/main.o,$(OBJECTS)) $(addprefix $(OUT)/tests/,bench/coverage.o support/test.o support/operate.o support/banks.o)
 $(OUT)/run-stress: $(filter-out %/cli/main.o,$(OBJECTS)) $(addprefix $(OUT)/tests/,fuzz/stress_main.o support/test.o support/drive.o)
-$(OUT)/run-fuzz: $(filter $(MODULE_OBJECTS) %/cli/command.o %/cli/interrupt.o,$(OBJECTS)) $(addprefix $(OUT)/tests/fuzz/,fuzz_main.o targets.o)
+$(OUT)/run-fuzz: $(filter $(MODULE_OBJECTS) %/cli/command.o %/cli/interrupt.o,$(OBJECTS)) $(addprefix $(OUT)/tests/fuzz/,fuzz_main.o targets.o workspaces.o)
 $(OUT)/run-fuzz: LINK += -fsanitize=fuzzer
 $(OUT)/ogive $(OUT)/run-tests $(OUT)/run-coverage $(OUT)/run-stress $(OUT)/run-fuzz:
 	@echo "  link $@"

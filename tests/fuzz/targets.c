@@ -1,10 +1,8 @@
 #include "fuzz/targets.h"
 
+#include "base/arena.h"
 #include "cli/command.h"
-#include "ops/bank/source.h"
-#include "ops/picture.h"
-#include "ops/read.h"
-#include "ops/score/scoring.h"
+#include "ops/job.h"
 #include "store/export.h"
 
 #include <string.h>
@@ -14,7 +12,7 @@ enum { MOST_PARTS = 6 };
 
 static const char DIVIDER[] = "\n%%\n";
 
-static const char *as_file(const char *name, struct fuzz_part part)
+const char *fuzz_file(const char *name, struct fuzz_part part)
 {
     FILE *file = fopen(name, "we");
     g_assert(file);
@@ -24,35 +22,27 @@ static const char *as_file(const char *name, struct fuzz_part part)
 }
 
 /* Without slashes no word can name a file outside the current folder. */
-static char **lines_of(struct fuzz_part part)
+static char **lines_of(const char *text)
 {
-    g_autofree char *text = g_strndup(part.bytes, part.size);
-    return g_strsplit(g_strdelimit(text, "/", '_'), "\n", 0);
+    g_autofree char *copy = g_strdup(text);
+    return g_strsplit(g_strdelimit(copy, "/", '_'), "\n", 0);
 }
 
-/* Takes over `request`. The lines of `options` read NAME=VALUE, and those that are refused are passed over.
- */
-static struct result *run(struct request *request, struct fuzz_part options)
+struct result *fuzz_run(const char *operation, const char *file, struct result *input, const char *options)
 {
-    struct error error = {0};
+    struct request *request = request_new(operation_find(operation));
+    request_set_input(request, file, input);
     g_auto(GStrv) lines = lines_of(options);
     for (char **line = lines; *line; line++) {
         g_auto(GStrv) sides = g_strsplit(*line, "=", 2);
         if (sides[0] && sides[1])
-            request_set(request, sides[0], sides[1], &error);
+            request_set(request, sides[0], sides[1], &(struct error){0});
     }
-    *error.message = 0;
-    struct result *result = request->operation->run(request, &error);
+    struct error error = {0};
+    struct result *result = request_run(request, &error);
     g_assert(result || *error.message);
     request_free(request);
     return result;
-}
-
-static struct request *request_on(const struct operation *operation, const char *file, struct result *input)
-{
-    struct request *request = request_new(operation);
-    request_set_input(request, file, input);
-    return request;
 }
 
 static bool write_out(struct result *result, const char *format, const char *table, GString *text)
@@ -62,13 +52,8 @@ static bool write_out(struct result *result, const char *format, const char *tab
                          &error);
 }
 
-/* What was accepted must be fit for use: makes every table, prints the result and releases it. */
-static bool use(struct result *result)
+bool fuzz_print(struct result *result)
 {
-    if (!result)
-        return false;
-    for (size_t t = 0; t < result_table_count(result); t++)
-        result_table(result, result_table_at(result, t)->name, &(struct error){0});
     g_autoptr(GString) text = g_string_new("");
     write_out(result, "text", NULL, text);
     g_assert(g_utf8_validate(text->str, text->len, NULL) && !strchr(text->str, '\033'));
@@ -76,30 +61,36 @@ static bool use(struct result *result)
     return true;
 }
 
+/* What was accepted must be fit for use. */
+static bool use(struct result *result)
+{
+    for (size_t t = 0; result && t < result_table_count(result); t++)
+        result_table(result, result_table_at(result, t)->name, &(struct error){0});
+    return result && fuzz_print(result);
+}
+
 /* Options, then responses. Describing them takes several times as long as reading, so it is done less often.
  */
 static bool feed_data(const struct fuzz_part *part)
 {
-    const struct operation *operation = part[1].size % 8 ? &read_operation : &describe_operation;
-    return use(run(request_on(operation, as_file("data.csv", part[1]), NULL), part[0]));
+    const char *operation = part[1].size % 8 ? "read" : "describe";
+    return use(fuzz_run(operation, fuzz_file("data.csv", part[1]), NULL, part[0].bytes));
 }
 
 /* Options, a key, then responses. */
 static bool feed_key(const struct fuzz_part *part)
 {
-    struct request *request = request_on(&read_operation, as_file("data.csv", part[2]), NULL);
-    request_set(request, "key", as_file("key.csv", part[1]), &(struct error){0});
-    return use(run(request, part[0]));
+    g_autofree char *options = g_strdup_printf("key=%s\n%s", fuzz_file("key.csv", part[1]), part[0].bytes);
+    return use(fuzz_run("read", fuzz_file("data.csv", part[2]), NULL, options));
 }
 
 /* A bank as CSV or JSON, from which a few people are then simulated. */
 static bool feed_bank(const struct fuzz_part *part)
 {
-    static const char FEW[] = "persons=3\nseed=1";
-    struct result *bank = run(request_on(&bank_operation, as_file("bank", part[0]), NULL), part[1]);
+    struct result *bank = fuzz_run("bank", fuzz_file("bank", part[0]), NULL, "");
     if (!bank)
         return false;
-    use(run(request_on(&simulate_operation, NULL, bank), (struct fuzz_part){FEW, strlen(FEW)}));
+    use(fuzz_run("simulate", NULL, bank, "persons=3\nseed=1"));
     g_autoptr(GString) json = g_string_new("");
     write_out(bank, "json", NULL, json);
     return use(bank);
@@ -117,7 +108,7 @@ static bool feed_xlsx(const struct fuzz_part *part)
         zip_set_file_compression(zip, zip_file_add(zip, paths[p], source, 0), ZIP_CM_STORE, 0);
     }
     zip_close(zip);
-    return use(run(request_on(&read_operation, "data.xlsx", NULL), part[0]));
+    return use(fuzz_run("read", "data.xlsx", NULL, part[0].bytes));
 }
 
 static const struct operation *rehearsed;
@@ -138,12 +129,12 @@ static struct result *rehearse(const struct request *request, struct error *erro
 /* A command line with a word on each line, then the files data.csv and bank.csv for it to name. */
 static bool feed_options(const struct fuzz_part *part)
 {
-    g_auto(GStrv) words = lines_of(part[0]);
+    g_auto(GStrv) words = lines_of(part[0].bytes);
     /* A study is a Lua program, so it is not for the fuzzer to choose one. */
     if (!words[0] || strcmp(words[0], "study") == 0 || !(rehearsed = operation_find(words[0])))
         return false;
-    as_file("data.csv", part[1]);
-    as_file("bank.csv", part[2]);
+    fuzz_file("data.csv", part[1]);
+    fuzz_file("bank.csv", part[2]);
     struct operation rehearsal = *rehearsed;
     rehearsal.run = rehearse;
     rehearsal.task = NULL;
@@ -151,8 +142,13 @@ static bool feed_options(const struct fuzz_part *part)
 }
 
 static const struct fuzz_target targets[] = {
-    {"data", feed_data},  {"key", feed_key},   {"bank", feed_bank},
-    {"model", feed_bank}, {"xlsx", feed_xlsx}, {"options", feed_options},
+    {"data", feed_data},
+    {"key", feed_key},
+    {"bank", feed_bank},
+    {"model", feed_bank},
+    {"xlsx", feed_xlsx},
+    {"options", feed_options},
+    {"workspace", fuzz_feed_workspace},
 };
 
 const struct fuzz_target *fuzz_target_find(const char *name)
@@ -167,10 +163,12 @@ const struct fuzz_target *fuzz_target_find(const char *name)
 bool fuzz_feed(const struct fuzz_target *target, const char *bytes, size_t size)
 {
     struct fuzz_part part[MOST_PARTS];
+    SCRATCH(copies);
     const char *end = bytes + size;
     for (size_t p = 0; p < MOST_PARTS; p++) {
         const char *divider = memmem(bytes, end - bytes, DIVIDER, strlen(DIVIDER));
-        part[p] = (struct fuzz_part){bytes, (divider ? divider : end) - bytes};
+        size_t length = (divider ? divider : end) - bytes;
+        part[p] = (struct fuzz_part){memcpy(ARENA_NEW(&copies, char, length + 1), bytes, length), length};
         bytes = divider ? divider + strlen(DIVIDER) : end;
     }
     return target->feed(part);
