@@ -35,6 +35,17 @@ THREADED_TEST(one_cursor_drives_every_box_of_the_path_pane)
     drive_close();
 }
 
+THREADED_TEST(the_path_pane_draws_a_page_of_effects_where_rows_are_few)
+{
+    trace_math_exam(80, 24);
+    CHECK_CONTAINS(drive_await("4 of 13 items differ"), "lambda, 1-");
+    drive_press("G");
+    CHECK_CONTAINS(drive_screen(), "-13 of 13");
+    drive_press("z");
+    CHECK_LACKS(drive_screen(), "-13 of 13");
+    drive_close();
+}
+
 THREADED_TEST(the_path_pane_cross_validates_bootstraps_and_refits)
 {
     trace_math_exam(100, 30);

@@ -28,6 +28,7 @@ static size_t item_of(const struct scheme *scheme, size_t effect)
 static void add_effect(struct plot *plot, const struct path *path, size_t effect, bool marked)
 {
     struct series line = plot_add(plot, SERIES_LINE, NULL, path->stops);
+    plot_use_pen(plot, effect);
     struct series markers = marked ? plot_add_companion(plot, SERIES_MARKERS, path->stops) : line;
     for (size_t s = 0; s < path->stops; s++) {
         double value = scheme_effect(path->scheme, path->stop[s].x, effect);
@@ -88,7 +89,8 @@ void path_plot_effects(struct plot *plot, const struct path *path, struct path_f
 {
     const struct scheme *scheme = path->scheme;
     g_autoptr(GArray) labels = g_array_new(false, false, sizeof(struct label));
-    for (size_t e = 0; e < scheme->effects; e++) {
+    for (size_t k = 0; k < (focus.effect ? focus.effects : scheme->effects); k++) {
+        size_t e = focus.effect ? focus.effect[k] : k;
         bool marked = item_of(scheme, e) == focus.item;
         if (focus.alone && !marked)
             continue;

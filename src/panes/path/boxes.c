@@ -48,7 +48,7 @@ static struct path_focus focus_in(const struct explorer *explorer, struct area i
     const struct scheme *scheme = path_in(explorer)->scheme;
     size_t effect = explorer->order[explorer->effects.at];
     return (struct path_focus){explorer->stop, scheme->threshold[effect / scheme->pairs].item,
-                               explorer->alone, inside.width - SCALE_WIDTH - 1, inside.height - 1};
+                               explorer->alone, .columns = inside.width - SCALE_WIDTH - 1, inside.height - 1};
 }
 
 /* With each scale at one width, the plots' lambdas line up. */
@@ -64,13 +64,31 @@ static void draw_plot(const struct explorer *explorer, struct plot *plot, const 
     plot_free(plot);
 }
 
+/* More lines than rows cannot be told apart, so the plot turns pages as the list's cursor moves. */
+static void plot_page_of_effects(struct plot *plot, const struct explorer *explorer, struct path_focus *focus)
+{
+    size_t effects = path_in(explorer)->scheme->effects, page = MAX(focus->rows, 1);
+    size_t first = explorer->effects.at / page * page;
+    if (!focus->alone && effects > page) {
+        focus->effect = explorer->order + first;
+        focus->effects = MIN(page, effects - first);
+    }
+    path_plot_effects(plot, path_in(explorer), *focus);
+    if (focus->effect)
+        plot_title(plot, "DIF effects against lambda, %zu-%zu of %zu", first + 1, first + focus->effects,
+                   effects);
+}
+
 void explorer_draw_paths(void *state, struct area inside)
 {
     const struct explorer *explorer = state;
     struct plot *plot = plot_new();
-    (explorer->profiles ? path_plot_profiles : path_plot_effects)(plot, path_in(explorer),
-                                                                  focus_in(explorer, inside));
-    draw_plot(explorer, plot, explorer->profiles || explorer->alone ? NULL : "path", inside);
+    struct path_focus focus = focus_in(explorer, inside);
+    if (explorer->profiles)
+        path_plot_profiles(plot, path_in(explorer), focus);
+    else
+        plot_page_of_effects(plot, explorer, &focus);
+    draw_plot(explorer, plot, explorer->profiles || focus.alone || focus.effect ? NULL : "path", inside);
     frame_footer(inside, "lambda %g, %zu of %zu", explorer_stop(explorer)->lambda, explorer->stop + 1,
                  path_in(explorer)->stops);
 }
@@ -202,7 +220,10 @@ static void append_changed(GString *out, const struct explorer *explorer, size_t
     if (names->len == 0)
         return;
     g_string_append(out, out->len ? "; " : "");
-    text_append_list(out, (const char *const *)names->pdata, names->len, MOST_CHANGES_NAMED);
+    if (explorer->cramped && names->len > 1)
+        g_string_append_printf(out, "%u", names->len);
+    else
+        text_append_list(out, (const char *const *)names->pdata, names->len, MOST_CHANGES_NAMED);
     g_string_append_printf(out, " %s%s", verb, names->len == 1 ? "s" : "");
 }
 

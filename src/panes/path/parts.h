@@ -15,6 +15,7 @@ struct explorer {
     size_t *order; /* of the effects, the longest lasting first */
     struct cursor effects;
     bool alone, profiles;
+    bool cramped; /* so changes are counted rather than named */
 };
 
 static inline const struct stop *explorer_stop(const struct explorer *explorer)

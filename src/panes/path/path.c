@@ -8,7 +8,7 @@
 
 enum { PATHS, EFFECTS, CRITERION_CURVES, CLASSES, CHANGES, VERDICT };
 
-enum { BAR_WIDTH = 12, MOST_VERDICT_ROWS = 5, CHANGE_ROWS = 3 };
+enum { BAR_WIDTH = 12, MOST_VERDICT_ROWS = 5, CHANGE_ROWS = 3, ROOMY_ROWS = 19 };
 
 static void *open_explorer(struct workbench *workbench)
 {
@@ -98,7 +98,7 @@ static void write_verdict(void *state, struct prose *prose)
 
 static void arrange(void *state, struct area area, struct area *places)
 {
-    const struct explorer *explorer = state;
+    struct explorer *explorer = state;
     if (!explorer->selection) {
         places[VERDICT] = area;
         return;
@@ -109,7 +109,8 @@ static void arrange(void *state, struct area area, struct area *places)
     places[CRITERION_CURVES] = area_take_bottom(&area, MAX(area.height / 3, 4 + FRAME_ROWS));
     places[PATHS] = area;
     int classes = (int)explorer->selection->path->scheme->model->classes;
-    places[CHANGES] = area_take_bottom(&right, CHANGE_ROWS + FRAME_ROWS);
+    explorer->cramped = right.height < ROOMY_ROWS;
+    places[CHANGES] = area_take_bottom(&right, CHANGE_ROWS - explorer->cramped + FRAME_ROWS);
     places[CLASSES] = area_take_bottom(&right, MIN(classes + FRAME_ROWS, right.height / 2));
     places[EFFECTS] = right;
 }
