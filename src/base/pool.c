@@ -12,6 +12,7 @@ struct loop {
     size_t count, next, done;
     size_t seats; /* how many more workers may join */
     size_t share; /* the threads that each turn may use for loops of its own */
+    const _Atomic bool *heeded;
     struct loop *older;
 };
 
@@ -21,6 +22,17 @@ static struct loop *loops;
 static size_t workers;
 
 static _Thread_local size_t limit;
+static _Thread_local const _Atomic bool *heeded;
+
+void pool_heed(const _Atomic bool *flag)
+{
+    heeded = flag;
+}
+
+bool pool_called_off(void)
+{
+    return heeded && *heeded;
+}
 
 void pool_limit(size_t threads)
 {
@@ -41,6 +53,7 @@ static void take_turns(struct loop *loop)
 {
     size_t outer = limit;
     limit = loop->share;
+    heeded = loop->heeded;
     while (loop->next < loop->count) {
         size_t i = loop->next++;
         pthread_mutex_unlock(&lock);
@@ -93,7 +106,7 @@ void parallel_for(size_t count, void (*work)(void *context, size_t i), void *con
         return;
     }
     size_t seated = MIN(count, threads);
-    struct loop loop = {work, context, count, .seats = seated - 1, .share = threads / seated};
+    struct loop loop = {work, context, count, .seats = seated - 1, .share = threads / seated, heeded};
     pthread_mutex_lock(&lock);
     hire(threads - 1);
     loop.older = loops;

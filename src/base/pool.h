@@ -1,6 +1,7 @@
 /* The worker threads, shared by every job. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Calls work(context, i) for each i below `count`, on the caller and any idle workers, and returns when all
@@ -12,3 +13,9 @@ void pool_limit(size_t threads);
 
 /* The threads that a loop started here may use. */
 size_t pool_threads(void);
+
+/* Lets another thread call off the work of this one and of its loops, by setting `flag`. NULL ends that. */
+void pool_heed(const _Atomic bool *flag);
+
+/* Long loops ask this. Once it is true they may stop short, and their caller must discard what they made. */
+bool pool_called_off(void);

@@ -214,6 +214,9 @@ static enum status carry_out(const struct command *command)
     struct job *job = job_new(request_copy(command->request), report_progress, NULL);
     interrupt_react(command->request->operation->task ? stop_job : NULL, job);
     job_run(job);
+    /* A table may be slow to make, and has nothing to keep. */
+    if (!interrupt_seen())
+        interrupt_react(NULL, NULL);
     struct job_status end = job_status(job);
     struct result *result = job_result(job);
     struct error unsaved;

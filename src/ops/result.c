@@ -1,5 +1,7 @@
 #include "ops/result.h"
 
+#include "base/pool.h"
+
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -163,6 +165,13 @@ const struct table *result_table(struct result *result, const char *name, struct
         pthread_mutex_unlock(&table->making);
     }
     return table->made;
+}
+
+void result_prepare_table(struct result *result, const char *name, const _Atomic bool *called_off)
+{
+    pool_heed(called_off);
+    result_table(result, name, &(struct error){0});
+    pool_heed(NULL);
 }
 
 const struct table *result_table_if_ready(const struct result *result, const char *name)

@@ -10,9 +10,9 @@
 /* How to make one table from a facet. Arrays of these end with an empty row. */
 struct table_maker {
     const char *name, *help;
-    struct table *(*make)(const void *facet);
-    bool on_request;                    /* large or slow, so printed only when named */
-    bool (*applies)(const void *facet); /* NULL means always */
+    struct table *(*make)(const void *facet); /* may give NULL, but only if pool_called_off */
+    bool on_request;                          /* large or slow, so printed only when named */
+    bool (*applies)(const void *facet);       /* NULL means always */
 };
 
 struct result {
@@ -51,6 +51,9 @@ const struct table_maker *result_table_at(const struct result *result, size_t in
 
 /* Made on first use, which may take a while; the result owns it. A maker may ask for other tables. */
 const struct table *result_table(struct result *result, const char *name, struct error *error);
+
+/* Makes the table ahead of its use, unless another thread sets `called_off`. Nothing half made is kept. */
+void result_prepare_table(struct result *result, const char *name, const _Atomic bool *called_off);
 
 /* The table if it has been made, else NULL. Never waits. */
 const struct table *result_table_if_ready(const struct result *result, const char *name);

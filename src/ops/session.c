@@ -27,6 +27,20 @@ struct session {
     struct arena texts;
 };
 
+/* One that was called off stays listed, so that it is not placed again at once. */
+struct order {
+    struct result *result;
+    const char *name;
+    _Atomic bool called_off;
+    bool ended;
+};
+
+static void release_order(void *order)
+{
+    result_release(((struct order *)order)->result);
+    g_free(order);
+}
+
 struct held_entry {
     struct entry entry;
     bool scripted;
@@ -71,11 +85,13 @@ struct session *session_new(void)
 void session_free(struct session *session)
 {
     session_stop_all(session);
+    session_stop_tables(session);
     pthread_mutex_lock(&session->lock);
     while (session->threads > 0)
         pthread_cond_wait(&session->thread_ended, &session->lock);
     pthread_mutex_unlock(&session->lock);
     g_ptr_array_unref(session->entries);
+    g_ptr_array_set_free_func(session->orders, release_order);
     g_ptr_array_unref(session->orders);
     g_array_unref(session->shown);
     journal_free(session->journal);
@@ -355,25 +371,24 @@ struct journal_line session_journal_at(struct session *session, size_t index)
     return line;
 }
 
-struct order {
-    struct result *result;
-    const char *name;
-};
-
 static gboolean same_order(const void *a, const void *b)
 {
     const struct order *first = a, *second = b;
-    return first->result == second->result && first->name == second->name;
+    return first->result == second->result && g_str_equal(first->name, second->name);
 }
 
 static void fill_order(struct session *session, void *subject)
 {
-    g_autofree struct order *order = subject;
-    result_table(order->result, order->name, &(struct error){0});
+    struct order *order = subject;
+    result_prepare_table(order->result, order->name, &order->called_off);
+    bool made = result_table_if_ready(order->result, order->name);
     pthread_mutex_lock(&session->lock);
-    g_ptr_array_remove(session->orders, order);
+    order->ended = true;
+    if (made)
+        g_ptr_array_remove(session->orders, order);
     pthread_mutex_unlock(&session->lock);
-    result_release(order->result);
+    if (made)
+        release_order(order);
 }
 
 static void place_order(struct session *session, struct order wanted)
@@ -395,6 +410,47 @@ const struct table *session_table(struct session *session, struct result *result
     const struct table *table = result_table_if_ready(result, name);
     for (size_t t = 0; !table && t < result_table_count(result); t++)
         if (strcmp(result_table_at(result, t)->name, name) == 0)
-            place_order(session, (struct order){result, result_table_at(result, t)->name});
+            place_order(session, (struct order){result, .name = result_table_at(result, t)->name});
     return table;
+}
+
+size_t session_stop_tables(struct session *session)
+{
+    size_t stopped = 0;
+    pthread_mutex_lock(&session->lock);
+    for (size_t o = 0; o < session->orders->len; o++) {
+        struct order *order = session->orders->pdata[o];
+        stopped += !order->ended;
+        order->called_off = true;
+    }
+    pthread_mutex_unlock(&session->lock);
+    return stopped;
+}
+
+/* The lock is held. */
+static struct order *stopped_order(struct session *session, struct result *result, const char *name)
+{
+    guint at;
+    if (!g_ptr_array_find_with_equal_func(session->orders, &(struct order){result, .name = name}, same_order,
+                                          &at))
+        return NULL;
+    struct order *order = session->orders->pdata[at];
+    return order->ended ? order : NULL;
+}
+
+bool session_table_is_stopped(struct session *session, struct result *result, const char *name)
+{
+    pthread_mutex_lock(&session->lock);
+    bool stopped = stopped_order(session, result, name);
+    pthread_mutex_unlock(&session->lock);
+    return stopped;
+}
+
+void session_allow_table(struct session *session, struct result *result, const char *name)
+{
+    pthread_mutex_lock(&session->lock);
+    struct order *order = stopped_order(session, result, name);
+    g_ptr_array_remove(session->orders, order);
+    pthread_mutex_unlock(&session->lock);
+    g_clear_pointer(&order, release_order);
 }

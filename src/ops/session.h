@@ -71,3 +71,8 @@ struct journal_line session_journal_at(struct session *session, size_t index);
 
 /* One of the result's tables if it is ready. Otherwise NULL, and the session wakes once it has been made. */
 const struct table *session_table(struct session *session, struct result *result, const char *name);
+
+/* Calls off the tables that are being made, and returns how many. None is begun again until it is allowed. */
+size_t session_stop_tables(struct session *session);
+bool session_table_is_stopped(struct session *session, struct result *result, const char *name);
+void session_allow_table(struct session *session, struct result *result, const char *name);

@@ -71,9 +71,17 @@ static int equal(lua_State *lua)
     return 1;
 }
 
+/* A slow table heeds an interrupt. */
+static void prepare_table(lua_State *lua, const char *name)
+{
+    result_prepare_table(self(lua)->source.result, name, &state_script(lua)->interrupted);
+    state_check_interrupt(lua);
+}
+
 static const struct table *named_table(lua_State *lua)
 {
     struct result *result = self(lua)->source.result;
+    prepare_table(lua, luaL_checkstring(lua, 2));
     struct error error;
     const struct table *table = export_table(result, luaL_checkstring(lua, 2), &error);
     if (!table)
@@ -120,6 +128,8 @@ static int write_out(lua_State *lua)
     state_expand_home(lua, 2);
     const char *path = luaL_optstring(lua, 2, "-"), *format_name = NULL, *table = NULL;
     read_write_options(lua, &format_name, &table);
+    if (table)
+        prepare_table(lua, table);
     struct sink sink = {state_text(lua), state_script(lua)->host.out};
     struct result *result = handle->source.result;
     struct error error;

@@ -91,7 +91,8 @@ static void count_part(void *context, size_t part)
     struct desk *desks = ARENA_NEW(&scratch, struct desk, lattices_count(model));
     for (size_t l = 0; l < lattices_count(model); l++)
         desks[l] = desk_new(&census->lattices[l], &scratch);
-    for (size_t n = part * data->persons / PARTS; n < (part + 1) * data->persons / PARTS; n++) {
+    for (size_t n = part * data->persons / PARTS;
+         n < (part + 1) * data->persons / PARTS && !pool_called_off(); n++) {
         size_t l = counting->group ? counting->group[n] : 0;
         find_posterior(&desks[l], data, n);
         place_person(&desks[l], census, n);

@@ -212,7 +212,7 @@ static void free_item(void *context, size_t i)
     const struct study *study = context;
     const struct model *model = study->fit->model;
     const struct search *search = study->fit->search;
-    if (!item_is_held_equal(model, i))
+    if (!item_is_held_equal(model, i) || pool_called_off())
         return;
     struct trial trial = {.study = study, .coordinates = model->coordinates};
     trial.cell = ARENA_NEW(&trial.arena, size_t, model->classes * (MOST_CATEGORIES + 1));

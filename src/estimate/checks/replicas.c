@@ -108,6 +108,8 @@ static void simulate_copy(void *context, size_t copy)
 {
     const struct trial_run *run = context;
     const struct model *model = run->fit->model;
+    if (pool_called_off())
+        return;
     SCRATCH(scratch);
     double *cells = ARENA_NEW(&scratch, double, model->cells);
     fit_sample(run->fit, copy, run->copies, cells);
@@ -174,7 +176,7 @@ GArray *replicas_check(const struct fit *fit)
     find_statistics(&moments, model->items, observed);
     run.value = ARENA_NEW(&scratch, double, (run.copies * run.statistics));
     parallel_for(run.copies, simulate_copy, &run);
-    for (size_t s = 0; s < run.statistics; s++) {
+    for (size_t s = 0; s < run.statistics && !pool_called_off(); s++) {
         struct replica_check check = check_statistic(&run, s, observed[s]);
         g_array_append_val(checks, check);
     }

@@ -121,7 +121,8 @@ static void fit_block(void *context, size_t block)
     const struct fitting *fitting = context;
     const struct fit *fit = fitting->census->fit;
     g_autofree struct terms *terms = g_new0(struct terms, fit->model->traits);
-    for (size_t n = block * BLOCK; n < MIN((block + 1) * BLOCK, fit->data->persons); n++)
+    for (size_t n = block * BLOCK; n < MIN((block + 1) * BLOCK, fit->data->persons) && !pool_called_off();
+         n++)
         fitting->fits[n] = fit_person(fitting->census, n, terms);
 }
 
@@ -144,7 +145,7 @@ GArray *residuals_pair_items(const struct census *census)
     struct pair_sums *sums = ARENA_NEW(&scratch, struct pair_sums, pair_index(data->items, 0));
     double *residual = ARENA_NEW(&scratch, double, data->items);
     size_t *answered = ARENA_NEW(&scratch, size_t, data->items);
-    for (size_t n = 0; n < data->persons; n++)
+    for (size_t n = 0; n < data->persons && !pool_called_off(); n++)
         for (size_t i = 0, count = 0; i < data->items; i++) {
             if (data->item[i].score[n] == SCORE_MISSING)
                 continue;

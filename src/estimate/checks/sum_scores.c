@@ -158,7 +158,7 @@ static void count_form(const struct survey *survey, struct form form, struct cel
 static void count_part(void *context, size_t part)
 {
     const struct survey *survey = context;
-    for (size_t f = part; f < survey->forms->len; f += PARTS)
+    for (size_t f = part; f < survey->forms->len && !pool_called_off(); f += PARTS)
         count_form(survey, g_array_index(survey->forms, struct form, f), survey->part[part]);
 }
 

@@ -9,6 +9,7 @@ struct results {
     struct result *result; /* the subject's, once it has ended */
     size_t chosen;         /* among its tables */
     const char *wanted;    /* the name of the table last asked for */
+    const char *shown;     /* and of the one on the screen, or NULL */
     GHashTable *pictures;  /* for each table's name, that of the picture last asked for */
     GHashTable *marked;    /* the numbers of the entries to compare */
     struct table_view view;

@@ -113,6 +113,9 @@ static void update(void *state, bool showing)
     if (showing && has_verdict(results))
         session_table(workbench_session(results->workbench), results->result, VERDICT);
     const char *name = showing ? results_table_name(results, results->chosen) : NULL;
+    if (name && name != results->shown)
+        session_allow_table(workbench_session(results->workbench), results->result, name);
+    results->shown = name;
     if (!name && results->view.owner == results->result)
         return;
     const struct table *table =
@@ -120,11 +123,19 @@ static void update(void *state, bool showing)
     table_view_show(&results->view, table, table ? results->result : NULL);
 }
 
+static bool is_stopped(const struct results *results, const char *table)
+{
+    return session_table_is_stopped(workbench_session(results->workbench), results->result, table);
+}
+
 static void write_verdict(const struct results *results, struct prose *prose)
 {
     const struct table *verdict = result_table_if_ready(results->result, VERDICT);
     if (!verdict)
-        prose_add(prose, ROLE_FAINT, "Checking the fit…");
+        prose_add(prose, ROLE_FAINT,
+                  is_stopped(results, VERDICT)
+                      ? "The checks were stopped. Go to the verdict table to finish them."
+                      : "Checking the fit…");
     for (size_t row = 0; verdict && row < verdict->rows; row++) {
         bool sound = g_str_equal(table_text(verdict, "status", row), "ok");
         prose_add_labelled(prose, sound ? ROLE_GOOD : ROLE_WARNING, sound ? "ok " : "!  ", ROLE_TEXT,
@@ -207,7 +218,10 @@ static void draw_table(void *state, struct area inside)
     if (results->view.table)
         table_view_draw(&results->view, inside);
     else
-        area_print(inside, CURSOR_MARGIN, 1, ROLE_FAINT, "Working it out…");
+        area_print(inside, CURSOR_MARGIN, 1, ROLE_FAINT,
+                   is_stopped(results, results_table_name(results, results->chosen))
+                       ? "Stopped. Leave this table and come back to finish it."
+                       : "Working it out…");
 }
 
 static struct table_view *table_of(void *state)

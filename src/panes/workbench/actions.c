@@ -56,7 +56,8 @@ static void stop(void *state)
     /* The job on show goes first, so that others in the background survive one ^C. */
     if (!stopped && entry_is_working(workbench->subject))
         workbench_stop(workbench, workbench->subject);
-    else if (!stopped && session_stop_all(workbench->session) == 0)
+    else if (!stopped && session_stop_tables(workbench->session) == 0 &&
+             session_stop_all(workbench->session) == 0)
         workbench_say(workbench, ROLE_TEXT, "Nothing is running. %s quits.",
                       workbench_key(workbench, general_action("quit")));
 }

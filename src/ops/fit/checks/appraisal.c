@@ -1,5 +1,6 @@
 #include "ops/fit/checks/appraisal.h"
 
+#include "base/pool.h"
 #include "estimate/checks/agreement.h"
 #include "estimate/checks/testing.h"
 #include "estimate/mcmc/multivariate.h"
@@ -24,10 +25,14 @@ const struct census *appraisal_census(const struct appraisal *appraisal)
 {
     struct shelf *shelf = appraisal->shelf;
     pthread_mutex_lock(&shelf->for_census);
-    if (!shelf->census)
+    if (!shelf->census) {
         shelf->census = census_new(appraisal->fit);
+        if (pool_called_off())
+            g_clear_pointer(&shelf->census, census_free);
+    }
+    const struct census *census = shelf->census;
     pthread_mutex_unlock(&shelf->for_census);
-    return shelf->census;
+    return census;
 }
 
 const struct table *appraisal_table(const struct appraisal *appraisal, const char *name)

@@ -14,10 +14,10 @@ struct appraisal {
 
 void result_add_appraisal(struct result *result, const struct fit *fit);
 
-/* Each is made once, and belongs to the appraisal. */
+/* Each is made once, and belongs to the appraisal. The census is NULL if the work is called off. */
 const struct persons *appraisal_persons(const struct appraisal *appraisal);
 const struct census *appraisal_census(const struct appraisal *appraisal);
-/* NULL if the fit has no such table. */
+/* NULL if the fit has no such table, or the work is called off. */
 const struct table *appraisal_table(const struct appraisal *appraisal, const char *name);
 
 /* For `applies`. */

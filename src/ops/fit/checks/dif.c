@@ -1,6 +1,7 @@
 /* Differential item functioning, between latent classes and between known groups. */
 #include "ops/fit/checks/appraisal.h"
 
+#include "base/pool.h"
 #include "estimate/checks/freeing.h"
 #include "estimate/checks/mantel.h"
 
@@ -147,6 +148,8 @@ static struct table *make_dif(const void *facet)
     g_autofree struct freed_item *freed = g_new0(struct freed_item, model->items);
     if (model->group)
         freeing_test(fit, freed);
+    if (pool_called_off())
+        return NULL;
     struct table *table = table_new(0);
     for (size_t i = 0; i < model->items; i++)
         if (model->group && item_is_held_equal(model, i))

@@ -1,6 +1,7 @@
 /* Where the answers depart from the model: by item, by pair of items, by person and in simulated copies. */
 #include "ops/fit/checks/appraisal.h"
 
+#include "base/pool.h"
 #include "estimate/checks/replicas.h"
 #include "estimate/checks/residuals.h"
 #include "estimate/checks/sum_scores.h"
@@ -31,9 +32,12 @@ static struct table *make_item_fit(const void *facet)
     const struct model *model = appraisal->fit->model;
     g_autofree struct item_test *tests = g_new(struct item_test, model->items);
     size_t left_out = sum_scores_test(appraisal->fit, tests);
+    const struct census *census = appraisal_census(appraisal);
+    if (pool_called_off())
+        return NULL;
     struct table *table = table_new(0);
     for (size_t i = 0; i < model->items; i++) {
-        struct mean_squares squares = census_mean_squares(appraisal_census(appraisal), i);
+        struct mean_squares squares = census_mean_squares(census, i);
         table_add_row(table);
         table_put_text(table, "item", model->item[i].name);
         table_put_flag(table, "misfit", fabs(squares.infit - 1) > INFIT_SLACK);
@@ -61,7 +65,11 @@ static struct table *make_person_fit(const void *facet)
     const struct appraisal *appraisal = facet;
     const struct dataset *data = appraisal->fit->data;
     g_autofree struct person_fit *fits = g_new(struct person_fit, data->persons);
-    residuals_fit_persons(appraisal_census(appraisal), fits);
+    const struct census *census = appraisal_census(appraisal);
+    if (census)
+        residuals_fit_persons(census, fits);
+    if (!census || pool_called_off())
+        return NULL;
     struct table *table = table_of_persons(data);
     double *misfit = table_column(table, "misfit", COLUMN_FLAG)->numbers;
     double *lz_star = table_column(table, "lz_star", COLUMN_NUMBER)->numbers;
@@ -99,8 +107,11 @@ static struct table *make_q3(const void *facet)
     const struct model *model = appraisal->fit->model;
     if (model->items > MOST_PAIRED_ITEMS)
         return table_past_limit(MOST_PAIRED_ITEMS, "items");
+    const struct census *census = appraisal_census(appraisal);
+    g_autoptr(GArray) pairs = census ? residuals_pair_items(census) : NULL;
+    if (!pairs || pool_called_off())
+        return NULL;
     struct table *table = table_new(0);
-    g_autoptr(GArray) pairs = residuals_pair_items(appraisal_census(appraisal));
     g_array_sort(pairs, by_falling_q3);
     const struct item_pair *first = (void *)pairs->data;
     double mean = 0, beyond_chance = gsl_cdf_ugaussian_Qinv(DISCOVERY_RATE / MAX(pairs->len, 1));
@@ -123,6 +134,8 @@ static struct table *make_predictive(const void *facet)
 {
     const struct fit *fit = ((const struct appraisal *)facet)->fit;
     g_autoptr(GArray) checks = replicas_check(fit);
+    if (pool_called_off())
+        return NULL;
     if (checks->len == 0)
         return table_past_limit(MOST_REPLICATED, "answers");
     struct table *table = table_new(0);

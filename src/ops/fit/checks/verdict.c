@@ -143,9 +143,18 @@ static void judge_classes(struct table *verdict, const struct appraisal *apprais
         verdict_add(verdict, true, "Class goes with %s (covariates).", text->str);
 }
 
+/* Makes those that can be called off. */
+static bool has_slow_tables(const struct appraisal *appraisal)
+{
+    return (!appraisal_has_classes(appraisal) || appraisal_table(appraisal, "dif")) &&
+           appraisal_table(appraisal, "item_fit") && appraisal_table(appraisal, "q3");
+}
+
 static struct table *make_verdict(const void *facet)
 {
     const struct appraisal *appraisal = facet;
+    if (!appraisal->result->caution && !has_slow_tables(appraisal))
+        return NULL;
     struct table *verdict = table_new(0);
     if (appraisal->result->caution) {
         verdict_add(verdict, false, "The fit has not converged, so it is not judged.");
