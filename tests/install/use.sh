@@ -7,7 +7,7 @@ ogive simulate rasch --structure higher-order --subtests 3 --items 24 --classes 
 ogive mcmc icar16 --structure higher-order --classes 2 --seed 1 --output run.json --save work.ogive
 grep -q '"converged": true' run.json
 ogive report work.ogive --output report.html
-grep -q "<svg" report.html
+grep -q "<img" report.html
 ogive fit exam.csv --table persons --output scores.csv
 [ "$(wc -l <scores.csv)" = "$(wc -l <exam.csv)" ]
 ogive plot exam.csv --picture map --output map.pdf
