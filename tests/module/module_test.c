@@ -1,11 +1,12 @@
 #include "support/test.h"
 
-/* The module lies beside the program. One built with a sanitizer needs that loaded first. */
+/* The module lies beside the program. One built with a sanitizer needs that loaded first.
+ * GCC 12's leak check crashes on its own guess at where a loaded library's thread-local variables are. */
 static struct outcome stock_lua(const char *before, const char *code)
 {
     return test_shell("%s module=$(command -v ogive).so; "
                       "LD_PRELOAD=$(ldd $module | awk '/libasan/ { print $3 }') LUA_CPATH=$module "
-                      "exec lua5.4 %s",
+                      "ASAN_OPTIONS=intercept_tls_get_addr=0 exec lua5.4 %s",
                       before, test_file("script.lua", code));
 }
 
