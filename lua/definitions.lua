@@ -75,14 +75,14 @@ function ogive.plot(x, y, options) end
 
 ---Saves work in one file, with the data that it rests on. See ogive-workspace(5).
 ---It saves every result and test that a global or local variable holds, and in the workbench all its work.
----It refuses to replace a workspace that another run has saved, unless told to, and never replaces any other file.
+---It replaces a workspace that another run has saved only if told to, and never any other file.
 ---
 ---`local fit = ogive.fit("lsat7"); ogive.save("lsat7.ogive", { replace = true })`
 ---@param path string
----@param options? { results?: table<string, ogive.Result|ogive.Test>, replace?: boolean } # results: only these.
+---@param options? { results?: table<string, any>, replace?: boolean } # results: only these, by name.
 function ogive.save(path, options) end
 
----Opens a workspace, and returns its results by name. The workbench also lists them, and resumes what was running.
+---Opens a workspace, and returns its results by name. The workbench lists them, and resumes what was running.
 ---Elsewhere such work ends where it was saved, unless `resume` is true.
 ---
 ---`fit = ogive.fit("lsat7"); ogive.save("fit.ogive", { replace = true }); print(ogive.open("fit.ogive").fit)`

@@ -17,6 +17,7 @@ struct journal {
     GArray *unfinished;
     GStringChunk *texts;
     size_t bytes;
+    _Atomic size_t clearings;
 };
 
 struct unfinished {
@@ -56,7 +57,13 @@ void journal_clear(struct journal *journal)
     g_array_set_size(journal->unfinished, 0);
     g_array_set_size(journal->lines, 0);
     journal->bytes = 0;
+    journal->clearings++;
     pthread_mutex_unlock(&journal->lock);
+}
+
+size_t journal_edition(struct journal *journal)
+{
+    return journal->clearings + 1;
 }
 
 static const char *store(struct journal *journal, const char *lua)

@@ -15,6 +15,8 @@ void journal_free(struct journal *journal);
 
 /* Starts afresh, though the texts of earlier lines last. */
 void journal_clear(struct journal *journal);
+/* From 1, and one more at each fresh start. */
+size_t journal_edition(struct journal *journal);
 
 void journal_add(struct journal *journal, const char *origin, const char *lua);
 /* Any text, as comments. */

@@ -4,7 +4,7 @@
 
 struct ledger {
     _Atomic size_t revision, saved;
-    _Atomic bool cleared;
+    _Atomic bool cleared, closed;
 
     pthread_mutex_t lock; /* guards all below */
     char *path;
@@ -57,6 +57,16 @@ void ledger_clear(struct ledger *ledger)
 bool ledger_was_cleared(struct ledger *ledger)
 {
     return atomic_exchange(&ledger->cleared, false);
+}
+
+void ledger_close(struct ledger *ledger)
+{
+    ledger->closed = true;
+}
+
+bool ledger_is_closed(struct ledger *ledger)
+{
+    return ledger->closed;
 }
 
 void ledger_mark_saved(struct ledger *ledger, const char *path, size_t revision)

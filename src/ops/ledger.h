@@ -18,6 +18,10 @@ size_t ledger_revision(struct ledger *ledger);
 void ledger_clear(struct ledger *ledger);
 bool ledger_was_cleared(struct ledger *ledger);
 
+/* Before the jobs are stopped at the program's end. A save after that would show running work as stopped. */
+void ledger_close(struct ledger *ledger);
+bool ledger_is_closed(struct ledger *ledger);
+
 void ledger_mark_saved(struct ledger *ledger, const char *path, size_t revision);
 bool ledger_is_saved(struct ledger *ledger);
 /* Where it was last saved, or NULL. The caller frees it. */

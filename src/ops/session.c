@@ -182,7 +182,8 @@ static void drop_surplus(struct session *session)
 static char *name_result(struct source source, void *listed)
 {
     const GPtrArray *entries = listed;
-    bool stale = !source.name || !g_ascii_islower(*source.name) || !g_ascii_isdigit(source.name[1]);
+    bool stale = !source.name ||
+                 !g_regex_match_simple("^[dmr][0-9]+$", source.name, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0);
     const char *found = NULL;
     for (size_t i = 0; i < entries->len; i++) {
         const struct entry *entry = entries->pdata[i];

@@ -1,5 +1,6 @@
 #include "script/adaptive.h"
 
+#include "script/adaptive_journal.h"
 #include "script/binding.h"
 #include "script/tables.h"
 #include "store/readable.h"
@@ -43,16 +44,19 @@ void adaptive_push(lua_State *lua, const struct request *request, const struct c
 {
     struct error error;
     lua_gc(lua, LUA_GCSTEP, NOMINAL_KILOBYTES);
-    struct cat_sitting **sitting = lua_newuserdatauv(lua, sizeof *sitting, 0);
+    struct cat_sitting **sitting = lua_newuserdatauv(lua, sizeof *sitting, TEST_USER_VALUES);
     if (!(*sitting = like ? cat_sitting_again(like, request, &error) : cat_sitting_new(request, &error)))
         state_raise(lua, error.message);
     luaL_setmetatable(lua, TYPE);
+    adaptive_journal_whole(lua, -1);
     notes_collect(state_script(lua), (*sitting)->setup.source);
 }
 
 /* Changes return the test, so that they can be chained. */
-static int changed(lua_State *lua, bool done, const struct error *error)
+static int changed(lua_State *lua, bool done, const struct error *error, void (*record)(lua_State *, int))
 {
+    if (done && record)
+        record(lua, 1);
     const struct error *failure = done ? &self(lua)->test->failure : error;
     if (*failure->message)
         state_raise(lua, failure->message);
@@ -78,19 +82,20 @@ static int answer(lua_State *lua)
     struct error error;
     double score = lua_isboolean(lua, 2) ? lua_toboolean(lua, 2) : luaL_checknumber(lua, 2);
     bool asked = lua_isnoneornil(lua, 3) || cat_sitting_ask(sitting, item_at(lua, 3), &error);
-    return changed(lua, asked && cat_sitting_answer(sitting, score, &error), &error);
+    return changed(lua, asked && cat_sitting_answer(sitting, score, &error), &error, adaptive_journal_answer);
 }
 
 static int simulate(lua_State *lua)
 {
     struct error error;
-    return changed(lua, cat_sitting_answer(self(lua), cat_sitting_simulate(self(lua)), &error), &error);
+    return changed(lua, cat_sitting_answer(self(lua), cat_sitting_simulate(self(lua)), &error), &error,
+                   adaptive_journal_answer);
 }
 
 static int ask(lua_State *lua)
 {
     struct error error;
-    return changed(lua, cat_sitting_ask(self(lua), item_at(lua, 2), &error), &error);
+    return changed(lua, cat_sitting_ask(self(lua), item_at(lua, 2), &error), &error, NULL);
 }
 
 static int set(lua_State *lua)
@@ -100,12 +105,13 @@ static int set(lua_State *lua)
     lua_settop(lua, 2);
     void **owned = state_own(lua, free_request);
     binding_set_options(lua, *owned = request_copy(sitting->request), 2);
-    return changed(lua, cat_sitting_set(sitting, *owned, &error), &error);
+    return changed(lua, cat_sitting_set(sitting, *owned, &error), &error, adaptive_journal_whole);
 }
 
 static int go(lua_State *lua, lua_Integer steps)
 {
     lua_pushboolean(lua, cat_sitting_go(self(lua), self(lua)->test->count + steps));
+    adaptive_journal_whole(lua, 1);
     return 1;
 }
 

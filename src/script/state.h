@@ -20,6 +20,7 @@ struct script {
     size_t bytes;     /* that Lua holds, counted in the workbench */
     GPtrArray *notes; /* waiting to be reported */
     GHashTable *shown_notes;
+    size_t tests; /* that have a name in the journal */
     /* In another program's Lua, which may write 1.5 as 1,5, `own` is in force while anything is owned. */
     struct {
         locale_t own, outer;

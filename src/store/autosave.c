@@ -8,8 +8,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 static const double SHORTEST_INTERVAL = 2;
@@ -206,14 +208,18 @@ static int newer_first(const void *a, const void *b)
     return (first->saved_at < second->saved_at) - (first->saved_at > second->saved_at);
 }
 
+/* Also clears away what is left of a copy that died during its first save. */
 static void add_if_orphan(GArray *orphans, const char *path)
 {
+    const time_t long_ago = 60; /* a newer lock may be about to be taken */
     g_autofree char *lock = lock_of(path);
     int file = open(lock, O_RDWR | O_CLOEXEC);
     struct stat status;
     bool owned = file >= 0 && flock(file, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
     if (!owned && stat(path, &status) == 0)
         g_array_append_vals(orphans, &(struct orphan){g_strdup(path), status.st_mtime, file < 0}, 1);
+    else if (!owned && fstat(file, &status) == 0 && status.st_mtime + long_ago < time(NULL))
+        remove_files(path);
     if (file >= 0)
         close(file);
 }
@@ -226,7 +232,10 @@ GArray *autosave_orphans(void)
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
-        if (g_str_has_suffix(name, ".ogive"))
+        bool lock = g_str_has_suffix(name, ".ogive.lock");
+        if (lock)
+            *strrchr(path, '.') = 0;
+        if (lock ? !g_file_test(path, G_FILE_TEST_EXISTS) : g_str_has_suffix(name, ".ogive"))
             add_if_orphan(orphans, path);
     }
     g_array_sort(orphans, newer_first);

@@ -4,6 +4,7 @@
 #include "base/outside.h"
 #include "ops/read.h"
 #include "ops/spell.h"
+#include "store/workspace_rows.h"
 
 #include <string.h>
 
@@ -28,6 +29,8 @@ bool session_would_lose_work(struct session *session)
 
 static void add_entry(struct workspace *workspace, const struct entry *entry)
 {
+    if (!job_ended(entry->job) && !workspace_operation(job_request(entry->job)->operation->name))
+        return; /* it could not be resumed, so its step is not worth waiting for */
     struct making *making = job_making(entry->job);
     bool ended = making ? making->state != MAKING_UNDER_WAY : job_ended(entry->job);
     if (ended && !making) /* it may have ended just now */
@@ -74,7 +77,9 @@ bool session_save(struct session *session, const char *path, bool replace, struc
             g_array_append_val(workspace->results, *workspace_at(more, r));
             *workspace_at(more, r) = (struct kept){0};
         }
-    bool saved = workspace_save(workspace, path, replace, error);
+    bool saved = ledger_is_closed(session_ledger(session))
+                     ? fail(error, "Ogive is ending, so %s stays as it was.", path)
+                     : workspace_save(workspace, path, replace, error);
     workspace_free(workspace);
     if (saved)
         ledger_mark_saved(session_ledger(session), path, revision);

@@ -25,15 +25,16 @@ static bool keep_column(struct keep keep, struct table *table, size_t index)
                                : keep_numbers(keep, "cells", column->numbers, table->rows);
 }
 
-/* When restoring, it makes the table. */
+/* When restoring there is no table yet, and it makes one. */
 static bool keep_table(struct keep keep, struct table **table)
 {
-    size_t rows = *table ? (*table)->rows : 0, columns = *table ? (*table)->columns : 0;
+    bool fresh = !*table;
+    size_t rows = fresh ? 0 : (*table)->rows, columns = fresh ? 0 : (*table)->columns;
     keep_count(keep, "columns", &columns, MOST_TABLE_COLUMNS);
     const struct record_field *first = record_field(record_part(keep.record, "column 1"), "cells");
     if (!keep_count(keep, "rows", &rows, columns == 0 ? UINT16_MAX : first ? first->size : 0))
         return false;
-    if (keep_restores(keep))
+    if (fresh)
         *table = table_new(rows);
     bool sound = keep_count(keep, "preview", &(*table)->preview, SIZE_MAX);
     for (size_t c = 0; sound && c < columns; c++)

@@ -102,7 +102,7 @@ static void time_keys(const char *what, const char *keys)
         double began = milliseconds();
         press((char[]){keys[i % strlen(keys)], '?', 0}, "that work here");
         times[i] = milliseconds() - began;
-        press("n", NULL);
+        press("n", "help"); /* on a busy machine, the next key might come before the help has gone */
     }
     report(what, times, PRESSES, 50);
 }

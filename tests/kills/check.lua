@@ -1,4 +1,4 @@
--- For ./run. `prepare` makes the uninterrupted run; `check AUTOSAVE...` compares what a kill has left with it.
+-- For ./run. `prepare` makes the uninterrupted run; `check AUTOSAVE...` compares what a kill left with it.
 local command = ...
 local settings = { model = "2pl", chains = 2, warmup = 150, draws = 1200, seed = 7 }
 

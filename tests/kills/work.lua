@@ -6,6 +6,7 @@ else
     ogive.start("mcmc", "icar16", settings)
 end
 local job = ogive.job("m1"):pace(60)
+assert(job.state ~= "stopped", "the run was saved as stopped, and cannot be resumed")
 local log = assert(io.open("saved", "a"))
 log:setvbuf("line")
 print("sampling" .. " and saving")

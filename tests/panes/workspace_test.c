@@ -75,7 +75,7 @@ THREADED_TEST(workspace_is_saved_by_key_and_quitting_asks_only_about_changes)
     CHECK(workbench_display(workbench)->quit);
     drive_close();
 
-    workbench = drive_open(100, 30, "lsat7.ogive");
+    drive_open(100, 30, "lsat7.ogive");
     drive_await("Opened d1, m1 and an adaptive test.");
     check_same_result(result_named("m1"), fit);
     drive_press("6 u u u u");
@@ -110,7 +110,9 @@ THREADED_TEST(workspace_journal_replays_edits_stops_extensions_and_answers)
     open_in_own_folder("lsat7");
     result_named("d1");
     enter("e = d1:read{ exclude = 'item1' }; print(e:read{ items = 'nothing' })", "error");
-    enter("ogive.start('mcmc', e, { chains = 2, warmup = 20, draws = 100000 }):pace(20); print(6 * 7)", "42");
+    enter(
+        "ogive.start('mcmc', e, { chains = 2, warmup = 20, draws = 100000 }):pace(20); print('step', 6 * 7)",
+        "step    42");
     await_draws("m1", 31);
     drive_press("4");
     drive_await("Worst first");
@@ -118,11 +120,12 @@ THREADED_TEST(workspace_journal_replays_edits_stops_extensions_and_answers)
     drive_await("m2 finished");
     CHECK_TEXT(session_journal_at(drive_session(), 2).lua, "m2 = ogive.extend(m1, { draws = 7 })");
     result_named("m2");
-    enter("x = ogive.simulate(m2, { persons = 30 }); y = ogive.read{ {'z', 'a'}, {1, 0}, {0, 1} }; print(7 * "
-          "7)",
-          "49");
-    enter("c = ogive.compare{ short = ogive.fit(e), long = ogive.fit(e, { model = '2pl' }) }; print(8 * 7)",
-          "56");
+    enter("x = ogive.simulate(m2, { persons = 30 }); y = ogive.read{ {'z', 'a'}, {1, 0}, {0, 1} }; "
+          "print('step', 7 * 7)",
+          "step    49");
+    enter("c = ogive.compare{ short = ogive.fit(e), long = ogive.fit(e, { model = '2pl' }) }; print('step', "
+          "8 * 7)",
+          "step    56");
     drive_press("Alt+6 Space Space u r");
     check_replay((const char *[]){"d2", "m1", "m2", "r1", "d4", "m4", "t", NULL});
 
@@ -131,6 +134,19 @@ THREADED_TEST(workspace_journal_replays_edits_stops_extensions_and_answers)
     g_autofree char *path = ledger_path(session_ledger(drive_session()));
     check_same_result(open_one("t.ogive", false), open_one(path, false));
     CHECK_CONTAINS(test_shell("ogive journal %s", path).out, "stop_at = ");
+    drive_close();
+}
+
+THREADED_TEST(workspace_journal_replays_a_test_taken_in_the_console)
+{
+    open_in_own_folder(NULL);
+    enter("x = ogive.cat_start('bank_teaching', { rule = 'random' }):simulate():answer(0); x:undo(); "
+          "x:set{ method = 'map' }:simulate():simulate(); ogive.save('x.ogive'); ogive.journal('j.lua'); "
+          "print('do' .. 'ne.')",
+          "done.");
+    CHECK(test_shell("echo 'ogive.save(\"again.ogive\")' >>j.lua && ogive run j.lua").status == 0);
+    CHECK(summary_of(open_one("x.ogive", false), "length") == 3);
+    check_same_result(open_one("again.ogive", false), open_one("x.ogive", false));
     drive_close();
 }
 

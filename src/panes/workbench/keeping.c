@@ -246,6 +246,7 @@ void workbench_end_autosave(struct workbench *workbench)
 {
     struct keeping *keeping = &workbench->keeping;
     chore_finish(&keeping->saving);
+    ledger_close(session_ledger(workbench->session));
     if (keeping->discard && keeping->offered)
         autosave_decline(keeping->offered);
     if (keeping->autosave)
