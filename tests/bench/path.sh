@@ -15,6 +15,8 @@ echo "with 500 bootstrap samples: $wall s, $peak MB; $(ratio "$wall" "$path") ti
 timed 3 path "$folder/mixrasch_5k.csv" --seed 1 --criterion cv
 echo "with 10 folds: $wall s, $peak MB"
 
+"$ogive" run "$here/path.lua" 2>/dev/null
+
 if has_r_package sirt; then
     Rscript "$here/path_sirt.R" "$folder" up >"$scratch/sirt" 2>/dev/null
     seconds=$(awk 'END { print $(NF - 2) }' "$scratch/sirt")

@@ -11,7 +11,8 @@ enum { MOST_NAMED = 5 };
 
 /* Below this, a person's class is little surer than a guess from the shares. */
 static const double BARELY_SEPARATED = 0.5;
-static const double LEAST_SHARE = 0.01;
+/* Where classes overlap, the best fit often sets apart a few odd people instead. */
+static const double LEAST_SHARE = 0.05;
 
 const char *effect_name(const struct scheme *scheme, size_t effect, struct arena *arena)
 {
@@ -108,11 +109,12 @@ static void doubt_shares(struct table *verdict, const struct scheme *scheme, con
 {
     g_autofree double *cells = g_new(double, scheme->model->cells);
     scheme_cells(scheme, stop->x, cells);
-    for (size_t g = 0; g < scheme->model->classes; g++)
+    for (size_t g = 0; !scheme->model->group && g < scheme->model->classes; g++)
         if (cells[model_cell(scheme->model, g, SHARE_SLOT)] < LEAST_SHARE)
             add_doubt(verdict,
-                      g_strdup_printf("Class %zu holds under %g%% of the people. Fewer classes may do.",
-                                      g + 1, 100 * LEAST_SHARE));
+                      g_strdup_printf(
+                          "Class %zu holds under %g%% of the people. Try fewer classes, or share_prior.",
+                          g + 1, 100 * LEAST_SHARE));
 }
 
 struct table *selection_verdict(const struct selection *selection)
