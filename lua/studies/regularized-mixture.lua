@@ -330,7 +330,8 @@ local function add_displays(start, suffix, remark)
     draw("figure2", "RMSE of the second class's parameters", { columns = { "rmse" },
         by = { "parameter", "dif", "n", "rule", "lambda" } }, "rmse", { "parameter", "dif", "n" })
     draw("figure3", "Average RMSE of the item parameters", { columns = { "rmse" }, over = "item",
-        by = { "parameter", "dif", "n", "lambda" } }, "rmse", { "dif", "parameter" })
+        by = { "dif", "parameter", "n", "lambda" }, where = { parameter = { "b", "e_nodif", "e_dif" } } },
+        "rmse", { "dif", "parameter" })
 end
 add_displays("random", "", "")
 add_displays("truth", "_truth", ", starting from the generating values")
