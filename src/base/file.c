@@ -21,7 +21,8 @@ bool file_write(const char *path, const char *bytes, size_t size, struct error *
 
 char *file_expand_home(const char *path)
 {
-    return g_str_has_prefix(path, "~/") ? g_strconcat(g_get_home_dir(), path + 1, NULL) : g_strdup(path);
+    bool at_home = g_str_equal(path, "~") || g_str_has_prefix(path, "~/");
+    return at_home ? g_strconcat(g_get_home_dir(), path + 1, NULL) : g_strdup(path);
 }
 
 bool file_same(const char *a, const char *b)

@@ -89,10 +89,9 @@ void plot_add_to_recipe(struct plot *plot, const char *option, const char *value
 {
     if (!value)
         return;
-    g_autoptr(GString) text = g_string_new("");
-    spell_lua_string(text, value, strlen(value));
+    g_autofree char *literal = spell_lua_quoted(value);
     plot->recipe = arena_printf(&plot->arena, "%s%s%s = %s", plot->recipe ? plot->recipe : "",
-                                plot->recipe ? ", " : "", option, text->str);
+                                plot->recipe ? ", " : "", option, literal);
 }
 
 void plot_assign(struct plot *plot, const struct plot *ready)

@@ -41,6 +41,13 @@ static void lua_text(GString *out, const char *text)
     spell_lua_string(out, text, strlen(text));
 }
 
+char *spell_lua_quoted(const char *text)
+{
+    GString *out = g_string_new("");
+    lua_text(out, text);
+    return g_string_free(out, false);
+}
+
 static void lua_source(GString *out, struct source source)
 {
     if (source.name && !source.result)

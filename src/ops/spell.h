@@ -16,6 +16,8 @@ bool spell_shell(GString *out, const struct request *request);
 
 /* A Lua string literal, on one line and harmless on a terminal. */
 void spell_lua_string(GString *out, const char *text, size_t size);
+/* The same, which the caller frees. */
+char *spell_lua_quoted(const char *text);
 
 /* Whether Lua takes this as a bare name. */
 bool spell_is_lua_name(const char *text);

@@ -23,6 +23,17 @@ struct result *entry_result(const struct entry *entry)
     return entry ? job_result(entry->job) : NULL;
 }
 
+struct result *entry_final_result(const struct entry *entry)
+{
+    return entry_is_working(entry) ? NULL : entry_result(entry);
+}
+
+bool entry_is_ready(const struct entry *entry)
+{
+    HELD_RESULT(result) = entry_final_result(entry);
+    return result;
+}
+
 static const char *operation_of(const struct entry *entry)
 {
     return job_request(entry->job)->operation->name;

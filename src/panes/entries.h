@@ -13,6 +13,9 @@ void entry_replace(struct entry **held, struct entry *entry);
 
 /* Its result or latest glimpse, held; or NULL, as for no entry. */
 struct result *entry_result(const struct entry *entry);
+/* The same, but NULL until its job has ended. */
+struct result *entry_final_result(const struct entry *entry);
+bool entry_is_ready(const struct entry *entry);
 
 bool entry_is_data(const struct entry *entry);
 bool entry_has_chains(const struct entry *entry);

@@ -1,5 +1,6 @@
 #include "panes/form.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "ops/read.h"
 #include "ops/spell.h"
@@ -95,7 +96,9 @@ void form_set_words(struct form *form, const char *name, const char *const *word
 bool form_set(struct form *form, const char *name, const char *text, struct error *error)
 {
     struct request *trial = request_new(form_request(form)->operation);
-    bool taken = !*text || request_set(trial, name, text, error);
+    const struct option *option = operation_option(trial->operation, name, error);
+    g_autofree char *path = option && option->kind == OPTION_SOURCE ? file_expand_home(text) : NULL;
+    bool taken = !*text || request_set(trial, name, path ? path : text, error);
     if (taken)
         form_set_words(form, name, *text ? request_words(trial, name) : (const char *[]){NULL});
     request_free(trial);

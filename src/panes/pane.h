@@ -94,8 +94,9 @@ void workbench_focus(struct workbench *workbench, size_t box);
 /* The box of that pane that was last asked to have the focus, for a layout that follows it. */
 size_t workbench_wanted_box(const struct workbench *workbench);
 
-/* The key that reaches an action now, which the user may have changed; or how else to reach it. */
-const char *workbench_key(struct workbench *workbench, const struct action *action);
+/* The key that reaches a command now, which the user may have changed; or how else to reach it.
+ * As in the configuration, it is "name" or "group: name". */
+const char *workbench_key(struct workbench *workbench, const char *command);
 
 /* A message, which stays until the next key. */
 __attribute__((format(printf, 3, 4))) void workbench_say(struct workbench *workbench, enum role role,
@@ -110,6 +111,8 @@ void workbench_write_table(struct workbench *workbench, const char *name, struct
                            const char *lua, const char *table);
 
 /* Dialogs. One is open at a time, Esc closes it, and its texts are copied. */
+
+bool workbench_has_dialog(const struct workbench *workbench);
 
 struct question {
     const char *label, *offer;

@@ -1,9 +1,12 @@
 #include "screen/chore.h"
 
 #include <glib.h>
+#include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <sys/eventfd.h>
+
+enum { GLANCE_MICROSECONDS = 200 };
 
 /* Held by its chore and by its thread; the last to let go frees it. */
 struct shift {
@@ -99,9 +102,17 @@ void chore_cancel(struct chore *chore)
     *chore = (struct chore){0};
 }
 
+void chore_await(struct chore *chore, double microseconds)
+{
+    double end = (double)g_get_monotonic_time() + microseconds;
+    for (;
+         chore->running && (chore->waiting || !chore->running->done) && (double)g_get_monotonic_time() < end;
+         start_waiting(chore))
+        g_usleep(GLANCE_MICROSECONDS);
+}
+
 void chore_finish(struct chore *chore)
 {
-    for (; chore->running && (chore->waiting || !chore->running->done); start_waiting(chore))
-        g_usleep(G_USEC_PER_SEC / 100);
+    chore_await(chore, INFINITY);
     chore_cancel(chore);
 }

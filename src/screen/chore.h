@@ -22,6 +22,9 @@ void *chore_collect(struct chore *chore);
 /* Whether there is a parcel still to collect. */
 bool chore_is_pending(const struct chore *chore);
 
+/* Waits until the latest work is done, but for no longer than that. */
+void chore_await(struct chore *chore, double microseconds);
+
 /* Drops the work without waiting for it. */
 void chore_cancel(struct chore *chore);
 

@@ -200,9 +200,8 @@ char *script_configuration(void)
     g_autofree char *path = g_build_filename(g_get_user_config_dir(), "ogive", "config.lua", NULL);
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         return NULL;
-    GString *code = g_string_new("dofile(");
-    spell_lua_string(code, path, strlen(path));
-    return g_string_free(g_string_append_c(code, ')'), false);
+    g_autofree char *literal = spell_lua_quoted(path);
+    return g_strdup_printf("dofile(%s)", literal);
 }
 
 bool script_is_unfinished(const char *code)

@@ -4,23 +4,27 @@
 #include "support/drive.h"
 #include "support/operate.h"
 
+#include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 THREADED_TEST(a_class_answers_undoes_and_loses_nothing)
 {
     struct workbench *workbench = drive_open(100, 30, NULL);
     drive_press("6");
-    CHECK_CONTAINS(drive_screen(), "q28 wins: most informative");
+    drive_await("q28 wins: most informative");
     drive_press("r w u");
     CHECK_LACKS(drive_screen(), "q38 wrong");
-    drive_press("U n p");
+    drive_press("U n");
+    drive_await("Item 1:");
+    drive_press("p");
     CHECK_CONTAINS(drive_screen(), "q38 wrong");
     drive_press("o Down Down Down Down Enter");
     drive_type("0.4");
     drive_press("Enter");
-    CHECK_CONTAINS(drive_screen(), "stops at SE 0.40");
+    drive_await("stops at SE 0.40");
     drive_press("R");
-    CHECK_CONTAINS(drive_screen(), "near_b");
+    drive_await("near_b");
     CHECK_CONTAINS(drive_screen(), "One examinee, true ability");
     drive_press("Esc q");
     CHECK_CONTAINS(drive_screen(), "Quit and lose the adaptive test?");
@@ -28,7 +32,7 @@ THREADED_TEST(a_class_answers_undoes_and_loses_nothing)
     CHECK(chdir(test_folder()) == 0);
     drive_press("Enter");
     cat_pane_teach(workbench, lesson_load("transcript.lua", &(struct error){0}));
-    CHECK_LACKS(drive_screen(), "q28 right");
+    CHECK_LACKS(drive_await("Item 1:"), "q28 right");
     drive_press("U U");
     CHECK_CONTAINS(drive_screen(), "q38 wrong");
     drive_resize(60, 18);
@@ -43,19 +47,44 @@ THREADED_TEST(exposure_control_is_tuned_while_keys_are_answered)
         test_file("short.lua", "return { { text = 'Go.', test = ogive.cat_start('bank_teaching', "
                                "{ max_items = 1, max_exposure = 0.1, seed = 3 }) } }");
     cat_pane_teach(workbench, lesson_load(lesson, &(struct error){0}));
-    CHECK_CONTAINS(drive_screen(), "round 1 of 24");
+    while (strstr(drive_screen(), "Opening the bank"))
+        g_usleep(1000);
+    CHECK_CONTAINS(drive_screen(), "Finding how often to rest each item");
     drive_press("r");
     struct result *tuned = operate_on("cat_start", "bank_teaching", "max_items=1 max_exposure=0.1 seed=3");
     g_autofree char *winner = g_strconcat(table_text(tuned->summary, "item", 0), " wins", NULL);
     CHECK_LACKS(drive_await(winner), "q28 wins");
     drive_press("n");
+    while (strstr(drive_screen(), "Starting a new test"))
+        g_usleep(1000);
     CHECK_CONTAINS(drive_screen(), " wins");
     drive_press("L Enter");
     drive_await("] goes on");
     drive_close();
 }
 
-TEST(every_lesson_opens_every_page)
+THREADED_TEST(keys_are_answered_while_a_rule_is_being_read)
+{
+    CHECK(chdir(test_folder()) == 0 && mkfifo("slow.lua", 0600) == 0);
+    drive_open(100, 30, NULL);
+    drive_press("6");
+    drive_await("q28 wins");
+    drive_press("r c");
+    drive_type("slow.lua");
+    drive_press("Enter w n 1");
+    CHECK_CONTAINS(drive_screen(), "[1 Data]");
+    drive_press("6");
+    CHECK_CONTAINS(drive_screen(), "Changing the test");
+    FILE *rule = fopen("slow.lua", "w");
+    CHECK(rule && fputs("return function(item) return item.b end", rule) >= 0 && fclose(rule) == 0);
+    CHECK_CONTAINS(drive_await("Candidates by slow.lua"), "Item 2:");
+
+    drive_press("o Enter ^U Enter");
+    CHECK_CONTAINS(drive_await("Candidates by mfi"), "lua> t = ogive.cat_start(");
+    drive_close();
+}
+
+THREADED_TEST(every_lesson_opens_every_page)
 {
     struct workbench *workbench = drive_open(80, 24, NULL);
     struct table *lessons = lesson_list();
@@ -72,14 +101,14 @@ TEST(every_lesson_opens_every_page)
         cat_pane_teach(workbench, lesson);
         for (size_t page = 1; page <= pages; page++, drive_press("]")) {
             g_autofree char *place = g_strdup_printf(", %zu of %zu", page, pages);
-            CHECK_CONTAINS(drive_screen(), place);
+            CHECK_LACKS(drive_await(place), " ! ");
         }
     }
     table_free(lessons);
     drive_close();
 }
 
-TEST(random_keys_and_sizes_do_no_harm_to_a_test)
+THREADED_TEST(random_keys_and_sizes_do_no_harm_to_a_test)
 {
     g_auto(GStrv) names = g_strsplit(
         "r w Space Space Space u U t R e Esc Esc n p P x y Down Down Up Left Right Tab z c b Enter", " ", -1);

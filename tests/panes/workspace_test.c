@@ -63,7 +63,9 @@ THREADED_TEST(workspace_is_saved_by_key_and_quitting_asks_only_about_changes)
     struct workbench *workbench = open_in_own_folder("lsat7");
     fit_the_data();
     struct result *fit = result_named("m1");
-    drive_press("6 r w r ^S");
+    drive_press("6");
+    drive_await("Candidates");
+    drive_press("r w r ^S");
     CHECK_CONTAINS(drive_screen(), "lsat7.ogive");
     drive_press("Enter");
     drive_await("Saved lsat7.ogive");

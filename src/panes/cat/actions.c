@@ -2,17 +2,16 @@
 #include "ops/spell.h"
 #include "panes/cat/parts.h"
 
-#include <string.h>
-
 static bool is_open(void *state)
 {
-    return ((struct classroom *)state)->sitting;
+    const struct classroom *room = state;
+    return !room->doing && room->sitting;
 }
 
 static bool is_stepping(void *state)
 {
     const struct classroom *room = state;
-    return room->sitting && room->view == CAT_VIEW_STEP && cat_sitting_is_tuned(room->sitting);
+    return is_open(state) && room->view == CAT_VIEW_STEP && cat_sitting_is_tuned(room->sitting);
 }
 
 static bool is_elsewhere(void *state)
@@ -22,7 +21,7 @@ static bool is_elsewhere(void *state)
 
 static bool is_exploring(void *state)
 {
-    return ((struct classroom *)state)->view == CAT_VIEW_EXPLORER;
+    return is_open(state) && ((struct classroom *)state)->view == CAT_VIEW_EXPLORER;
 }
 
 bool classroom_is_racing(void *state)
@@ -49,13 +48,6 @@ void classroom_record(struct classroom *room, const char *format, ...)
     classroom_refresh(room);
 }
 
-char *classroom_quote(const char *text)
-{
-    GString *out = g_string_new("");
-    spell_lua_string(out, text, strlen(text));
-    return g_string_free(out, false);
-}
-
 bool classroom_complain(struct classroom *room, const struct error *error)
 {
     workbench_say(room->workbench, ROLE_ERROR, "%s", error->message);
@@ -66,7 +58,7 @@ static bool ask_named(void *state, const char *name, struct error *error)
 {
     struct classroom *room = state;
     size_t item = cat_setup_find(&room->sitting->setup, name, error);
-    g_autofree char *literal = classroom_quote(name);
+    g_autofree char *literal = spell_lua_quoted(name);
     if (item == NO_ITEM || !cat_sitting_ask(room->sitting, item, error))
         return false;
     classroom_record(room, "t:ask(%s)", literal);
@@ -170,37 +162,11 @@ static void ask_other(void *state)
     classroom_ask(state, "Ask the item named", "", ask_named);
 }
 
-static void new_examinee(void *state)
-{
-    struct classroom *room = state;
-    struct request *request = request_copy(room->sitting->request);
-    g_autofree char *next = g_strdup_printf("%.0f", request_number(request, "examinee") + 1);
-    struct error error;
-    request_set(request, "examinee", next, &error);
-    request_unset(request, "theta");
-    struct cat_sitting *sitting = cat_sitting_again(room->sitting, request, &error);
-    if (sitting)
-        cat_sitting_tune_like(sitting, room->sitting->setup.design);
-    classroom_seat(room, sitting, &error);
-    request_free(request);
-}
-
-/* The test on show goes to the far end, so that repeating this visits them all. */
-static void earlier_test(void *state)
-{
-    struct classroom *room = state;
-    size_t count = room->earlier->len;
-    classroom_seat(room, count ? g_ptr_array_steal_index(room->earlier, count - 1) : NULL,
-                   &(struct error){.message = "No test has been set aside."});
-    if (count && room->earlier->len == count)
-        g_ptr_array_insert(room->earlier, 0, g_ptr_array_steal_index(room->earlier, count - 1));
-}
-
 static void next_page(void *state)
 {
     struct classroom *room = state;
     if (room->page + 1 < room->lesson->pages->len)
-        classroom_turn_to(room, room->page + 1);
+        lessons_turn_to(room, room->page + 1);
     else
         g_clear_pointer(&room->lesson, lesson_free);
 }
@@ -208,7 +174,7 @@ static void next_page(void *state)
 static void previous_page(void *state)
 {
     struct classroom *room = state;
-    classroom_turn_to(room, room->page - (room->page > 0));
+    lessons_turn_to(room, room->page - (room->page > 0));
 }
 
 static void show_step(void *state)
@@ -233,12 +199,12 @@ static void show_explorer(void *state)
 
 static void turn_down(void *state)
 {
-    explorer_turn(state, -1);
+    knobs_turn(state, -1);
 }
 
 static void turn_up(void *state)
 {
-    explorer_turn(state, 1);
+    knobs_turn(state, 1);
 }
 
 static void reveal(void *state)
@@ -289,8 +255,8 @@ const struct action cat_actions[] = {
      classroom_is_racing},
     {"lessons", "L", "lessons", "Start a guided lesson", .run = cat_menu_lessons},
     {"bank", "b", "bank", "Test from another bank, or from a fit", .run = cat_menu_banks},
-    {"new examinee", "n", "new", "Set this test aside and start another", new_examinee, is_open},
-    {"earlier test", "p", NULL, "Take up the test that was last set aside", earlier_test, is_open},
+    {"new examinee", "n", "new", "Set this test aside and start another", seating_new_examinee, is_open},
+    {"earlier test", "p", NULL, "Take up the test that was last set aside", seating_earlier_test, is_open},
     {"explore item", "e", "explore", "Move an item's a, b and c", show_explorer, is_open},
     {"test settings", "o", NULL, "Change the method, stopping, content or exposure", cat_menu_settings,
      is_open},

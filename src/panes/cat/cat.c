@@ -1,7 +1,5 @@
-/* The CAT pane: its state, layout and lessons. */
-#include "ops/spell.h"
+/* The CAT pane: its state and layout. */
 #include "panes/cat/parts.h"
-#include "panes/entries.h"
 #include "panes/panes.h"
 
 enum { AUTOPLAY_MICROSECONDS = 800000, ROOMY_HEIGHT = 20 };
@@ -18,12 +16,15 @@ static void *open_room(struct workbench *workbench)
 static void close_room(void *state)
 {
     struct classroom *room = state;
+    room->called_off = true;
+    chore_finish(&room->errand);
     race_clear(room);
     chore_cancel(&room->pause);
     chore_finish(&room->tuning);
     chore_finish(&room->loading);
     chore_finish(&room->crowd.chore);
     inquiry_clear(&room->crowd);
+    request_free(room->wanted);
     lesson_free(room->lesson);
     cat_sitting_free(room->sitting);
     g_ptr_array_unref(room->earlier);
@@ -45,76 +46,7 @@ void classroom_show(struct classroom *room, enum cat_view view)
     if (view == CAT_VIEW_CROWD)
         race_start_crowd(room);
     if (view == CAT_VIEW_EXPLORER)
-        explorer_start(room);
-}
-
-bool classroom_seat(struct classroom *room, struct cat_sitting *sitting, const struct error *error)
-{
-    if (!sitting) {
-        workbench_say(room->workbench, ROLE_ERROR, "%s", error->message);
-        return false;
-    }
-    race_clear(room);
-    errands_drop_tuning(room);
-    if (room->sitting && room->sitting->responses->len)
-        g_ptr_array_add(room->earlier, room->sitting);
-    else
-        cat_sitting_free(room->sitting);
-    room->sitting = sitting;
-    room->revealed = room->simulated = false;
-    room->across = 0;
-    room->up = classroom_bank(room)->traits > 1;
-    classroom_refresh(room);
-    classroom_show(room, room->view);
-    struct request *request = cat_sitting_request(sitting);
-    g_autoptr(GString) line = g_string_new("");
-    spell_lua(line, request, "t");
-    request_free(request);
-    session_record(workbench_session(room->workbench), "the CAT pane", line->str);
-    classroom_share(room);
-    const struct result *source = sitting->setup.source;
-    if (source->caution || (source->notes->len && !sitting->request->input.result))
-        workbench_say(room->workbench, ROLE_WARNING, "%s",
-                      source->caution ? source->caution : (char *)*source->notes->pdata);
-    return true;
-}
-
-void classroom_open_bank(struct classroom *room, const char *name, struct result *result)
-{
-    struct request *request = request_new(&cat_start_operation);
-    struct error error;
-    request_set_input(request, name, result);
-    const struct bank *bank = result ? result_facet(result, "bank") : NULL;
-    if (bank && bank->classes > 1 && request_set(request, "class", "1", &error))
-        workbench_say(room->workbench, ROLE_WARNING, "This tests class 1 of %zu. o changes the class.",
-                      bank->classes);
-    classroom_seat(room, cat_sitting_new_hurried(request, &error), &error);
-    request_free(request);
-}
-
-void classroom_turn_to(struct classroom *room, size_t page)
-{
-    const struct lesson_page *next =
-        &g_array_index(room->lesson->pages, struct lesson_page, room->page = page);
-    struct error error;
-    room->view = CAT_VIEW_STEP;
-    if (next->test && !classroom_seat(room, cat_sitting_new_hurried(next->test, &error), &error))
-        return;
-    if (room->lesson->transcript)
-        cat_sitting_go(room->sitting, 0);
-    classroom_refresh(room);
-    classroom_show(room, next->view);
-    workbench_focus(room->workbench, CAT_CANDIDATES);
-    room->unread = true;
-}
-
-void cat_pane_teach(struct workbench *workbench, struct lesson *lesson)
-{
-    workbench_go(workbench, PANE_CAT);
-    struct classroom *room = workbench_showing_state(workbench);
-    lesson_free(room->lesson);
-    room->lesson = lesson;
-    classroom_turn_to(room, 0);
+        knobs_start(room);
 }
 
 const struct cat_prospect *classroom_prospect(const struct classroom *room)
@@ -146,40 +78,48 @@ static void play(struct classroom *room, bool showing)
         chore_send(&room->pause, &pause, g_new0(char, 1));
 }
 
-/* The pane opens on the bank or fit that was being looked at, and otherwise on the teaching bank. */
+/* Each step may send an errand, which the rest then wait for. */
+static void catch_up(struct classroom *room, bool showing)
+{
+    classroom_take_opened(room);
+    if (!room->doing && room->turned)
+        lessons_set_up_page(room);
+    if (!room->doing && showing && !room->sitting && !room->wanted)
+        seating_want_first_bank(room);
+    if (!room->doing && room->wanted)
+        seating_open(room, g_steal_pointer(&room->wanted), seating_finish);
+    if (!room->doing)
+        tuning_update(room);
+    if (!room->doing && room->view == CAT_VIEW_RACE && !room->raced && cat_sitting_is_tuned(room->sitting))
+        race_run(room);
+}
+
 static void update(void *state, bool showing)
 {
     struct classroom *room = state;
-    const struct entry *subject = workbench_subject(room->workbench);
-    classroom_take_opened(room);
-    if (showing && !room->sitting) {
-        HELD_RESULT(result) = entry_is_working(subject) ? NULL : entry_result(subject);
-        if (result && result_facet(result, "bank"))
-            classroom_open_bank(room, subject->name, result);
-        if (!room->sitting)
-            classroom_open_bank(room, bundled_banks->name, NULL);
-    }
-    errands_update(room, showing);
+    errand_collect(room);
+    if (showing)
+        lessons_collect(room);
+    /* What a dialog was opened for must still be there when it is answered. */
+    if (!room->doing && !workbench_has_dialog(room->workbench))
+        catch_up(room, showing);
     /* With one box at a time, a new page starts at its text. */
-    if (showing && room->unread && workbench_is_small(room->workbench))
-        workbench_focus(room->workbench, CAT_LESSON);
-    room->unread = false;
+    if (showing && room->unread)
+        workbench_focus(room->workbench, workbench_is_small(room->workbench) ? CAT_LESSON : CAT_CANDIDATES);
+    room->unread &= !showing;
     inquiry_update(&room->crowd);
     play(room, showing);
 }
 
-static void write_lesson(void *state, struct prose *prose)
+static void write_wait(void *state, struct prose *prose)
 {
     const struct classroom *room = state;
-    if (!room->lesson) {
-        prose_add(prose, ROLE_TEXT, "No bank is open. b opens one.");
+    if (room->doing || !room->sitting) {
+        prose_add(prose, ROLE_TEXT, "%s", room->doing ? room->doing : "No bank is open yet.");
         return;
     }
-    size_t pages = room->lesson->pages->len;
-    prose_title(prose, ROLE_HEADING, "%s, %zu of %zu%s", room->lesson->title, room->page + 1, pages,
-                room->page + 1 < pages ? ": ] goes on" : "");
-    prose_add(prose, ROLE_TEXT, "%s",
-              g_array_index(room->lesson->pages, struct lesson_page, room->page).text);
+    prose_title(prose, ROLE_HEADING, "Exposure control");
+    tuning_write(room, prose);
 }
 
 static void arrange_step(struct classroom *room, struct area area, struct area *places)
@@ -203,13 +143,12 @@ static void arrange(void *state, struct area area, struct area *places)
 {
     static const enum cat_box box_of_view[] = {CAT_CANDIDATES, CAT_RACE, CAT_CROWD, CAT_EXPLORER};
     struct classroom *room = state;
-    if (room->lesson || !room->sitting)
+    if (room->lesson)
         places[CAT_LESSON] =
-            area_take_top(&area, MIN(box_height(write_lesson, room, area.width), area.height / 3));
-    if (!room->sitting)
-        return;
-    if (room->view != CAT_VIEW_CROWD && !cat_sitting_is_tuned(room->sitting))
-        places[CAT_TUNING] = area;
+            area_take_top(&area, MIN(box_height(lessons_write, room, area.width), area.height / 3));
+    if (room->doing || !room->sitting ||
+        (room->view != CAT_VIEW_CROWD && !cat_sitting_is_tuned(room->sitting)))
+        places[CAT_WAIT] = area;
     else if (room->view == CAT_VIEW_STEP && !classroom_is_projected(room))
         arrange_step(room, area, places);
     else
@@ -229,9 +168,10 @@ static struct cursor *knob_cursor(void *state)
 static bool interrupt(void *state)
 {
     struct classroom *room = state;
-    bool playing = room->playing;
+    bool racing = room->doing && room->view == CAT_VIEW_RACE && !room->called_off, playing = room->playing;
+    room->called_off = true;
     room->playing = false;
-    return playing;
+    return racing || playing;
 }
 
 static const char *unsaved(void *state)
@@ -255,9 +195,9 @@ const struct pane cat_pane = {
         [CAT_HISTORY] = {"So far", .draw = step_draw_history},
         [CAT_RACE] = {"Race", .draw = race_draw},
         [CAT_CROWD] = {"The race, 1000 times", .draw = race_draw_crowd},
-        [CAT_EXPLORER] = {"Item explorer", explorer_draw, .cursor = knob_cursor},
-        [CAT_LESSON] = {"Lesson", .write = write_lesson},
-        [CAT_TUNING] = {"Exposure control", .write = errands_write_tuning},
+        [CAT_EXPLORER] = {"Item explorer", knobs_draw, .cursor = knob_cursor},
+        [CAT_LESSON] = {"Lesson", .write = lessons_write},
+        [CAT_WAIT] = {"CAT", .write = write_wait},
     },
     cat_actions,
     interrupt,

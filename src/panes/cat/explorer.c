@@ -13,7 +13,7 @@ static const struct {
     {"c", "guessing: the floor of the curve", 0, 0.6, 0.02},
 };
 
-void explorer_start(struct classroom *room)
+void knobs_start(struct classroom *room)
 {
     const struct cat_prospect *prospect = classroom_prospect(room);
     const struct bank *bank = classroom_bank(room);
@@ -24,7 +24,7 @@ void explorer_start(struct classroom *room)
         room->knob[k] = room->knob_at_first[k] = fmin(fmax(own[k], knobs[k].least), knobs[k].most);
 }
 
-void explorer_turn(struct classroom *room, int clicks)
+void knobs_turn(struct classroom *room, int clicks)
 {
     size_t k = room->knobs.at;
     room->knob[k] = CLAMP((round(room->knob[k] / knobs[k].click) + clicks) * knobs[k].click, knobs[k].least,
@@ -66,7 +66,7 @@ static void draw_curve(const struct classroom *room, bool information, struct ar
     plot_free(plot);
 }
 
-void explorer_draw(void *state, struct area inside)
+void knobs_draw(void *state, struct area inside)
 {
     struct classroom *room = state;
     frame_footer(inside, "┈ as it was, ┊ b");

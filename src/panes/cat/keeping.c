@@ -1,6 +1,5 @@
 /* The pane's tests in a workspace. */
 #include "panes/cat/parts.h"
-#include "panes/entries.h"
 
 static void add_answered(GPtrArray *tests, const struct cat_sitting *sitting)
 {
@@ -20,32 +19,38 @@ void classroom_share(struct classroom *room)
 static void clear_room(struct classroom *room)
 {
     race_clear(room);
+    tuning_drop(room);
     g_clear_pointer(&room->lesson, lesson_free);
     g_clear_pointer(&room->sitting, cat_sitting_free);
     g_ptr_array_set_size(room->earlier, 0);
     room->view = CAT_VIEW_STEP;
-    room->playing = room->unsaved = false;
+    room->playing = room->unsaved = room->turned = room->tried_subject = false;
+    classroom_share(room);
 }
 
-static void take_up(struct classroom *room, const struct cat_sitting *saved)
+static bool remake(struct errand *errand)
 {
-    struct request *request = cat_sitting_request(saved);
-    session_name_results(workbench_session(room->workbench), request);
-    struct error error;
-    room->unsaved |= classroom_seat(room, cat_sitting_again(saved, request, &error), &error);
-    request_free(request);
+    return (errand->made =
+                cat_sitting_again(result_facet(errand->saved, "sitting"), errand->request, &errand->error));
+}
+
+static void take_up(struct errand *errand)
+{
+    errand->room->unsaved |= errand->done;
+    seating_finish(errand);
+    ledger_drop_waiting(session_ledger(workbench_session(errand->room->workbench)), errand->saved);
 }
 
 void classroom_take_opened(struct classroom *room)
 {
-    struct ledger *ledger = session_ledger(workbench_session(room->workbench));
-    for (;;) {
-        HELD_RESULT(test) = ledger_first_waiting(ledger);
-        if (ledger_was_cleared(ledger))
-            clear_room(room);
-        if (!test)
-            return;
-        take_up(room, result_facet(test, "sitting"));
-        ledger_drop_waiting(ledger, test);
-    }
+    struct session *session = workbench_session(room->workbench);
+    struct result *test = ledger_first_waiting(session_ledger(session));
+    if (ledger_was_cleared(session_ledger(session)))
+        clear_room(room);
+    if (!test)
+        return;
+    struct request *request = cat_sitting_request(result_facet(test, "sitting"));
+    session_name_results(session, request);
+    errand_send(
+        room, (struct errand){"Taking up a saved test…", remake, take_up, .request = request, .saved = test});
 }

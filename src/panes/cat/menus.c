@@ -1,32 +1,12 @@
 /* Choosing settings, rules, banks and lessons, and saving. */
 #include "base/file.h"
+#include "base/text.h"
 #include "panes/cat/parts.h"
 #include "panes/entries.h"
 
-/* An empty value puts the option back to its default. */
-static bool set_option(struct classroom *room, const char *name, const char *value, struct error *error)
-{
-    struct request *request = request_copy(room->sitting->request);
-    const struct option *option = operation_option(request->operation, name, error);
-    if (option && !*value)
-        request_unset(request, option->name);
-    race_clear(room);
-    bool set = option && (!*value || request_set(request, name, value, error)) &&
-               cat_sitting_set(room->sitting, request, error);
-    request_free(request);
-    if (set)
-        errands_drop_tuning(room);
-    classroom_refresh(room);
-    classroom_show(room, room->view);
-    g_autofree char *literal = classroom_quote(value);
-    if (set && *value)
-        classroom_record(room, "t:set{ %s = %s }", option->name, literal);
-    return set;
-}
-
 static bool set_typed(void *state, const char *text, struct error *error)
 {
-    return set_option(state, ((struct classroom *)state)->setting, text, error);
+    return seating_set(state, ((struct classroom *)state)->setting, text, error);
 }
 
 static void pick_option(void *state, const struct table *table, size_t row)
@@ -62,7 +42,8 @@ void cat_menu_settings(void *state)
 static void use_rule(void *state, const char *name)
 {
     struct error error;
-    if (!set_option(state, "rule", name, &error))
+    g_autofree char *path = file_expand_home(name);
+    if (!seating_set(state, "rule", path, &error))
         classroom_complain(state, &error);
 }
 
@@ -96,7 +77,8 @@ void cat_menu_rules(void *state)
 
 static void open_file(void *state, const char *name)
 {
-    classroom_open_bank(state, name, NULL);
+    g_autofree char *path = file_expand_home(name);
+    seating_want_bank(state, path, NULL);
 }
 
 static void pick_bank(void *state, const struct table *table, size_t row)
@@ -104,7 +86,7 @@ static void pick_bank(void *state, const struct table *table, size_t row)
     struct classroom *room = state;
     struct entry *entry = session_find(workbench_session(room->workbench), table_text(table, "bank", row));
     HELD_RESULT(result) = entry_result(entry);
-    classroom_open_bank(room, table_text(table, "bank", row), result);
+    seating_want_bank(room, table_text(table, "bank", row), result);
     entry_release(entry);
 }
 
@@ -130,9 +112,10 @@ void cat_menu_banks(void *state)
     offer(state, (struct menu){"Banks; or type the name of a file", table, .pick = pick_bank, open_file});
 }
 
-static bool save_as(void *state, const char *path, struct error *error)
+static bool save_as(void *state, const char *typed, struct error *error)
 {
     struct classroom *room = state;
+    g_autofree char *path = file_expand_home(typed), *word = text_for_shell(path);
     g_autoptr(GString) text = g_string_new("");
     if (g_file_test(path, G_FILE_TEST_EXISTS))
         return fail(error, "%s exists already. Choose another name.", path);
@@ -140,7 +123,7 @@ static bool save_as(void *state, const char *path, struct error *error)
         !file_write(path, text->str, text->len, error))
         return false;
     room->unsaved = room->earlier->len > 0;
-    workbench_say(room->workbench, ROLE_GOOD, "Saved. Replay it with: ogive lesson %s", path);
+    workbench_say(room->workbench, ROLE_GOOD, "Saved. Replay it with: ogive lesson %s", word);
     return true;
 }
 
@@ -151,7 +134,7 @@ void cat_menu_save(void *state)
 
 static void pick_lesson(void *state, const struct table *table, size_t row)
 {
-    errands_load_lesson(state, table_text(table, "lesson", row));
+    lessons_load(state, table_text(table, "lesson", row));
 }
 
 void cat_menu_lessons(void *state)

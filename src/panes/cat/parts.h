@@ -17,7 +17,7 @@ enum cat_box {
     CAT_CROWD,
     CAT_EXPLORER,
     CAT_LESSON,
-    CAT_TUNING
+    CAT_WAIT
 };
 
 enum { MOST_RACERS = 6 };
@@ -33,6 +33,11 @@ struct classroom {
     const char *setting; /* the option that is being asked for */
     size_t across, up;   /* the traits on show */
     bool revealed, simulated, projector, playing;
+    bool tried_subject;     /* as the first bank */
+    struct request *wanted; /* a bank to open, or NULL */
+    struct chore errand;
+    const char *doing;            /* what the errand is, or NULL if there is none */
+    _Atomic bool called_off;      /* the errand may stop short */
     struct chore pause;           /* between the answers of autoplay */
     struct chore tuning, loading; /* a round of exposure control; a lesson */
     size_t rounds_tuned;
@@ -40,6 +45,7 @@ struct classroom {
 
     size_t racers;
     struct cat_test *racer[MOST_RACERS];
+    bool raced; /* every racer has taken its test */
     struct inquiry crowd;
 
     double knob[KNOBS], knob_at_first[KNOBS];
@@ -47,8 +53,29 @@ struct classroom {
 
     struct lesson *lesson;
     size_t page;
-    bool unread; /* the page has just been turned */
+    bool turned; /* the page has yet to be set up */
+    bool unread; /* and then to be given the focus */
 };
+
+/* While one is out it has the use of the tests and the racers, and the pane leaves them alone. */
+struct errand {
+    const char *doing;
+    bool (*work)(struct errand *errand);   /* on another thread */
+    void (*finish)(struct errand *errand); /* whether or not that was done */
+    struct classroom *room;
+    /* The errand owns these, and each may be NULL. */
+    struct request *request;
+    struct result *saved;
+    struct cat_sitting *made;
+    char *lua;
+
+    bool done;
+    struct error error;
+};
+
+/* Only while none is out. A quick one is finished before this returns. */
+void errand_send(struct classroom *room, struct errand errand);
+void errand_collect(struct classroom *room);
 
 extern const struct action cat_actions[];
 
@@ -62,11 +89,9 @@ static inline bool classroom_is_projected(const struct classroom *room)
     return room->projector || workbench_is_small(room->workbench);
 }
 
-/* Makes it the test on show, and sets the last one aside. With NULL it shows the error instead. */
-bool classroom_seat(struct classroom *room, struct cat_sitting *sitting, const struct error *error);
-void classroom_open_bank(struct classroom *room, const char *name, struct result *result);
+/* Makes it the test on show, and sets the last one aside. */
+void classroom_seat(struct classroom *room, struct cat_sitting *sitting);
 void classroom_show(struct classroom *room, enum cat_view view);
-void classroom_turn_to(struct classroom *room, size_t page);
 /* After any change to the test. */
 void classroom_refresh(struct classroom *room);
 /* The simulated examinee answers. Returns false once the test is over. */
@@ -79,14 +104,12 @@ bool classroom_shows_truth(const struct classroom *room);
 
 /* Hands the session the tests that have answers, so that they are saved with it. */
 void classroom_share(struct classroom *room);
-/* Takes up the tests of a workspace that has been opened. */
+/* Takes up the next test of a workspace that has been opened, if there is one. */
 void classroom_take_opened(struct classroom *room);
 
 bool classroom_is_racing(void *state);
 /* Writes a change to the test in the journal, as Lua. */
 __attribute__((format(printf, 2, 3))) void classroom_record(struct classroom *room, const char *format, ...);
-/* A Lua string literal, which the caller frees. */
-char *classroom_quote(const char *text);
 /* Shows the error and returns false. */
 bool classroom_complain(struct classroom *room, const struct error *error);
 void classroom_ask(struct classroom *room, const char *label, const char *offer,
@@ -112,20 +135,38 @@ void step_draw_what_if(void *state, struct area inside);
 void step_draw_history(void *state, struct area inside);
 void step_write_why(void *state, struct prose *prose);
 
-/* Work that would keep a key waiting. Tuning starts by itself, and must be dropped when the test changes. */
-void errands_update(struct classroom *room, bool showing);
-void errands_drop_tuning(struct classroom *room);
-void errands_write_tuning(void *state, struct prose *prose);
-void errands_load_lesson(struct classroom *room, const char *name);
+/* Seats the test that the errand has made, if it has. */
+void seating_finish(struct errand *errand);
+/* Takes over a request of `cat_start`. */
+void seating_open(struct classroom *room, struct request *request, void (*finish)(struct errand *errand));
+/* `result` is NULL for a file or a bundled bank. */
+void seating_want_bank(struct classroom *room, const char *name, struct result *result);
+/* The bank or fit that was being looked at, or failing that the teaching bank. */
+void seating_want_first_bank(struct classroom *room);
+/* An empty value puts the option back to its default. A fault that only the bank reveals is shown later. */
+bool seating_set(struct classroom *room, const char *name, const char *value, struct error *error);
+void seating_new_examinee(void *state);
+void seating_earlier_test(void *state);
+
+/* Tuning starts by itself, and must be dropped when the test changes. */
+void tuning_update(struct classroom *room);
+void tuning_drop(struct classroom *room);
+void tuning_write(const struct classroom *room, struct prose *prose);
+
+void lessons_load(struct classroom *room, const char *name);
+void lessons_collect(struct classroom *room);
+void lessons_turn_to(struct classroom *room, size_t page);
+void lessons_set_up_page(struct classroom *room);
+void lessons_write(void *state, struct prose *prose);
 
 void race_start(struct classroom *room);
 void race_add(struct classroom *room, const struct cat_rule *rule);
-void race_rerun(struct classroom *room);
+void race_run(struct classroom *room);
 void race_clear(struct classroom *room);
 void race_draw(void *state, struct area inside);
 void race_start_crowd(struct classroom *room);
 void race_draw_crowd(void *state, struct area inside);
 
-void explorer_start(struct classroom *room);
-void explorer_turn(struct classroom *room, int clicks);
-void explorer_draw(void *state, struct area inside);
+void knobs_start(struct classroom *room);
+void knobs_turn(struct classroom *room, int clicks);
+void knobs_draw(void *state, struct area inside);

@@ -12,17 +12,29 @@ void race_clear(struct classroom *room)
         cat_test_free(room->racer[--room->racers]);
 }
 
-static void run_lane(struct cat_test *test, const struct cat_sitting *sitting)
+static bool run_lanes(struct errand *errand)
 {
-    cat_test_reset(test, sitting->test->person);
-    for (size_t item; (item = cat_choose(test)) != NO_ITEM;)
-        cat_test_answer(test, item, cat_draw_score(test->design, test->person, sitting->truth, item));
+    const struct classroom *room = errand->room;
+    for (size_t r = 0; r < room->racers; r++) {
+        struct cat_test *test = room->racer[r];
+        cat_test_reset(test, room->sitting->test->person);
+        for (size_t item; !room->called_off && (item = cat_choose(test)) != NO_ITEM;)
+            cat_test_answer(test, item,
+                            cat_draw_score(test->design, test->person, room->sitting->truth, item));
+    }
+    return !room->called_off;
 }
 
-void race_rerun(struct classroom *room)
+static void show_lanes(struct errand *errand)
 {
-    for (size_t r = 0; r < room->racers; r++)
-        run_lane(room->racer[r], room->sitting);
+    errand->room->raced = errand->done;
+    if (!errand->done)
+        classroom_show(errand->room, CAT_VIEW_STEP);
+}
+
+void race_run(struct classroom *room)
+{
+    errand_send(room, (struct errand){"Racing the rules…", run_lanes, .finish = show_lanes});
 }
 
 /* A rule that is in the race already leaves it, and in a full race the last makes way. */
@@ -42,7 +54,7 @@ void race_add(struct classroom *room, const struct cat_rule *rule)
         return;
     struct cat_test *test = room->racer[room->racers++] = cat_test_new(room->sitting->setup.design);
     test->rule = rule;
-    run_lane(test, room->sitting);
+    room->raced = false;
 }
 
 void race_start(struct classroom *room)
@@ -104,8 +116,9 @@ void race_draw(void *state, struct area inside)
                 bank->traits > 1 ? bank->trait[room->across] : "ability", room->sitting->truth[room->across]);
     frame_footer(inside, "● estimate ─ SE ┊ truth");
     if (inside.height > 15)
-        area_print(area_take_bottom(&inside, 1), 0, 0, ROLE_FAINT,
-                   "An item that recurs gets the same answer. One person proves little: N.");
+        area_printf(area_take_bottom(&inside, 1), 0, 0, ROLE_FAINT,
+                    "An item that recurs gets the same answer. One person proves little: %s.",
+                    workbench_key(room->workbench, "CAT: race 1000 times"));
     for (size_t r = 0, width = (inside.width + 1) / MAX(room->racers, 1); r < room->racers; r++)
         draw_lane(room, room->racer[r], longest,
                   area_part(inside, (int)(r * width), 0, (int)width - 1, inside.height));

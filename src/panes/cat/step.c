@@ -246,8 +246,12 @@ void step_write_why(void *state, struct prose *prose)
     const struct cat_test *test = room->sitting->test;
     if (!choice->count) {
         prose_title(prose, ROLE_HEADING, "What next");
-        prose_add(prose, ROLE_TEXT,
-                  "u undoes an answer, n starts a new examinee, R races the rules and S saves a transcript.");
+        prose_add(
+            prose, ROLE_TEXT,
+            "%s undoes an answer, %s starts a new examinee, %s races the rules and %s saves a transcript.",
+            workbench_key(room->workbench, "CAT: undo answer"),
+            workbench_key(room->workbench, "CAT: new examinee"), workbench_key(room->workbench, "CAT: race"),
+            workbench_key(room->workbench, "CAT: save transcript"));
         return;
     }
     const struct bank *bank = classroom_bank(room);

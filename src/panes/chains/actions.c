@@ -133,9 +133,8 @@ void watch_steer(struct watch *watch)
         const struct entry *entry = entries->pdata[i];
         if (entry->number > watch->paced && entry_has_chains(entry)) {
             watch->paced = entry->number;
-            if (watch->pace > 0)
-                if (watch->pace) /* else any pace that Lua has set stands */
-                    job_set_pace(entry->job, watch_pace(watch));
+            if (watch->pace > 0) /* else any pace that Lua has set stands */
+                job_set_pace(entry->job, watch_pace(watch));
         }
     }
 }
@@ -161,7 +160,6 @@ static bool extend_by(void *state, const char *draws, struct error *error)
 static void extend(void *state)
 {
     struct watch *watch = state;
-
     g_autofree char *offer = g_strdup_printf("%zu", MAX(chains_kept(watch->chains), FEWEST_MORE_DRAWS));
     workbench_ask(watch->workbench,
                   (struct question){"More draws for each chain", offer, extend_by, .state = watch});

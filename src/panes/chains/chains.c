@@ -102,7 +102,6 @@ static void write_verdict(void *state, struct prose *prose)
 {
     const struct watch *watch = state;
     if (watch->chains) {
-
         prose_title(prose, verdict_role(watch->chains), "%s: %s", watch->run->name, watch->chains->headline);
         prose_add(prose, ROLE_TEXT, "%s", watch->chains->explanation);
         return;
@@ -111,10 +110,11 @@ static void write_verdict(void *state, struct prose *prose)
         entry_write_progress(watch->run, prose);
     else
         prose_add(prose, ROLE_TEXT,
-                  "No chains have run yet. In 2 Model, choose the method mcmc and press R.");
+                  "No chains have run yet. In 2 Model, choose the method mcmc and press %s.",
+                  workbench_key(watch->workbench, "Model: run"));
     if (watch_pace(watch) > 0)
-        prose_add(prose, ROLE_WARNING, "Runs are slowed to %g steps a second. + speeds them up.",
-                  watch_pace(watch));
+        prose_add(prose, ROLE_WARNING, "Runs are slowed to %g steps a second. %s speeds them up.",
+                  watch_pace(watch), workbench_key(watch->workbench, "Chains: faster"));
 }
 
 static void arrange(void *state, struct area area, struct area *places)

@@ -3,18 +3,18 @@
 
 static bool is_on_data(void *state)
 {
-    struct workspace_row row = workspace_chosen(&((struct data *)state)->workspace);
+    struct inventory_row row = inventory_chosen(&((struct data *)state)->inventory);
     return row.example || (entry_is_data(row.entry) && job_status(row.entry->job).state != JOB_FAILED);
 }
 
 static bool is_on_entry(void *state)
 {
-    return workspace_chosen(&((struct data *)state)->workspace).entry;
+    return inventory_chosen(&((struct data *)state)->inventory).entry;
 }
 
 static void use_chosen(struct data *data)
 {
-    struct workspace_row row = workspace_chosen(&data->workspace);
+    struct inventory_row row = inventory_chosen(&data->inventory);
     if (row.example)
         workbench_read(data->workbench, row.example->name);
     else
@@ -24,7 +24,7 @@ static void use_chosen(struct data *data)
 static void open_chosen(void *state)
 {
     struct data *data = state;
-    struct entry *entry = workspace_chosen(&data->workspace).entry;
+    struct entry *entry = inventory_chosen(&data->inventory).entry;
     if (is_on_data(data)) {
         use_chosen(data);
         if (entry)
@@ -47,19 +47,20 @@ static void open_file(void *state)
     browser_open(&((struct data *)state)->browser);
 }
 
-static void remove_chosen(void *state)
+/* The cursor goes to any data that arrive while the question is open, so it cannot say which is meant. */
+static void remove_doomed(void *state)
 {
     struct data *data = state;
-    if (is_on_entry(data))
-        session_remove(workbench_session(data->workbench), workspace_chosen(&data->workspace).entry);
+    session_remove(workbench_session(data->workbench), data->doomed);
+    entry_replace(&data->doomed, NULL);
 }
 
 static void ask_to_remove(void *state)
 {
     struct data *data = state;
-    g_autofree char *question =
-        g_strdup_printf("Remove %s from the workspace?", workspace_chosen(&data->workspace).entry->name);
-    workbench_confirm(data->workbench, question, remove_chosen, data);
+    entry_replace(&data->doomed, inventory_chosen(&data->inventory).entry);
+    g_autofree char *question = g_strdup_printf("Remove %s from the workspace?", data->doomed->name);
+    workbench_confirm(data->workbench, question, remove_doomed, data);
 }
 
 const struct action workspace_actions[] = {

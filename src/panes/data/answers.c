@@ -160,9 +160,8 @@ static void update(struct data *data, bool stale)
     answers_collect(answers, data_reading(data));
 }
 
-static void arrange(const struct data *data, struct area area, struct area *places)
+static void arrange(G_GNUC_UNUSED const struct data *data, struct area area, struct area *places)
 {
-    (void)data;
     places[ANSWERS] = area;
 }
 

@@ -7,15 +7,13 @@
 
 enum { MOST_SAMPLED = 2000, MOST_ITEMS_IN_CELL = 4 };
 
-static void update(struct data *data, bool stale)
+static void update(struct data *data, G_GNUC_UNUSED bool stale)
 {
-    (void)stale;
     data_show_table(data, "missing");
 }
 
-static void arrange(const struct data *data, struct area area, struct area *places)
+static void arrange(G_GNUC_UNUSED const struct data *data, struct area area, struct area *places)
 {
-    (void)data;
     places[MAIN] = area_take_bottom(&area, area.height / 3 + 1);
     places[MAP] = area;
 }

@@ -1,5 +1,7 @@
 #include "panes/data/browser.h"
 
+#include "base/file.h"
+
 #include <glib/gstdio.h>
 #include <string.h>
 
@@ -60,9 +62,7 @@ static void visit(void *state, const char *name)
 {
     static const struct chore_kind kind = {list_folder, free_listing};
     struct browser *browser = state;
-    g_autofree char *path = name[0] == '~' && (!name[1] || name[1] == '/')
-                                ? g_strconcat(g_get_home_dir(), name + 1, NULL)
-                                : g_strdup(name);
+    g_autofree char *path = file_expand_home(name);
     struct listing *listing = g_new0(struct listing, 1);
     listing->path = g_canonicalize_filename(path, browser->folder);
     chore_send(&browser->listing, &kind, listing);

@@ -35,10 +35,11 @@ static void close_data(void *state)
 {
     struct data *data = state;
     forget_description(data);
-    workspace_clear(&data->workspace);
+    inventory_clear(&data->inventory);
     browser_clear(&data->browser);
     result_release(data->source);
     entry_release(data->edit);
+    entry_release(data->doomed);
     g_free(data->asked_about);
     g_free(data);
 }
@@ -50,7 +51,7 @@ const struct coding *data_chosen_column(const struct data *data)
 
 static struct request *describing(const struct data *data)
 {
-    struct workspace_row row = workspace_chosen(&data->workspace);
+    struct inventory_row row = inventory_chosen(&data->inventory);
     struct request *request = request_new(&describe_operation);
     request_set_input(request,
                       data->example ? data->example->name
@@ -87,7 +88,7 @@ static bool from_one_file(const struct result *a, const struct result *b)
 
 static void follow_cursor(struct data *data)
 {
-    struct workspace_row row = workspace_chosen(&data->workspace);
+    struct inventory_row row = inventory_chosen(&data->inventory);
     HELD_RESULT(source) = row.entry && entry_is_data(row.entry) ? entry_result(row.entry) : NULL;
     if ((row.example == data->example && source == data->source) ||
         (row.entry && row.entry == data->edit && !source))
@@ -122,7 +123,7 @@ static void update(void *state, bool showing)
 {
     struct data *data = state;
     browser_update(&data->browser);
-    workspace_update(&data->workspace, workbench_session(data->workbench));
+    inventory_update(&data->inventory, workbench_session(data->workbench));
     edits_update(data);
     if (!showing)
         return;
@@ -131,8 +132,8 @@ static void update(void *state, bool showing)
         take_description(data);
     if (!data_reading(data))
         return;
-    if (data->source && data->entered < data->workspace.newest) {
-        data->entered = data->workspace.newest;
+    if (data->source && data->entered < data->inventory.newest) {
+        data->entered = data->inventory.newest;
         if (workbench_wanted_box(data->workbench) == WORKSPACE)
             workbench_focus(data->workbench, views[data->view]->first);
     }
@@ -181,7 +182,7 @@ static void arrange(void *state, struct area area, struct area *places)
 static void write_about(void *state, struct prose *prose)
 {
     struct data *data = state;
-    struct workspace_row row = workspace_chosen(&data->workspace);
+    struct inventory_row row = inventory_chosen(&data->inventory);
     HELD_RESULT(result) = entry_result(row.entry);
     if (data->source && data_reading(data) && (is_inside(data) || data->view != VIEW_ITEMS)) {
         views[data->view]->write(data, prose);
@@ -198,18 +199,19 @@ static void write_about(void *state, struct prose *prose)
     else if (row.entry)
         entry_write_progress(row.entry, prose);
     if (!result && edit_can_set_option(data))
-        prose_add(prose, ROLE_KEY, "Press e to read it again with an option.");
+        prose_add(prose, ROLE_KEY, "Press %s to read it again with an option.",
+                  workbench_key(data->workbench, "Data: reading option"));
 }
 
 static void draw_workspace(void *state, struct area inside)
 {
     struct data *data = state;
-    workspace_draw(&data->workspace, workbench_data(data->workbench), inside);
+    inventory_draw(&data->inventory, workbench_data(data->workbench), inside);
 }
 
 static struct cursor *workspace_cursor(void *state)
 {
-    return &((struct data *)state)->workspace.cursor;
+    return &((struct data *)state)->inventory.cursor;
 }
 
 static struct table_view *main_table(void *state)

@@ -2,13 +2,14 @@
  * with its own line of Lua, and undoing it is going back to the entry that it came from. */
 #include "panes/data/parts.h"
 
+#include "base/file.h"
 #include "ops/read.h"
 
 #include <string.h>
 
 static struct entry *chosen_data(const struct data *data)
 {
-    struct entry *entry = workspace_chosen(&data->workspace).entry;
+    struct entry *entry = inventory_chosen(&data->inventory).entry;
     return entry && entry_is_data(entry) ? entry : NULL;
 }
 
@@ -26,7 +27,7 @@ static struct entry *parent_of(const struct data *data, const struct entry *entr
 
 static void go_to(struct data *data, struct entry *entry)
 {
-    workspace_choose(&data->workspace, entry);
+    inventory_choose(&data->inventory, entry);
     workbench_set_data(data->workbench, entry);
 }
 
@@ -104,6 +105,9 @@ static bool answer(void *state, const char *text, struct error *error)
     struct data *data = state;
     if (!*text)
         return fail(error, "Type a value, or press Esc to leave the data as they are.");
+    g_autofree char *path = data->asked->kind == OPTION_SOURCE ? file_expand_home(text) : NULL;
+    if (path)
+        return start(data, data->asked->name, path, false, error);
     bool bare = data->asked_about && !strchr(text, '=');
     g_autofree char *word = bare ? g_strconcat(data->asked_about, "=", text, NULL) : NULL;
     return start(data, data->asked->name, word ? word : text, word, error);

@@ -98,9 +98,8 @@ static void update(struct data *data, bool stale)
         table_view_show(&data->side, NULL, NULL);
 }
 
-static void arrange(const struct data *data, struct area area, struct area *places)
+static void arrange(G_GNUC_UNUSED const struct data *data, struct area area, struct area *places)
 {
-    (void)data;
     struct area side =
         area_take_right(&area, MAX(NARROWEST_SIDE, MIN(area.width - TABLE_WIDTH, area.width / 2)));
     places[SIDE] = area_take_bottom(&side, MOST_ANSWERS_SHOWN + 1 + FRAME_ROWS);
@@ -126,13 +125,14 @@ static void write_item(struct data *data, struct prose *prose)
     const struct coding *item = data_column_of_row(data);
     const struct problem *problem = data_chosen_problem(data);
     if (problem) {
-        data_write_problem(problem, prose);
+        data_write_problem(data, problem, prose);
         return;
     }
     if (item && item->column->label)
         prose_add(prose, ROLE_TEXT, "%s: %s", item->column->name, item->column->label);
     if (item && item->excluded)
-        prose_add(prose, ROLE_KEY, "%s is left out. Press x to bring it back.", item->column->name);
+        prose_add(prose, ROLE_KEY, "%s is left out. Press %s to bring it back.", item->column->name,
+                  workbench_key(data->workbench, "Data: leave out"));
     data_write_summary(data, prose);
 }
 

@@ -1,9 +1,8 @@
 /* The views that are one list with a few words under it: problems, and the roles of columns. */
 #include "panes/data/parts.h"
 
-static void arrange(const struct data *data, struct area area, struct area *places)
+static void arrange(G_GNUC_UNUSED const struct data *data, struct area area, struct area *places)
 {
-    (void)data;
     places[ABOUT] = area_take_bottom(&area, 8);
     places[MAIN] = area;
 }
@@ -44,7 +43,7 @@ static const struct coding *column_of_problem(const struct data *data)
 static void write_problem(struct data *data, struct prose *prose)
 {
     if (data_chosen_problem(data))
-        data_write_problem(data_chosen_problem(data), prose);
+        data_write_problem(data, data_chosen_problem(data), prose);
     else if (!data_reading(data)->problems->len)
         prose_add(prose, ROLE_GOOD, "The checks found nothing wrong.");
 }
@@ -57,16 +56,16 @@ const struct view problems_view = {"Problems",
                                    .write = write_problem,
                                    .chosen = column_of_problem};
 
-static void update_columns(struct data *data, bool stale)
+static void update_columns(struct data *data, G_GNUC_UNUSED bool stale)
 {
-    (void)stale;
     data_show_table(data, "columns");
 }
 
 static void write_columns(struct data *data, struct prose *prose)
 {
     prose_add(prose, ROLE_KEY,
-              "Press R to change the role of this column, or of many by a pattern such as t1_* or q01:q09.");
+              "Press %s to change the role of this column, or of many by a pattern such as t1_* or q01:q09.",
+              workbench_key(data->workbench, "Data: change roles"));
     data_write_summary(data, prose);
 }
 

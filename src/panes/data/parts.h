@@ -4,9 +4,10 @@
 #include "data/reading.h"
 #include "panes/data/answers.h"
 #include "panes/data/browser.h"
-#include "panes/data/workspace.h"
+#include "panes/data/inventory.h"
 #include "panes/entries.h"
 #include "panes/inquiry.h"
+#include "plot/plot.h"
 
 enum data_box { WORKSPACE, MAIN, ANSWERS, MAP, PLOT, SIDE, ABOUT };
 
@@ -23,7 +24,7 @@ enum view_number {
 
 struct data {
     struct workbench *workbench;
-    struct workspace workspace;
+    struct inventory inventory;
     struct browser browser;
     size_t entered; /* the number of the latest data that the focus has gone into */
 
@@ -40,6 +41,7 @@ struct data {
     const struct coding *side_item; /* whose answers `side` lists */
     struct answers answers;
 
+    struct entry *doomed;       /* whose removal was last asked about */
     struct entry *edit;         /* being read */
     const struct option *asked; /* whose value a question is asking for */
     char *asked_about;          /* the column that an answer is for unless it names others */
@@ -94,10 +96,9 @@ const struct description *data_description(const struct data *data);
 struct plot *data_plot(const struct data *data, const char *picture, const char *row);
 
 void data_write_summary(struct data *data, struct prose *prose);
-void data_write_problem(const struct problem *problem, struct prose *prose);
+void data_write_problem(const struct data *data, const struct problem *problem, struct prose *prose);
 
 /* Draws and frees a plot, or says that its table is still being made. */
-struct plot;
 void data_draw_plot(struct plot *plot, struct area inside);
 
 /* Catches up with the edit being read. */

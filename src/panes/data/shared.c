@@ -1,6 +1,7 @@
 /* What the views of the Data pane have in common. */
 #include "panes/data/parts.h"
 
+#include "base/text.h"
 #include "ops/describe.h"
 #include "screen/plot_view.h"
 
@@ -58,18 +59,19 @@ const struct covariate *data_split(const struct data *data)
 
 void data_write_summary(struct data *data, struct prose *prose)
 {
-    const struct reading *reading = data_reading(data);
-    if (reading->problems->len)
-        prose_add(prose, ROLE_WARNING, "! %u problem%s; p lists %s.", reading->problems->len,
-                  reading->problems->len == 1 ? "" : "s", reading->problems->len == 1 ? "it" : "them");
+    size_t problems = data_reading(data)->problems->len;
+    if (problems)
+        prose_add(prose, ROLE_WARNING, "! %zu problem%s; %s lists %s.", problems, text_plural(problems),
+                  workbench_key(data->workbench, "Data: problems"), problems == 1 ? "it" : "them");
     result_write(data->description.result, prose);
 }
 
-void data_write_problem(const struct problem *problem, struct prose *prose)
+void data_write_problem(const struct data *data, const struct problem *problem, struct prose *prose)
 {
     prose_title(prose, problem->blocks ? ROLE_ERROR : ROLE_WARNING, "! %s", problem->flag);
     if (problem->fix.words)
-        prose_add(prose, ROLE_KEY, "Press f to %s.", problem->fix.words);
+        prose_add(prose, ROLE_KEY, "Press %s to %s.", workbench_key(data->workbench, "Data: fix"),
+                  problem->fix.words);
     prose_add(prose, ROLE_TEXT, "%s", problem->message);
     prose_add(prose, ROLE_FAINT, "%sYour file is never changed.",
               problem->blocks ? "Nothing is fitted until this is settled. " : "");

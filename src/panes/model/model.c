@@ -114,7 +114,7 @@ static void write_checks(void *state, struct prose *prose)
     } else if (checks) {
         prose_title(prose, ROLE_GOOD, "Ready: %.0f free parameters. %s runs it",
                     table_number(setup->plan.result->summary, "parameters", 0),
-                    workbench_key(setup->workbench, setup_actions));
+                    workbench_key(setup->workbench, "Model: run"));
         write_checks_of(checks, false, prose);
         write_checks_of(checks, true, prose);
     } else if (*setup->plan.error.message) {

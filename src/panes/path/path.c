@@ -74,8 +74,9 @@ static void write_verdict(void *state, struct prose *prose)
         prose_add(
             prose, ROLE_TEXT,
             "A path finds the few items that work differently for different kinds of people.\n\n"
-            "R traces one on the open data, with two latent classes. For known groups and other settings, "
-            "choose the method path in 2 Model.");
+            "%s traces one on the open data, with two latent classes. For known groups and other settings, "
+            "choose the method path in 2 Model.",
+            workbench_key(explorer->workbench, "Path: trace a path"));
         return;
     }
     if (!explorer->selection) {

@@ -109,8 +109,9 @@ static void mark(void *state)
     if (g_hash_table_remove(results->marked, GSIZE_TO_POINTER(subject->number)))
         return;
     g_hash_table_add(results->marked, GSIZE_TO_POINTER(subject->number));
-    workbench_say(results->workbench, ROLE_TEXT, "%s is marked. Choose another fit with r, and press c.",
-                  subject->name);
+    workbench_say(results->workbench, ROLE_TEXT, "%s is marked. Choose another fit with %s, and press %s.",
+                  subject->name, workbench_key(results->workbench, "Results: choose result"),
+                  workbench_key(results->workbench, "Results: compare"));
 }
 
 /* The fit in view and those that are marked; or with `all`, every fit of the same data. */
@@ -120,7 +121,7 @@ static struct request *gather_fits(const struct results *results, bool all)
     struct request *request = request_new(operation_find("compare"));
     for (size_t i = 0; i < entries->len; i++) {
         const struct entry *entry = entries->pdata[i];
-        HELD_RESULT(result) = entry_is_working(entry) ? NULL : entry_result(entry);
+        HELD_RESULT(result) = entry_final_result(entry);
         if (!result || !result_facet(result, "fit"))
             continue;
         bool alike = result_facet(result, "dataset") == result_facet(results->result, "dataset");

@@ -2,6 +2,7 @@
 #include "panes/panes.h"
 
 #include "base/text.h"
+#include "ops/spell.h"
 #include "panes/entries.h"
 #include "panes/results/parts.h"
 
@@ -71,10 +72,11 @@ bool results_is_marked(const struct results *results, const struct entry *entry)
 
 void results_show_lua(const struct results *results)
 {
-    if (results_table_count(results) > 0)
-        workbench_show_lua(results->workbench, "%s:table(\"%s\")",
-                           workbench_subject(results->workbench)->name,
-                           results_table_name(results, results->chosen));
+    if (results_table_count(results) == 0)
+        return;
+    g_autofree char *table = spell_lua_quoted(results_table_name(results, results->chosen));
+    workbench_show_lua(results->workbench, "%s:table(%s)", workbench_subject(results->workbench)->name,
+                       table);
 }
 
 /* A new result opens at the table of the same name, so that two can be compared.
@@ -149,7 +151,8 @@ static void write_summary(void *state, struct prose *prose)
     const struct entry *subject = workbench_subject(results->workbench);
     if (!subject) {
         prose_add(prose, ROLE_TEXT,
-                  "There are no results yet. Set up a model in 2 Model and press R to run it.");
+                  "There are no results yet. Set up a model in 2 Model and press %s to run it.",
+                  workbench_key(results->workbench, "Model: run"));
     } else if (!results->result || entry_is_working(subject)) {
         entry_write_progress(subject, prose);
     } else {

@@ -5,14 +5,6 @@
 #include "panes/entries.h"
 #include "store/workspace_session.h"
 
-const struct action *general_action(const char *name)
-{
-    const struct action *action = general_actions;
-    while (strcmp(action->name, name) != 0)
-        action++;
-    return action;
-}
-
 static void step_focus(struct open_pane *open, size_t step)
 {
     for (size_t tried = 0; tried < MOST_BOXES; tried++) {
@@ -59,7 +51,7 @@ static void stop(void *state)
     else if (!stopped && session_stop_tables(workbench->session) == 0 &&
              session_stop_all(workbench->session) == 0)
         workbench_say(workbench, ROLE_TEXT, "Nothing is running. %s quits.",
-                      workbench_key(workbench, general_action("quit")));
+                      workbench_key(workbench, "Anywhere: quit"));
 }
 
 static void quit_now(void *state)
@@ -88,7 +80,7 @@ static void quit(void *state)
     else
         text_append_list(question, (const char *const *)names->pdata, names->len, 3);
     g_string_append(question, workbench->working->len ? ", with work still running?" : "?");
-    g_string_append_printf(question, " (n, then %s saves)", workbench_key(workbench, keeping_actions));
+    g_string_append_printf(question, " (n, then %s saves)", workbench_key(workbench, "Workspace: save"));
     if (names->len > 0 && session_would_lose_work(workbench->session))
         workbench_confirm(workbench, question->str, quit_now, workbench);
     else

@@ -18,6 +18,12 @@ static char *full_name(const struct binding *binding)
     return g_strconcat(binding->group, ": ", binding->action->name, NULL);
 }
 
+/* With its group only if `other` has one. The caller frees it. */
+static char *name_like(const struct binding *binding, const char *other)
+{
+    return strchr(other, ':') ? full_name(binding) : g_strdup(binding->action->name);
+}
+
 static void find_keys(const struct workbench *workbench, struct binding *binding)
 {
     g_autofree char *name = full_name(binding);
@@ -122,7 +128,7 @@ static bool check_name(struct workbench *workbench, const char *name, struct err
     bool fixed = false;
     for (size_t i = 0; i < bindings->len; i++) {
         const struct binding *binding = &g_array_index(bindings, struct binding, i);
-        char *spelling = strchr(name, ':') ? full_name(binding) : g_strdup(binding->action->name);
+        char *spelling = name_like(binding, name);
         g_ptr_array_add(names, spelling);
         if (strcmp(spelling, name) == 0 && binding->action->run)
             return true;
@@ -166,14 +172,14 @@ void bindings_append_keys(GString *out, const struct binding *binding, bool all)
             g_string_append_printf(out, "%s%s", i ? " " : "", as_read(names[i]));
 }
 
-/* The action's first key that `suits` accepts, if that is given. Otherwise NULL. */
-static const char *key_of(struct workbench *workbench, const struct action *action,
-                          bool (*suits)(const char *))
+/* The command's first key that `suits` accepts, if that is given. Otherwise NULL. */
+static const char *key_of(struct workbench *workbench, const char *command, bool (*suits)(const char *))
 {
     g_autoptr(GArray) bindings = bindings_collect(workbench, REACH_EVER);
     for (size_t i = 0; i < bindings->len; i++) {
         const struct binding *binding = &g_array_index(bindings, struct binding, i);
-        g_auto(GStrv) names = binding->action == action ? g_strsplit(binding->keys, " ", -1) : NULL;
+        g_autofree char *spelling = name_like(binding, command);
+        g_auto(GStrv) names = strcmp(spelling, command) == 0 ? g_strsplit(binding->keys, " ", -1) : NULL;
         for (char **name = names; name && *name; name++)
             if (!suits || suits(*name))
                 return g_intern_string(*name);
@@ -181,10 +187,10 @@ static const char *key_of(struct workbench *workbench, const struct action *acti
     return NULL;
 }
 
-const char *workbench_key(struct workbench *workbench, const struct action *action)
+const char *workbench_key(struct workbench *workbench, const char *command)
 {
-    const char *key = key_of(workbench, action, NULL);
-    g_autofree char *by_name = g_strconcat(":", action->name, NULL);
+    const char *key = key_of(workbench, command, NULL), *colon = strchr(command, ':');
+    g_autofree char *by_name = g_strconcat(":", colon ? colon + strlen(": ") : command, NULL);
     return key ? as_read(key) : g_intern_string(by_name);
 }
 
@@ -208,7 +214,7 @@ void bindings_draw_hints(struct workbench *workbench, struct area line)
     }
     /* In a box that takes text, only its own pane's keys and the function keys are sure to work. */
     bool typing = workbench->showing->pane->boxes[workbench->showing->focus].type;
-    const char *help = key_of(workbench, general_action("help"), typing ? key_is_function : NULL);
+    const char *help = key_of(workbench, "Anywhere: help", typing ? key_is_function : NULL);
     if (help) {
         struct area corner = area_take_right(&line, (int)(text_width(help) + strlen("  help ")));
         area_take_left(&corner, 1);

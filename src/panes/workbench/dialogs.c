@@ -8,8 +8,6 @@
 
 enum { NARROW_MENU = 44, WIDE_MENU = 110 };
 
-static const char CANCEL[] = "Esc ^C ^G";
-
 struct area dialog_frame(struct area body, int width, int height)
 {
     body.focused = true;
@@ -45,7 +43,7 @@ static bool give_answer(struct asking *asking, const char *text)
 static bool press_in_question(struct dialog *dialog, const struct key *key)
 {
     struct asking *asking = (struct asking *)dialog;
-    if (key_is(key, CANCEL)) {
+    if (key_is(key, CANCEL_KEYS)) {
         if (asking->question.live)
             give_answer(asking, asking->question.offer);
         return false;
@@ -94,7 +92,7 @@ static bool press_in_confirmation(struct dialog *dialog, const struct key *key)
     struct confirming *confirming = (struct confirming *)dialog;
     if (key_is(key, "y Y"))
         confirming->yes(confirming->state);
-    return !key_is(key, "y Y n N") && !key_is(key, CANCEL);
+    return !key_is(key, "y Y n N") && !key_is(key, CANCEL_KEYS);
 }
 
 static void clear_confirmation(struct dialog *dialog)
@@ -161,7 +159,7 @@ static bool press_in_menu(struct dialog *dialog, const struct key *key)
     if (!key_is(key, "Enter")) {
         if (!movement_press(&offering->view.cursor, key) && field_press(&offering->field, key))
             filter_menu(offering);
-        return !key_is(key, CANCEL);
+        return !key_is(key, CANCEL_KEYS);
     }
     if (table_view_chosen(&offering->view, &row))
         menu->pick(menu->state, menu->table, row);

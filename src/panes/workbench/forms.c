@@ -56,8 +56,8 @@ static bool add_source(struct draft *draft, const struct option *option, const c
                        struct error *error)
 {
     struct entry *entry = session_find(draft->workbench->session, name);
-    HELD_RESULT(result) = entry_result(entry);
-    bool unready = entry && (!result || entry_is_working(entry));
+    HELD_RESULT(result) = entry_final_result(entry);
+    bool unready = entry && !result;
     entry_release(entry);
     if (unready)
         return fail(error, "%s has no finished result to work on.", name);
@@ -95,19 +95,13 @@ static bool set_chosen(struct draft *draft, const char *text)
     return taken;
 }
 
-static bool is_ready(const struct entry *entry)
-{
-    HELD_RESULT(result) = entry_result(entry);
-    return result && !entry_is_working(entry);
-}
-
 /* Goes round the finished entries, from the latest. Returns false if there are none. */
 static bool step_source(struct draft *draft, int direction)
 {
     g_autofree char *now = chosen_text(draft);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (size_t i = 0; i < draft->workbench->entries->len; i++)
-        if (is_ready(draft->workbench->entries->pdata[i]))
+        if (entry_is_ready(draft->workbench->entries->pdata[i]))
             g_ptr_array_add(names, ((struct entry *)draft->workbench->entries->pdata[i])->name);
     guint at, count = names->len;
     bool found = g_ptr_array_find_with_equal_func(names, now, g_str_equal, &at);
@@ -133,7 +127,7 @@ static void step(struct filling *filling, int direction)
 static void press_in_field(struct filling *filling, const struct key *key)
 {
     g_autofree char *text = g_strstrip(g_strdup(filling->field.text->str));
-    if (key_is(key, "Esc ^C ^G") || (key_is(key, "Enter") && set_chosen(filling->draft, text))) {
+    if (key_is(key, CANCEL_KEYS) || (key_is(key, "Enter") && set_chosen(filling->draft, text))) {
         field_clear(&filling->field);
         filling->field = (struct field){0};
         filling->dialog.hints = form_hints;
@@ -170,7 +164,7 @@ static bool press(struct dialog *dialog, const struct key *key)
         press_in_field(filling, key);
     else if (key_is(key, "R"))
         return !run(filling->draft);
-    else if (key_is(key, "Esc ^C ^G q"))
+    else if (key_is(key, CANCEL_KEYS " q"))
         return false;
     else if (key_is(key, "Enter") && form_takes_text(form))
         start_typing(filling);
@@ -235,7 +229,7 @@ static void open_form(void *state)
     struct draft *draft = state;
     struct workbench *workbench = draft->workbench;
     const struct entry *entry = likely_input(workbench, request_of(draft)->operation);
-    if (!draft->input_chosen && is_ready(entry))
+    if (!draft->input_chosen && entry_is_ready(entry))
         set_inputs(draft, entry->name, &(struct error){0});
     struct filling *filling = g_new(struct filling, 1);
     *filling = (struct filling){{draw, press, clear, form_hints}, .draft = draft};

@@ -2,6 +2,7 @@
  * chores. */
 #include "panes/workbench/parts.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "ops/spell.h"
 #include "panes/entries.h"
@@ -37,17 +38,15 @@ static void dispatch(struct workbench *workbench, struct chore *chore, const str
 
 static void show_call(struct workbench *workbench, const char *function, const char *path, const char *rest)
 {
-    g_autoptr(GString) literal = g_string_new("");
-    spell_lua_string(literal, path, strlen(path));
-    workbench_show_lua(workbench, "ogive.%s(%s%s)", function, literal->str, rest);
+    g_autofree char *literal = spell_lua_quoted(path);
+    workbench_show_lua(workbench, "ogive.%s(%s%s)", function, literal, rest);
 }
 
 /* Remembers the path that was typed. */
 static bool take_path(struct workbench *workbench, const char *typed, struct error *error)
 {
     g_free(workbench->keeping.path);
-    workbench->keeping.path =
-        g_str_has_prefix(typed, "~/") ? g_strconcat(g_get_home_dir(), typed + 1, NULL) : g_strdup(typed);
+    workbench->keeping.path = file_expand_home(typed);
     return *typed || fail(error, "Type a file name, or press Esc.");
 }
 

@@ -67,8 +67,8 @@ static void draw_box_count(const struct open_pane *open, struct area body)
     }
     if (count > 1)
         area_printf(body, 2, body.height - 1, ROLE_FAINT, " box %zu of %zu: %s%s%s ", position, count,
-                    workbench_key(open->workbench, general_action("next box")), open->zoomed ? ", " : "",
-                    open->zoomed ? workbench_key(open->workbench, general_action("zoom")) : "");
+                    workbench_key(open->workbench, "Anywhere: next box"), open->zoomed ? ", " : "",
+                    open->zoomed ? workbench_key(open->workbench, "Anywhere: zoom") : "");
 }
 
 static void draw_pane(struct open_pane *open, struct area body)

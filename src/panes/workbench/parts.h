@@ -19,6 +19,8 @@ struct open_pane {
     struct action visit[2];
 };
 
+#define CANCEL_KEYS "Esc ^C ^G"
+
 /* Each kind of dialog has this as its first member. */
 struct dialog {
     /* Over the pane's `body`, or in the `line` under it. */
@@ -105,8 +107,6 @@ void bindings_draw_hints(struct workbench *workbench, struct area line);
 
 /* actions.c, movement.c and help.c: their state is the workbench. */
 extern const struct action general_actions[], cursor_actions[], table_actions[];
-/* One that is known to be there. */
-const struct action *general_action(const char *name);
 /* Moves a dialog's cursor for the keys that type nothing. Returns false for any other. */
 bool movement_press(struct cursor *cursor, const struct key *key);
 void movement_click(struct workbench *workbench, int x, int y);

@@ -61,20 +61,19 @@ struct command {
 /* Naming a job that is still running would make the command wait for it. */
 static const char *name_if_ready(const struct entry *entry)
 {
-    HELD_RESULT(result) = entry_result(entry);
-    return result && !entry_is_working(entry) ? entry->name : "nil";
+    return entry_is_ready(entry) ? entry->name : "nil";
 }
 
 static void run_command(void *state)
 {
     const struct command *command = state;
     struct workbench *workbench = command->workbench;
-    g_autoptr(GString) code = g_string_new("ogive.ui.commands[");
-    spell_lua_string(code, command->action.name, strlen(command->action.name));
-    g_string_append_printf(code, "](%s, %s)", name_if_ready(workbench->data),
-                           name_if_ready(workbench->subject));
-    workbench_show_lua(workbench, "%s", code->str);
-    console_enter(workbench->console, code->str);
+    g_autofree char *name = spell_lua_quoted(command->action.name);
+    g_autofree char *code =
+        g_strdup_printf("ogive.ui.commands[%s](%s, %s)", name, name_if_ready(workbench->data),
+                        name_if_ready(workbench->subject));
+    workbench_show_lua(workbench, "%s", code);
+    console_enter(workbench->console, code);
     workbench->awaiting = AWAITING_COMMAND;
 }
 
@@ -133,9 +132,8 @@ void workbench_set(struct workbench *workbench, const char *name, const char *va
 
 void settings_show(struct workbench *workbench, const char *name, const char *value)
 {
-    g_autoptr(GString) text = g_string_new("");
-    spell_lua_string(text, value, strlen(value));
-    workbench_show_lua(workbench, "ogive.ui.%s(%s)", name, text->str);
+    g_autofree char *literal = spell_lua_quoted(value);
+    workbench_show_lua(workbench, "ogive.ui.%s(%s)", name, literal);
 }
 
 static void grant(struct workbench *workbench, char **wish)

@@ -121,6 +121,11 @@ void workbench_show_lua(struct workbench *workbench, const char *format, ...)
     workbench->lua = TEXT_FORMATTED(format);
 }
 
+bool workbench_has_dialog(const struct workbench *workbench)
+{
+    return workbench->dialog;
+}
+
 void workbench_open_dialog(struct workbench *workbench, struct dialog *dialog)
 {
     free_dialog(workbench->dialog);

@@ -7,8 +7,6 @@
 #include "panes/entries.h"
 #include "store/export.h"
 
-#include <string.h>
-
 /* What is to be written is a result, or else what a request will give. */
 struct order {
     struct result *result;
@@ -95,20 +93,19 @@ void workbench_write_table(struct workbench *workbench, const char *name, struct
 }
 
 /* The plots of the focused box, or failing that the first on the screen. */
-struct catch
-{
+struct haul {
     struct figure *figure;
     bool focused;
 };
 
 static void catch_plot(void *spotter, const struct plot *plot, bool focused)
 {
-    struct catch *catch = spotter;
-    if (focused && !catch->focused)
-        g_ptr_array_set_size(catch->figure->plots, 0);
-    if (focused || catch->figure->plots->len == 0)
-        g_ptr_array_add(catch->figure->plots, plot_copy(plot));
-    catch->focused |= focused;
+    struct haul *haul = spotter;
+    if (focused && !haul->focused)
+        g_ptr_array_set_size(haul->figure->plots, 0);
+    if (focused || haul->figure->plots->len == 0)
+        g_ptr_array_add(haul->figure->plots, plot_copy(plot));
+    haul->focused |= focused;
 }
 
 static const struct entry *entry_behind(const struct workbench *workbench, const struct plot *plot)
@@ -124,21 +121,22 @@ static const struct entry *entry_behind(const struct workbench *workbench, const
 void writing_figure(void *state)
 {
     struct workbench *workbench = state;
-    struct catch catch = {.figure = figure_new(NULL)};
+    struct haul haul = {.figure = figure_new(NULL)};
     workbench->grid.spot_plot = catch_plot;
-    workbench->grid.spotter = &catch;
+    workbench->grid.spotter = &haul;
     workbench_draw(workbench, workbench->width, workbench->height);
     workbench->grid.spot_plot = NULL;
     workbench->grid.spotter = NULL;
-    if (catch.figure->plots->len == 0) {
-        workbench_say(workbench, ROLE_WARNING, "There is no plot on the screen to write.");
-        figure_free(catch.figure);
+    if (haul.figure->plots->len == 0) {
+        workbench_say(workbench, ROLE_WARNING, "There is no plot on the screen to write. %s writes a table.",
+                      workbench_key(workbench, "write table"));
+        figure_free(haul.figure);
         return;
     }
-    const struct plot *plot = catch.figure->plots->pdata[0];
+    const struct plot *plot = haul.figure->plots->pdata[0];
     const struct entry *entry = entry_behind(workbench, plot);
-    struct order order = {figure_result(catch.figure), .endings = {"pdf", "svg", "png"}};
-    if (entry && plot->recipe && catch.figure->plots->len == 1)
+    struct order order = {figure_result(haul.figure), .endings = {"pdf", "svg", "png"}};
+    if (entry && plot->recipe && haul.figure->plots->len == 1)
         order.lua = g_strdup_printf("ogive.plot(%s, { %s })", entry->name, plot->recipe);
     g_autofree char *offer = g_strdup_printf("%s%sfigure.pdf", entry ? entry->name : "", entry ? "_" : "");
     ask_where(workbench, order, "Write the plot to (.pdf .svg .png)", offer);
@@ -146,7 +144,7 @@ void writing_figure(void *state)
 
 static void add_finished(struct request *request, const struct entry *entry)
 {
-    HELD_RESULT(result) = entry_is_working(entry) ? NULL : entry_result(entry);
+    HELD_RESULT(result) = entry_final_result(entry);
     if (result)
         request_add_input(request, entry->name, result);
 }
@@ -196,12 +194,11 @@ void writing_full_report(void *state)
 
 static void record(struct workbench *workbench, const struct order *order)
 {
-    g_autoptr(GString) lua = g_string_new(order->lua);
-    g_string_append(lua, ":write(");
-    spell_lua_string(lua, order->path, strlen(order->path));
-    if (order->table)
-        g_string_append_printf(lua, ", { table = \"%s\" }", order->table);
-    session_record(workbench->session, order->origin, g_string_append_c(lua, ')')->str);
+    g_autofree char *path = spell_lua_quoted(order->path);
+    g_autofree char *table = order->table ? spell_lua_quoted(order->table) : NULL;
+    g_autofree char *lua = table ? g_strdup_printf("%s:write(%s, { table = %s })", order->lua, path, table)
+                                 : g_strdup_printf("%s:write(%s)", order->lua, path);
+    session_record(workbench->session, order->origin, lua);
 }
 
 void writing_update(struct workbench *workbench)

@@ -5,13 +5,13 @@
 #include "panes/pane.h"
 
 /* Exactly one member is set. */
-struct workspace_row {
+struct inventory_row {
     const char *heading;
     struct entry *entry;
     const struct catalog_entry *example;
 };
 
-struct workspace {
+struct inventory {
     GArray *rows;
     struct cursor cursor;
     size_t settled;     /* where the cursor was after the last update */
@@ -20,9 +20,9 @@ struct workspace {
 };
 
 /* Lists the session afresh. The cursor stays on its row, but goes to any data that are new. */
-void workspace_update(struct workspace *workspace, struct session *session);
-void workspace_clear(struct workspace *workspace);
+void inventory_update(struct inventory *inventory, struct session *session);
+void inventory_clear(struct inventory *inventory);
 
-struct workspace_row workspace_chosen(const struct workspace *workspace);
-void workspace_choose(struct workspace *workspace, const struct entry *entry);
-void workspace_draw(struct workspace *workspace, const struct entry *data_in_use, struct area inside);
+struct inventory_row inventory_chosen(const struct inventory *inventory);
+void inventory_choose(struct inventory *inventory, const struct entry *entry);
+void inventory_draw(struct inventory *inventory, const struct entry *data_in_use, struct area inside);

@@ -1,0 +1,141 @@
+/* Which test is on show: opening a bank, changing a setting, and taking another examinee. */
+#include "ops/spell.h"
+#include "panes/cat/parts.h"
+#include "panes/entries.h"
+
+static char *spell_test(const struct cat_sitting *sitting)
+{
+    struct request *request = cat_sitting_request(sitting);
+    GString *line = g_string_new("");
+    spell_lua(line, request, "t");
+    request_free(request);
+    return g_string_free(line, false);
+}
+
+void classroom_seat(struct classroom *room, struct cat_sitting *sitting)
+{
+    race_clear(room);
+    tuning_drop(room);
+    if (room->sitting && room->sitting->responses->len)
+        g_ptr_array_add(room->earlier, room->sitting);
+    else
+        cat_sitting_free(room->sitting);
+    room->sitting = sitting;
+    room->revealed = room->simulated = false;
+    room->across = 0;
+    room->up = classroom_bank(room)->traits > 1;
+    classroom_refresh(room);
+    classroom_show(room, room->view);
+    g_autofree char *line = spell_test(sitting);
+    session_record(workbench_session(room->workbench), "the CAT pane", line);
+    classroom_share(room);
+    const struct result *source = sitting->setup.source;
+    if (source->caution || (source->notes->len && !sitting->request->input.result))
+        workbench_say(room->workbench, ROLE_WARNING, "%s",
+                      source->caution ? source->caution : (char *)*source->notes->pdata);
+}
+
+void seating_finish(struct errand *errand)
+{
+    if (errand->done)
+        classroom_seat(errand->room, g_steal_pointer(&errand->made));
+}
+
+static bool open_test(struct errand *errand)
+{
+    return (errand->made = cat_sitting_new_hurried(errand->request, &errand->error));
+}
+
+void seating_open(struct classroom *room, struct request *request, void (*finish)(struct errand *errand))
+{
+    errand_send(room, (struct errand){"Opening the bank…", open_test, finish, .request = request});
+}
+
+void seating_want_bank(struct classroom *room, const char *name, struct result *result)
+{
+    request_free(room->wanted);
+    room->wanted = request_new(&cat_start_operation);
+    request_set_input(room->wanted, name, result);
+    const struct bank *bank = result ? result_facet(result, "bank") : NULL;
+    if (bank && bank->classes > 1 && request_set(room->wanted, "class", "1", &(struct error){0}))
+        workbench_say(room->workbench, ROLE_WARNING, "This tests class 1 of %zu. %s changes the class.",
+                      bank->classes, workbench_key(room->workbench, "CAT: test settings"));
+}
+
+void seating_want_first_bank(struct classroom *room)
+{
+    const struct entry *subject = workbench_subject(room->workbench);
+    HELD_RESULT(result) = room->tried_subject ? NULL : entry_final_result(subject);
+    room->tried_subject = true;
+    if (result && result_facet(result, "bank"))
+        seating_want_bank(room, subject->name, result);
+    else
+        seating_want_bank(room, bundled_banks->name, NULL);
+}
+
+static bool repeat_test(struct errand *errand)
+{
+    const struct cat_sitting *last = errand->room->sitting;
+    if ((errand->made = cat_sitting_again(last, errand->request, &errand->error)))
+        cat_sitting_tune_like(errand->made, last->setup.design);
+    return errand->made;
+}
+
+void seating_new_examinee(void *state)
+{
+    struct classroom *room = state;
+    struct request *request = request_copy(room->sitting->request);
+    g_autofree char *next = g_strdup_printf("%.0f", request_number(request, "examinee") + 1);
+    request_set(request, "examinee", next, &(struct error){0});
+    request_unset(request, "theta");
+    errand_send(room,
+                (struct errand){"Starting a new test…", repeat_test, seating_finish, .request = request});
+}
+
+/* The test on show goes to the far end, so that repeating this visits them all. */
+void seating_earlier_test(void *state)
+{
+    struct classroom *room = state;
+    size_t count = room->earlier->len;
+    if (count == 0) {
+        workbench_say(room->workbench, ROLE_ERROR, "No test has been set aside.");
+        return;
+    }
+    classroom_seat(room, g_ptr_array_steal_index(room->earlier, count - 1));
+    if (room->earlier->len == count)
+        g_ptr_array_insert(room->earlier, 0, g_ptr_array_steal_index(room->earlier, count - 1));
+}
+
+static bool change_settings(struct errand *errand)
+{
+    return cat_sitting_set(errand->room->sitting, errand->request, &errand->error);
+}
+
+/* Lua has no way to unset an option, so then the whole test is written down again. */
+static void show_change(struct errand *errand)
+{
+    struct classroom *room = errand->room;
+    if (errand->done) {
+        g_autofree char *whole = errand->lua ? NULL : spell_test(room->sitting);
+        tuning_drop(room);
+        classroom_record(room, "%s", whole ? whole : errand->lua);
+    }
+    classroom_show(room, room->view);
+}
+
+bool seating_set(struct classroom *room, const char *name, const char *value, struct error *error)
+{
+    struct request *request = request_copy(room->sitting->request);
+    if (!*value) {
+        request_unset(request, name);
+    } else if (!request_set(request, name, value, error)) {
+        request_free(request);
+        return false;
+    }
+    g_autofree char *literal = spell_lua_quoted(value);
+    race_clear(room);
+    errand_send(room,
+                (struct errand){"Changing the test…", change_settings, show_change, .request = request,
+                                .lua = *value ? g_strdup_printf("t:set{ %s = %s }", name, literal) : NULL});
+    return true;
+}
