@@ -5,6 +5,7 @@
 #include "ops/cat/setup.h"
 #include "ops/spell.h"
 #include "script/lesson.h"
+#include "study/study.h"
 
 #include <string.h>
 
@@ -38,12 +39,12 @@ static void offer_sources(const struct search *search)
     offer_files(search);
 }
 
-static void offer_lessons(const struct search *search)
+/* Takes over a list of bundled lessons or studies. */
+static void offer_titled(const struct search *search, struct table *list)
 {
-    struct table *lessons = lesson_list();
-    for (size_t row = 0; row < lessons->rows; row++)
-        offer(search, table_text(lessons, "lesson", row), table_text(lessons, "title", row));
-    table_free(lessons);
+    for (size_t row = 0; row < list->rows; row++)
+        offer(search, list->column[0]->texts[row], table_text(list, "title", row));
+    table_free(list);
     offer_files(search);
 }
 
@@ -82,6 +83,8 @@ static void offer_arguments(struct search *search, const struct operation *opera
         offer_flags(search, operation);
     else if (option && option->kind != OPTION_FLAG)
         offer_values(search, option);
+    else if (!equals && operation == operation_find("study"))
+        offer_titled(search, study_list());
     else if (!equals)
         offer_sources(search);
 }
@@ -112,7 +115,7 @@ void complete_words(GString *out, char **words, const struct first_word *others)
     else if (operation)
         offer_arguments(&search, operation, words[count - 2]);
     else if (strcmp(words[0], "lesson") == 0)
-        offer_lessons(&search);
+        offer_titled(&search, lesson_list());
     else if (strcmp(words[0], "help") == 0)
         offer_operations(&search);
     else

@@ -23,20 +23,10 @@ static struct cat_sitting *self(lua_State *lua)
     return adaptive_at(lua, 1);
 }
 
-static void release_result(void *result)
-{
-    result_release(result);
-}
-
-static void free_request(void *request)
-{
-    request_free(request);
-}
-
 /* Pushes its owner. */
 static struct result *report(lua_State *lua, struct cat_sitting *sitting)
 {
-    void **owned = state_own(lua, release_result);
+    void **owned = state_own_result(lua);
     return *owned = cat_sitting_report(sitting);
 }
 
@@ -103,7 +93,7 @@ static int set(lua_State *lua)
     struct cat_sitting *sitting = self(lua);
     struct error error;
     lua_settop(lua, 2);
-    void **owned = state_own(lua, free_request);
+    void **owned = state_own_request(lua);
     binding_set_options(lua, *owned = request_copy(sitting->request), 2);
     return changed(lua, cat_sitting_set(sitting, *owned, &error), &error, adaptive_journal_whole);
 }
@@ -224,7 +214,6 @@ void adaptive_open(lua_State *lua)
     state_list_methods(lua, "Test");
     lua_pushcclosure(lua, look_up, 1);
     lua_setfield(lua, -2, "__index");
-    lua_pushstring(lua, TYPE);
-    lua_setfield(lua, -2, "__metatable");
+    state_set_text(lua, "__metatable", TYPE);
     lua_pop(lua, 1);
 }

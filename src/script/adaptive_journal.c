@@ -3,8 +3,6 @@
 #include "ops/spell.h"
 #include "script/adaptive.h"
 
-#include <string.h>
-
 enum { NAME = 1, EDITION };
 
 void adaptive_journal_whole(lua_State *lua, int index)
@@ -40,10 +38,10 @@ void adaptive_journal_answer(lua_State *lua, int index)
     if (edition == journal_edition(session_journal(session))) {
         const struct cat_test *test = adaptive_at(lua, index)->test;
         const struct answer *last = &test->answer[test->count - 1];
-        g_autoptr(GString) line = g_string_new(lua_tostring(lua, -1));
-        g_string_append_printf(line, ":answer(%d, ", last->score);
-        spell_lua_string(line, last->item->name, strlen(last->item->name));
-        journal_add(session_journal(session), CONSOLE_ORIGIN, g_string_append_c(line, ')')->str);
+        g_autofree char *item = spell_lua_quoted(last->item->name);
+        g_autofree char *line =
+            g_strdup_printf("%s:answer(%d, %s)", lua_tostring(lua, -1), last->score, item);
+        journal_add(session_journal(session), CONSOLE_ORIGIN, line);
     } else if (edition) {
         adaptive_journal_whole(lua, index);
     }

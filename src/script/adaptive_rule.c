@@ -21,12 +21,6 @@ static void set_number(lua_State *lua, const char *name, double number)
     lua_setfield(lua, -2, name);
 }
 
-static void set_text(lua_State *lua, const char *name, const char *text)
-{
-    lua_pushstring(lua, text);
-    lua_setfield(lua, -2, name);
-}
-
 static void set_array(lua_State *lua, const char *name, const double *numbers, size_t count)
 {
     lua_createtable(lua, (int)count, 0);
@@ -54,8 +48,8 @@ static void push_item(lua_State *lua, struct cat_test *test, size_t i)
     const struct bank_item *item = &test->design->bank->item[i];
     double steepness = cat_item_steepness(item, traits);
     lua_createtable(lua, 0, 8);
-    set_text(lua, "item", item->name);
-    set_text(lua, "group", item->group);
+    state_set_text(lua, "item", item->name);
+    state_set_text(lua, "group", item->group);
     set_number(lua, "a", traits == 1 ? *item->slope : steepness);
     set_number(lua, "b", cat_item_difficulty(item, traits));
     set_number(lua, "c", item->shape.lower);
@@ -138,11 +132,6 @@ static struct result *rule_result(lua_State *lua, const char *path)
     return result;
 }
 
-static void release_result(void *result)
-{
-    result_release(result);
-}
-
 /* Each function has a coroutine to run in, which the registry keeps for as long as there is Lua. */
 struct result *adaptive_read_rule(lua_State *lua, int index)
 {
@@ -151,7 +140,7 @@ struct result *adaptive_read_rule(lua_State *lua, int index)
     luaL_ref(lua, LUA_REGISTRYINDEX);
     lua_pushvalue(lua, index);
     lua_xmove(lua, coroutine, 1);
-    void **owned = state_own(lua, release_result);
+    void **owned = state_own_result(lua);
     return *owned = rule_result(coroutine, NULL);
 }
 

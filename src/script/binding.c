@@ -13,11 +13,6 @@ enum { MOST_WORDS = 1000000 };
 /* The second upvalue of each operation's function. */
 enum { OPERATION = BINDING_MODULE + 1 };
 
-static void free_request(void *request)
-{
-    request_free(request);
-}
-
 static void free_words(void *words)
 {
     g_ptr_array_unref(words);
@@ -195,7 +190,7 @@ struct request *binding_read_request(lua_State *lua, const struct operation *ope
 {
     lua_settop(lua, MAX(lua_gettop(lua), 1));
     int given = lua_gettop(lua), inputs = 0;
-    void **owned = state_own(lua, free_request);
+    void **owned = state_own_request(lua);
     struct request *request = *owned = request_new(operation);
     if (lua_rawequal(lua, 1, lua_upvalueindex(BINDING_MODULE)))
         luaL_error(lua, "Write ogive.%s with a dot, not a colon.", operation->name);

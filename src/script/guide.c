@@ -10,18 +10,12 @@
 
 enum { MOST_CANDIDATES = 200 };
 
-static void set_text(lua_State *lua, const char *key, const char *text)
-{
-    lua_pushstring(lua, text);
-    lua_setfield(lua, -2, key);
-}
-
 /* Appends a record to the array on top of the stack, and pushes that record. */
 static void push_record(lua_State *lua, const char *name, const char *help)
 {
     lua_newtable(lua);
-    set_text(lua, "name", name);
-    set_text(lua, "help", help ? help : "");
+    state_set_text(lua, "name", name);
+    state_set_text(lua, "help", help ? help : "");
     lua_pushvalue(lua, -1);
     lua_rawseti(lua, -3, (lua_Integer)lua_rawlen(lua, -3) + 1);
 }
@@ -32,10 +26,8 @@ static void push_options(lua_State *lua, const struct operation *operation, GStr
     lua_newtable(lua);
     for (size_t i = 0; (option = options_at(operation, i)); i++, lua_pop(lua, 1)) {
         push_record(lua, option->name, option->help);
-        option_append_kind(g_string_truncate(kind, 0), option);
-        if (option->fallback)
-            g_string_append_printf(kind, "; default %s", option->fallback);
-        set_text(lua, "kind", kind->str);
+        options_append_kind_and_default(g_string_truncate(kind, 0), option);
+        state_set_text(lua, "kind", kind->str);
     }
 }
 
@@ -45,8 +37,8 @@ static int list_operations(lua_State *lua)
     lua_newtable(lua);
     for (const struct operation *const *operation = operations; *operation; operation++, lua_pop(lua, 1)) {
         push_record(lua, (*operation)->name, (*operation)->summary);
-        set_text(lua, "input", (*operation)->input);
-        set_text(lua, "example", (*operation)->example);
+        state_set_text(lua, "input", (*operation)->input);
+        state_set_text(lua, "example", (*operation)->example);
         push_options(lua, *operation, scratch);
         lua_setfield(lua, -2, "options");
     }
@@ -120,7 +112,7 @@ void guide_open(lua_State *lua)
         {0},
     };
     luaL_setfuncs(lua, functions, 0);
-    set_text(lua, "definitions", bundle_find("lua/definitions.lua")->bytes);
+    state_set_text(lua, "definitions", bundle_find("lua/definitions.lua")->bytes);
     lua_getfield(lua, LUA_REGISTRYINDEX, METHODS_KEY);
     lua_setfield(lua, -2, "methods");
 }

@@ -281,8 +281,7 @@ void jobs_open(lua_State *lua)
     luaL_setfuncs(lua, functions, 1);
     luaL_newmetatable(lua, TYPE);
     luaL_setfuncs(lua, events, 0);
-    lua_pushstring(lua, TYPE);
-    lua_setfield(lua, -2, "__metatable");
+    state_set_text(lua, "__metatable", TYPE);
     lua_newtable(lua);
     lua_pushvalue(lua, -3);
     luaL_setfuncs(lua, methods, 1);

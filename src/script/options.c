@@ -22,6 +22,13 @@ const struct option *options_at(const struct operation *operation, size_t index)
     return operation_option_at(operation, index);
 }
 
+void options_append_kind_and_default(GString *out, const struct option *option)
+{
+    option_append_kind(out, option);
+    if (option->fallback)
+        g_string_append_printf(out, "; default %s", option->fallback);
+}
+
 const struct option *options_find(const struct operation *operation, const char *name)
 {
     const struct option *option;

@@ -11,3 +11,5 @@ const struct option *options_at(const struct operation *operation, size_t index)
 
 /* NULL if there is none of that name. */
 const struct option *options_find(const struct operation *operation, const char *name);
+
+void options_append_kind_and_default(GString *out, const struct option *option);

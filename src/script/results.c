@@ -101,8 +101,7 @@ static int get_columns(lua_State *lua)
     tables_push_columns(lua, named_table(lua));
     /* For `plot` to find. */
     lua_createtable(lua, 0, 1);
-    lua_pushstring(lua, self(lua)->source.result->caution);
-    lua_setfield(lua, -2, "caution");
+    state_set_text(lua, "caution", self(lua)->source.result->caution);
     lua_setmetatable(lua, -2);
     return 1;
 }
@@ -259,8 +258,7 @@ void results_open(lua_State *lua)
     static const luaL_Reg events[] = {{"__gc", collect}, {"__tostring", to_string}, {"__eq", equal}, {0}};
     luaL_newmetatable(lua, TYPE);
     luaL_setfuncs(lua, events, 0);
-    lua_pushstring(lua, TYPE);
-    lua_setfield(lua, -2, "__metatable");
+    state_set_text(lua, "__metatable", TYPE);
     lua_pushvalue(lua, -2);
     luaL_newlib(lua, methods);
     state_list_methods(lua, "Result");

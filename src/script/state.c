@@ -64,6 +64,26 @@ void **state_own(lua_State *lua, void (*release)(void *object))
     return &owner->object;
 }
 
+static void free_request(void *request)
+{
+    request_free(request);
+}
+
+void **state_own_request(lua_State *lua)
+{
+    return state_own(lua, free_request);
+}
+
+static void release_result(void *result)
+{
+    result_release(result);
+}
+
+void **state_own_result(lua_State *lua)
+{
+    return state_own(lua, release_result);
+}
+
 static void free_text(void *text)
 {
     g_string_free(text, true);
@@ -84,6 +104,12 @@ void state_expand_home(lua_State *lua, int index)
     lua_pushstring(lua, *path = file_expand_home(lua_tostring(lua, index)));
     lua_replace(lua, index);
     lua_pop(lua, 1);
+}
+
+void state_set_text(lua_State *lua, const char *key, const char *text)
+{
+    lua_pushstring(lua, text);
+    lua_setfield(lua, -2, key);
 }
 
 void state_list_methods(lua_State *lua, const char *class)

@@ -42,12 +42,17 @@ enum script_end script_protect(struct script *script, lua_CFunction body, void *
 /* Pushes a value that calls `release` when the calling function returns or fails.
  * Store the object through the pointer that this returns. */
 void **state_own(lua_State *lua, void (*release)(void *object));
+void **state_own_request(lua_State *lua);
+void **state_own_result(lua_State *lua);
 
 /* Pushes the owner of a new, empty string. */
 GString *state_text(lua_State *lua);
 
 /* If the value is a string, makes a leading ~/ the home folder, since no shell will. */
 void state_expand_home(lua_State *lua, int index);
+
+/* In the table on top of the stack. NULL is nil. */
+void state_set_text(lua_State *lua, const char *key, const char *text);
 
 /* Files the table of methods on top of the stack under its class's name, where help finds it. */
 #define METHODS_KEY "ogive.methods"

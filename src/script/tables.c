@@ -35,8 +35,7 @@ void tables_push_rows(lua_State *lua, const struct table *table, const char *cau
         lua_rawseti(lua, -2, (lua_Integer)row + 1);
     }
     lua_createtable(lua, 0, 2);
-    lua_pushstring(lua, caution);
-    lua_setfield(lua, -2, "caution");
+    state_set_text(lua, "caution", caution);
     lua_createtable(lua, (int)table->columns, 0);
     for (size_t c = 0; c < table->columns; c++) {
         lua_pushstring(lua, table->column[c]->name);
@@ -292,11 +291,6 @@ static void read_column(lua_State *lua, const struct shape *shape, lua_Integer c
     }
 }
 
-static void release_result(void *result)
-{
-    result_release(result);
-}
-
 static void free_table(void *table)
 {
     table_free(table);
@@ -305,7 +299,7 @@ static void free_table(void *table)
 struct result *tables_read(lua_State *lua, int index)
 {
     index = lua_absindex(lua, index);
-    void **owned = state_own(lua, release_result);
+    void **owned = state_own_result(lua);
     struct result *result = *owned = result_new("table", "Lua table");
     int top = lua_gettop(lua);
     GString *word = state_text(lua);

@@ -116,11 +116,6 @@ static int save(lua_State *lua)
     return 0;
 }
 
-static void free_request(void *request)
-{
-    request_free(request);
-}
-
 /* Outside the workbench nothing runs in the background unasked, so work that was under way ends here. */
 static void conclude(lua_State *lua, struct workspace *workspace, bool resume)
 {
@@ -142,7 +137,7 @@ static void push_kept(lua_State *lua, const struct kept *kept)
     const struct script_host *host = &state_script(lua)->host;
     const struct cat_sitting *sitting = result_facet(kept->result, "sitting");
     if (sitting) {
-        const struct request *request = *state_own(lua, free_request) = cat_sitting_request(sitting);
+        const struct request *request = *state_own_request(lua) = cat_sitting_request(sitting);
         adaptive_push(lua, request, sitting);
     } else if (kept->job) {
         results_push(lua, kept->job, NULL);

@@ -172,8 +172,7 @@ enum step crew_step(struct crew *crew, struct progress *progress, struct error *
     pthread_mutex_lock(&crew->lock);
     allow(crew, INFINITY);
     if (crew->working > 0)
-        pthread_cond_clockwait(&crew->ended, &crew->lock, CLOCK_MONOTONIC,
-                               &(struct timespec){(time_t)due, (long)(fmod(due, 1) * 1e9)});
+        clock_wait_until(&crew->ended, &crew->lock, due);
     allow(crew, clock_seconds() + GRACE_SECONDS);
     const size_t *counts = crew->counts;
     size_t done = counts[SOUND] + counts[UNCONVERGED] + counts[FAILED], total = crew->resumed + crew->wanted;

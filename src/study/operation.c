@@ -46,12 +46,6 @@ struct run {
     double glimpse_due;
 };
 
-static bool is_set(const struct request *request, const char *name)
-{
-    bool flag = operation_option(request->operation, name, &(struct error){0})->kind == OPTION_FLAG;
-    return (flag ? request_flag : request_given)(request, name);
-}
-
 static bool check_options(const struct request *request, struct error *error)
 {
     static const char *const clashes[][2] = {
@@ -60,12 +54,12 @@ static bool check_options(const struct request *request, struct error *error)
         {"rerun", "fresh"}, {"collect", "fresh"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(clashes); i++)
-        if (is_set(request, clashes[i][0]) && is_set(request, clashes[i][1]))
+        if (study_asks(request, clashes[i][0]) && study_asks(request, clashes[i][1]))
             return fail_usage(error, "%s and %s do not go together. Give one of them.", clashes[i][0],
                               clashes[i][1]);
-    if (is_set(request, "sbatch") && !is_set(request, "slurm"))
+    if (study_asks(request, "sbatch") && !study_asks(request, "slurm"))
         return fail_usage(error, "sbatch goes with slurm. Add that to submit the study.");
-    return !is_set(request, "parts") || is_set(request, "slurm") || is_set(request, "collect") ||
+    return !study_asks(request, "parts") || study_asks(request, "slurm") || study_asks(request, "collect") ||
            fail_usage(error, "parts goes with slurm or collect. To run one part here, give shard.");
 }
 
@@ -87,12 +81,14 @@ static bool set_out(struct run *run, const struct request *request, struct error
     if (!check_options(request, error))
         return false;
     const struct study *study = run->study = study_open(request, error);
-    if (!study || !figures_check(study, error) || (is_set(request, "fresh") && !kept_delete(study, error)))
+    if (!study || !figures_check(study, error) ||
+        (study_asks(request, "fresh") && !kept_delete(study, error)))
         return false;
-    if (is_set(request, "shard") &&
+    if (study_asks(request, "shard") &&
         !(kept_make_folder(study, error) && kept_set_parts(study, study->parts, error)))
         return false;
-    return is_set(request, "slurm") || is_set(request, "collect") || (run->crew = crew_start(study, error));
+    return study_asks(request, "slurm") || study_asks(request, "collect") ||
+           (run->crew = crew_start(study, error));
 }
 
 static void *start(const struct request *request, struct error *error)
@@ -113,8 +109,9 @@ static enum step step(void *state, struct progress *progress, struct error *erro
 static struct roll *take_roll(const struct study *study)
 {
     const struct request *request = study->request;
-    size_t parts = is_set(request, "parts") ? (size_t)request_number(request, "parts") : kept_parts(study);
-    if (is_set(request, "slurm") && parts == 0)
+    size_t parts =
+        study_asks(request, "parts") ? (size_t)request_number(request, "parts") : kept_parts(study);
+    if (study_asks(request, "slurm") && parts == 0)
         parts = MIN(study->total, USUAL_PARTS);
     return roll_take(kept_list(study), parts);
 }
@@ -122,18 +119,17 @@ static struct roll *take_roll(const struct study *study)
 static void note_keeping(struct result *result, const struct roll *roll)
 {
     const struct study *study = roll->kept->study;
-    if (roll->kept->stale && is_set(study->request, "reuse"))
+    if (roll->kept->stale && study_asks(study->request, "reuse"))
         result_note(
             result,
             "Replications kept by an earlier version of the study, its inputs or Ogive were taken too.");
     else if (roll->kept->stale)
         result_note(result,
                     "%s also holds replications from another version of the study, its inputs or Ogive, "
-                    "which were not "
-                    "used. --reuse takes them, and --fresh deletes all.",
+                    "which were not used. --reuse takes them, and --fresh deletes all.",
                     study->folder);
     g_autoptr(GString) lacking = g_string_new("");
-    size_t count = is_set(study->request, "collect") ? roll_append_lacking(lacking, roll) : 0;
+    size_t count = study_asks(study->request, "collect") ? roll_append_lacking(lacking, roll) : 0;
     if (count == 0)
         return;
     table_put_text(result->summary, "missing_parts", lacking->str);
@@ -149,7 +145,7 @@ static struct result *report(struct roll *roll, bool running)
     const struct study *study = roll->kept->study;
     const char *shard = request_text(study->request, "shard");
     struct result *result = result_new("study", "%s%s%s%s", row_text(study->about, "title"),
-                                       is_set(study->request, "quick") ? " (quick)" : "",
+                                       study_asks(study->request, "quick") ? " (quick)" : "",
                                        shard ? ", part " : "", shard ? shard : "");
     bool whole = !shard && !study->rerun;
     const struct row_field *notes = row_find(study->about, "notes");
@@ -190,7 +186,7 @@ static struct result *finish(void *state, struct error *error)
     if (run->crew)
         crew_stop(run->crew);
     struct roll *roll = take_roll(run->study);
-    if (is_set(run->study->request, "slurm") && count_missing(&roll->all) > 0) {
+    if (study_asks(run->study->request, "slurm") && count_missing(&roll->all) > 0) {
         struct result *result = slurm_submit(roll, error);
         roll_free(roll);
         return result;

@@ -211,6 +211,12 @@ void place_append(GString *out, const struct study *study, struct place place)
                            *label ? " of condition " : "", label, place_seed(study, place));
 }
 
+bool study_asks(const struct request *request, const char *name)
+{
+    bool flag = operation_option(request->operation, name, &(struct error){0})->kind == OPTION_FLAG;
+    return (flag ? request_flag : request_given)(request, name);
+}
+
 static void append_word(GString *out, const char *before, const char *word)
 {
     g_autofree char *quoted = text_for_shell(word);
@@ -226,14 +232,12 @@ void study_append_command(GString *out, const struct study *study, const char *p
     append_word(out, *request->input.name == '-' ? " study ./" : " study ", request->input.name);
     for (size_t i = 0; i < G_N_ELEMENTS(carried); i++) {
         const struct option *option = operation_option(request->operation, carried[i], &(struct error){0});
-        bool flag = option->kind == OPTION_FLAG;
-        if (!(flag ? request_flag : request_given)(request, carried[i]) ||
-            g_strcmp0(carried[i], without) == 0)
+        if (!study_asks(request, carried[i]) || g_strcmp0(carried[i], without) == 0)
             continue;
         spell_flag(g_string_append_c(out, ' '), option);
         g_autoptr(GString) value = g_string_new("");
         request_append_value(value, request, carried[i]);
-        if (!flag)
+        if (option->kind != OPTION_FLAG)
             append_word(out, *value->str == '-' ? "=" : " ", value->str);
     }
 }

@@ -50,6 +50,9 @@ struct study *study_open(const struct request *request, struct error *error);
 struct study *study_hold(const struct study *study);
 void study_release(struct study *study);
 
+/* Whether a flag is on, or any other option given. */
+bool study_asks(const struct request *request, const char *name);
+
 /* The bundled studies, with the columns study and title. */
 struct table *study_list(void);
 

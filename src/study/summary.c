@@ -173,11 +173,11 @@ static void add_counts(struct table *table, const char *name, const double *coun
     bool any = false;
     for (size_t row = 0; row < table->rows; row++)
         any |= counts[row] > 0;
-    g_autoptr(GString) unused = g_string_new(name);
-    while (table_find(table, unused->str))
-        g_string_append_c(unused, '_');
+    g_autoptr(GString) vacant = g_string_new(name);
+    while (table_find(table, vacant->str))
+        g_string_append_c(vacant, '_');
     if (any)
-        memcpy(table_column(table, unused->str, COLUMN_INTEGER)->numbers, counts,
+        memcpy(table_column(table, vacant->str, COLUMN_INTEGER)->numbers, counts,
                table->rows * sizeof *counts);
 }
 

@@ -157,8 +157,7 @@ static void push_options(lua_State *lua, const struct study *study)
         }
     lua_pushboolean(lua, request_flag(request, "quick"));
     lua_setfield(lua, -2, "quick");
-    lua_pushstring(lua, study->chunk + 1);
-    lua_setfield(lua, -2, "file");
+    state_set_text(lua, "file", study->chunk + 1);
 }
 
 /* Pushes what lua/study.lua makes of the file, which is run the first time. */

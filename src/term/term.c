@@ -11,7 +11,6 @@
 
 #include <curses.h>
 #include <langinfo.h>
-#include <locale.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
@@ -138,8 +137,6 @@ static SCREEN *open_screen(void)
         fputs("ogive: the workbench needs a terminal. For scripts and pipes, see ogive --help.\n", stderr);
         return NULL;
     }
-    /* Only the character set: numbers keep their decimal point in every locale. */
-    setlocale(LC_CTYPE, "");
     SCREEN *screen = newterm(NULL, stdout, stdin);
     if (screen && tigetstr("cup"))
         return screen;

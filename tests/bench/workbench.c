@@ -128,6 +128,16 @@ static void time_table(const char *path, const char *million_people)
     stop();
 }
 
+/* The keys start tests and races, and answer and undo. */
+static void time_adaptive_test(const char *path, const char *bank)
+{
+    start(path, bank);
+    press("", "[items]");
+    press("6", "Candidates");
+    time_keys("a key in a large CAT", "nRvrwRvu");
+    stop();
+}
+
 /* The chains keep autosave busy, and every tenth key saves as well. */
 static void time_saving(const char *path, const char *workspace)
 {
@@ -146,6 +156,10 @@ int main(int argc, char **argv)
         return 2;
     if (strstr(argv[2], ".ogive")) {
         time_saving(argv[1], argv[2]);
+        return 0;
+    }
+    if (strstr(argv[2], "bank.csv")) {
+        time_adaptive_test(argv[1], argv[2]);
         return 0;
     }
     time_first_screen(argv[1]);

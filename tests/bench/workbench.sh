@@ -1,5 +1,5 @@
 #!/bin/sh
-# Times the workbench's first screen, and its keys while chains run and while a million rows are sorted.
+# Times the workbench's first screen, and its keys while chains run, in a million rows and in a large adaptive test.
 # Run it from the top folder, after make.
 set -eu
 folder=$(mktemp -d)
@@ -16,3 +16,9 @@ awk 'BEGIN {
     }
 }' >"$folder/million.csv"
 XDG_STATE_HOME="$folder" "$folder/workbench" build/ogive "$folder/million.csv"
+awk 'BEGIN {
+    srand(1)
+    print "item,model,a,b,D"
+    for (item = 1; item <= 10000; item++) print "q" item ",2pl," 0.5 + 2 * rand() "," 6 * rand() - 3 ",1"
+}' >"$folder/bank.csv"
+XDG_STATE_HOME="$folder" "$folder/workbench" build/ogive "$folder/bank.csv"

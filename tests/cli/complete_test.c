@@ -30,6 +30,7 @@ TEST(completion_knows_what_each_place_takes)
         {"score x --bank bank_te", "bank_teaching :files "},
         {"fit lsa", "lsat7 :files "},
         {"lesson sto", "stopping :files "},
+        {"study bif", "bifactor-cat :files "},
         {"help desc", "describe "},
         {"run ''", ":files "},
     };

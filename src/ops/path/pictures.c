@@ -179,8 +179,14 @@ static void draw_criteria(struct plot *plot, const void *facet, struct chosen_ro
     path_plot_criteria(plot, ((const struct selection *)facet)->path, focus_on(facet, chosen));
 }
 
+static void draw_profiles(struct plot *plot, const void *facet, struct chosen_row chosen)
+{
+    path_plot_profiles(plot, ((const struct selection *)facet)->path, focus_on(facet, chosen));
+}
+
 const struct picture_maker path_pictures[] = {
     {"path", "each effect against lambda", "path dif effects bootstrap", draw_effects, .by_row = true},
     {"criteria", "the criteria against lambda", "path", draw_criteria, .by_row = true},
+    {"difficulties", "each class's difficulties at one lambda", "path", draw_profiles, .by_row = true},
     {0},
 };

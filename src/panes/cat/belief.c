@@ -12,7 +12,8 @@ enum { ELLIPSE_POINTS = 61, CURVE_POINTS = 121 };
 /* In standard deviations, the radius that holds 68% of a normal in two dimensions. */
 static const double RADIUS = 1.51;
 
-struct range classroom_range(const struct classroom *room, size_t trait)
+/* What the plots of a trait span. */
+static struct range trait_range(const struct classroom *room, size_t trait)
 {
     const struct cat_test *test = room->sitting->test;
     double mean = test->design->prior.mean[trait], sd = population_sd(&test->design->prior, trait);
@@ -47,7 +48,7 @@ static void draw_axis(struct area line, struct range range)
 static struct plot *plot_density(const struct classroom *room, struct answer further, size_t points)
 {
     const struct cat_test *test = room->sitting->test;
-    struct range range = classroom_range(room, 0);
+    struct range range = trait_range(room, 0);
     struct plot *plot = plot_new();
     struct answer *answer = memcpy(ARENA_NEW(&plot->arena, struct answer, test->count + 1), test->answer,
                                    test->count * sizeof *answer);
@@ -105,7 +106,7 @@ void belief_draw_density(const struct classroom *room, struct answer further, st
 
 static void draw_information(const struct classroom *room, const struct bank_item *item, struct area area)
 {
-    struct range range = classroom_range(room, 0);
+    struct range range = trait_range(room, 0);
     double height[CURVE_POINTS];
     for (int q = 0; q < CURVE_POINTS; q++)
         height[q] = bank_information(
@@ -145,8 +146,8 @@ static void draw_region(const struct classroom *room, struct area area)
     struct cat_sitting *sitting = room->sitting;
     const struct cat_prospect *prospect = classroom_prospect(room);
     struct plot *plot = plot_new();
-    plot->axis[ALONG_X].range = classroom_range(room, room->across);
-    plot->axis[ALONG_Y].range = classroom_range(room, room->up);
+    plot->axis[ALONG_X].range = trait_range(room, room->across);
+    plot->axis[ALONG_Y].range = trait_range(room, room->up);
     add_ellipse(plot, room, cat_test_covariance(sitting->test), SERIES_LINE);
     if (prospect) {
         add_ellipse(plot, room, prospect->covariance, SERIES_POINTS);
@@ -178,7 +179,7 @@ static void draw_error_bars(const struct classroom *room, struct area area)
         struct area line = area_part(area, 0, (int)(t - first), area.width, 1);
         area_print(area_take_left(&line, width), 0, 0, ROLE_HEADING, bank->trait[t]);
         area_printf(area_take_left(&line, 15), 1, 0, ROLE_TEXT, "%+.2f SE %.2f", test->theta[t], test->se[t]);
-        belief_draw_bar(line, classroom_range(room, t), test->theta[t], test->se[t],
+        belief_draw_bar(line, trait_range(room, t), test->theta[t], test->se[t],
                         classroom_shows_truth(room) ? room->sitting->truth[t] : NAN);
     }
 }

@@ -17,7 +17,7 @@ static void close_room(void *state)
 {
     struct classroom *room = state;
     room->called_off = true;
-    chore_finish(&room->errand);
+    chore_finish(&room->outing);
     race_clear(room);
     chore_cancel(&room->pause);
     chore_finish(&room->tuning);
@@ -78,7 +78,7 @@ static void play(struct classroom *room, bool showing)
         chore_send(&room->pause, &pause, g_new0(char, 1));
 }
 
-/* Each step may send an errand, which the rest then wait for. */
+/* Each step may send an outing, which the rest then wait for. */
 static void catch_up(struct classroom *room, bool showing)
 {
     classroom_take_opened(room);
@@ -97,7 +97,7 @@ static void catch_up(struct classroom *room, bool showing)
 static void update(void *state, bool showing)
 {
     struct classroom *room = state;
-    errand_collect(room);
+    outing_collect(room);
     if (showing)
         lessons_collect(room);
     /* What a dialog was opened for must still be there when it is answered. */

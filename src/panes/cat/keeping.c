@@ -28,17 +28,17 @@ static void clear_room(struct classroom *room)
     classroom_share(room);
 }
 
-static bool remake(struct errand *errand)
+static bool remake(struct outing *outing)
 {
-    return (errand->made =
-                cat_sitting_again(result_facet(errand->saved, "sitting"), errand->request, &errand->error));
+    return (outing->made =
+                cat_sitting_again(result_facet(outing->saved, "sitting"), outing->request, &outing->error));
 }
 
-static void take_up(struct errand *errand)
+static void take_up(struct outing *outing)
 {
-    errand->room->unsaved |= errand->done;
-    seating_finish(errand);
-    ledger_drop_waiting(session_ledger(workbench_session(errand->room->workbench)), errand->saved);
+    outing->room->unsaved |= outing->done;
+    seating_finish(outing);
+    ledger_drop_waiting(session_ledger(workbench_session(outing->room->workbench)), outing->saved);
 }
 
 void classroom_take_opened(struct classroom *room)
@@ -51,6 +51,6 @@ void classroom_take_opened(struct classroom *room)
         return;
     struct request *request = cat_sitting_request(result_facet(test, "sitting"));
     session_name_results(session, request);
-    errand_send(
-        room, (struct errand){"Taking up a saved test…", remake, take_up, .request = request, .saved = test});
+    outing_send(
+        room, (struct outing){"Taking up a saved test…", remake, take_up, .request = request, .saved = test});
 }

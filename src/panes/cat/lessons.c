@@ -70,11 +70,11 @@ static void show_page(struct classroom *room)
     room->unread = true;
 }
 
-static void show_page_with_test(struct errand *errand)
+static void show_page_with_test(struct outing *outing)
 {
-    seating_finish(errand);
-    if (errand->done)
-        show_page(errand->room);
+    seating_finish(outing);
+    if (outing->done)
+        show_page(outing->room);
 }
 
 void lessons_set_up_page(struct classroom *room)

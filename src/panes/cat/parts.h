@@ -35,9 +35,9 @@ struct classroom {
     bool revealed, simulated, projector, playing;
     bool tried_subject;     /* as the first bank */
     struct request *wanted; /* a bank to open, or NULL */
-    struct chore errand;
-    const char *doing;            /* what the errand is, or NULL if there is none */
-    _Atomic bool called_off;      /* the errand may stop short */
+    struct chore outing;
+    const char *doing;            /* what the outing is, or NULL if there is none */
+    _Atomic bool called_off;      /* the outing may stop short */
     struct chore pause;           /* between the answers of autoplay */
     struct chore tuning, loading; /* a round of exposure control; a lesson */
     size_t rounds_tuned;
@@ -58,12 +58,12 @@ struct classroom {
 };
 
 /* While one is out it has the use of the tests and the racers, and the pane leaves them alone. */
-struct errand {
+struct outing {
     const char *doing;
-    bool (*work)(struct errand *errand);   /* on another thread */
-    void (*finish)(struct errand *errand); /* whether or not that was done */
+    bool (*work)(struct outing *outing);   /* on another thread */
+    void (*finish)(struct outing *outing); /* whether or not that was done */
     struct classroom *room;
-    /* The errand owns these, and each may be NULL. */
+    /* The outing owns these, and each may be NULL. */
     struct request *request;
     struct result *saved;
     struct cat_sitting *made;
@@ -74,8 +74,8 @@ struct errand {
 };
 
 /* Only while none is out. A quick one is finished before this returns. */
-void errand_send(struct classroom *room, struct errand errand);
-void errand_collect(struct classroom *room);
+void outing_send(struct classroom *room, struct outing outing);
+void outing_collect(struct classroom *room);
 
 extern const struct action cat_actions[];
 
@@ -89,8 +89,12 @@ static inline bool classroom_is_projected(const struct classroom *room)
     return room->projector || workbench_is_small(room->workbench);
 }
 
-/* Makes it the test on show, and sets the last one aside. */
-void classroom_seat(struct classroom *room, struct cat_sitting *sitting);
+/* To go before a footer, wherever the bank's numbers are in use. */
+static inline const char *classroom_caution(const struct classroom *room)
+{
+    return room->sitting->setup.source->caution ? "! not converged: " : "";
+}
+
 void classroom_show(struct classroom *room, enum cat_view view);
 /* After any change to the test. */
 void classroom_refresh(struct classroom *room);
@@ -121,8 +125,6 @@ void cat_menu_banks(void *state);
 void cat_menu_lessons(void *state);
 void cat_menu_save(void *state);
 
-/* What the plots of a trait span. */
-struct range classroom_range(const struct classroom *room, size_t trait);
 void belief_draw(void *state, struct area inside);
 void belief_draw_picture(const struct classroom *room, struct area area);
 void belief_draw_density(const struct classroom *room, struct answer further, struct area area);
@@ -135,10 +137,10 @@ void step_draw_what_if(void *state, struct area inside);
 void step_draw_history(void *state, struct area inside);
 void step_write_why(void *state, struct prose *prose);
 
-/* Seats the test that the errand has made, if it has. */
-void seating_finish(struct errand *errand);
+/* Seats the test that the outing has made, if it has. */
+void seating_finish(struct outing *outing);
 /* Takes over a request of `cat_start`. */
-void seating_open(struct classroom *room, struct request *request, void (*finish)(struct errand *errand));
+void seating_open(struct classroom *room, struct request *request, void (*finish)(struct outing *outing));
 /* `result` is NULL for a file or a bundled bank. */
 void seating_want_bank(struct classroom *room, const char *name, struct result *result);
 /* The bank or fit that was being looked at, or failing that the teaching bank. */

@@ -12,9 +12,9 @@ void race_clear(struct classroom *room)
         cat_test_free(room->racer[--room->racers]);
 }
 
-static bool run_lanes(struct errand *errand)
+static bool run_lanes(struct outing *outing)
 {
-    const struct classroom *room = errand->room;
+    const struct classroom *room = outing->room;
     for (size_t r = 0; r < room->racers; r++) {
         struct cat_test *test = room->racer[r];
         cat_test_reset(test, room->sitting->test->person);
@@ -25,16 +25,16 @@ static bool run_lanes(struct errand *errand)
     return !room->called_off;
 }
 
-static void show_lanes(struct errand *errand)
+static void show_lanes(struct outing *outing)
 {
-    errand->room->raced = errand->done;
-    if (!errand->done)
-        classroom_show(errand->room, CAT_VIEW_STEP);
+    outing->room->raced = outing->done;
+    if (!outing->done)
+        classroom_show(outing->room, CAT_VIEW_STEP);
 }
 
 void race_run(struct classroom *room)
 {
-    errand_send(room, (struct errand){"Racing the rules…", run_lanes, .finish = show_lanes});
+    outing_send(room, (struct outing){"Racing the rules…", run_lanes, .finish = show_lanes});
 }
 
 /* A rule that is in the race already leaves it, and in a full race the last makes way. */
@@ -114,7 +114,7 @@ void race_draw(void *state, struct area inside)
         longest = MAX(longest, room->racer[r]->count);
     frame_title(inside, ROLE_HEADING, "One examinee, true %s %+.2f, under each rule",
                 bank->traits > 1 ? bank->trait[room->across] : "ability", room->sitting->truth[room->across]);
-    frame_footer(inside, "● estimate ─ SE ┊ truth");
+    frame_footer(inside, "%s● estimate ─ SE ┊ truth", classroom_caution(room));
     if (inside.height > 15)
         area_printf(area_take_bottom(&inside, 1), 0, 0, ROLE_FAINT,
                     "An item that recurs gets the same answer. One person proves little: %s.",
@@ -181,6 +181,7 @@ void race_draw_crowd(void *state, struct area inside)
     }
     frame_title(inside, ROLE_HEADING, "1000 simulees: error in %s, and exposure",
                 classroom_bank(room)->traits > 1 ? classroom_bank(room)->trait[room->across] : "ability");
+    frame_footer(inside, "%s%s", classroom_caution(room), classroom_bank(room)->name);
     draw_figures(room, trial, area_take_bottom(&inside, (int)trial->arms + 1));
     struct plot *errors = plot_new(), *exposure = plot_new();
     cat_trial_plot_errors(errors, trial, room->across);

@@ -12,7 +12,8 @@ static char *spell_test(const struct cat_sitting *sitting)
     return g_string_free(line, false);
 }
 
-void classroom_seat(struct classroom *room, struct cat_sitting *sitting)
+/* Makes it the test on show, and sets the last one aside. */
+static void seat(struct classroom *room, struct cat_sitting *sitting)
 {
     race_clear(room);
     tuning_drop(room);
@@ -35,20 +36,20 @@ void classroom_seat(struct classroom *room, struct cat_sitting *sitting)
                       source->caution ? source->caution : (char *)*source->notes->pdata);
 }
 
-void seating_finish(struct errand *errand)
+void seating_finish(struct outing *outing)
 {
-    if (errand->done)
-        classroom_seat(errand->room, g_steal_pointer(&errand->made));
+    if (outing->done)
+        seat(outing->room, g_steal_pointer(&outing->made));
 }
 
-static bool open_test(struct errand *errand)
+static bool open_test(struct outing *outing)
 {
-    return (errand->made = cat_sitting_new_hurried(errand->request, &errand->error));
+    return (outing->made = cat_sitting_new_hurried(outing->request, &outing->error));
 }
 
-void seating_open(struct classroom *room, struct request *request, void (*finish)(struct errand *errand))
+void seating_open(struct classroom *room, struct request *request, void (*finish)(struct outing *outing))
 {
-    errand_send(room, (struct errand){"Opening the bank…", open_test, finish, .request = request});
+    outing_send(room, (struct outing){"Opening the bank…", open_test, finish, .request = request});
 }
 
 void seating_want_bank(struct classroom *room, const char *name, struct result *result)
@@ -73,12 +74,12 @@ void seating_want_first_bank(struct classroom *room)
         seating_want_bank(room, bundled_banks->name, NULL);
 }
 
-static bool repeat_test(struct errand *errand)
+static bool repeat_test(struct outing *outing)
 {
-    const struct cat_sitting *last = errand->room->sitting;
-    if ((errand->made = cat_sitting_again(last, errand->request, &errand->error)))
-        cat_sitting_tune_like(errand->made, last->setup.design);
-    return errand->made;
+    const struct cat_sitting *last = outing->room->sitting;
+    if ((outing->made = cat_sitting_again(last, outing->request, &outing->error)))
+        cat_sitting_tune_like(outing->made, last->setup.design);
+    return outing->made;
 }
 
 void seating_new_examinee(void *state)
@@ -88,8 +89,8 @@ void seating_new_examinee(void *state)
     g_autofree char *next = g_strdup_printf("%.0f", request_number(request, "examinee") + 1);
     request_set(request, "examinee", next, &(struct error){0});
     request_unset(request, "theta");
-    errand_send(room,
-                (struct errand){"Starting a new test…", repeat_test, seating_finish, .request = request});
+    outing_send(room,
+                (struct outing){"Starting a new test…", repeat_test, seating_finish, .request = request});
 }
 
 /* The test on show goes to the far end, so that repeating this visits them all. */
@@ -101,24 +102,24 @@ void seating_earlier_test(void *state)
         workbench_say(room->workbench, ROLE_ERROR, "No test has been set aside.");
         return;
     }
-    classroom_seat(room, g_ptr_array_steal_index(room->earlier, count - 1));
+    seat(room, g_ptr_array_steal_index(room->earlier, count - 1));
     if (room->earlier->len == count)
         g_ptr_array_insert(room->earlier, 0, g_ptr_array_steal_index(room->earlier, count - 1));
 }
 
-static bool change_settings(struct errand *errand)
+static bool change_settings(struct outing *outing)
 {
-    return cat_sitting_set(errand->room->sitting, errand->request, &errand->error);
+    return cat_sitting_set(outing->room->sitting, outing->request, &outing->error);
 }
 
 /* Lua has no way to unset an option, so then the whole test is written down again. */
-static void show_change(struct errand *errand)
+static void show_change(struct outing *outing)
 {
-    struct classroom *room = errand->room;
-    if (errand->done) {
-        g_autofree char *whole = errand->lua ? NULL : spell_test(room->sitting);
+    struct classroom *room = outing->room;
+    if (outing->done) {
+        g_autofree char *whole = outing->lua ? NULL : spell_test(room->sitting);
         tuning_drop(room);
-        classroom_record(room, "%s", whole ? whole : errand->lua);
+        classroom_record(room, "%s", whole ? whole : outing->lua);
     }
     classroom_show(room, room->view);
 }
@@ -134,8 +135,8 @@ bool seating_set(struct classroom *room, const char *name, const char *value, st
     }
     g_autofree char *literal = spell_lua_quoted(value);
     race_clear(room);
-    errand_send(room,
-                (struct errand){"Changing the test…", change_settings, show_change, .request = request,
+    outing_send(room,
+                (struct outing){"Changing the test…", change_settings, show_change, .request = request,
                                 .lua = *value ? g_strdup_printf("t:set{ %s = %s }", name, literal) : NULL});
     return true;
 }

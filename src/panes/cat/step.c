@@ -151,7 +151,7 @@ static void draw_projected(struct classroom *room, struct area inside)
     const struct cat_prospect *prospect = classroom_prospect(room);
     PROSE(prose);
     belief_title(room, inside);
-    frame_footer(inside, "%zu answered, rule %s", room->sitting->test->count,
+    frame_footer(inside, "%s%zu answered, rule %s", classroom_caution(room), room->sitting->test->count,
                  room->sitting->test->rule->name);
     (prospect ? write_question : write_ending)(room, &prose);
     int lines = prose_height(&prose, inside.width);
@@ -173,12 +173,12 @@ void step_draw_candidates(void *state, struct area inside)
         draw_projected(room, inside);
     } else if (room->sitting->choice.count) {
         frame_title(inside, ROLE_HEADING, "Candidates by %s, and ranks by rule", test->rule->name);
-        frame_footer(inside, "%s%s, %zu left",
-                     room->sitting->setup.source->caution ? "! not converged: " : "",
-                     classroom_bank(room)->name, test->left);
+        frame_footer(inside, "%s%s, %zu left", classroom_caution(room), classroom_bank(room)->name,
+                     test->left);
         draw_list(room, inside, false);
     } else {
         frame_title(inside, ROLE_HEADING, "The end");
+        frame_footer(inside, "%s%s", classroom_caution(room), classroom_bank(room)->name);
         write_ending(room, &prose);
         prose_draw(&prose, inside, 0);
     }

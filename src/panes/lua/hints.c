@@ -31,9 +31,7 @@ static void draw_option_row(const struct option *option, struct area row)
 static void draw_option(const struct option *option, struct area area)
 {
     g_autoptr(GString) kind = g_string_new("");
-    option_append_kind(kind, option);
-    if (option->fallback)
-        g_string_append_printf(kind, "; default %s", option->fallback);
+    options_append_kind_and_default(kind, option);
     g_autofree char *label = g_strconcat(option->name, "  ", NULL);
     PROSE(prose);
     prose_add_labelled(&prose, ROLE_KEY, label, ROLE_CODE, kind->str);

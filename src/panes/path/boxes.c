@@ -88,7 +88,11 @@ void explorer_draw_paths(void *state, struct area inside)
         path_plot_profiles(plot, path_in(explorer), focus);
     else
         plot_page_of_effects(plot, explorer, &focus);
-    draw_plot(explorer, plot, explorer->profiles || focus.alone || focus.effect ? NULL : "path", inside);
+    draw_plot(explorer, plot,
+              explorer->profiles            ? "difficulties"
+              : focus.alone || focus.effect ? NULL
+                                            : "path",
+              inside);
     frame_footer(inside, "lambda %g, %zu of %zu", explorer_stop(explorer)->lambda, explorer->stop + 1,
                  path_in(explorer)->stops);
 }

@@ -15,11 +15,6 @@ bool workbench_is_small(const struct workbench *workbench)
     return workbench->width < COMPLETE_WIDTH || workbench->height < COMPLETE_HEIGHT;
 }
 
-bool layout_shows_one_box(const struct workbench *workbench)
-{
-    return workbench->showing->zoomed || workbench_is_small(workbench);
-}
-
 void layout_find_boxes(struct workbench *workbench)
 {
     struct open_pane *open = workbench->showing;
@@ -73,7 +68,7 @@ static void draw_box_count(const struct open_pane *open, struct area body)
 
 static void draw_pane(struct open_pane *open, struct area body)
 {
-    bool alone = layout_shows_one_box(open->workbench);
+    bool alone = open->zoomed || workbench_is_small(open->workbench);
     memset(open->places, 0, sizeof open->places);
     if (alone)
         open->places[open->focus] = body;

@@ -77,7 +77,6 @@ void workbench_follow_entries(struct workbench *workbench);
 
 /* layout.c: finds which boxes the showing pane has, and keeps the focus on one of them. */
 void layout_find_boxes(struct workbench *workbench);
-bool layout_shows_one_box(const struct workbench *workbench);
 
 /* bindings.c */
 struct binding {
