@@ -39,9 +39,21 @@ static const char *const scripts[] = {
     "ogive.path('verbal_aggression', { group = 'gender' })",
     "ogive.cat('bank_teaching', { simulees = 100 })",
     "ogive.score(ogive.simulate('bank_teaching', { persons = 50 }), { bank = 'bank_teaching' })",
+    "ogive.study('study.lua', { fresh = true })",
+    "ogive.start('mcmc', 'lsat7') ogive.save('work.ogive', { replace = true })",
+    "ogive.open('work.ogive')",
+    "print(ogive.plot(ogive.fit('lsat7'), { output = 'out.svg' }))",
     "for i = 1, 300 do print(i, d1) end",
     "while true do end",
 };
+
+static const char STUDY[] =
+    "return { title = 'Small', conditions = { persons = { 50, 90 } }, replications = 20, "
+    "replicate = function(c, r) local fit = ogive.simulate('rasch', { persons = c.persons, items = 4 "
+    "}):fit() "
+    "r.add{ estimate = fit:table('items')[1].b, truth = -2 } end, "
+    "tables = { { name = 'b', by = { 'persons' }, columns = { 'bias', 'rmse' } } }, "
+    "figures = { { name = 'rmse', table = 'b', x = 'persons', y = 'rmse' } } }";
 
 static const char DISARM[] =
     "os, io, debug, package, require, load, loadfile, dofile = nil print('dis' .. 'armed')";
@@ -135,6 +147,8 @@ struct tally {
 static void play_round(struct tally *tally)
 {
     struct workbench *workbench = drive_open(100, 30, ANY(datasets));
+    workbench_start_autosave(workbench);
+    drive_press(below(2) ? "y" : "Esc"); /* to the offer to recover the last round */
     enter_lua(workbench, DISARM);
     drive_await("disarmed");
     for (int i = 0; i < KEYS_A_ROUND; i++, tally->keys++) {
@@ -152,6 +166,7 @@ static void play_round(struct tally *tally)
         press_any(workbench);
     }
     tally->jobs += workbench->entries_seen;
+    workbench_end_autosave(workbench);
     drive_close();
 }
 
@@ -164,6 +179,7 @@ TEST(random_keys_cause_no_crash_race_leak_or_hang)
 {
     struct tally tally = {0};
     confine();
+    test_file("study.lua", STUDY);
     chance = random_stream(setting("STRESS_SEED", 1), 0);
     while (tally.keys < setting("STRESS_KEYS", 100000)) {
         play_round(&tally);
