@@ -1,5 +1,7 @@
 #include "base/record.h"
 
+#include "base/shared.h"
+
 #include <string.h>
 
 enum { DEEPEST = 8 };
@@ -22,7 +24,7 @@ static void clear_field(void *field)
 
 static void release_field(void *field)
 {
-    g_atomic_rc_box_release_full(field, clear_field);
+    shared_release(field, clear_field);
 }
 
 static void release_part(void *part)
@@ -36,7 +38,7 @@ struct record *record_deferred(void *object, void (*fill)(struct record *record,
     struct record record = {g_hash_table_new_full(g_str_hash, g_str_equal, g_free, release_field),
                             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, release_part), object,
                             fill, release};
-    return g_atomic_rc_box_dup(sizeof record, &record);
+    return shared_new(&record, sizeof record);
 }
 
 struct record *record_new(void)
@@ -46,7 +48,7 @@ struct record *record_new(void)
 
 static void share(void *name, void *box, void *table)
 {
-    g_hash_table_insert(table, g_strdup(name), g_atomic_rc_box_acquire(box));
+    g_hash_table_insert(table, g_strdup(name), shared_hold(box));
 }
 
 struct record *record_copy(const struct record *record)
@@ -59,7 +61,7 @@ struct record *record_copy(const struct record *record)
 
 struct record *record_hold(struct record *record)
 {
-    return record ? g_atomic_rc_box_acquire(record) : NULL;
+    return shared_hold(record);
 }
 
 static void clear(void *box)
@@ -73,14 +75,13 @@ static void clear(void *box)
 
 void record_release(struct record *record)
 {
-    if (record)
-        g_atomic_rc_box_release_full(record, clear);
+    shared_release(record, clear);
 }
 
 void record_put(struct record *record, const char *name, struct record_field field)
 {
     field.bytes = field.size ? g_memdup2(field.bytes, field.size) : g_malloc0(1);
-    g_hash_table_insert(record->fields, g_strdup(name), g_atomic_rc_box_dup(sizeof field, &field));
+    g_hash_table_insert(record->fields, g_strdup(name), shared_new(&field, sizeof field));
 }
 
 void record_put_part(struct record *record, const char *name, struct record *part)

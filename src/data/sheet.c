@@ -1,12 +1,14 @@
 #include "data/sheet.h"
 
+#include "base/shared.h"
+
 #include <math.h>
 #include <stdarg.h>
 #include <string.h>
 
 struct sheet *sheet_new(const char *name, const char *format, const char *row_word)
 {
-    struct sheet *sheet = g_atomic_rc_box_new0(struct sheet);
+    struct sheet *sheet = shared_new(&(struct sheet){0}, sizeof(struct sheet));
     sheet->strings = g_string_chunk_new(4096);
     sheet->remarks = g_ptr_array_new();
     sheet->name = g_string_chunk_insert(sheet->strings, name);
@@ -17,7 +19,7 @@ struct sheet *sheet_new(const char *name, const char *format, const char *row_wo
 
 struct sheet *sheet_hold(struct sheet *sheet)
 {
-    return g_atomic_rc_box_acquire(sheet);
+    return shared_hold(sheet);
 }
 
 static void clear_column(struct sheet_column *column)
@@ -41,8 +43,7 @@ static void clear(void *box)
 
 void sheet_release(struct sheet *sheet)
 {
-    if (sheet)
-        g_atomic_rc_box_release_full(sheet, clear);
+    shared_release(sheet, clear);
 }
 
 struct sheet *sheet_derive(struct sheet *parent, size_t rows)

@@ -1,5 +1,7 @@
 #include "ops/making.h"
 
+#include "base/shared.h"
+
 /* Facets are inherited, so this one says whose it is. */
 struct label {
     const struct result *result;
@@ -8,12 +10,12 @@ struct label {
 
 struct making *making_new(struct making making)
 {
-    return g_atomic_rc_box_dup(sizeof making, &making);
+    return shared_new(&making, sizeof making);
 }
 
 struct making *making_hold(struct making *making)
 {
-    return making ? g_atomic_rc_box_acquire(making) : NULL;
+    return shared_hold(making);
 }
 
 static void clear(void *box)
@@ -25,8 +27,7 @@ static void clear(void *box)
 
 void making_release(void *making)
 {
-    if (making)
-        g_atomic_rc_box_release_full(making, clear);
+    shared_release(making, clear);
 }
 
 static void free_label(void *label)

@@ -2,6 +2,7 @@
 
 #include "base/bundle.h"
 #include "base/random.h"
+#include "base/shared.h"
 #include "base/text.h"
 #include "ops/spell.h"
 #include "study/inputs.h"
@@ -121,7 +122,7 @@ static void derive(struct study *study)
 
 struct study *study_open(const struct request *request, struct error *error)
 {
-    struct study *study = g_atomic_rc_box_new0(struct study);
+    struct study *study = shared_new(&(struct study){0}, sizeof(struct study));
     *study = (struct study){.request = request_copy(request), .part = 1, .parts = 1};
     study->rerun = request_given(request, "rerun") ? (size_t)request_number(request, "rerun") : 0;
     const char *shard = request_text(request, "shard");
@@ -136,7 +137,7 @@ struct study *study_open(const struct request *request, struct error *error)
 
 struct study *study_hold(const struct study *study)
 {
-    return g_atomic_rc_box_acquire((struct study *)study);
+    return shared_hold((struct study *)study);
 }
 
 static void clear(void *object)
@@ -148,7 +149,7 @@ static void clear(void *object)
 
 void study_release(struct study *study)
 {
-    g_atomic_rc_box_release_full(study, clear);
+    shared_release(study, clear);
 }
 
 struct table *study_list(void)
