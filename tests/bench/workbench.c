@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -94,15 +95,21 @@ static void time_first_screen(const char *path)
 }
 
 /* The help is asked for behind each key, since its title cannot be mistaken for anything else moving. */
+static double time_key(char key)
+{
+    double began = milliseconds();
+    press((char[]){key, '?', 0}, "that work here");
+    double taken = milliseconds() - began;
+    press("n", "help"); /* on a busy machine, the next key might come before the help has gone */
+    return taken;
+}
+
 static void time_keys(const char *what, const char *keys)
 {
     double times[PRESSES];
     for (int i = 0; i < PRESSES; i++) {
         watch_for(NULL, 20 + i % 23);
-        double began = milliseconds();
-        press((char[]){keys[i % strlen(keys)], '?', 0}, "that work here");
-        times[i] = milliseconds() - began;
-        press("n", "help"); /* on a busy machine, the next key might come before the help has gone */
+        times[i] = time_key(keys[i % strlen(keys)]);
     }
     report(what, times, PRESSES, 50);
 }
@@ -149,9 +156,39 @@ static void time_saving(const char *path, const char *workspace)
     stop();
 }
 
-/* Usage: workbench OGIVE MILLION-PEOPLE.csv, or workbench OGIVE WORKSPACE.ogive */
+/* Prints the seconds that some Lua takes while a pane watches, and the slowest key meanwhile. The Lua's end
+ * is the time of a file that it then writes. */
+static void time_job(const char *path, const char *lua, const char *pane, const char *done)
+{
+    char line[4096];
+    snprintf(line, sizeof line, "\0337%s; io.open('%s', 'w'):close()\r\033%s", lua, done, pane);
+    unlink(done);
+    start(path, NULL);
+    press("", "help");
+    struct timespec began;
+    clock_gettime(CLOCK_REALTIME, &began);
+    press(line, NULL);
+    double worst = 0;
+    struct stat ended;
+    for (int after = 0; after < 3; after += stat(done, &ended) == 0) {
+        watch_for(NULL, 30);
+        double taken = time_key('j');
+        worst = taken > worst ? taken : worst;
+    }
+    printf("%.3f %.1f\n",
+           (double)(ended.st_mtim.tv_sec - began.tv_sec) + (ended.st_mtim.tv_nsec - began.tv_nsec) / 1e9,
+           worst);
+    stop();
+}
+
+/* Usage: workbench OGIVE MILLION-PEOPLE.csv, workbench OGIVE WORKSPACE.ogive, or workbench OGIVE LUA PANE
+ * FILE */
 int main(int argc, char **argv)
 {
+    if (argc == 5) {
+        time_job(argv[1], argv[2], argv[3], argv[4]);
+        return 0;
+    }
     if (argc != 3)
         return 2;
     if (strstr(argv[2], ".ogive")) {
