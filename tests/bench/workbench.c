@@ -139,7 +139,7 @@ static void time_table(const char *path, const char *million_people)
 static void time_adaptive_test(const char *path, const char *bank)
 {
     start(path, bank);
-    press("", "[items]");
+    press("", "q10");
     press("6", "Candidates");
     time_keys("a key in a large CAT", "nRvrwRvu");
     stop();

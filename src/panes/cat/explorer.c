@@ -73,7 +73,7 @@ void knobs_draw(void *state, struct area inside)
     size_t end = cursor_fit(&room->knobs, area_take_bottom(&inside, KNOBS));
     for (size_t k = room->knobs.top; k < end; k++) {
         struct area line = cursor_row(&room->knobs, k);
-        area_print(line, area_printf(line, 0, 0, ROLE_HEADING, "%s %5.2f  ", knobs[k].name, room->knob[k]), 0,
+        area_print(line, area_printf(line, 0, 0, ROLE_HEADING, "%s %5.2f  ", knobs[k].name, room->knob[k] + 0.0), 0,
                    ROLE_TEXT, knobs[k].meaning);
     }
     cursor_draw(&room->knobs);

@@ -3,7 +3,7 @@
 #include "panes/cat/parts.h"
 
 /* Most outings end within this, and so never show as a wait or lose a key that was typed ahead. */
-enum { PATIENCE_MICROSECONDS = 15000 };
+enum { PATIENCE_MICROSECONDS = 8000 };
 
 static void run_outing(void *parcel)
 {
@@ -26,7 +26,8 @@ void outing_send(struct classroom *room, struct outing outing)
     static const struct chore_kind kind = {run_outing, free_outing};
     outing.room = room;
     room->doing = outing.doing;
-    room->playing = room->called_off = false;
+    room->playing = false;
+    room->called_off = false;
     chore_send(&room->outing, &kind, g_memdup2(&outing, sizeof outing));
     chore_await(&room->outing, PATIENCE_MICROSECONDS);
     outing_collect(room);
