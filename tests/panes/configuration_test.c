@@ -23,6 +23,8 @@ THREADED_TEST(the_file_sets_theme_glyphs_and_keys_and_help_follows)
     CHECK_CONTAINS(screen, "z quit");
     CHECK_CONTAINS(screen, "F9 help");
     CHECK_LACKS(screen, " zoom");
+    drive_press("3");
+    CHECK_CONTAINS(drive_screen(), "press ^R to run it");
     drive_press("q F9");
     CHECK_CONTAINS(drive_screen(), "z Alt+q    Leave Ogive");
     CHECK_LACKS(drive_screen(), "fill the screen");

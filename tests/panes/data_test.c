@@ -17,6 +17,23 @@ THREADED_TEST(a_miskeyed_item_is_explained_fixed_with_one_key_and_undone)
     drive_close();
 }
 
+THREADED_TEST(removing_takes_what_was_asked_about_though_other_data_arrive)
+{
+    drive_open(100, 30, "lsat7");
+    drive_await("[Items]");
+    drive_press("Esc D");
+    CHECK_CONTAINS(drive_screen(), "Remove d1");
+    struct request *request = request_new(operation_find("read"));
+    request_set_input(request, "icar16", NULL);
+    entry_release(session_start(drive_session(), request, "a script"));
+    drive_await("icar16 · ");
+    drive_press("y");
+    g_autoptr(GPtrArray) left = session_entries(drive_session());
+    CHECK(left->len == 1);
+    CHECK_TEXT(((struct entry *)left->pdata[0])->name, "d2");
+    drive_close();
+}
+
 TEST(items_are_left_out_reversed_and_recoded_and_people_filtered)
 {
     drive_open(80, 24, "verbal_aggression");

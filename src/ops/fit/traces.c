@@ -188,6 +188,17 @@ DRAWER(draw_rank, VIEW_RANK)
 DRAWER(draw_autocorrelation, VIEW_AUTOCORRELATION)
 DRAWER(draw_rhat, VIEW_RHAT)
 
+static void draw_raw_trace(struct plot *plot, const void *facet, struct chosen_row chosen)
+{
+    chains_plot(plot, facet,
+                (struct chains_focus){VIEW_TRACE, chosen.row, .raw = true, .without_warmup = true});
+}
+
+static bool has_classes(const void *chains)
+{
+    return ((const struct chains *)chains)->classes > 1;
+}
+
 const struct picture_maker chains_pictures[] = {
     {"trace", "a parameter's kept draws, chain by chain", "parameters", draw_trace, .by_row = true},
     {"density", "a parameter's posterior in each chain", "parameters", draw_density, .by_row = true},
@@ -195,5 +206,6 @@ const struct picture_maker chains_pictures[] = {
     {"autocorrelation", "how a parameter's draws follow one another", "parameters", draw_autocorrelation,
      .by_row = true},
     {"rhat", "the worst R-hat as the run went on", "chains", .draw = draw_rhat},
+    {"raw_trace", "the trace before classes are relabelled", "parameters", draw_raw_trace, true, has_classes},
     {0},
 };

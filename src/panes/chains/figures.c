@@ -19,8 +19,11 @@ static void make_sketch(void *parcel)
         chains_plot(sketch->plot, chains,
                     (struct chains_focus){choice->view, choice->parameter, choice->raw, choice->overlaid,
                                           choice->without_warmup, sketch->width, sketch->height});
-    plot_credit(sketch->plot, choice->result, choice->raw ? NULL : chains_pictures[choice->view].name,
-                choice->raw ? NULL : arena_printf(&sketch->plot->arena, "#%zu", choice->parameter + 1));
+    const char *picture = !choice->raw                 ? chains_pictures[choice->view].name
+                          : choice->view == VIEW_TRACE ? "raw_trace"
+                                                       : NULL;
+    plot_credit(sketch->plot, choice->result, picture,
+                picture ? arena_printf(&sketch->plot->arena, "#%zu", choice->parameter + 1) : NULL);
 }
 
 static void free_sketch(void *parcel)
