@@ -111,6 +111,15 @@ TEST(a_list_of_classes_fits_them_all_with_a_2pl_and_serves_as_the_best)
     CHECK_CONTAINS(result->notes->pdata[result->notes->len - 1], "Left out");
 }
 
+TEST(the_verdict_owns_up_to_a_lower_bic_that_did_not_converge)
+{
+    const struct table *verdict =
+        table_in(judged("fit mental_rotation model=rasch,2pl classes=2,1 starts=6"), "verdict");
+    CHECK_CONTAINS(table_text(verdict, "text", 0), "(2PL, 2 classes) has the lowest BIC");
+    CHECK_CONTAINS(table_text(verdict, "text", 1), "(Rasch, 2 classes)");
+    CHECK_TEXT(table_text(verdict, "status", 1), "!");
+}
+
 TEST(rank_changes_follow_from_the_scores)
 {
     const struct table *scores[] = {table_in(judged("fit math_exam"), "persons"),

@@ -137,6 +137,21 @@ TEST(an_infinite_difficulty_is_said_to_shift_the_other_class)
     CHECK_CONTAINS(text_in(operate_on("fit", "lsat7", "classes=2 seed=1"), "verdict", "text", 0), "Infinite");
 }
 
+TEST(infinite_difficulties_leave_a_mixture_sound_wherever_the_search_stops)
+{
+    /* Both reach the same likelihood, and only one goes far enough out for a singular information matrix. */
+    const char *const options[] = {"classes=3 seed=1 starts=6", "classes=3 seed=2 starts=6"};
+    for (size_t s = 0; s < G_N_ELEMENTS(options); s++) {
+        struct result *fit = operate_on("fit", "mental_rotation", options[s]);
+        const struct table *items = table_in(fit, "items"), *dif = table_in(fit, "dif");
+        CHECK_NEAR(summary_of(fit, "loglik"), -6065.36, 0.02);
+        CHECK(summary_of(fit, "converged") == 1);
+        CHECK_NEAR(table_number(items, "se_b", 0), 0.235, 0.01);
+        CHECK_TEXT(table_text(items, "note", 1), "b: shifted");
+        CHECK(isnan(table_number(dif, "dif", 0)));
+    }
+}
+
 TEST(a_variance_on_its_boundary_is_named)
 {
     /* One trait made these answers, so at least one testlet effect has nothing to explain. */

@@ -3,7 +3,6 @@
 
 #include "base/text.h"
 #include "estimate/keeping.h"
-#include "model/coordinates.h"
 #include "ops/fit/compare/sweep.h"
 #include "ops/fit/options.h"
 #include "ops/fit/plan.h"
@@ -35,15 +34,6 @@ static bool follows_slope(const struct model *model, size_t parameter, enum doub
     return doubt == DOUBT_RUNAWAY && (kind == KIND_DIFFICULTY || kind == KIND_INTERCEPT);
 }
 
-static bool upsets_balance(const struct model *model, const enum doubt *doubt)
-{
-    for (size_t b = 0; b < model->balances; b++)
-        for (size_t term = 0; term < model->balance[b].terms; term++)
-            if (doubt[model->balance[b].parameter[term]] == DOUBT_INFINITE)
-                return true;
-    return false;
-}
-
 void result_report_doubts(struct result *result, const struct fit *fit)
 {
     static const char *const sentences[DOUBTS] = {
@@ -65,7 +55,7 @@ void result_report_doubts(struct result *result, const struct fit *fit)
         for (size_t p = 0; p < fit->model->parameters; p++)
             if (doubt[p] == kind && !follows_slope(fit->model, p, kind))
                 g_ptr_array_add(names, (void *)fit->model->parameter[p].name);
-        if (names->len == 0)
+        if (names->len == 0 || !sentences[kind])
             continue;
         g_autoptr(GString) text = g_string_new(sentences[kind]);
         text_append_list(text, (const char *const *)names->pdata, names->len, 8);
@@ -81,7 +71,7 @@ void result_report_doubts(struct result *result, const struct fit *fit)
             result,
             "With no variance, the items measure nothing in common: everyone's theta is the mean, and its "
             "se of 0 is no sign of precision. Look for reversed or miskeyed items.");
-    if (upsets_balance(fit->model, doubt))
+    if (fit->shifted)
         result_note(result,
                     "The classes share a mean difficulty, so an infinite one also shifts the class means and "
                     "the differences between classes by an arbitrary amount. Use mcmc, or add --priors "

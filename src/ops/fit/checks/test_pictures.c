@@ -22,7 +22,7 @@ static void draw_profiles(struct plot *plot, const void *facet, struct chosen_ro
     /* An infinite difficulty would flatten all the others. */
     struct range range = plot_range(plot, ALONG_Y);
     plot->axis[ALONG_Y] =
-        (struct axis){"difficulty", .range = {range.low < -6 ? -6 : NAN, range.high > 6 ? 6 : NAN}};
+        (struct axis){"difficulty", .range = {range.low < -8 ? -6 : NAN, range.high > 8 ? 6 : NAN}};
     plot->axis[ALONG_X].label = "item";
     plot->tagged = true;
     struct topic topic = topic_of(model, chosen);

@@ -94,16 +94,31 @@ static const struct rival *best_other(const struct comparison *comparison, const
     return other;
 }
 
+/* Such a fit may not win, but its BIC could only fall with more climbing, so the choice stays open. */
+static bool judge_passed_over(struct table *verdict, const struct comparison *comparison)
+{
+    const struct rival *best = comparison->best, *lowest = best;
+    for (const struct rival *rival = comparison->rival; rival < end_of(comparison); rival++)
+        if (rival_figure(rival, "bic") < rival_figure(lowest, "bic"))
+            lowest = rival;
+    if (lowest != best)
+        verdict_add(verdict, false,
+                    "%s (%s) has the lowest BIC, by %.1f, but did not converge. Of the rest:", lowest->name,
+                    lowest->title, rival_figure(best, "bic") - rival_figure(lowest, "bic"));
+    return lowest != best;
+}
+
 static void judge_criteria(struct table *verdict, const struct comparison *comparison)
 {
     const struct rival *best = comparison->best, *second = best_other(comparison, "bic");
+    bool open = judge_passed_over(verdict, comparison);
     if (!second) {
         verdict_add(verdict, false, "%s (%s) has no sound rival to be judged against.", best->name,
                     best->title);
         return;
     }
     double lead = rival_figure(second, "bic") - rival_figure(best, "bic");
-    verdict_add(verdict, lead > WEAK, "BIC %s %s (%s), by %.1f over %s (%s).",
+    verdict_add(verdict, lead > WEAK && !open, "BIC %s %s (%s), by %.1f over %s (%s).",
                 lead > STRONG ? "clearly prefers"
                 : lead > WEAK ? "prefers"
                               : "barely prefers",
@@ -136,8 +151,11 @@ static void judge_prediction(struct table *verdict, const struct comparison *com
 static void judge_ranks(struct table *verdict, const struct comparison *comparison)
 {
     const struct rival *second = best_other(comparison, "bic");
+    /* People's places are as arbitrary as their classes' means. */
+    if (!second || second->fit->shifted || comparison->best->fit->shifted)
+        return;
     const struct table *ranks = result_table(comparison->result, "ranks", &(struct error){0});
-    for (size_t row = 0; second && row < ranks->rows; row++)
+    for (size_t row = 0; row < ranks->rows; row++)
         if (g_str_equal(table_text(ranks, "fit", row), second->name)) {
             verdict_add(verdict, true,
                         "Under %s, people move %.0f places of %.0f on average, and at most %.0f (ranks).",
@@ -156,6 +174,10 @@ static struct table *make_verdict(const void *facet)
     if (comparison->best->companion)
         verdict_add(verdict, false,
                     "One class with unequal slopes beats the mixtures, so their classes may not be real.");
+    if (comparison->best->fit->shifted)
+        verdict_add(verdict, false,
+                    "In %s an infinite difficulty hides which items differ: use mcmc or path.",
+                    comparison->best->name);
     judge_ranks(verdict, comparison);
     return verdict;
 }
