@@ -191,7 +191,8 @@ static void draw_lane(const struct chart *chart, struct frame frame, size_t firs
     struct window window = window_of(chart, frame, ALONG_Y);
     g_autoptr(GArray) taken = first == 0 ? g_array_new(false, false, sizeof(struct frame)) : NULL;
     for (size_t m = 0; m < plot->marks->len; m++)
-        draw_mark(chart, &window, &g_array_index(plot->marks, struct mark, m), taken);
+        if (!g_array_index(plot->marks, struct mark, m).cursor)
+            draw_mark(chart, &window, &g_array_index(plot->marks, struct mark, m), taken);
     if (taken)
         draw_callouts(chart, &window, taken);
 }

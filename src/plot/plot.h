@@ -45,6 +45,7 @@ struct mark {
     enum direction along;
     double at;
     const char *before, *after; /* what lies on either side; each may be NULL */
+    bool cursor;                /* it only follows the chosen row, and so is left off paper */
 };
 
 struct plot {

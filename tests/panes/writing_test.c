@@ -60,3 +60,25 @@ TEST(the_focused_plot_is_the_one_written_and_it_bears_the_caution)
     CHECK_CONTAINS(text_of("c.pdf"), "Posterior after 0 items");
     drive_close();
 }
+
+TEST(a_figure_holds_the_whole_plot_and_not_the_screens_page_or_cursor)
+{
+    CHECK(chdir(test_folder()) == 0);
+    drive_open(80, 24, NULL);
+    drive_press("7");
+    drive_type("ogive.path('math_exam', { group = 'group' })");
+    drive_press("Enter");
+    drive_await("m1 finished");
+    drive_press("Alt+5");
+    drive_await("lambda, 1-");
+    CHECK_CONTAINS(write_with("F", "a.pdf"), "picture = \"path\"");
+    CHECK_LACKS(text_of("a.pdf"), "of 13");
+    drive_press("3 t");
+    drive_type("profiles");
+    drive_press("Enter");
+    drive_await("Difficulty by group");
+    write_with("F", "b.pdf");
+    CHECK_CONTAINS(text_of("b.pdf"), "Difficulty by group");
+    CHECK_LACKS(text_of("b.pdf"), "quad");
+    drive_close();
+}

@@ -57,7 +57,7 @@ static void lay_out_iterations(struct plot *plot, const struct chains *chains, s
     plot->axis[ALONG_X] =
         (struct axis){"iteration", .range = {first, MAX(chains->planned, chains->iterations)}};
     if (first < chains->warmup)
-        plot_mark(plot, (struct mark){ALONG_X, chains->warmup, "warm-up", "kept"});
+        plot_mark(plot, (struct mark){ALONG_X, chains->warmup, "warm-up", .after = "kept"});
 }
 
 static const char *sketch_trace(struct sketch *sketch, const struct chains *chains, struct arena *scratch)

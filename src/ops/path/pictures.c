@@ -146,7 +146,7 @@ void path_plot_profiles(struct plot *plot, const struct path *path, struct path_
     }
     for (size_t t = 0; t < scheme->thresholds; t++)
         if (scheme->threshold[t].item == focus.item)
-            plot_mark(plot, (struct mark){.along = ALONG_X, .at = (double)t + 1});
+            plot_mark(plot, (struct mark){.along = ALONG_X, .at = (double)t + 1, .cursor = true});
     struct range range = plot_range(plot, ALONG_Y);
     plot->axis[ALONG_Y].range =
         (struct range){fmax(range.low, -ENDLESS_EFFECT), fmin(range.high, ENDLESS_EFFECT)};

@@ -225,7 +225,7 @@ static void draw_distribution(struct plot *plot, const void *facet, G_GNUC_UNUSE
                                BINS);
     }
     if (gains)
-        plot_mark(plot, (struct mark){ALONG_X, 0, "loss", "gain"});
+        plot_mark(plot, (struct mark){ALONG_X, 0, "loss", .after = "gain"});
 }
 
 static void draw_gains(struct plot *plot, const void *facet, struct chosen_row chosen)

@@ -84,8 +84,13 @@ void explorer_draw_paths(void *state, struct area inside)
     const struct explorer *explorer = state;
     struct plot *plot = plot_new();
     struct path_focus focus = focus_in(explorer, inside);
+    bool whole_for_paper = inside.grid->spot_plot && !focus.alone;
+    if (whole_for_paper)
+        focus.item = SIZE_MAX;
     if (explorer->profiles)
         path_plot_profiles(plot, path_in(explorer), focus);
+    else if (whole_for_paper)
+        path_plot_effects(plot, path_in(explorer), focus);
     else
         plot_page_of_effects(plot, explorer, &focus);
     draw_plot(explorer, plot,

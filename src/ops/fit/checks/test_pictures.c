@@ -30,7 +30,7 @@ static void draw_profiles(struct plot *plot, const void *facet, struct chosen_ro
     if (topic.has_item)
         plot_mark(plot,
                   (struct mark){ALONG_X, (double)topic.item + 1, 2 * topic.item >= model->items ? name : NULL,
-                                2 * topic.item >= model->items ? NULL : name});
+                                2 * topic.item >= model->items ? NULL : name, .cursor = true});
     plot_title(plot, "Difficulty by %s", model->group ? model->group : "class");
 }
 
@@ -170,7 +170,7 @@ static void draw_map(struct plot *plot, const void *facet, struct chosen_row cho
         double at = CLAMP(place_step(fit, topic.item, k, topic), range.low, range.high);
         const char *name = k ? NULL : arena_printf(&plot->arena, "%s", model->item[topic.item].name);
         bool left = range_share(range, at) > 0.4;
-        plot_mark(plot, (struct mark){ALONG_X, at, left ? name : NULL, left ? NULL : name});
+        plot_mark(plot, (struct mark){ALONG_X, at, left ? name : NULL, .after = left ? NULL : name});
     }
     scale_bars(people, range, 1);
     scale_bars(steps, range, -1);
