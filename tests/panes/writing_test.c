@@ -82,3 +82,20 @@ TEST(a_figure_holds_the_whole_plot_and_not_the_screens_page_or_cursor)
     CHECK_LACKS(text_of("b.pdf"), "quad");
     drive_close();
 }
+
+TEST(a_report_on_scores_has_the_data_and_the_model_behind_them)
+{
+    CHECK(chdir(test_folder()) == 0);
+    drive_open(80, 24, "lsat7");
+    drive_await("item1: share");
+    drive_press("7");
+    drive_type("d1:fit()");
+    drive_press("Enter");
+    drive_await("m1 finished");
+    drive_press("Alt+3");
+    drive_await("p score");
+    drive_press("p");
+    drive_await("r1 done");
+    CHECK_TEXT(write_with("H", "a.html"), "ogive.report(d1, m1, r1):write(\"a.html\")");
+    drive_close();
+}

@@ -2,6 +2,7 @@
 #include "panes/workbench/parts.h"
 
 #include "base/file.h"
+#include "base/text.h"
 #include "ops/plot/drawing.h"
 #include "ops/spell.h"
 #include "panes/entries.h"
@@ -159,11 +160,14 @@ void writing_ask_for_report(struct workbench *workbench, struct request *request
     }
     GString *lua = g_string_new("");
     spell_lua(lua, request, NULL);
-    g_autofree char *label = g_strdup_printf(
-        "Write a report on %s to", request_input_count(request) > 1 ? "all results" : request->input.name);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (size_t i = 0; i < request_input_count(request); i++)
+        g_ptr_array_add(names, (void *)request_input_at(request, i).name);
+    g_autoptr(GString) label = g_string_new("Write a report on ");
+    text_append_list(label, (const char *const *)names->pdata, names->len, 3);
     ask_where(workbench,
               (struct order){.request = request, .endings = {"html"}, .lua = g_string_free(lua, false)},
-              label, "report.html");
+              g_string_append(label, " to")->str, "report.html");
 }
 
 static bool is_analysis(const struct entry *entry)
@@ -172,13 +176,29 @@ static bool is_analysis(const struct entry *entry)
     return !entry_is_data(entry) && operation != &plot_operation && operation != &report_operation;
 }
 
+/* The data and the bank behind a result, without which its page would not stand alone. */
+static void add_sources(struct request *report, const struct workbench *workbench, const struct request *own)
+{
+    bool has_bank = operation_option(own->operation, "bank", &(struct error){0});
+    const struct result *bank = has_bank ? request_source(own, "bank").result : NULL;
+    for (size_t i = 0; i < workbench->entries->len; i++) {
+        const struct entry *entry = workbench->entries->pdata[i];
+        HELD_RESULT(result) = entry_final_result(entry);
+        if (result == bank || (result == own->input.result && entry_is_data(entry)))
+            add_finished(report, entry);
+    }
+}
+
 void writing_report(void *state)
 {
     struct workbench *workbench = state;
     struct request *request = request_new(&report_operation);
     const struct entry *subject = workbench_subject_or_latest(workbench, is_analysis);
-    add_finished(request,
-                 !subject || workbench->showing->pane->number == PANE_DATA ? workbench->data : subject);
+    if (!subject || workbench->showing->pane->number == PANE_DATA)
+        subject = workbench->data;
+    else if (!entry_is_working(subject))
+        add_sources(request, workbench, job_request(subject->job));
+    add_finished(request, subject);
     writing_ask_for_report(workbench, request);
 }
 
