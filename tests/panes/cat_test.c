@@ -84,6 +84,22 @@ THREADED_TEST(keys_are_answered_while_a_rule_is_being_read)
     drive_close();
 }
 
+THREADED_TEST(a_lesson_at_80_by_24_shows_what_moved_and_what_it_leaves_out)
+{
+    struct workbench *workbench = drive_open(80, 24, NULL);
+    cat_pane_teach(workbench, lesson_load("cat", &(struct error){0}));
+    drive_await("Item 1:");
+    drive_press("r");
+    CHECK_CONTAINS(drive_await("Item 2:"), "was +0.00, SE 1.00 before q28");
+    drive_press("] ]");
+    drive_await("Item 1:");
+    drive_press("]");
+    CHECK_CONTAINS(drive_await("One examinee"), "some steps are left out");
+    drive_resize(80, 30);
+    CHECK_LACKS(drive_screen(), "some steps are left out");
+    drive_close();
+}
+
 THREADED_TEST(every_lesson_opens_every_page)
 {
     struct workbench *workbench = drive_open(80, 24, NULL);

@@ -212,6 +212,14 @@ void belief_draw_picture(const struct classroom *room, struct area area)
     draw_region(room, area);
 }
 
+/* Where the box is small, the one that lists the answers so far may be gone altogether. */
+static void recall_last_step(const struct cat_test *test, struct area inside)
+{
+    const struct answer *last = &test->answer[test->count - 1];
+    const double *theta = cat_test_after(test, test->count - 1);
+    frame_footer(inside, "was %+.2f, SE %.2f before %.9s", theta[0], theta[1], last->item->name);
+}
+
 void belief_draw(void *state, struct area inside)
 {
     const struct classroom *room = state;
@@ -222,5 +230,7 @@ void belief_draw(void *state, struct area inside)
     else if (prospect && inside.height >= 6)
         draw_information(room, &classroom_bank(room)->item[prospect->item],
                          area_take_bottom(&inside, inside.height / 3));
+    else if (room->sitting->test->count)
+        recall_last_step(room->sitting->test, inside);
     belief_draw_picture(room, inside);
 }

@@ -20,8 +20,9 @@ void knobs_start(struct classroom *room)
     const struct bank_item *item = &bank->item[prospect ? prospect->item : 0];
     double own[KNOBS] = {cat_item_steepness(item, bank->traits), cat_item_difficulty(item, bank->traits),
                          item->shape.lower};
+    /* Adding 0 keeps a difficulty from showing as -0.00. */
     for (enum knob k = 0; k < KNOBS; k++)
-        room->knob[k] = room->knob_at_first[k] = fmin(fmax(own[k], knobs[k].least), knobs[k].most);
+        room->knob[k] = room->knob_at_first[k] = fmin(fmax(own[k], knobs[k].least), knobs[k].most) + 0.0;
 }
 
 void knobs_turn(struct classroom *room, int clicks)

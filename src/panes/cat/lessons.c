@@ -91,9 +91,8 @@ void lessons_write(void *state, struct prose *prose)
 {
     const struct classroom *room = state;
     size_t pages = room->lesson->pages->len;
-    g_autofree char *onward =
-        g_strdup_printf(": %s goes on", workbench_key(room->workbench, "CAT: next page"));
-    prose_title(prose, ROLE_HEADING, "%s, %zu of %zu%s", room->lesson->title, room->page + 1, pages,
-                room->page + 1 < pages ? onward : "");
+    prose_title(prose, ROLE_HEADING, "%s, %zu of %zu: %s %s", room->lesson->title, room->page + 1, pages,
+                workbench_key(room->workbench, "CAT: next page"),
+                room->page + 1 < pages ? "goes on" : "closes the lesson");
     prose_add(prose, ROLE_TEXT, "%s", page_of(room)->text);
 }

@@ -6,6 +6,8 @@
 #include "panes/cat/parts.h"
 #include "screen/plot_view.h"
 
+enum { LANE_FOOT = 3 };
+
 void race_clear(struct classroom *room)
 {
     while (room->racers)
@@ -80,7 +82,7 @@ static void draw_lane(const struct classroom *room, const struct cat_test *test,
 {
     size_t trait = room->across, traits = test->design->bank->traits;
     double truth = room->sitting->truth[trait], sd = population_sd(&test->design->prior, trait);
-    struct area foot = area_take_bottom(&lane, 3);
+    struct area foot = area_take_bottom(&lane, LANE_FOOT);
     area_print(area_take_top(&lane, 1), 0, 0, ROLE_HEADING, test->rule->name);
     size_t rows = MIN(longest, (size_t)lane.height);
     for (size_t row = 0, step = 0; row < rows && step < test->count; row++) {
@@ -114,8 +116,10 @@ void race_draw(void *state, struct area inside)
         longest = MAX(longest, room->racer[r]->count);
     frame_title(inside, ROLE_HEADING, "One examinee, true %s %+.2f, under each rule",
                 bank->traits > 1 ? bank->trait[room->across] : "ability", room->sitting->truth[room->across]);
-    frame_footer(inside, "%s● estimate ─ SE ┊ truth", classroom_caution(room));
-    if (inside.height > 15)
+    bool roomy = inside.height > 15;
+    frame_footer(inside, "%s%s● estimate ─ SE ┊ truth", classroom_caution(room),
+                 (int)longest > inside.height - roomy - 1 - LANE_FOOT ? "some steps are left out; " : "");
+    if (roomy)
         area_printf(area_take_bottom(&inside, 1), 0, 0, ROLE_FAINT,
                     "An item that recurs gets the same answer. One person proves little: %s.",
                     workbench_key(room->workbench, "CAT: race 1000 times"));

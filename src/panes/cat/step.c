@@ -210,7 +210,7 @@ void step_draw_what_if(void *state, struct area inside)
         int score = (prospect->scores - 1) * (rows - 1 - row) / MAX(rows - 1, 1);
         struct area part = area_take_top(&inside, height);
         draw_outcome(room, score, area_take_top(&part, 1));
-        if (part.height >= 2)
+        if (part.height > 0)
             belief_draw_density(room, (struct answer){&bank->item[prospect->item], score}, part);
     }
     if (bank->traits > 1) {
