@@ -43,22 +43,23 @@ static enum status print_help(char **arguments)
            "Usage:\n"
            "  ogive [FILE]                    open the workbench\n"
            "  ogive OPERATION FILE [--option VALUE ...]\n"
-           "        [--format FORMAT] [--table NAME] [--output FILE]\n"
+           "        [--format FORMAT] [--table NAME] [--output FILE] [--save WORKSPACE]\n"
            "  ogive OPERATION --help          list an operation's options\n"
-           "  ogive show WORKSPACE[:NAME]     list saved results, or print one; --save FILE adds one\n"
+           "  ogive show WORKSPACE[:NAME]     list saved results, or print one\n"
            "  ogive journal WORKSPACE         print the Lua that repeats its work\n"
            "  ogive run SCRIPT [ARG ...]      run a Lua script\n"
            "  ogive -e CODE                   run a line of Lua\n"
            "  ogive repl                      the Lua console, without the panes\n"
-           "  ogive lesson [NAME | FILE]      list the lessons on adaptive testing, or open one\n"
+           "  ogive lesson [NAME | FILE]      list the adaptive testing lessons, or open one\n"
            "  ogive --lua-definitions         annotations for the Lua language server\n"
-           "  ogive --lua-reference           the manual page of every Lua function and option\n"
+           "  ogive --lua-reference           the manual of every Lua function and option\n"
            "  ogive --help | --version\n"
            "\n"
            "Operations:\n%s"
            "\n"
            "Exit status: 0 done, 1 bad input or a failed run, 2 wrong usage,\n"
-           "3 finished without converging, 130 interrupted.\n",
+           "3 finished without converging, 130 interrupted.\n"
+           "To begin, read man ogive-tutorial.\n",
            list->str);
     return report_flush(STATUS_DONE);
 }
