@@ -20,9 +20,8 @@ void knobs_start(struct classroom *room)
     const struct bank_item *item = &bank->item[prospect ? prospect->item : 0];
     double own[KNOBS] = {cat_item_steepness(item, bank->traits), cat_item_difficulty(item, bank->traits),
                          item->shape.lower};
-    /* Adding 0 keeps a difficulty from showing as -0.00. */
     for (enum knob k = 0; k < KNOBS; k++)
-        room->knob[k] = room->knob_at_first[k] = fmin(fmax(own[k], knobs[k].least), knobs[k].most) + 0.0;
+        room->knob[k] = room->knob_at_first[k] = fmin(fmax(own[k], knobs[k].least), knobs[k].most);
 }
 
 void knobs_turn(struct classroom *room, int clicks)
@@ -74,7 +73,8 @@ void knobs_draw(void *state, struct area inside)
     size_t end = cursor_fit(&room->knobs, area_take_bottom(&inside, KNOBS));
     for (size_t k = room->knobs.top; k < end; k++) {
         struct area line = cursor_row(&room->knobs, k);
-        area_print(line, area_printf(line, 0, 0, ROLE_HEADING, "%s %5.2f  ", knobs[k].name, room->knob[k] + 0.0), 0,
+        area_print(line,
+                   area_printf(line, 0, 0, ROLE_HEADING, "%s %5.2f  ", knobs[k].name, room->knob[k] + 0.0), 0,
                    ROLE_TEXT, knobs[k].meaning);
     }
     cursor_draw(&room->knobs);
