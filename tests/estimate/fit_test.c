@@ -149,6 +149,7 @@ TEST(infinite_difficulties_leave_a_mixture_sound_wherever_the_search_stops)
         CHECK_NEAR(table_number(items, "se_b", 0), 0.235, 0.01);
         CHECK_TEXT(table_text(items, "note", 1), "b: shifted");
         CHECK(isnan(table_number(dif, "dif", 0)));
+        CHECK(dif->column[3] == table_find(dif, "versus"));
     }
 }
 

@@ -26,20 +26,29 @@ static void put_side(struct table *table, const struct model *model, const char 
         table_put_integer(table, name, (double)class + 1);
 }
 
+static void put_sides(struct table *table, const struct model *model, const struct contrast *contrast)
+{
+    put_side(table, model, model->group ? "group" : "class", contrast->class);
+    put_side(table, model, "versus", contrast->versus);
+}
+
 /* The verdicts are filled in once every p is known. Columns that a table has no use for are left out. */
 static void put_contrast(struct table *table, const struct model *model, struct contrast contrast)
 {
     table_add_row(table);
     table_put_text(table, "item", contrast.item);
     table_put_text(table, "parameter", contrast.parameter);
+    /* With several pairs an effect means nothing without its sides, so they come first on a narrow screen. */
+    if (model->classes > 2)
+        put_sides(table, model, &contrast);
     table_put_number(table, "effect", contrast.effect.value);
     table_column(table, "dif", COLUMN_FLAG);
     table_put_text(table, "size",
                    !contrast.of_difficulty || isnan(contrast.effect.value) ? NULL
                    : fabs(contrast.effect.value) > LARGE                   ? "large"
                                                                            : "small");
-    put_side(table, model, model->group ? "group" : "class", contrast.class);
-    put_side(table, model, "versus", contrast.versus);
+    if (model->classes <= 2)
+        put_sides(table, model, &contrast);
     const struct {
         const char *name;
         double number;
