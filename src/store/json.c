@@ -70,7 +70,8 @@ static void write_model(GString *out, const struct document *document)
     bool offered = false;
     for (size_t t = 0; t < result_table_count(document->result); t++)
         offered |= strcmp(result_table_at(document->result, t)->name, "bank") == 0;
-    if (!offered || !bank->model || (document->chosen && strcmp(document->tables->name, "bank") != 0))
+    if (!offered || !bank || !bank->model ||
+        (document->chosen && strcmp(document->tables->name, "bank") != 0))
         return;
     append_key(out, ",\n  ", "model");
     bank_append_json(out, bank);

@@ -72,3 +72,16 @@ TEST(results_of_the_same_data_share_one_chapter_on_them)
     check_order(outcome.out, (const char *[]){"<h2>Data", "<h2>Model", "Rasch", "<h2>Model", "2PL", NULL});
     CHECK(!strstr(strstr(outcome.out, "<h2>Data") + 1, "<h2>Data"));
 }
+
+TEST(a_studys_tables_are_not_taken_for_findings_or_a_bank)
+{
+    test_file(
+        "s.lua",
+        "return { conditions = { n = { 1 } }, replications = 2,\n"
+        "replicate = function(_, r) r.caution('odd') return { estimate = r.normal() } end,\n"
+        "tables = { { name = 'bank', columns = { 'mean' } }, { name = 'verdict', columns = { 'mean' } } } }");
+    const char *page = test_shell("cd %s; ogive study s.lua --format html", test_folder()).out;
+    check_order(page, (const char *[]){"class=caution", "<h4>Bank", "<h4>Verdict", "</html>", NULL});
+    CHECK(!strstr(page, "<li class="));
+    CHECK_CONTAINS(test_shell("cd %s; ogive study s.lua --format json", test_folder()).out, "\"bank\": [");
+}

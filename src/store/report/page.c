@@ -26,6 +26,12 @@ static const struct table *table_named(struct result *result, const char *name)
     return result_table(result, name, &(struct error){0});
 }
 
+/* A study's author names its tables, so the name alone does not say that one holds findings. */
+static bool has_findings(const struct result *result)
+{
+    return result_facet(result, "dataset") || result_comparison(result);
+}
+
 static void append_caution(GString *out, const char *caution)
 {
     if (caution)
@@ -146,8 +152,9 @@ static void append_other_tables(struct page *page, const struct passage *passage
 {
     for (size_t t = 0; t < result_table_count(page->result); t++) {
         const struct table_maker *maker = result_table_at(page->result, t);
-        if (maker->on_request || has_passage(passages, maker->name) || g_str_equal(maker->name, "verdict") ||
-            g_str_has_prefix(maker->name, "person"))
+        if (maker->on_request || has_passage(passages, maker->name) ||
+            g_str_has_prefix(maker->name, "person") ||
+            (has_findings(page->result) && g_str_equal(maker->name, "verdict")))
             continue;
         g_autofree char *heading = g_strdelimit(g_strdup(maker->name), "_", ' ');
         g_autofree char *help = maker->help && *maker->help
@@ -235,15 +242,9 @@ static void append_chapter(struct page *page, struct source chapter, size_t numb
 /* `status` is as in a verdict. */
 static void append_finding(GString *out, const char *status, const char *text)
 {
-    bool good = g_strcmp0(status, "ok") == 0, doubtful = status && *status == '!';
-    html_append(out, "<li class=%s><b>%s</b> %s</li>\n",
-                good       ? "good"
-                : doubtful ? "check"
-                           : "note",
-                good       ? "fine"
-                : doubtful ? "check"
-                           : "note",
-                text);
+    bool good = g_strcmp0(status, "ok") == 0;
+    const char *other = status && *status == '!' ? "check" : "note";
+    html_append(out, "<li class=%s><b>%s</b> %s</li>\n", good ? "good" : other, good ? "fine" : other, text);
 }
 
 static void append_problems(GString *out, const struct table *problems)
@@ -262,8 +263,10 @@ static void append_problems(GString *out, const struct table *problems)
 
 static void append_findings(GString *out, struct source chapter)
 {
-    const struct table *problems = table_named(chapter.result, "problems"),
-                       *verdict = table_named(chapter.result, "verdict");
+    const struct table *problems =
+        has_findings(chapter.result) ? table_named(chapter.result, "problems") : NULL;
+    const struct table *verdict =
+        has_findings(chapter.result) ? table_named(chapter.result, "verdict") : NULL;
     if (!problems && !verdict && !chapter.result->caution)
         return;
     html_append(out, chapter.name ? "<h4>%s (%s)</h4>\n" : "<h4>%s</h4>\n", chapter.result->title,
