@@ -26,6 +26,14 @@ TEST(workspace_carries_a_run_from_one_command_to_the_next)
     CHECK_CONTAINS(test_shell("ogive show %s/w.ogive:m9", test_folder()).err, "There is no result");
 }
 
+TEST(workspace_fits_are_compared_by_name)
+{
+    output_of("ogive fit lsat7 --save w.ogive && ogive fit lsat7 --model 2pl --save w.ogive");
+    CHECK_CONTAINS(output_of("ogive compare w.ogive:m1 w.ogive:m2 --table tests --format csv"),
+                   "w.ogive:m1,w.ogive:m2,12.19");
+    CHECK_CONTAINS(test_shell("ogive compare %s/w.ogive:m1 lsat7", test_folder()).err, "lsat7 is no fit");
+}
+
 TEST(workspace_from_a_script_holds_its_variables)
 {
     output_of("ogive -e 'data = ogive.read{ a = {1, 0, 1}, b = {0, 0, 1} } local fit = ogive.fit(\"lsat7\") "

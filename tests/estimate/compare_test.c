@@ -177,3 +177,12 @@ TEST(the_shell_compares_models_of_one_file_even_from_a_pipe)
         CHECK_CONTAINS(run.err, wrong[w][1]);
     }
 }
+
+TEST(a_stopped_path_brings_its_caution_to_a_comparison)
+{
+    struct result *path = judged("path math_exam group=group stop_at=100003");
+    CHECK_CONTAINS(path->caution, "stopped before its end");
+    struct request *request = request_with("compare", NULL, judged("fit math_exam"), "");
+    request_add_input(request, "p", path);
+    CHECK_CONTAINS(fulfil(request)->caution, path->caution);
+}

@@ -100,8 +100,8 @@ static void *start_extending(const struct request *request, struct error *error)
     const struct mcmc *run = request->input.result ? result_facet(request->input.result, "run") : NULL;
     size_t draws = (size_t)request_number(request, "draws");
     if (!run) {
-        fail_usage(error, "extend takes the result of mcmc, in Lua or the workbench. In the shell, run mcmc "
-                          "again with the same seed and more --draws.");
+        fail_usage(error, "extend takes the result of mcmc. In the shell, give mcmc --save run.ogive, and "
+                          "then extend run.ogive:m1.");
         return NULL;
     }
     if (!fits_in_memory(run->model, run->settings.chains, run->iterations + draws, error))

@@ -29,12 +29,13 @@ static bool check_fits(const struct request *request, struct error *error)
     size_t count = request_input_count(request);
     for (size_t r = 0; r < count; r++)
         if (!request_input_at(request, r).result)
-            return fail_usage(error,
-                              "compare takes one data file and fits the models itself, as in: ogive compare "
-                              "exam.csv --model rasch,2pl --classes 1,2. Fits in hand are compared in Lua.");
+            return fail_usage(
+                error,
+                "compare takes one data file and a list of models, as in exam.csv --model rasch,2pl; or fits "
+                "that are made already, as in work.ogive:m1 work.ogive:m2. %s is no fit.",
+                request_input_at(request, r).name);
     if (count < 2 || count > MOST_RIVALS)
-        return fail_usage(error, "compare takes from 2 to %d fits, as in ogive.compare(a, b), and got %zu.",
-                          MOST_RIVALS, count);
+        return fail_usage(error, "compare takes from 2 to %d fits, and got %zu.", MOST_RIVALS, count);
     const struct option *option;
     for (size_t i = 0; (option = operation_option_at(request->operation, i)); i++)
         if (request_given(request, option->name) && !g_str_equal(option->name, "seed") &&
@@ -54,7 +55,8 @@ static void *start(const struct request *request, struct error *error)
     else
         fail_usage(error,
                    "compare needs several models. Give a list for model, structure, classes or degree, as in "
-                   "--model rasch,2pl; or in Lua, several fits: ogive.compare(a, b).");
+                   "--model rasch,2pl; or several fits, as in work.ogive:m1 work.ogive:m2, or in Lua "
+                   "ogive.compare(a, b).");
     return comparing.request || comparing.sweep ? g_memdup2(&comparing, sizeof comparing) : NULL;
 }
 

@@ -68,9 +68,10 @@ static void release(void *facet)
 static void enrol(struct comparison *comparison, struct rival *rival)
 {
     g_autoptr(GString) title = g_string_new("");
-    /* An earlier comparison stands for the fit that it adopted. */
+    /* An earlier comparison stands for the fit that it adopted. A path has a caution of its own. */
     const struct appraisal *appraisal = result_facet(rival->result, "appraisal");
-    rival->result = result_hold(appraisal->result);
+    rival->result =
+        result_hold(result_facet(rival->result, "comparison") ? appraisal->result : rival->result);
     rival->fit = appraisal->fit;
     model_append_title(title, rival->fit->model);
     rival->name = arena_printf(&comparison->arena, "%s", rival->name);

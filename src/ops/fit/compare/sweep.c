@@ -234,7 +234,12 @@ static struct result *finish(void *state, struct error *error)
         return sweep->task->finish(sweep->state, error);
     if (sweep->state)
         end_fit(sweep, &(struct error){0});
-    struct result *result = sweep->done ? comparison_new(sweep->rival, sweep->done, true, error) : NULL;
+    if (sweep->done == 0) {
+        fail(error,
+             "The work was stopped before its first model had estimates, so there is nothing to keep.");
+        return NULL;
+    }
+    struct result *result = comparison_new(sweep->rival, sweep->done, true, error);
     if (!result)
         return NULL;
     for (size_t n = 0; n < sweep->notes->len; n++)
