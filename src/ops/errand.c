@@ -1,27 +1,15 @@
 #include "ops/errand.h"
 
-static void pass_on(struct request *to, const struct request *from, const char *name)
-{
-    struct error ignored;
-    if (!request_given(from, name))
-        return;
-    struct source source = request_source(from, name);
-    if (source.result)
-        request_set_source(to, name, source.name, source.result, &ignored);
-    else
-        request_set_words(to, name, request_words(from, name), &ignored);
-}
-
 struct request *errand_request(const struct operation *operation, struct source input,
                                const struct request *from, const struct option *const *groups)
 {
     struct request *request = request_new(operation);
     request_set_input(request, input.name, input.result);
-    pass_on(request, from, "seed");
+    struct error ignored;
+    request_pass_on(request, from, "seed", &ignored);
     for (; *groups; groups++)
         for (const struct option *option = *groups; option->name; option++)
-            if (operation_option(operation, option->name, &(struct error){0}))
-                pass_on(request, from, option->name);
+            request_pass_on(request, from, option->name, &ignored);
     return request;
 }
 

@@ -74,12 +74,23 @@ static void clear_source(void *element)
     result_release(source->result);
 }
 
+GArray *sources_new(void)
+{
+    GArray *sources = g_array_new(false, false, sizeof(struct source));
+    g_array_set_clear_func(sources, clear_source);
+    return sources;
+}
+
+void sources_add(GArray *sources, const char *name, struct result *result)
+{
+    g_array_append_vals(sources, &(struct source){g_strdup(name), result_hold(result)}, 1);
+}
+
 struct request *request_new(const struct operation *operation)
 {
     struct request *request = g_new0(struct request, 1);
     request->operation = operation;
-    request->more_inputs = g_array_new(false, false, sizeof(struct source));
-    g_array_set_clear_func(request->more_inputs, clear_source);
+    request->more_inputs = sources_new();
     request->settings = g_array_new(false, false, sizeof(struct setting));
     const struct option *option;
     for (size_t i = 0; (option = operation_option_at(operation, i)); i++)
@@ -124,7 +135,7 @@ void request_add_input(struct request *request, const char *name, struct result 
     if (request_input_count(request) == 0)
         request_set_input(request, name, result);
     else
-        g_array_append_vals(request->more_inputs, &(struct source){g_strdup(name), result_hold(result)}, 1);
+        sources_add(request->more_inputs, name, result);
 }
 
 size_t request_input_count(const struct request *request)
@@ -212,6 +223,14 @@ bool request_set_source(struct request *request, const char *name, const char *c
     return true;
 }
 
+bool request_pass_on(struct request *to, const struct request *from, const char *name, struct error *error)
+{
+    const struct setting *setting = find(from, name);
+    return !setting->given ||
+           (setting->result ? request_set_source(to, name, setting->words[0], setting->result, error)
+                            : request_set_words(to, name, request_words(from, name), error));
+}
+
 void request_unset(struct request *request, const char *name)
 {
     struct setting *setting = find(request, name);
@@ -241,6 +260,14 @@ void request_name_results(struct request *request, char *(*namer)(struct source 
 bool request_given(const struct request *request, const char *name)
 {
     return find(request, name)->given;
+}
+
+const struct option *request_first_given(const struct request *request, const struct option *group)
+{
+    for (; group->name; group++)
+        if (request_given(request, group->name))
+            return group;
+    return NULL;
 }
 
 const char *const *request_words(const struct request *request, const char *name)

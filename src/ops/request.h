@@ -11,6 +11,10 @@ struct source {
     struct result *result;
 };
 
+/* An array of sources, which owns what `sources_add` copies into it. */
+GArray *sources_new(void);
+void sources_add(GArray *sources, const char *name, struct result *result);
+
 struct request {
     const struct operation *operation;
     struct source input;
@@ -38,6 +42,8 @@ bool request_set_words(struct request *request, const char *name, const char *co
                        struct error *error);
 bool request_set_source(struct request *request, const char *name, const char *called, struct result *result,
                         struct error *error);
+/* Copies an option's value, if it was given. */
+bool request_pass_on(struct request *to, const struct request *from, const char *name, struct error *error);
 void request_unset(struct request *request, const char *name);
 
 /* Gives each result among the inputs and options the name that `namer` returns, which is taken over and may
@@ -46,6 +52,8 @@ void request_name_results(struct request *request, char *(*namer)(struct source 
                           void *context);
 
 bool request_given(const struct request *request, const char *name);
+/* The first option of a group that was given, or NULL. */
+const struct option *request_first_given(const struct request *request, const struct option *group);
 
 /* The value given, else the default, else NULL, NAN, false or an empty list. */
 const char *request_text(const struct request *request, const char *name);

@@ -209,7 +209,7 @@ bool spell_shell(GString *out, const struct request *request)
 {
     const struct request *reading = source_reading(request->input);
     struct source file = reading ? reading->input : request->input;
-    if (file.result || !file.name)
+    if (file.result || !file.name || request_input_count(request) > 1)
         return false;
     size_t start = out->len;
     g_string_append_printf(out, "ogive %s", request->operation->name);

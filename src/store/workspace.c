@@ -60,26 +60,17 @@ void workspace_settle(struct workspace *workspace)
     }
 }
 
-static void clear_source(void *element)
-{
-    struct source *source = element;
-    g_free(source->name);
-    result_release(source->result);
-}
-
 GArray *workspace_results(const char *path, struct error *error)
 {
     struct workspace *workspace = workspace_open(path, error);
     if (!workspace)
         return NULL;
     workspace_settle(workspace);
-    GArray *sources = g_array_new(false, false, sizeof(struct source));
-    g_array_set_clear_func(sources, clear_source);
+    GArray *sources = sources_new();
     for (size_t r = 0; r < workspace->results->len; r++) {
         const struct kept *kept = workspace_at(workspace, r);
         if (kept->result)
-            g_array_append_vals(sources, &(struct source){g_strdup(kept->name), result_hold(kept->result)},
-                                1);
+            sources_add(sources, kept->name, kept->result);
     }
     workspace_free(workspace);
     return sources;

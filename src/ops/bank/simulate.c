@@ -164,14 +164,14 @@ static struct result *open_truth(const struct request *request, uint64_t seed, s
 {
     struct source input = request->input;
     bool designed = !input.result && input.name && item_type_for(input.name, 2);
-    for (const struct option *option = design_options; !designed && option->name; option++)
-        if (request_given(request, option->name)) {
-            fail_usage(error,
-                       "%s describes a new model, and a bank brings its own. Leave it out, or give an item "
-                       "type such as 2pl in place of the bank.",
-                       option->name);
-            return NULL;
-        }
+    const struct option *design = request_first_given(request, design_options);
+    if (!designed && design) {
+        fail_usage(error,
+                   "%s describes a new model, and a bank brings its own. Leave it out, or give an item "
+                   "type such as 2pl in place of the bank.",
+                   design->name);
+        return NULL;
+    }
     if (!designed)
         return source_bank(input, error);
     g_autofree char *type = g_ascii_strdown(input.name, -1);

@@ -34,10 +34,7 @@ const struct option drawing_options[] = {
 
 bool drawing_is_of_columns(const struct request *request)
 {
-    for (const struct option *option = series_options; option->name; option++)
-        if (request_given(request, option->name))
-            return true;
-    return false;
+    return request_first_given(request, series_options);
 }
 
 /* By a name or pattern in the first column of text, or else by number: "#7" is never taken for an id. */
@@ -84,7 +81,7 @@ static bool draw_pictures(struct figure *figure, struct result *source, const st
             return false;
     if (rows->len == 0)
         g_array_append_vals(rows, &(size_t){result_usual_row(source, table)}, 1);
-    for (size_t r = 0; r < rows->len; r++) {
+    for (size_t r = 0; r < (maker->by_row ? rows->len : 1); r++) {
         struct plot *plot =
             result_picture(source, maker->name, beside, g_array_index(rows, size_t, r), error);
         if (!plot)

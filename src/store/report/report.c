@@ -27,12 +27,6 @@ static const struct option options[] = {
     {0},
 };
 
-static void clear_chapter(void *element)
-{
-    g_free(((struct source *)element)->name);
-    result_release(((struct source *)element)->result);
-}
-
 static struct result *result_at(const GArray *chapters, size_t index)
 {
     return g_array_index(chapters, struct source, index).result;
@@ -45,7 +39,7 @@ static void add_once(GArray *chapters, const char *name, struct result *result)
             return;
     /* The shell calls a result folder/work.ogive:m2. */
     name = name && strchr(name, ':') ? strrchr(name, ':') + 1 : name;
-    g_array_append_vals(chapters, &(struct source){g_strdup(name), result_hold(result)}, 1);
+    sources_add(chapters, name, result);
 }
 
 static bool is_described(const GArray *chapters, const void *dataset)
@@ -113,19 +107,11 @@ static bool add_workspace(GArray *chapters, const char *path, struct error *erro
     return results && (chapters->len || fail(error, "%s holds no data or results to report on.", path));
 }
 
-static bool gives_any(const struct request *request, const struct option *group)
-{
-    for (; group->name; group++)
-        if (request_given(request, group->name))
-            return true;
-    return false;
-}
-
 static bool begin_fit(struct reporting *reporting, struct error *error)
 {
     const struct request *request = reporting->request;
     const struct operation *method = operation_find(request_text(request, "method"));
-    if (method == &fit_operation && gives_any(request, mcmc_options))
+    if (method == &fit_operation && request_first_given(request, mcmc_options))
         return fail_usage(error, "Options of the sampler need method mcmc.");
     struct result *data = request_read(request, error);
     if (!data)
@@ -134,14 +120,14 @@ static bool begin_fit(struct reporting *reporting, struct error *error)
     const struct option *const groups[] = {model_options, mcmc_options, NULL};
     struct request *fit = errand_request(method, (struct source){NULL, data}, request, groups);
     result_release(data);
-    if (method == &fit_operation && !gives_any(request, model_options))
+    if (method == &fit_operation && !request_first_given(request, model_options))
         request_set(fit, "model", "rasch,2pl", error);
     /* Data that cannot be fitted as they are still get their checks, which say why. */
     if (errand_start(&reporting->fit, fit, &reporting->unfit))
         return true;
     errand_clear(&reporting->fit);
     *error = reporting->unfit;
-    return !error->usage && !gives_any(request, model_options);
+    return !error->usage && !request_first_given(request, model_options);
 }
 
 static bool gather(struct reporting *reporting, struct error *error)
@@ -155,7 +141,7 @@ static bool gather(struct reporting *reporting, struct error *error)
                                       : !saved && !bank;
         if (responses && request_input_count(request) == 1)
             return begin_fit(reporting, error);
-        if (gives_any(request, model_options) || gives_any(request, reading_options))
+        if (request_first_given(request, model_options) || request_first_given(request, reading_options))
             return fail_usage(
                 error,
                 "Reading and model options are for one set of responses. Results are reported as they are.");
@@ -184,8 +170,7 @@ static void *start(const struct request *request, struct error *error)
 {
     struct reporting *reporting = g_new0(struct reporting, 1);
     reporting->request = request;
-    reporting->chapters = g_array_new(false, false, sizeof(struct source));
-    g_array_set_clear_func(reporting->chapters, clear_chapter);
+    reporting->chapters = sources_new();
     if (gather(reporting, error))
         return reporting;
     release(reporting);

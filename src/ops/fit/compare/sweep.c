@@ -58,12 +58,11 @@ static struct request *combination(const struct request *request, struct result 
          i++) {
         if (!is_passed_on(request, option))
             continue;
-        const char *const *words = request_words(request, option->name);
-        struct source source = request_source(request, option->name);
         stride /= list_length(request, option);
-        const char *chosen[] = {words[index / stride % list_length(request, option)], NULL};
-        if (source.result ? !request_set_source(one, option->name, source.name, source.result, error)
-                          : !request_set_words(one, option->name, option->several ? chosen : words, error)) {
+        const char *chosen[] = {
+            request_words(request, option->name)[index / stride % list_length(request, option)], NULL};
+        if (option->several ? !request_set_words(one, option->name, chosen, error)
+                            : !request_pass_on(one, request, option->name, error)) {
             request_free(one);
             return NULL;
         }
