@@ -55,6 +55,22 @@ static struct result *saved_result(const char *path, struct error *error)
     return result_hold(pictured ? pictured : data);
 }
 
+/* A model option that is passed over would leave the user looking at the picture of another model. */
+static bool check_options(const struct request *request, const struct operation *artist, struct error *error)
+{
+    const struct option *idle = artist == &mcmc_operation ? NULL : request_first_given(request, mcmc_options);
+    if (idle)
+        return fail_usage(
+            error, "%s is for the pictures of chains that plot runs itself, such as trace. Leave it out.",
+            idle->name);
+    for (idle = model_options; (idle = request_first_given(request, idle)); idle++)
+        if (!artist || !operation_option(artist, idle->name, &(struct error){0}))
+            return fail_usage(error,
+                              "%s has no effect, since no model is fitted for this figure. Leave it out.",
+                              idle->name);
+    return true;
+}
+
 static bool find_source(struct plotting *plotting, struct error *error)
 {
     const struct request *request = plotting->request;
@@ -65,12 +81,12 @@ static bool find_source(struct plotting *plotting, struct error *error)
         result_hold(input.result);
     struct result *given = plotting->source = input.result;
     if (given ? !g_str_equal(given->kind, "data") : !input.name)
-        return given;
+        return given && check_options(request, NULL, error);
     if (!given && drawing_is_of_columns(request) && !request_given(request, "table"))
-        return (plotting->source = series_read_file(request, error));
+        return check_options(request, NULL, error) && (plotting->source = series_read_file(request, error));
     const struct operation *operation = artist_of(request_text(request, "picture"), error);
     const struct option *const groups[] = {model_options, mcmc_options, reading_options, NULL};
-    return operation &&
+    return operation && check_options(request, operation, error) &&
            errand_start(&plotting->errand, errand_request(operation, input, request, groups), error);
 }
 

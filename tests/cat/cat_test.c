@@ -384,3 +384,11 @@ TEST(a_row_with_a_count_is_tested_that_many_times)
     CHECK_TEXT(text_in(result, "persons", "items", 3), "q28 q23");
     CHECK(number_in(result, "exposure", "rate", 37) == 0.75);
 }
+
+TEST(two_recorded_columns_for_one_item_are_refused)
+{
+    g_autofree char *options =
+        g_strconcat("responses=", test_file("r.csv", "q1,Q1,q2\n1,0,1\n0,1,0\n"), NULL);
+    CHECK_CONTAINS(objection("cat", test_file("b.csv", "item,b\nq1,0\nq2,1\n"), NULL, options),
+                   "second column");
+}

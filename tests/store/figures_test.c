@@ -66,12 +66,14 @@ TEST(what_cannot_be_drawn_is_refused_with_the_cause)
         {"x=n y=rmse y_range=1,0", "a low and a high end"},
         {"x=method y=rmse log=x", "no logarithmic axis"},
         {"x=n picture=curve", "one sort or the other"},
+        {"x=n model=2pl", "model has no effect"},
     };
     for (size_t c = 0; c < G_N_ELEMENTS(cases); c++)
         CHECK_CONTAINS(objection("plot", test_file("errors.csv", ERRORS), NULL, cases[c][0]), cases[c][1]);
     CHECK_CONTAINS(objection("plot", test_file("zero.csv", "x,y\n1,0\n2,1\n"), NULL, "x=x log=y"),
                    "0 or less");
     CHECK_CONTAINS(objection("plot", "lsat7", NULL, "picture=curves"), "They have: curve,");
+    CHECK_CONTAINS(objection("plot", "lsat7", NULL, "picture=curve chains=2"), "pictures of chains");
     CHECK_CONTAINS(objection("plot", "lsat7", NULL, "row=item9"), "no row \"item9\"");
 }
 

@@ -42,6 +42,9 @@ static bool read_responses(struct cat_trial *trial, const struct request *reques
         size_t i = cat_setup_find(setup, dataset->item[j].name, error);
         if (i == NO_ITEM)
             return false;
+        if (score[i])
+            return fail(error, "%s: %s is the second column to match item %s. Rename or exclude one.",
+                        dataset->name, dataset->item[j].name, setup->design->bank->item[i].name);
         score[i] = dataset->item[j].score;
     }
     trial->people = (struct cat_people){dataset->persons, .score = score};
