@@ -87,6 +87,24 @@ void text_append_list(GString *out, const char *const *names, size_t count, size
         g_string_append_printf(out, " and %zu more", count - most);
 }
 
+char *text_list(const GPtrArray *names)
+{
+    GString *list = g_string_new(names->len ? "" : "none");
+    text_append_list(list, (const char *const *)names->pdata, names->len, names->len);
+    return g_string_free(list, false);
+}
+
+char *text_offer(const char *word, const char *lead, const GPtrArray *names)
+{
+    g_autoptr(GPtrArray) ended = g_ptr_array_new();
+    g_ptr_array_extend(ended, (GPtrArray *)names, NULL, NULL);
+    g_ptr_array_add(ended, NULL);
+    const char *nearest = text_nearest(word, (const char *const *)ended->pdata);
+    g_autofree char *list = text_list(names);
+    return nearest ? g_strdup_printf("; did you mean \"%s\"?", nearest)
+                   : g_strdup_printf(". %s: %s.", lead, list);
+}
+
 char *text_for_shell(const char *word)
 {
     bool plain = *word && !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_./:,+=@")];

@@ -18,6 +18,13 @@ const char *text_nearest(const char *word, const char *const *candidates);
 /* Appends "a, b and c", naming at most `most` and counting the rest. */
 void text_append_list(GString *out, const char *const *names, size_t count, size_t most);
 
+/* All the names so, or "none". The caller frees it. */
+char *text_list(const GPtrArray *names);
+
+/* Ends a sentence that refuses `word`: with the name that it most likely misspells, or else with a sentence
+ * of `lead` and all the names. The caller frees it. */
+char *text_offer(const char *word, const char *lead, const GPtrArray *names);
+
 /* `word` as a shell reads it back, in quotes only if it needs them. The caller frees it. */
 char *text_for_shell(const char *word);
 

@@ -2,7 +2,8 @@
 
 #include <stdio.h>
 
-size_t cat_item_aim(const struct bank_item *item, size_t traits)
+/* The trait that an item's slopes lean to, leaving aside a general one that it shares with the rest. */
+static size_t aim_of(const struct bank_item *item, size_t traits)
 {
     size_t aim = 0;
     for (size_t t = 1; t < traits; t++)
@@ -44,12 +45,12 @@ static void blame_aim(const struct cat_test *test, const struct bank_item *item,
                       char *why)
 {
     const struct bank *bank = test->design->bank;
-    size_t aim = cat_item_aim(item, bank->traits);
+    size_t aim = aim_of(item, bank->traits);
     if (bank->traits == 1)
         snprintf(why, WHY_SIZE, "fits less of the posterior");
     else if (test->rule == &ds_rule && !test->design->chosen[aim])
         snprintf(why, WHY_SIZE, "spends itself on %s", bank->trait[aim]);
-    else if (aim != cat_item_aim(best, bank->traits))
+    else if (aim != aim_of(best, bank->traits))
         snprintf(why, WHY_SIZE, "less to gain on %s", bank->trait[aim]);
     else
         snprintf(why, WHY_SIZE, "aims less where the doubt is");

@@ -35,6 +35,3 @@ struct cat_outcome {
 
 /* Leaves `after` as the test would be with one more answer. */
 struct cat_outcome cat_suppose(const struct cat_test *test, size_t item, int score, struct cat_test *after);
-
-/* The trait that an item's slopes lean to, leaving aside a general one that it shares with the rest. */
-size_t cat_item_aim(const struct bank_item *item, size_t traits);

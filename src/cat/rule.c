@@ -9,16 +9,14 @@ const struct cat_rule *const cat_rules[] = {
 
 const struct cat_rule *cat_rule_find(const char *name, struct error *error)
 {
-    const char *names[G_N_ELEMENTS(cat_rules)] = {0};
-    for (size_t r = 0; cat_rules[r]; r++)
-        if (g_ascii_strcasecmp(names[r] = cat_rules[r]->name, name) == 0)
-            return cat_rules[r];
-    const char *nearest = text_nearest(name, names);
-    g_autofree char *all = g_strjoinv(", ", (char **)names);
-    if (nearest)
-        fail_usage(error, "There is no rule \"%s\"; did you mean \"%s\"?", name, nearest);
-    else
-        fail_usage(error, "There is no rule \"%s\". Use %s, or a file ending in .lua.", name, all);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (const struct cat_rule *const *rule = cat_rules; *rule; rule++) {
+        if (g_ascii_strcasecmp((*rule)->name, name) == 0)
+            return *rule;
+        g_ptr_array_add(names, (void *)(*rule)->name);
+    }
+    g_autofree char *offer = text_offer(name, "Give a file ending in .lua, or one of", names);
+    fail_usage(error, "There is no rule \"%s\"%s", name, offer);
     return NULL;
 }
 

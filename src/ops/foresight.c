@@ -42,11 +42,6 @@ bool foresight_check_table(const struct operation *operation, const char *name, 
     }
     if (names->len == 1 || g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
         return true;
-    g_ptr_array_add(names, NULL);
-    const char *nearest = text_nearest(name, (const char *const *)names->pdata);
-    g_autofree char *all = g_strjoinv(", ", (char **)names->pdata);
-    return nearest
-               ? fail_usage(error, "%s gives no table \"%s\"; did you mean \"%s\"?", operation->name, name,
-                            nearest)
-               : fail_usage(error, "%s gives no table \"%s\". It can give: %s.", operation->name, name, all);
+    g_autofree char *offer = text_offer(name, "It can give", names);
+    return fail_usage(error, "%s gives no table \"%s\"%s", operation->name, name, offer);
 }

@@ -60,13 +60,8 @@ const struct option *operation_option(const struct operation *operation, const c
             return option;
         g_ptr_array_add(names, (void *)option->name);
     }
-    g_ptr_array_add(names, NULL);
-    const char *nearest = text_nearest(wanted, (const char *const *)names->pdata);
-    g_autofree char *all = g_strjoinv(", ", (char **)names->pdata);
-    if (nearest)
-        fail_usage(error, "%s has no option \"%s\"; did you mean \"%s\"?", operation->name, name, nearest);
-    else
-        fail_usage(error, "%s has no option \"%s\". It has: %s.", operation->name, name, all);
+    g_autofree char *offer = text_offer(wanted, "It has", names);
+    fail_usage(error, "%s has no option \"%s\"%s", operation->name, name, offer);
     return NULL;
 }
 

@@ -1,5 +1,6 @@
 #include "ops/picture.h"
 
+#include "base/text.h"
 #include "ops/spell.h"
 
 #include <string.h>
@@ -43,16 +44,17 @@ const struct picture_maker *result_picture_at(const struct result *result, const
 static const struct picture *find_picture(const struct result *result, const char *name, const char *table,
                                           struct error *error)
 {
-    g_autoptr(GString) names = g_string_new("");
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
     const struct picture *picture;
     for (size_t p = 0; (picture = picture_at(result, table, p)); p++) {
         if (!name || strcmp(picture->maker->name, name) == 0)
             return picture;
-        g_string_append_printf(names, "%s%s", p ? ", " : "", picture->maker->name);
+        g_ptr_array_add(names, (void *)picture->maker->name);
     }
+    g_autofree char *list = text_list(names);
     if (name)
         fail_usage(error, "There is no picture \"%s\" of this %s. It has: %s.", name,
-                   table ? "table" : "result", names->len ? names->str : "none");
+                   table ? "table" : "result", list);
     else
         fail_usage(error, "This %s has no picture of its own. Plot a table's columns, with table, x and y.",
                    table ? "table" : "result");

@@ -172,8 +172,7 @@ static struct result *data_result(struct reading *reading, struct origin *origin
     struct result *result = origin->result = data_result_new("data", reading);
     if (origin->bundled)
         result_note(result, "Source: %s.", origin->bundled->credit);
-    for (size_t n = 0; n < reading->notes->len; n++)
-        result_note(result, "%s", (const char *)reading->notes->pdata[n]);
+    result_add_notes(result, reading->notes);
     result_attach(result, "origin", origin, origin_free, NULL);
     result_attach(result, "request", request_copy(asked), release_request, NULL);
     result_attach(result, "reading", reading, release_reading, reading_tables);

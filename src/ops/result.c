@@ -1,8 +1,8 @@
 #include "ops/result.h"
 
 #include "base/pool.h"
+#include "base/text.h"
 
-#include <stdarg.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -25,10 +25,7 @@ static const char SOURCE[] = "source";
 struct result *result_new(const char *kind, const char *title, ...)
 {
     struct result *result = g_new0(struct result, 1);
-    va_list arguments;
-    va_start(arguments, title);
-    result->title = g_strdup_vprintf(title, arguments);
-    va_end(arguments);
+    result->title = TEXT_FORMATTED(title);
     result->kind = kind;
     result->summary = table_new(1);
     result->notes = g_ptr_array_new_with_free_func(g_free);
@@ -75,10 +72,13 @@ void result_release(struct result *result)
 
 void result_note(struct result *result, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_ptr_array_add(result->notes, g_strdup_vprintf(format, arguments));
-    va_end(arguments);
+    g_ptr_array_add(result->notes, TEXT_FORMATTED(format));
+}
+
+void result_add_notes(struct result *result, const GPtrArray *notes)
+{
+    for (size_t n = 0; n < notes->len; n++)
+        g_ptr_array_add(result->notes, g_strdup(notes->pdata[n]));
 }
 
 static struct lazy_table *find_table(const struct result *result, const char *name)
@@ -122,8 +122,7 @@ static void release_source(void *source)
 void result_inherit(struct result *result, struct result *source)
 {
     result_attach(result, SOURCE, result_hold(source), release_source, NULL);
-    for (size_t n = 0; n < source->notes->len; n++)
-        result_note(result, "%s", (const char *)source->notes->pdata[n]);
+    result_add_notes(result, source->notes);
 }
 
 size_t result_table_count(const struct result *result)
@@ -151,11 +150,11 @@ const struct table *result_table(struct result *result, const char *name, struct
 {
     struct lazy_table *table = find_table(result, name);
     if (!table) {
-        g_autoptr(GString) names = g_string_new("");
+        g_autoptr(GPtrArray) names = g_ptr_array_new();
         for (size_t t = 0; t < result->tables->len; t++)
-            g_string_append_printf(names, "%s%s", t ? ", " : "", result_table_at(result, t)->name);
-        fail_usage(error, "This result has no table \"%s\". It has: %s.", name,
-                   names->len ? names->str : "none");
+            g_ptr_array_add(names, (void *)result_table_at(result, t)->name);
+        g_autofree char *list = text_list(names);
+        fail_usage(error, "This result has no table \"%s\". It has: %s.", name, list);
         return NULL;
     }
     if (!table->made) {

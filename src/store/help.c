@@ -1,5 +1,6 @@
 #include "store/help.h"
 
+#include "base/text.h"
 #include "data/catalog.h"
 #include "ops/spell.h"
 #include "store/readable.h"
@@ -13,11 +14,12 @@ void help_overview(GString *out)
         readable_tab(out, SUMMARY_COLUMN);
         readable_paragraph(out, (*operation)->summary, SUMMARY_COLUMN);
     }
-    g_autoptr(GString) names = g_string_new("");
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (const struct catalog_entry *entry = catalog; entry->name; entry++)
-        g_string_append_printf(names, "%s%s", entry == catalog ? "" : ", ", entry->name);
+        g_ptr_array_add(names, (void *)entry->name);
+    g_autofree char *list = text_list(names);
     readable_paragraph(g_string_append(out, "\nBundled datasets, which serve wherever a file does:\n  "),
-                       names->str, 2);
+                       list, 2);
 }
 
 void help_option(GString *out, const struct option *option, enum door door)

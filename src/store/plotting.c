@@ -1,4 +1,5 @@
 /* The `plot` operation: finds or makes the result that is to be drawn. */
+#include "base/text.h"
 #include "ops/describe.h"
 #include "ops/errand.h"
 #include "ops/fit/checks/appraisal.h"
@@ -29,14 +30,15 @@ struct plotting {
 
 static const struct operation *artist_of(const char *picture, struct error *error)
 {
-    g_autoptr(GString) names = g_string_new("");
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (const struct artist *artist = artists; artist < artists + G_N_ELEMENTS(artists); artist++)
         for (const struct picture_maker *maker = artist->pictures; maker->name; maker++) {
             if (!picture || g_str_equal(maker->name, picture))
                 return artist->operation;
-            g_string_append_printf(names, "%s%s", names->len ? ", " : "", maker->name);
+            g_ptr_array_add(names, (void *)maker->name);
         }
-    fail_usage(error, "Responses have no picture \"%s\". They have: %s.", picture, names->str);
+    g_autofree char *list = text_list(names);
+    fail_usage(error, "Responses have no picture \"%s\". They have: %s.", picture, list);
     return NULL;
 }
 
@@ -121,9 +123,10 @@ static struct result *finish(void *state, struct error *error)
     if (made && !(plotting->source = errand_finish(&plotting->errand, error)))
         return NULL;
     struct result *result = drawing_result(plotting->source, plotting->request, error);
-    for (size_t n = 0; result && made && n < plotting->source->notes->len; n++)
-        result_note(result, "%s", (const char *)plotting->source->notes->pdata[n]);
-    if (result && made && table_find(plotting->source->summary, "seed"))
+    if (!result || !made)
+        return result;
+    result_add_notes(result, plotting->source->notes);
+    if (table_find(plotting->source->summary, "seed"))
         result_note(result, "The seed was %.0f.", table_number(plotting->source->summary, "seed", 0));
     return result;
 }

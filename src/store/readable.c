@@ -176,12 +176,13 @@ static void append_heading(GString *out, const struct result *result)
 /* Names the result's tables after `label`: all of them, or only those that must be asked for. */
 static void append_table_names(GString *out, const char *label, const struct result *result, bool all)
 {
-    g_autoptr(GString) names = g_string_new("");
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (size_t t = 0; t < result_table_count(result); t++)
         if (all || result_table_at(result, t)->on_request)
-            g_string_append_printf(names, "%s%s", names->len ? ", " : "", result_table_at(result, t)->name);
+            g_ptr_array_add(names, (void *)result_table_at(result, t)->name);
+    g_autofree char *list = text_list(names);
     if (names->len && !result_facet(result, "figure"))
-        readable_paragraph(g_string_append(out, label), names->str, 2);
+        readable_paragraph(g_string_append(out, label), list, 2);
 }
 
 void readable_overview(GString *out, const struct result *result)

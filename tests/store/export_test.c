@@ -115,7 +115,7 @@ TEST(text_is_aligned_and_names_the_tables_it_leaves_out)
                      "  \uFFFD[2J\uFFFD    -120.500\n"
                      "  日本        0.000\n"
                      "\n"
-                     "More tables, printed when named: draws, odd\n");
+                     "More tables, printed when named: draws and odd\n");
 }
 
 TEST(markdown_and_latex_keep_names_as_text)

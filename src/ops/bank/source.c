@@ -29,12 +29,6 @@ void result_add_bank(struct result *result, struct bank *bank)
     result_attach(result, "bank", bank, release_bank, bank_tables);
 }
 
-static void repeat_notes(struct result *result, const struct bank *bank)
-{
-    for (size_t n = 0; n < bank->notes->len; n++)
-        result_note(result, "%s", (const char *)bank->notes->pdata[n]);
-}
-
 static struct result *bank_result(struct bank *bank)
 {
     static const struct table_maker tables[] = {
@@ -50,7 +44,7 @@ static struct result *bank_result(struct bank *bank)
     table_put_integer(result->summary, "traits", (double)bank->traits);
     table_put_integer(result->summary, "classes", (double)bank->classes);
     result->caution = g_strdup(bank->caution);
-    repeat_notes(result, bank);
+    result_add_notes(result, bank->notes);
     result_attach(result, "bank", bank, release_bank, tables);
     return result;
 }
@@ -96,7 +90,7 @@ void result_use_bank(struct result *result, struct result *source)
 {
     static const char DOUBT[] = "The bank comes from a doubtful fit";
     result_attach(result, "bank source", result_hold(source), release_source, NULL);
-    repeat_notes(result, result_facet(source, "bank"));
+    result_add_notes(result, ((const struct bank *)result_facet(source, "bank"))->notes);
     if (source->caution && !result->caution)
         result->caution = g_str_has_prefix(source->caution, DOUBT)
                               ? g_strdup(source->caution)

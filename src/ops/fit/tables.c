@@ -242,8 +242,10 @@ struct table *table_of_persons(const struct dataset *data)
     return table;
 }
 
-struct table *persons_table(const struct fit *fit, const struct dataset *data)
+static struct table *make_persons(const void *facet)
 {
+    const struct fit *fit = facet;
+    const struct dataset *data = fit->data;
     const struct model *model = fit->model;
     struct persons *persons = persons_new(fit, data);
     struct table *table = table_of_persons(data);
@@ -262,11 +264,6 @@ struct table *persons_table(const struct fit *fit, const struct dataset *data)
             table_column(table, "note", COLUMN_TEXT)->texts[n] = "no answers";
     persons_free(persons);
     return table;
-}
-
-static struct table *make_persons(const void *fit)
-{
-    return persons_table(fit, ((const struct fit *)fit)->data);
 }
 
 static bool has_classes(const void *fit)

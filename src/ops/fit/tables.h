@@ -13,9 +13,6 @@ void put_class(struct table *table, const struct model *model, size_t class);
 /* A row for each person of `data`, with their id alone. */
 struct table *table_of_persons(const struct dataset *data);
 
-/* A row for each person of `data`, with their traits and classes. */
-struct table *persons_table(const struct fit *fit, const struct dataset *data);
-
 /* A row for each start of a search. */
 struct table *starts_table(const struct search *search);
 

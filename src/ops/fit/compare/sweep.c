@@ -241,8 +241,7 @@ static struct result *finish(void *state, struct error *error)
     struct result *result = comparison_new(sweep->rival, sweep->done, true, error);
     if (!result)
         return NULL;
-    for (size_t n = 0; n < sweep->notes->len; n++)
-        result_note(result, "%s", (const char *)sweep->notes->pdata[n]);
+    result_add_notes(result, sweep->notes);
     if (sweep->done > sweep->asked)
         result_note(result, "A one-class 2PL is added, since unequal slopes can pass for Rasch classes.");
     if (sweep->done < sweep->requests->len && !result->caution)
