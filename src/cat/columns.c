@@ -32,8 +32,8 @@ struct cat_columns cat_columns_new(const struct bank *bank, struct arena *arena)
     columns.intercept = ARENA_NEW(arena, double, padded);
     columns.lower = ARENA_NEW(arena, double, padded);
     columns.upper = ARENA_NEW(arena, double, padded);
-    struct answer *polytomous = ARENA_NEW(arena, struct answer, bank->items);
-    columns.polytomous.answer = polytomous;
+    struct answer *packed = ARENA_NEW(arena, struct answer, bank->items);
+    columns.packed.answer = packed;
     for (size_t i = 0; i < padded; i++) {
         const struct bank_item *item = &bank->item[MIN(i, bank->items - 1)];
         for (size_t t = 0; t < bank->traits; t++)
@@ -41,8 +41,8 @@ struct cat_columns cat_columns_new(const struct bank *bank, struct arena *arena)
         columns.intercept[i] = item->shape.intercept[0];
         columns.lower[i] = item->type->guessing ? item->shape.lower : 0;
         columns.upper[i] = item->type->guessing ? item->shape.upper : 1;
-        if (i < bank->items && item->shape.categories > 2)
-            polytomous[columns.polytomous.count++].item = item;
+        if (i < bank->items && !pack_is_logistic(item))
+            packed[columns.packed.count++].item = item;
     }
     find_pairs(&columns, arena);
     return columns;
@@ -93,15 +93,15 @@ static void unpack(const struct cat_columns *columns, const struct pack *pack, c
             by_item[item_at(columns, pack, place)] = by_place[place];
 }
 
-void cat_columns_weigh(const struct cat_columns *columns, struct pack *polytomous, const double *predictor,
+void cat_columns_weigh(const struct cat_columns *columns, struct pack *packed, const double *predictor,
                        double *weight)
 {
-    if (columns->polytomous.count < columns->bank->items)
+    if (columns->packed.count < columns->bank->items)
         weigh_binary(columns, predictor, weight);
-    for (size_t place = 0; place < polytomous->places; place++)
-        polytomous->predictor[place] = predictor[item_at(columns, polytomous, place)];
-    pack_evaluate(polytomous);
-    unpack(columns, polytomous, polytomous->information, weight);
+    for (size_t place = 0; place < packed->places; place++)
+        packed->predictor[place] = predictor[item_at(columns, packed, place)];
+    pack_evaluate(packed);
+    unpack(columns, packed, packed->information, weight);
 }
 
 WITH_VECTOR_CLONES static void add_products(double *to, double scale, const double *a, const double *b,
@@ -166,15 +166,15 @@ WITH_VECTOR_CLONES static void diverge_vector(const struct cat_columns *columns,
     }
 }
 
-void cat_columns_diverge(const struct cat_columns *columns, struct pack *polytomous, const double *predictor,
+void cat_columns_diverge(const struct cat_columns *columns, struct pack *packed, const double *predictor,
                          const double *distance, double *divergence)
 {
-    if (columns->polytomous.count < columns->bank->items)
+    if (columns->packed.count < columns->bank->items)
         diverge_binary(columns, predictor, distance, divergence);
-    for (const struct pack_run *run = polytomous->run; run < polytomous->run + polytomous->runs; run++)
+    for (const struct pack_run *run = packed->run; run < packed->run + packed->runs; run++)
         for (size_t from = 0; from < run->places; from += PACK_LANES)
-            diverge_vector(columns, polytomous, run, from, predictor, distance);
-    unpack(columns, polytomous, polytomous->information, divergence);
+            diverge_vector(columns, packed, run, from, predictor, distance);
+    unpack(columns, packed, packed->information, divergence);
 }
 
 double cat_item_difficulty(const struct bank_item *item, size_t traits)

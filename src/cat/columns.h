@@ -14,8 +14,8 @@ struct cat_columns {
     size_t padded, pairs;
     double *slope; /* by trait, then item */
     double *intercept, *lower, *upper;
-    struct trait_pair *pair;   /* a trait pairs with itself too */
-    struct answers polytomous; /* with any score; each test packs them, and the rest are served here */
+    struct trait_pair *pair; /* a trait pairs with itself too */
+    struct answers packed;   /* the items that are not logistic, with any score; each test packs them */
 };
 
 struct cat_columns cat_columns_new(const struct bank *bank, struct arena *arena);
@@ -24,14 +24,14 @@ struct cat_columns cat_columns_new(const struct bank *bank, struct arena *arena)
 void cat_columns_predict(const struct cat_columns *columns, const double *theta, double *predictor);
 
 /* Fisher information about the predictor. */
-void cat_columns_weigh(const struct cat_columns *columns, struct pack *polytomous, const double *predictor,
+void cat_columns_weigh(const struct cat_columns *columns, struct pack *packed, const double *predictor,
                        double *weight);
 
 /* slope' matrix slope, for a symmetric matrix. */
 void cat_columns_form(const struct cat_columns *columns, const double *matrix, double *form);
 
 /* The mean Kullback-Leibler divergence of the answer at predictor ± distance from that at the predictor. */
-void cat_columns_diverge(const struct cat_columns *columns, struct pack *polytomous, const double *predictor,
+void cat_columns_diverge(const struct cat_columns *columns, struct pack *packed, const double *predictor,
                          const double *distance, double *divergence);
 
 /* The ability, the same on every trait, that an item's steps centre on. */

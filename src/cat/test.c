@@ -41,7 +41,7 @@ struct cat_test *cat_test_new(const struct cat_design *design)
         *columns[c] = ARENA_NEW(arena, double, design->columns.padded);
     for (size_t m = 0; m < G_N_ELEMENTS(test->matrix); m++)
         test->matrix[m] = ARENA_NEW(arena, double, (traits * traits));
-    test->polytomous = pack_new(design->columns.polytomous, 0);
+    test->packed = pack_new(design->columns.packed, 0);
     test->rule_space = gsl_eigen_symmv_alloc(traits);
     cat_test_reset(test, 0);
     return test;
@@ -51,7 +51,7 @@ void cat_test_free(struct cat_test *test)
 {
     if (!test)
         return;
-    g_free(test->polytomous);
+    g_free(test->packed);
     gsl_eigen_symmv_free(test->rule_space);
     arena_clear(&test->arena);
     g_free(test);
@@ -230,7 +230,7 @@ const double *cat_test_weights(struct cat_test *test)
 {
     if (!test->weighed) {
         cat_columns_predict(&test->design->columns, test->theta, test->predictor);
-        cat_columns_weigh(&test->design->columns, test->polytomous, test->predictor, test->weight);
+        cat_columns_weigh(&test->design->columns, test->packed, test->predictor, test->weight);
     }
     test->weighed = true;
     return test->weight;

@@ -40,7 +40,7 @@ struct cat_test {
 
     /* Working space for the rules: by item, but for `matrix`. */
     double *predictor, *weight, *gain, *second_gain, *spare[2], *matrix[2];
-    struct pack *polytomous;
+    struct pack *packed;
     void *rule_space; /* for E-optimality */
     bool weighed;
     struct error failure; /* set by a rule that could not rate */

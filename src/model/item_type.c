@@ -19,6 +19,9 @@ const struct item_type item_types[] = {
     {0},
 };
 
+const char *const item_type_names[] = {"rasch", "2pl", "3pl", "pcm", "gpcm", "graded", NULL};
+G_STATIC_ASSERT(G_N_ELEMENTS(item_type_names) == G_N_ELEMENTS(item_types));
+
 static const struct item_type *find(const char *name)
 {
     for (const struct item_type *type = item_types; type->name; type++)

@@ -15,7 +15,7 @@ static inline double item_predictor(const double *values, double trait, double g
     return values[SLOT_SLOPE] * trait + values[SLOT_SPECIFIC_SLOPE] * group_trait;
 }
 
-enum curve { CURVE_LOGISTIC, CURVE_GUESSING, CURVE_PARTIAL_CREDIT, CURVE_GRADED };
+enum curve { CURVE_LOGISTIC, CURVE_GUESSING, CURVE_PARTIAL_CREDIT, CURVE_GRADED, CURVES };
 
 struct item_type {
     const char *name, *label;
@@ -31,6 +31,14 @@ struct item_type {
 
 /* The last has no name. */
 extern const struct item_type item_types[];
+/* In the same order, for options. Ends with NULL. */
+extern const char *const item_type_names[];
+
+/* The curve is of the exponential family: answers bear on the trait only through slope times score. */
+static inline bool item_type_adds_up(const struct item_type *type)
+{
+    return type->curve == CURVE_LOGISTIC || type->curve == CURVE_PARTIAL_CREDIT;
+}
 
 /* The type that `name` means for an item with so many categories, or NULL. */
 const struct item_type *item_type_for(const char *name, int categories);

@@ -308,7 +308,7 @@ static void choose_weighted_scores(struct builder *builder)
     if (layout->detail != DETAIL_TOTAL || model->classes > 1 || model->traits > 1 || scores_suffice(model, 0))
         return;
     for (const struct model_item *item = model->item; item < model->item + model->items; item++) {
-        if (item->type->curve != CURVE_LOGISTIC && item->type->curve != CURVE_PARTIAL_CREDIT)
+        if (!item_type_adds_up(item->type))
             return;
         knots += KNOTS_FOR_EACH_POINT * (item->categories - 1);
         possible *= item->categories;

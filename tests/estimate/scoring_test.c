@@ -116,6 +116,30 @@ TEST(a_tabulated_item_has_the_chances_and_information_of_its_curve)
     }
 }
 
+static void probit_terms(const struct curve_shape *shape, double predictor, struct curve_terms *terms)
+{
+    double z = predictor + *shape->intercept, density = exp(-z * z / 2) / sqrt(2 * M_PI);
+    for (int k = 0; k < 2; k++) {
+        terms->p[k] = erfc((k ? -z : z) * M_SQRT1_2) / 2;
+        terms->slope[k] = (k ? density : -density) / terms->p[k];
+        terms->bend[k] = -terms->slope[k] * (z + terms->slope[k]);
+    }
+}
+
+/* Three right of five equal items put the maximum where the curve is 0.6. */
+TEST(a_curve_without_vector_loops_is_scored_by_its_own_terms)
+{
+    const struct item_type probit = {"probit", .curve = CURVES, .terms = probit_terms};
+    struct bank_item item = {"q", .type = &probit, {2, &(double){-0.5}, 0, 1}, &(double){2}};
+    struct answer room[] = {{&item, 1}, {&item, 0}, {&item, 1}, {&item, 0}, {&item, 1}};
+    CHECK_NEAR(ability_estimate(METHOD_ML, (struct answers){room, 5}, NULL).theta, (0.2533471031 + 0.5) / 2,
+               1e-8);
+    double p[2 * PACK_LANES], information[PACK_LANES];
+    pack_tabulate(&item, (double[]){0, 0.5, 1.5, 2}, PACK_LANES, p, information);
+    CHECK_NEAR(p[PACK_LANES + 2], 0.8413447461, 1e-9);
+    CHECK_NEAR(information[1], 2 / M_PI, 1e-12);
+}
+
 static void check_equation(enum method method, struct answers answers, const double *weight)
 {
     struct ability ability = ability_estimate(method, answers, NULL);

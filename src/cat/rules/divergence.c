@@ -13,7 +13,7 @@ static void rate(struct cat_test *test, double *gain, G_GNUC_UNUSED bool best_on
 #pragma omp simd
     for (size_t i = 0; i < count; i++)
         distance[i] = sqrt(3 * fabs(distance[i]));
-    cat_columns_diverge(columns, test->polytomous, test->predictor, distance, gain);
+    cat_columns_diverge(columns, test->packed, test->predictor, distance, gain);
 }
 
 static void express(G_GNUC_UNUSED struct cat_test *test, double *offset, double *scale)

@@ -77,7 +77,7 @@ struct conversion conversion_of(const struct crowd *crowd, enum method method, s
     for (size_t c = 0; c < crowd->columns; c++) {
         const struct bank_item *item = item_of(crowd, c);
         sums += item->shape.categories - 1;
-        exact &= !item->type->guessing && !item->type->ordered && *item->slope == *item_of(crowd, 0)->slope;
+        exact &= item_type_adds_up(item->type) && *item->slope == *item_of(crowd, 0)->slope;
     }
     return (struct conversion){exact ? method : METHOD_EAP, exact, sums,
                                exact ? score_each_sum(crowd, method, sums, arena)

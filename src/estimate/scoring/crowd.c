@@ -61,7 +61,7 @@ static uint64_t key_of_point(const struct crowd *crowd, const struct response_co
 {
     const struct bank *bank = crowd->bank;
     const struct bank_item *item = &bank->item[column->item];
-    if (method == METHOD_IWLE || item->type->guessing || item->type->ordered)
+    if (method == METHOD_IWLE || !item_type_adds_up(item->type))
         return 0;
     uint64_t key = 2 * column->occasion + (method == METHOD_TWLE && item->shape.categories > 2);
     for (size_t g = 0; g < bank->classes; g++)

@@ -3,12 +3,11 @@
 #include "base/vector.h"
 #include "model/pass/real.h"
 
-enum { MOST_RUNS = 2 * MOST_CATEGORIES };
+enum { MOST_RUNS = CURVES * MOST_CATEGORIES };
 
-/* Every binary curve is the guessing one, with asymptotes that may be 0 and 1. */
 INLINE enum curve curve_of(const struct bank_item *item)
 {
-    return item->shape.categories == 2 ? CURVE_GUESSING : item->type->curve;
+    return pack_is_logistic(item) ? CURVE_GUESSING : item->type->curve;
 }
 
 INLINE bool belongs(const struct bank_item *item, const struct pack_run *run)
@@ -201,25 +200,40 @@ INLINE void find_graded(const struct pack_run *run, const double *predictor, con
     terms->bend[last] = -odds_before * reached * reached;
 }
 
+static void find_one(const struct bank_item *item, double predictor, size_t lane, struct pack_terms *terms)
+{
+    struct curve_terms own;
+    bank_terms(item, predictor, &own);
+    for (int k = 0; k < item->shape.categories; k++) {
+        terms->p[k][lane] = own.p[k];
+        terms->rise[k][lane] = own.slope[k];
+        terms->bend[k][lane] = own.bend[k];
+    }
+}
+
 INLINE void find_terms(const struct pack_run *run, const double *predictor, const double *intercept,
                        struct pack_terms *terms)
 {
-    switch (run->curve) {
-    case CURVE_GRADED: find_graded(run, predictor, intercept, terms); break;
-    case CURVE_LOGISTIC:
-    case CURVE_GUESSING: /* which have loops of their own */
-    case CURVE_PARTIAL_CREDIT: find_partial_credit(run, predictor, intercept, terms); break;
-    }
+    if (run->curve == CURVE_GRADED)
+        find_graded(run, predictor, intercept, terms);
+    else
+        find_partial_credit(run, predictor, intercept, terms);
 }
 
 WITH_VECTOR_CLONES void pack_find_terms(const struct pack *pack, const struct pack_run *run, size_t from,
                                         struct pack_terms *terms)
 {
-    find_terms(run, pack->predictor + run->first + from, run->intercept + from, terms);
+    const double *predictor = pack->predictor + run->first + from;
+    if (pack_has_loops(run->curve))
+        find_terms(run, predictor, run->intercept + from, terms);
+    else
+        for (size_t lane = 0; lane < PACK_LANES; lane++)
+            find_one(pack->answer[run->first + MIN(from + lane, run->answers - 1)]->item, predictor[lane],
+                     lane, terms);
 }
 
-WITH_VECTOR_CLONES static void evaluate_polytomous(const struct pack *pack, const struct pack_run *run,
-                                                   size_t from)
+WITH_VECTOR_CLONES static void evaluate_by_category(const struct pack *pack, const struct pack_run *run,
+                                                    size_t from)
 {
     struct pack_terms terms;
     size_t at = run->first + from;
@@ -243,11 +257,11 @@ WITH_VECTOR_CLONES static void evaluate_polytomous(const struct pack *pack, cons
 void pack_evaluate(struct pack *pack)
 {
     for (const struct pack_run *run = pack->run; run < pack->run + pack->runs; run++)
-        if (run->categories == 2)
+        if (run->curve == CURVE_GUESSING)
             evaluate_binary(pack, run);
         else
             for (size_t from = 0; from < run->places; from += PACK_LANES)
-                evaluate_polytomous(pack, run, from);
+                evaluate_by_category(pack, run, from);
 }
 
 WITH_VECTOR_CLONES struct pack_loglik pack_loglik(const struct pack *pack)
@@ -285,7 +299,7 @@ WITH_VECTOR_CLONES void pack_tabulate(const struct bank_item *item, const double
                                       double *p, double *information)
 {
     int categories = item->shape.categories;
-    if (categories == 2) {
+    if (pack_is_logistic(item)) {
         tabulate_binary(item, predictor, count, p, information);
         return;
     }
@@ -296,7 +310,11 @@ WITH_VECTOR_CLONES void pack_tabulate(const struct bank_item *item, const double
     struct pack_terms terms;
     for (size_t j = 0; j < count; j += PACK_LANES) {
         pack_vector sum = {0};
-        find_terms(&run, predictor + j, intercept, &terms);
+        if (pack_has_loops(run.curve))
+            find_terms(&run, predictor + j, intercept, &terms);
+        else
+            for (size_t lane = 0; lane < PACK_LANES; lane++)
+                find_one(item, predictor[j + lane], lane, &terms);
         for (int k = 0; k < categories; k++) {
             VECTOR_AT(p + k * count + j) = terms.p[k];
             sum += terms.p[k] * terms.rise[k] * terms.rise[k];

@@ -1,11 +1,23 @@
 /* Answers laid out by columns, in runs of items with one curve and number of categories, so that a few vector
  * loops give the terms of them all. The curves in model/items are the reference that these are tested
- * against. */
+ * against, and serve for any curve that has no loops here. */
 #pragma once
 
 #include "estimate/scoring/answers.h"
 
 enum { PACK_LANES = 4 };
+
+/* With two categories each of these curves is the guessing one, with asymptotes that may be 0 and 1. */
+static inline bool pack_has_loops(enum curve curve)
+{
+    return curve == CURVE_LOGISTIC || curve == CURVE_GUESSING || curve == CURVE_PARTIAL_CREDIT ||
+           curve == CURVE_GRADED;
+}
+
+static inline bool pack_is_logistic(const struct bank_item *item)
+{
+    return item->shape.categories == 2 && pack_has_loops(item->type->curve);
+}
 
 struct pack_run {
     enum curve curve;
@@ -52,7 +64,7 @@ struct pack_terms {
     pack_vector p[MOST_CATEGORIES], rise[MOST_CATEGORIES], bend[MOST_CATEGORIES];
 };
 
-/* For a run of more than two categories, one vector from a place in it. */
+/* For a run of items that are not logistic, one vector from a place in it. */
 void pack_find_terms(const struct pack *pack, const struct pack_run *run, size_t from,
                      struct pack_terms *terms);
 

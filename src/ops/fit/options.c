@@ -6,13 +6,12 @@
 
 #include <string.h>
 
-static const char *const types[] = {"rasch", "2pl", "3pl", "pcm", "gpcm", "graded", NULL};
 /* In the order of enum equality. */
 static const char *const equalities[] = {"difficulties", "slopes", "guessing",  "loadings",
                                          "residuals",    "means",  "variances", NULL};
 
 const struct option model_options[] = {
-    {"model", OPTION_CHOICE, "rasch", .choices = types, .several = true,
+    {"model", OPTION_CHOICE, "rasch", .choices = item_type_names, .several = true,
      .help =
          "The item type. On items with more than two categories, rasch means partial credit, and 2pl and 3pl "
          "mean generalized partial credit."},

@@ -20,7 +20,7 @@ static const struct option options[] = {
      .help =
          "The column that tells the occasions of a long file apart, unless it is occasion, wave or time."},
     {"model", OPTION_CHOICE, "rasch", "The item type to calibrate when there is no bank.",
-     (const char *const[]){"rasch", "2pl", "3pl", "pcm", "gpcm", "graded", NULL}, .advanced = false},
+     .choices = item_type_names},
     {0},
 };
 
