@@ -179,4 +179,5 @@ const struct operation describe_operation = {
     "print(ogive.describe(\"sat12_raw\"))",
     {options, reading_options},
     .run = run,
+    .made_again = true,
 };

@@ -64,6 +64,9 @@ struct operation {
     /* Optional: checks the request and describes what it would do, without doing it. */
     struct result *(*plan)(const struct request *request, struct error *error);
     bool several_inputs;
+    /* Opening a workspace runs it again, so it takes files only through base/outside.h and has `keep` for any
+     * slow work. Other results are saved as their tables. */
+    bool made_again;
 };
 
 /* For tasks that set `mark`. */

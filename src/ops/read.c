@@ -293,4 +293,5 @@ const struct operation read_operation = {
     "d = ogive.read(\"bfi\", { items = \"N*\", where = \"age>=18\" })",
     {reading_options},
     .run = request_read,
+    .made_again = true,
 };

@@ -2,15 +2,10 @@
 
 const char *const making_states[] = {"under way", "done", "stopped"};
 
-/* The result of any other operation is saved as its tables. */
-static const char *const made_again[] = {
-    "read", "describe", "fit",   "mcmc",   "extend", "compare",     "path",      "pick", "refit",
-    "bank", "simulate", "score", "growth", "cat",    "cat_compare", "cat_start", NULL,
-};
-
 const struct operation *workspace_operation(const char *name)
 {
-    return g_strv_contains(made_again, name) ? operation_find(name) : NULL;
+    const struct operation *operation = operation_find(name);
+    return operation && operation->made_again ? operation : NULL;
 }
 
 static void clear_kept(void *element)

@@ -215,4 +215,5 @@ const struct operation simulate_operation = {
     "ogive.fit(ogive.simulate(\"2pl\", { persons = 500, seed = 1 }), { model = \"2pl\" })",
     {options, design_options},
     .run = run,
+    .made_again = true,
 };

@@ -114,6 +114,7 @@ static struct result *run(const struct request *request, struct error *error)
 }
 
 const struct operation bank_operation = {
-    "bank",     "read and check a bank of items, or a JSON model", "BANK", "b = ogive.bank(\"items.csv\")",
-    .run = run,
+    "bank",     "read and check a bank of items, or a JSON model",
+    "BANK",     "b = ogive.bank(\"items.csv\")",
+    .run = run, .made_again = true,
 };

@@ -143,6 +143,7 @@ const struct operation cat_operation = {
     "ogive.cat(\"bank_like\", { rule = \"ds\", max_items = 40, simulees = 1000 })",
     {cat_rule_options, cat_design_options, people_options, reading_options, stopping_options},
     .task = &task,
+    .made_again = true,
 };
 
 const struct operation cat_compare_operation = {
@@ -152,4 +153,5 @@ const struct operation cat_compare_operation = {
     "ogive.cat_compare(\"bank_teaching\", { rules = { \"mfi\", \"random\", \"fixed\" } })",
     {comparing_options, cat_design_options, people_options, reading_options, stopping_options},
     .task = &task,
+    .made_again = true,
 };

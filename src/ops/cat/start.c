@@ -166,4 +166,5 @@ const struct operation cat_start_operation = {
     "t = ogive.cat_start(\"bank_teaching\", { rule = \"mfi\" }); t:answer(1); print(t:candidates())",
     {cat_rule_options, cat_design_options, options},
     .run = run,
+    .made_again = true,
 };

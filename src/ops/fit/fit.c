@@ -144,4 +144,5 @@ const struct operation fit_operation = {
     {model_options, reading_options},
     .task = &sweep_task,
     .plan = plan,
+    .made_again = true,
 };

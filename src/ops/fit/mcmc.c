@@ -234,6 +234,7 @@ const struct operation mcmc_operation = {
     {model_options, mcmc_options, reading_options, stopping_options},
     .task = &sweep_task,
     .plan = plan,
+    .made_again = true,
 };
 
 const struct operation extend_operation = {
@@ -243,4 +244,5 @@ const struct operation extend_operation = {
     "ogive.extend(ogive.mcmc(\"lsat7\", { draws = 100 }), { draws = 400 })",
     {extend_options, stopping_options},
     .task = &(const struct task){start_extending, step, finish, glimpse, release, keep_work},
+    .made_again = true,
 };

@@ -85,6 +85,7 @@ const struct operation path_operation = {
     .task = &(const struct task){start, tracing_step, tracing_finish, tracing_glimpse, tracing_free,
                                  tracing_keep},
     .plan = plan,
+    .made_again = true,
 };
 
 const struct operation pick_operation = {
@@ -95,6 +96,7 @@ const struct operation pick_operation = {
     {lambda_option, selection_options, stopping_options},
     .task = &(const struct task){start_picking, tracing_step, tracing_finish, tracing_glimpse, tracing_free,
                                  tracing_keep},
+    .made_again = true,
 };
 
 const struct operation refit_operation = {
@@ -105,4 +107,5 @@ const struct operation refit_operation = {
     {lambda_option},
     .task = &(const struct task){start_refitting, tracing_step, tracing_finish_refit, .free = tracing_free,
                                  tracing_keep},
+    .made_again = true,
 };

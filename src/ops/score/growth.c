@@ -269,4 +269,5 @@ const struct operation growth_operation = {
     "ogive.growth(\"ctest_prepost\", { occasions = { \"T1\", \"T2\" } })",
     {scoring_options, options, reading_options},
     .task = &(const struct task){start, step, finish, .free = release, keep_work},
+    .made_again = true,
 };

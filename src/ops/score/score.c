@@ -184,4 +184,5 @@ const struct operation score_operation = {
     "ogive.score(\"lsat7\", { bank = ogive.fit(\"lsat7\"), method = { \"wle\", \"eap\" } })",
     {scoring_options, options, reading_options},
     .run = run,
+    .made_again = true,
 };

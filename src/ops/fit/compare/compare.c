@@ -110,4 +110,5 @@ const struct operation compare_operation = {
     {compare_options, model_options, mcmc_options, reading_options},
     .task = &(const struct task){start, step, finish, .free = release, keep_work},
     .several_inputs = true,
+    .made_again = true,
 };
