@@ -1,6 +1,7 @@
 #include "ops/session.h"
 
 #include "base/arena.h"
+#include "ops/orders.h"
 #include "ops/spell.h"
 
 #include <inttypes.h>
@@ -16,30 +17,16 @@ struct session {
     int descriptor;
     struct journal *journal;
     struct ledger *ledger;
+    struct orders *orders;
 
     pthread_mutex_t lock; /* guards all below */
     pthread_cond_t thread_ended;
     size_t threads, entries_made, names_made[128];
     GPtrArray *entries;
-    size_t kept;       /* entries up to this number stay listed, whoever started them */
-    GPtrArray *orders; /* tables being made */
+    size_t kept; /* entries up to this number stay listed, whoever started them */
     GArray *shown;
     struct arena texts;
 };
-
-/* One that was called off stays listed, so that it is not placed again at once. */
-struct order {
-    struct result *result;
-    const char *name;
-    _Atomic bool called_off;
-    bool ended;
-};
-
-static void release_order(void *order)
-{
-    result_release(((struct order *)order)->result);
-    g_free(order);
-}
 
 struct held_entry {
     struct entry entry;
@@ -75,7 +62,7 @@ struct session *session_new(void)
     pthread_mutex_init(&session->lock, NULL);
     pthread_cond_init(&session->thread_ended, NULL);
     session->entries = g_ptr_array_new_with_free_func(release_listed);
-    session->orders = g_ptr_array_new();
+    session->orders = orders_new();
     session->shown = g_array_new(false, false, sizeof(struct journal_line));
     session->journal = journal_new();
     session->ledger = ledger_new();
@@ -85,14 +72,13 @@ struct session *session_new(void)
 void session_free(struct session *session)
 {
     session_stop_all(session);
-    session_stop_tables(session);
+    orders_stop(session->orders);
     pthread_mutex_lock(&session->lock);
     while (session->threads > 0)
         pthread_cond_wait(&session->thread_ended, &session->lock);
     pthread_mutex_unlock(&session->lock);
     g_ptr_array_unref(session->entries);
-    g_ptr_array_set_free_func(session->orders, release_order);
-    g_ptr_array_unref(session->orders);
+    orders_free(session->orders);
     g_array_unref(session->shown);
     journal_free(session->journal);
     ledger_free(session->ledger);
@@ -118,19 +104,19 @@ void session_wake(struct session *session)
     eventfd_write(session->descriptor, 1);
 }
 
-struct chore {
+struct side_work {
     struct session *session;
-    void (*work)(struct session *session, void *subject);
+    void (*work)(void *subject);
     void *subject;
 };
 
-static void *do_chore(void *argument)
+static void *do_side_work(void *argument)
 {
-    g_autofree struct chore *chore = argument;
-    struct session *session = chore->session;
+    g_autofree struct side_work *side = argument;
+    struct session *session = side->session;
     /* A program that loads Ogive as a Lua module may have a locale with decimal commas. */
     locale_t outer = uselocale(newlocale(LC_ALL_MASK, "C", NULL));
-    chore->work(session, chore->subject);
+    side->work(side->subject);
     freelocale(uselocale(outer));
     session_wake(session);
     pthread_mutex_lock(&session->lock);
@@ -140,17 +126,17 @@ static void *do_chore(void *argument)
     return NULL;
 }
 
-static void in_background(struct session *session, void (*work)(struct session *, void *), void *subject)
+static void in_background(struct session *session, void (*work)(void *), void *subject)
 {
-    struct chore *chore = g_memdup2(&(struct chore){session, work, subject}, sizeof *chore);
+    struct side_work *side = g_memdup2(&(struct side_work){session, work, subject}, sizeof *side);
     pthread_mutex_lock(&session->lock);
     session->threads++;
     pthread_mutex_unlock(&session->lock);
     pthread_t thread;
-    if (pthread_create(&thread, NULL, do_chore, chore) == 0)
+    if (pthread_create(&thread, NULL, do_side_work, side) == 0)
         pthread_detach(thread);
     else
-        do_chore(chore);
+        do_side_work(side);
 }
 
 static void on_news(struct job *job, void *context)
@@ -251,7 +237,7 @@ static void show_line(struct session *session, const char *origin, const char *l
     session_wake(session);
 }
 
-static void run_entry(G_GNUC_UNUSED struct session *session, void *subject)
+static void run_entry(void *subject)
 {
     struct entry *entry = subject;
     job_run(entry->job);
@@ -372,86 +358,26 @@ struct journal_line session_journal_at(struct session *session, size_t index)
     return line;
 }
 
-static gboolean same_order(const void *a, const void *b)
-{
-    const struct order *first = a, *second = b;
-    return first->result == second->result && g_str_equal(first->name, second->name);
-}
-
-static void fill_order(struct session *session, void *subject)
-{
-    struct order *order = subject;
-    result_prepare_table(order->result, order->name, &order->called_off);
-    bool made = result_table_if_ready(order->result, order->name);
-    pthread_mutex_lock(&session->lock);
-    order->ended = true;
-    if (made)
-        g_ptr_array_remove(session->orders, order);
-    pthread_mutex_unlock(&session->lock);
-    if (made)
-        release_order(order);
-}
-
-static void place_order(struct session *session, struct order wanted)
-{
-    struct order *order = NULL;
-    pthread_mutex_lock(&session->lock);
-    if (!g_ptr_array_find_with_equal_func(session->orders, &wanted, same_order, NULL)) {
-        order = g_memdup2(&wanted, sizeof wanted);
-        result_hold(order->result);
-        g_ptr_array_add(session->orders, order);
-    }
-    pthread_mutex_unlock(&session->lock);
-    if (order)
-        in_background(session, fill_order, order);
-}
-
 const struct table *session_table(struct session *session, struct result *result, const char *name)
 {
     const struct table *table = result_table_if_ready(result, name);
-    for (size_t t = 0; !table && t < result_table_count(result); t++)
-        if (strcmp(result_table_at(result, t)->name, name) == 0)
-            place_order(session, (struct order){result, .name = result_table_at(result, t)->name});
+    struct order *order = table ? NULL : orders_place(session->orders, result, name);
+    if (order)
+        in_background(session, order_fill, order);
     return table;
 }
 
 size_t session_stop_tables(struct session *session)
 {
-    size_t stopped = 0;
-    pthread_mutex_lock(&session->lock);
-    for (size_t o = 0; o < session->orders->len; o++) {
-        struct order *order = session->orders->pdata[o];
-        stopped += !order->ended;
-        order->called_off = true;
-    }
-    pthread_mutex_unlock(&session->lock);
-    return stopped;
-}
-
-/* The lock is held. */
-static struct order *stopped_order(struct session *session, struct result *result, const char *name)
-{
-    guint at;
-    if (!g_ptr_array_find_with_equal_func(session->orders, &(struct order){result, .name = name}, same_order,
-                                          &at))
-        return NULL;
-    struct order *order = session->orders->pdata[at];
-    return order->ended ? order : NULL;
+    return orders_stop(session->orders);
 }
 
 bool session_table_is_stopped(struct session *session, struct result *result, const char *name)
 {
-    pthread_mutex_lock(&session->lock);
-    bool stopped = stopped_order(session, result, name);
-    pthread_mutex_unlock(&session->lock);
-    return stopped;
+    return orders_have_stopped(session->orders, result, name);
 }
 
 void session_allow_table(struct session *session, struct result *result, const char *name)
 {
-    pthread_mutex_lock(&session->lock);
-    struct order *order = stopped_order(session, result, name);
-    g_ptr_array_remove(session->orders, order);
-    pthread_mutex_unlock(&session->lock);
-    g_clear_pointer(&order, release_order);
+    orders_allow(session->orders, result, name);
 }
