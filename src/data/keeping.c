@@ -118,9 +118,11 @@ struct sheet *sheet_from_outside(format_reader *read, const char *name, const st
     const struct outside *outside = outside_current();
     if (!outside)
         return read(name, options, error);
-    /* One file may serve as both the answers and their key, which is read without a header. */
-    g_autofree char *part =
-        outside_part_name(g_strcmp0(options->header, "none") ? "sheet" : "bare sheet", name);
+    /* One file may serve as both the answers and their key, which is read without a header; and a workbook
+     * may have a bank on one sheet and answers on another. */
+    const char *way = g_strcmp0(options->header, "none") ? "sheet" : "bare sheet";
+    g_autofree char *of_sheet = options->sheet ? outside_part_name(way, options->sheet) : NULL;
+    g_autofree char *part = outside_part_name(of_sheet ? of_sheet : way, name);
     struct sheet *sheet =
         outside->earlier ? restore(record_part(outside->earlier, part), error) : read(name, options, error);
     if (sheet)

@@ -147,3 +147,12 @@ TEST(workspace_refuses_newer_and_damaged_files_with_the_reason)
     CHECK(truncate(path, 9000) == 0);
     CHECK_CONTAINS(refusal(path), "w.ogive is damaged: database disk image is malformed");
 }
+
+TEST(workspace_keeps_two_sheets_of_one_workbook_apart)
+{
+    struct result *scores = operate_on("score", "tests/fixtures/bank_and_answers.xlsx",
+                                       "sheet=answers bank=tests/fixtures/bank_and_answers.xlsx");
+    const char *path = path_for("w.ogive");
+    save_one(path, scores, result_making(scores));
+    check_same_result(open_one(path, true), scores);
+}
