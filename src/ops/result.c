@@ -75,6 +75,15 @@ void result_note(struct result *result, const char *format, ...)
     g_ptr_array_add(result->notes, TEXT_FORMATTED(format));
 }
 
+void result_caution(struct result *result, const char *format, ...)
+{
+    char *text = TEXT_FORMATTED(format);
+    if (result->caution)
+        g_ptr_array_add(result->notes, text);
+    else
+        result->caution = text;
+}
+
 void result_add_notes(struct result *result, const GPtrArray *notes)
 {
     for (size_t n = 0; n < notes->len; n++)

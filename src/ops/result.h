@@ -32,6 +32,8 @@ struct result *result_hold(struct result *result);
 void result_release(struct result *result);
 
 __attribute__((format(printf, 2, 3))) void result_note(struct result *result, const char *format, ...);
+/* The first is the result's caution, and any others are notes. */
+__attribute__((format(printf, 2, 3))) void result_caution(struct result *result, const char *format, ...);
 void result_add_notes(struct result *result, const GPtrArray *notes);
 
 /* A facet is the C object behind the tables, such as "dataset" or "chains". Another operation or a pane

@@ -178,11 +178,19 @@ TEST(the_shell_compares_models_of_one_file_even_from_a_pipe)
     }
 }
 
-TEST(a_stopped_path_brings_its_caution_to_a_comparison)
+TEST(a_stopped_path_brings_its_caution_to_a_comparison_and_a_refit)
 {
     struct result *path = judged("path math_exam group=group stop_at=100003");
     CHECK_CONTAINS(path->caution, "stopped before its end");
     struct request *request = request_with("compare", NULL, judged("fit math_exam"), "");
     request_add_input(request, "p", path);
     CHECK_CONTAINS(fulfil(request)->caution, path->caution);
+    CHECK_TEXT(operate("refit", NULL, path, NULL, "")->caution, path->caution);
+}
+
+TEST(anchors_from_a_doubtful_run_bring_its_caution)
+{
+    struct result *run = judged("mcmc lsat7 chains=2 warmup=5 draws=8");
+    CHECK_CONTAINS(operate("fit", "lsat7", NULL, run, "anchor_items=item1")->caution, run->caution);
+    CHECK(!operate("fit", "lsat7", NULL, judged("fit lsat7"), "anchor_items=item1")->caution);
 }

@@ -288,8 +288,8 @@ struct result *cat_trial_report(struct cat_trial *trial)
                    run->design->bank->name, trial->arms > 1 ? "under each" : "by",
                    trial->arms > 1 ? "rule" : run->design->rule->name);
     result_use_bank(result, trial->arm->setup.source);
-    for (size_t n = 0; trial->data && n < trial->data->notes->len; n++)
-        result_note(result, "%s", (const char *)trial->data->notes->pdata[n]);
+    if (trial->data)
+        result_add_notes(result, trial->data->notes);
     table_put_integer(result->summary, "persons", (double)run->done);
     if (trial->arms == 1) {
         put_figures(result->summary, run);
@@ -299,8 +299,8 @@ struct result *cat_trial_report(struct cat_trial *trial)
     table_put_integer(result->summary, "seed", (double)run->design->seed);
     for (size_t a = 0; a < trial->arms; a++)
         add_notes(result, trial->arm[a].run);
-    if (run->done < trial->people.count && !result->caution)
-        result->caution = g_strdup_printf("Stopped after %zu of %zu people.", run->done, trial->people.count);
+    if (run->done < trial->people.count)
+        result_caution(result, "Stopped after %zu of %zu people.", run->done, trial->people.count);
     result->principal = trial->data && trial->arms == 1 ? "persons" : NULL;
     result_attach(result, "trial", trial, cat_trial_free, cat_trial_tables);
     cat_trial_add_pictures(result, trial);

@@ -6,17 +6,29 @@
 
 #include <string.h>
 
-struct result *request_anchored_data(const struct request *request, struct error *error)
+bool request_open_anchor(struct request *request, struct error *error)
 {
     if (!request_given(request, "anchor"))
-        return request_data(request, error);
-    struct result *source = source_bank(request_source(request, "anchor"), error);
-    if (!source)
-        return NULL;
-    struct known_items known = bank_known_items(result_facet(source, "bank"), false);
-    struct result *data = request_known_data(request, &known, error);
+        return true;
+    struct source given = request_source(request, "anchor");
+    struct result *source = source_bank(given, error);
+    bool opened = source && request_set_source(request, "anchor", given.name, source, error);
     result_release(source);
-    return data;
+    return opened;
+}
+
+static const struct bank *bank_of(const struct request *request)
+{
+    const struct result *source = request_source(request, "anchor").result;
+    return source ? result_facet(source, "bank") : NULL;
+}
+
+struct result *request_anchored_data(const struct request *request, struct error *error)
+{
+    if (!bank_of(request))
+        return request_data(request, error);
+    struct known_items known = bank_known_items(bank_of(request), false);
+    return request_known_data(request, &known, error);
 }
 
 /* Moves the bank's slopes into the item's slots. Fails if the model has no place for one of them. */
@@ -107,22 +119,16 @@ static bool fix_items(const struct request *request, const struct dataset *data,
 bool request_anchor(const struct request *request, const struct dataset *data, struct model *model,
                     GPtrArray *notes, struct error *error)
 {
-    if (!request_given(request, "anchor"))
+    const struct bank *bank = bank_of(request);
+    if (!bank)
         return !request_given(request, "anchor_items") ||
                fail_usage(error, "anchor_items needs a bank to take them from. Give one with anchor.");
-    struct result *source = source_bank(request_source(request, "anchor"), error);
-    const struct bank *bank = source ? result_facet(source, "bank") : NULL;
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    bool fixed = bank && fix_items(request, data, model, bank, names, error);
-    if (fixed) {
-        GString *note = g_string_new("");
-        g_string_printf(note, "Anchored at their values in %s, which set the scale: ", bank->name);
-        text_append_list(note, (const char *const *)names->pdata, names->len, 6);
-        g_string_append(note, source->caution ? ". They come from a doubtful fit." : ".");
-        g_ptr_array_add(notes, g_string_free(note, false));
-        for (size_t n = 0; n < bank->notes->len; n++)
-            g_ptr_array_add(notes, g_strdup(bank->notes->pdata[n]));
-    }
-    result_release(source);
-    return fixed;
+    if (!fix_items(request, data, model, bank, names, error))
+        return false;
+    g_autoptr(GString) list = g_string_new("");
+    text_append_list(list, (const char *const *)names->pdata, names->len, 6);
+    g_ptr_array_add(notes, g_strdup_printf("Anchored at their values in %s, which set the scale: %s.",
+                                           bank->name, list->str));
+    return true;
 }

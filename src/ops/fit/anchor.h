@@ -4,6 +4,9 @@
 #include "model/model.h"
 #include "ops/request.h"
 
+/* First: puts a result with the facet "bank" in place of whatever the option names. */
+bool request_open_anchor(struct request *request, struct error *error);
+
 /* As `request_data`, but anchored items keep the bank's categories, used or not. */
 struct result *request_anchored_data(const struct request *request, struct error *error);
 

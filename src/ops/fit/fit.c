@@ -59,8 +59,8 @@ void result_report_doubts(struct result *result, const struct fit *fit)
             continue;
         g_autoptr(GString) text = g_string_new(sentences[kind]);
         text_append_list(text, (const char *const *)names->pdata, names->len, 8);
-        if (kind >= DOUBT_RUNAWAY && !result->caution)
-            result->caution = g_strdup_printf("%s.", text->str);
+        if (kind >= DOUBT_RUNAWAY)
+            result_caution(result, "%s.", text->str);
         else
             result_note(result, "%s.", text->str);
     }
@@ -106,6 +106,8 @@ struct result *search_outcome(struct result *plan, struct search *search, struct
         result_note(result, "The weights are scaled to sum to the number of people, and the standard errors "
                             "are sandwich ones.");
     table_put_flag(result->summary, "converged", !result->caution);
+    if (plan->caution)
+        result_caution(result, "%s", plan->caution);
     table_put_integer(result->summary, "iterations", (double)search->summit->iterations);
     if (search->starts > 1 || model_is_mixture(search->model))
         table_put_integer(result->summary, "seed", (double)search->seed);

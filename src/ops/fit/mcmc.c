@@ -175,7 +175,9 @@ static struct result *report(const struct sampling *sampling, struct chains *cha
     table_put_integer(result->summary, "draws", (double)chains_kept(chains));
     table_put_integer(result->summary, "seed", (double)sampling->run->settings.seed);
     if (!chains->converged)
-        result->caution = g_strdup(chains->explanation);
+        result_caution(result, "%s", chains->explanation);
+    if (sampling->plan->caution)
+        result_caution(result, "%s", sampling->plan->caution);
     return result;
 }
 

@@ -1,5 +1,6 @@
 #include "ops/fit/plan.h"
 
+#include "ops/bank/source.h"
 #include "ops/fit/anchor.h"
 #include "ops/fit/options.h"
 
@@ -76,7 +77,7 @@ static void release_model(void *model)
     model_free(model);
 }
 
-struct result *plan_model(const struct request *request, bool bayesian, struct error *error)
+static struct result *plan_anchored(const struct request *request, bool bayesian, struct error *error)
 {
     struct result *data = request_anchored_data(request, error), *plan = NULL;
     if (!data)
@@ -91,8 +92,18 @@ struct result *plan_model(const struct request *request, bool bayesian, struct e
         result_inherit(plan, data);
         result_attach(plan, "model", model, release_model, tables);
         g_ptr_array_extend_and_steal(plan->notes, g_steal_pointer(&notes));
+        if (request_given(request, "anchor"))
+            result_use_bank(plan, request_source(request, "anchor").result);
         table_put_integer(plan->summary, "parameters", (double)model->coordinates);
     }
     result_release(data);
+    return plan;
+}
+
+struct result *plan_model(const struct request *request, bool bayesian, struct error *error)
+{
+    struct request *opened = request_copy(request);
+    struct result *plan = request_open_anchor(opened, error) ? plan_anchored(opened, bayesian, error) : NULL;
+    request_free(opened);
     return plan;
 }

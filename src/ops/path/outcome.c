@@ -5,6 +5,9 @@
 
 #include <math.h>
 
+static const char STOPPED_SHORT[] =
+    "The path was stopped before its end, so a better lambda may lie beyond it.";
+
 static void release_selection(void *facet)
 {
     struct selection *selection = facet;
@@ -70,7 +73,7 @@ static struct result *finish_refitting(void *state, struct error *error)
 static char *find_caution(const struct tracing *tracing, const struct stop *stop, const struct result *fit)
 {
     if (!tracing->path->complete)
-        return g_strdup("The path was stopped before its end, so a better lambda may lie beyond it.");
+        return g_strdup(STOPPED_SHORT);
     if (tracing->stage == STAGE_FOLDS)
         return g_strdup("The work was stopped before any cross-validation or bootstrap was done.");
     if (tracing->stage == STAGE_BOOTSTRAP && tracing->wishes.samples)
@@ -139,7 +142,10 @@ struct result *tracing_finish(void *state, struct error *error)
 
 struct result *tracing_finish_refit(void *state, struct error *error)
 {
+    const struct tracing *tracing = state;
     struct result *fit = finish_refitting(state, error);
-    note_nearest(fit, state);
+    if (fit && !tracing->path->complete)
+        result_caution(fit, "%s", STOPPED_SHORT);
+    note_nearest(fit, tracing);
     return fit;
 }

@@ -36,11 +36,10 @@ static void *resume(const struct request *request, struct wishes wishes, bool ha
     const struct result *earlier = request->input.result;
     const struct selection *selection = earlier ? result_facet(earlier, "path") : NULL;
     if (!selection || !result_facet(earlier, "fit")) {
-        fail_usage(
-            error,
-            "%s takes the result of path, in Lua or the workbench. In the shell, run path again with the "
-            "same seed and --lambda or --refit.",
-            request->operation->name);
+        fail_usage(error,
+                   "%s takes the result of path. In the shell, give path --save work.ogive, and then %s "
+                   "work.ogive:m1.",
+                   request->operation->name, request->operation->name);
         return NULL;
     }
     if (!has_criterion && selection->criterion < CRITERIA)

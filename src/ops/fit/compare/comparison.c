@@ -107,16 +107,9 @@ static void pass_on_cautions(const struct comparison *comparison)
 {
     struct result *result = comparison->result;
     for (const struct rival *rival = comparison->rival; rival < comparison->rival + comparison->count;
-         rival++) {
-        if (!rival->result->caution)
-            continue;
-        g_autofree char *text =
-            g_strdup_printf("%s (%s): %s", rival->name, rival->title, rival->result->caution);
-        if (result->caution)
-            result_note(result, "%s", text);
-        else
-            result->caution = g_steal_pointer(&text);
-    }
+         rival++)
+        if (rival->result->caution)
+            result_caution(result, "%s (%s): %s", rival->name, rival->title, rival->result->caution);
     table_put_flag(result->summary, "converged", !result->caution);
 }
 

@@ -244,9 +244,8 @@ static struct result *finish(void *state, struct error *error)
     result_add_notes(result, sweep->notes);
     if (sweep->done > sweep->asked)
         result_note(result, "A one-class 2PL is added, since unequal slopes can pass for Rasch classes.");
-    if (sweep->done < sweep->requests->len && !result->caution)
-        result->caution =
-            g_strdup_printf("Stopped after %zu of %u models.", sweep->done, sweep->requests->len);
+    if (sweep->done < sweep->requests->len)
+        result_caution(result, "Stopped after %zu of %u models.", sweep->done, sweep->requests->len);
     table_put_flag(result->summary, "converged", !result->caution);
     table_put_integer(result->summary, "seed", request_number(sweep->requests->pdata[0], "seed"));
     return result;
