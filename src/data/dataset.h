@@ -38,6 +38,11 @@ struct dataset {
         *listed; /* every item in order, those left out too, ending with NULL; or NULL for none such */
 };
 
+static inline double dataset_count(const struct dataset *dataset, size_t row)
+{
+    return dataset->count ? dataset->count[row] : 1;
+}
+
 /* An empty dataset, whose parts the caller allocates from its arena. */
 struct dataset *dataset_new(const char *name, size_t persons);
 void dataset_free(struct dataset *dataset);

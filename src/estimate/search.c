@@ -1,7 +1,6 @@
 #include "estimate/search.h"
 
 #include "base/clock.h"
-
 #include "base/vector.h"
 #include "estimate/cholesky.h"
 #include "estimate/starts.h"

@@ -30,7 +30,7 @@ struct builder {
 
 double dataset_members(const struct dataset *data, size_t row)
 {
-    return data->weight && data->weight[row] == 0 ? 0 : data->count ? data->count[row] : 1;
+    return data->weight && data->weight[row] == 0 ? 0 : dataset_count(data, row);
 }
 
 double *dataset_weights(const struct dataset *data, struct arena *arena)

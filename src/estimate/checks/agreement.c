@@ -23,7 +23,7 @@ double *agreement_ranks(const struct fit *fit, const struct persons *persons, si
     for (size_t first = 0, end; first < count && isfinite(key[order[first]]); first = end) {
         double tied = 0;
         for (end = first; end < count && key[order[end]] - key[order[first]] < TIE; end++)
-            tied += testing_count(fit->data, order[end]);
+            tied += dataset_count(fit->data, order[end]);
         for (size_t i = first; i < end; i++)
             rank[order[i]] = ahead + (tied + 1) / 2;
         ahead += tied;
@@ -36,9 +36,9 @@ struct rank_change agreement_of_ranks(const struct dataset *data, const double *
     struct pair_sums sums = {0};
     double total = 0, most = 0;
     for (size_t n = 0; n < data->persons; n++)
-        if (!isnan(first[n]) && testing_count(data, n) > 0) {
-            pair_sums_add(&sums, testing_count(data, n), first[n], second[n]);
-            total += testing_count(data, n) * fabs(first[n] - second[n]);
+        if (!isnan(first[n]) && dataset_count(data, n) > 0) {
+            pair_sums_add(&sums, dataset_count(data, n), first[n], second[n]);
+            total += dataset_count(data, n) * fabs(first[n] - second[n]);
             most = fmax(most, fabs(first[n] - second[n]));
         }
     return (struct rank_change){total / sums.n, most, pair_sums_correlation(&sums)};

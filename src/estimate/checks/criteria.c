@@ -131,7 +131,7 @@ static void add_up(struct criteria *criteria, const struct review *review, struc
         criteria->loo -= 2 * weight[n] * own.loo;
         criteria->p_loo += weight[n] * (own.fitted - own.loo);
         criteria->pareto_k_max = fmax(criteria->pareto_k_max, own.pareto_k);
-        criteria->unreliable += own.pareto_k > PARETO_LIMIT ? testing_count(data, n) : 0;
+        criteria->unreliable += own.pareto_k > PARETO_LIMIT ? dataset_count(data, n) : 0;
     }
 }
 

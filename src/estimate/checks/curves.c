@@ -81,7 +81,7 @@ static double share_answering(const struct dataset *data, size_t item)
 {
     double answers = 0, people = 0;
     for (size_t n = 0; n < data->persons; n++) {
-        double count = data->count ? data->count[n] : 1;
+        double count = dataset_count(data, n);
         answers += data->item[item].score[n] != SCORE_MISSING ? count : 0;
         people += count;
     }

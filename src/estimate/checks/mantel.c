@@ -76,7 +76,7 @@ void mantel_test(const struct dataset *data, const int32_t *group, int32_t focal
         for (const struct sitting *one = sitting; one < end; one++) {
             size_t n = one->person, side = group[n] == focal;
             if (item->score[n] != SCORE_MISSING && (side || group[n] == 0)) {
-                stratum.people += testing_count(data, n);
+                stratum.people += dataset_count(data, n);
                 stratum.size[side] += weight[n];
                 stratum.count[side][item->score[n]] += weight[n];
             }

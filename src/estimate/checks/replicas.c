@@ -36,13 +36,13 @@ static struct crowd gather_crowd(const struct fit *fit, size_t which, struct are
     const double *weight = dataset_weights(data, arena);
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(size_t));
     for (size_t n = 0; n < data->persons; n++)
-        for (long c = 0; (!group || (size_t)group[n] == which) && c < lround(testing_count(data, n)); c++)
+        for (long c = 0; (!group || (size_t)group[n] == which) && c < lround(dataset_count(data, n)); c++)
             g_array_append_val(rows, n);
     struct crowd crowd = {rows->len, ARENA_NEW(arena, double, rows->len),
                           ARENA_NEW(arena, uint8_t, rows->len * data->items)};
     for (size_t p = 0; p < crowd.people; p++) {
         size_t n = g_array_index(rows, size_t, p);
-        crowd.weight[p] = weight[n] / testing_count(data, n);
+        crowd.weight[p] = weight[n] / dataset_count(data, n);
         for (size_t i = 0; i < data->items; i++)
             crowd.score[i * crowd.people + p] = data->item[i].score[n];
     }
@@ -160,7 +160,7 @@ GArray *replicas_check(const struct fit *fit)
     GArray *checks = g_array_new(false, false, sizeof(struct replica_check));
     double answers = 0;
     for (size_t n = 0; n < fit->data->persons; n++)
-        answers += testing_count(fit->data, n) * (double)model->items;
+        answers += dataset_count(fit->data, n) * (double)model->items;
     if (answers > MOST_REPLICATED)
         return checks;
     SCRATCH(scratch);

@@ -9,11 +9,6 @@ double testing_efficiency(const struct dataset *data);
 /* Weights that sum to that effective number, so that counts made with them can be tested as usual. */
 double *testing_weights(const struct dataset *data, struct arena *arena);
 
-static inline double testing_count(const struct dataset *data, size_t person)
-{
-    return data->count ? data->count[person] : 1;
-}
-
 /* Someone's sum score on a form. People share a form if they answered the same items. */
 struct sitting {
     uint64_t form;

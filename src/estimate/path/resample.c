@@ -13,11 +13,6 @@ static const double SLICE = 0.1;
 /* The search's starts use the streams from 0. */
 static const uint64_t FOLD_STREAM = UINT64_C(1) << 32, FIRST_SAMPLE_STREAM = FOLD_STREAM + 1;
 
-static double count_of(const struct dataset *data, size_t row)
-{
-    return data->count ? data->count[row] : 1;
-}
-
 /* Leaves out the rows whose count is 0, since a pass would spend as long on them as on any. */
 static struct layout *layout_for_counts(const struct walk *walk, const double *count)
 {
@@ -106,7 +101,7 @@ static double *draw_counts(const struct dataset *data, struct random random)
 {
     double *count = g_new0(double, data->persons), people = 0;
     g_autofree double *before = g_new0(double, data->persons);
-    for (size_t n = 0; n < data->persons; people += count_of(data, n++))
+    for (size_t n = 0; n < data->persons; people += dataset_count(data, n++))
         before[n] = people;
     for (size_t drawn = 0; drawn < (size_t)llround(people); drawn++) {
         double person = random_uniform(&random) * people;
@@ -164,9 +159,9 @@ static void run_fold(struct resampling *folds, size_t fold)
     /* Every fold replays the same stream, so each person is held out exactly once. */
     struct random random = random_stream(folds->seed, FOLD_STREAM);
     for (size_t n = 0; n < data->persons; n++)
-        for (size_t person = 0; (double)person < count_of(data, n); person++)
+        for (size_t person = 0; (double)person < dataset_count(data, n); person++)
             (random_bits(&random) % folds->planned == fold ? out : in)[n] +=
-                fmin(count_of(data, n) - (double)person, 1);
+                fmin(dataset_count(data, n) - (double)person, 1);
     struct layout *layout = layout_for_counts(walk, out);
     if (!layout)
         return;

@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "estimate/checks/testing.h"
 
 #include <string.h>
 
@@ -150,7 +149,7 @@ struct score_summary scoring_summarize(const struct scoring *scoring, const stru
     double squares = 0, errors = 0;
     for (size_t n = 0; n < scoring->crowd.persons; n++) {
         struct ability ability = scores_at(scores, n, index, gain);
-        double count = testing_count(scoring->data, n), distance = ability.theta - summary.mean;
+        double count = dataset_count(scoring->data, n), distance = ability.theta - summary.mean;
         if (ability.absence || count == 0)
             continue;
         summary.mean += distance * count / (summary.scored += count);
@@ -193,7 +192,7 @@ void scoring_report(const struct scoring *scoring, struct result *result)
     struct score_summary first = scoring_summarize(scoring, scoring->scores, 0, false);
     double people = 0;
     for (size_t n = 0; n < scoring->crowd.persons; n++)
-        people += testing_count(scoring->data, n);
+        people += dataset_count(scoring->data, n);
     table_put_text(result->summary, "method", method_names[scoring->scores->method]);
     table_put_integer(result->summary, "persons", people);
     table_put_number(result->summary, "reliability", first.reliability);

@@ -250,7 +250,7 @@ static bool place_rows(struct waves *waves, const struct reading *reading, const
         uint32_t *person = &person_of[sheet_cell(id->column, row)];
         if (!*person) {
             weight[data->persons] = read->weight ? read->weight[row] : 1;
-            count[data->persons] = read->count ? read->count[row] : 1;
+            count[data->persons] = dataset_count(read, row);
             data->id[data->persons] = read->id[row];
             *person = ++data->persons;
         }

@@ -90,8 +90,8 @@ static struct covariate in_quarters(const struct dataset *data, const struct cov
             *level = ARENA_NEW(arena, int32_t, data->persons);
     for (size_t n = 0; n < data->persons; n++)
         if (fine->level[n] >= 0) {
-            people[fine->level[n]] += testing_count(data, n);
-            left += testing_count(data, n);
+            people[fine->level[n]] += dataset_count(data, n);
+            left += dataset_count(data, n);
         }
     struct covariate coarse = {fine->name, 0, ARENA_NEW(arena, const char *, QUARTERS), level};
     for (size_t l = 0, first = 0; l < fine->levels; l++) {
