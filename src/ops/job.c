@@ -176,7 +176,8 @@ static struct result *run_task(struct job *job, struct making **making, struct e
         return NULL;
     enum step step = job->saved.state == MAKING_DONE ? STEP_DONE : STEP_MORE;
     struct progress progress = {.fraction = NAN, .last_mark = last_mark(job->request)};
-    for (double began = 0, news_due = 0; step == STEP_MORE && wait_for_turn(job, state, began);) {
+    for (double began = 0, news_due = 0;
+         step == STEP_MORE && !pool_called_off() && wait_for_turn(job, state, began);) {
         began = clock_seconds();
         step = task->step(state, &progress, error);
         if (step == STEP_MORE && progress.last_mark && progress.mark >= progress.last_mark)

@@ -27,7 +27,7 @@ static void free_parcel(void *argument)
 
 void inquiry_send(struct inquiry *inquiry, inquiry_work *work, const struct request *request)
 {
-    static const struct chore_kind kind = {answer, free_parcel};
+    static const struct chore_kind kind = {answer, free_parcel, .stops_short = true};
     struct parcel *parcel = g_new(struct parcel, 1);
     *parcel = (struct parcel){work, .request = request_copy(request)};
     chore_send(&inquiry->chore, &kind, parcel);

@@ -1,5 +1,7 @@
 #include "screen/chore.h"
 
+#include "base/pool.h"
+
 #include <glib.h>
 #include <math.h>
 #include <pthread.h>
@@ -14,6 +16,7 @@ struct shift {
     void *parcel;
     atomic_int holders;
     atomic_bool done;
+    atomic_bool unwanted;
 };
 
 static atomic_int shifts_running;
@@ -48,7 +51,9 @@ static void release(struct shift *shift)
 static void *work_shift(void *argument)
 {
     struct shift *shift = argument;
+    pool_heed(shift->kind->stops_short ? &shift->unwanted : NULL);
     shift->kind->work(shift->parcel);
+    pool_heed(NULL);
     shift->done = true;
     release(shift);
     eventfd_write(chores_descriptor(), 1);
@@ -72,9 +77,16 @@ static void start_waiting(struct chore *chore)
     pthread_detach(thread);
 }
 
+static void call_off(struct chore *chore)
+{
+    if (chore->running)
+        chore->running->unwanted = true;
+    release(g_steal_pointer(&chore->waiting));
+}
+
 void chore_send(struct chore *chore, const struct chore_kind *kind, void *parcel)
 {
-    release(chore->waiting);
+    call_off(chore);
     chore->waiting = g_new(struct shift, 1);
     *chore->waiting = (struct shift){kind, parcel, .holders = 1};
     start_waiting(chore);
@@ -97,8 +109,8 @@ bool chore_is_pending(const struct chore *chore)
 
 void chore_cancel(struct chore *chore)
 {
+    call_off(chore);
     release(chore->running);
-    release(chore->waiting);
     *chore = (struct chore){0};
 }
 
@@ -113,6 +125,8 @@ void chore_await(struct chore *chore, double microseconds)
 
 void chore_finish(struct chore *chore)
 {
+    if (chore->running && chore->running->kind->stops_short)
+        call_off(chore);
     chore_await(chore, INFINITY);
     chore_cancel(chore);
 }

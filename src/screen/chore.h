@@ -6,6 +6,7 @@
 struct chore_kind {
     void (*work)(void *parcel); /* on another thread, so the parcel holds whatever it reads */
     void (*free)(void *parcel);
+    bool stops_short; /* once it is replaced, dropped or finished, `pool_called_off` tells the work so */
 };
 
 /* A place for one piece of work, where only the latest request matters. It starts as {0}. */

@@ -42,7 +42,7 @@ static void set_rows(struct table_view *view, GArray *rows)
 
 static void reorder(struct table_view *view)
 {
-    static const struct chore_kind kind = {order_rows, free_ordering};
+    static const struct chore_kind kind = {order_rows, .free = free_ordering};
     if (!view->table || (!view->order.direction && !view->order.filter)) {
         chore_cancel(&view->ordering);
         set_rows(view, NULL);

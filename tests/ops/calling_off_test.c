@@ -1,7 +1,8 @@
 /* Slow tables can be called off, and leave nothing half made. */
-#include "base/pool.h"
 #include "estimate/judging.h"
 #include "ops/session.h"
+#include "panes/inquiry.h"
+#include "panes/inquiry.h"
 
 static const char FIT[] = "fit math_exam model=rasch group=group";
 
@@ -51,4 +52,26 @@ THREADED_TEST(a_session_leaves_a_table_called_off_until_it_is_allowed)
         g_usleep(1000);
     session_free(session);
     result_release(result);
+}
+
+/* Left to run, this would outlast the time that a test is allowed. */
+THREADED_TEST(an_inquiry_that_is_replaced_or_finished_stops_short)
+{
+    struct inquiry inquiry = {0};
+    struct request *request = request_with("mcmc", "lsat7", NULL, "chains=64 warmup=1000000 seed=1");
+    inquiry_send(&inquiry, request_run, request);
+    request_free(request);
+    request = request_with("describe", "lsat7", NULL, "");
+    inquiry_send(&inquiry, request_run, request);
+    request_free(request);
+    chore_await(&inquiry.chore, INFINITY);
+    CHECK(inquiry_update(&inquiry));
+    CHECK_NEAR(summary_of(inquiry.result, "persons"), 1000, 0);
+    request = request_with("mcmc", "lsat7", NULL, "chains=64 warmup=1000000 seed=1");
+    inquiry_send(&inquiry, request_run, request);
+    request_free(request);
+    chore_finish(&inquiry.chore);
+    inquiry_clear(&inquiry);
+    while (chores_are_running())
+        g_usleep(1000);
 }

@@ -69,7 +69,7 @@ static void wait_a_moment(G_GNUC_UNUSED void *parcel)
 
 static void play(struct classroom *room, bool showing)
 {
-    static const struct chore_kind pause = {wait_a_moment, g_free};
+    static const struct chore_kind pause = {wait_a_moment, .free = g_free};
     g_autofree void *waited = chore_collect(&room->pause);
     room->playing &= showing;
     if (room->playing && waited)

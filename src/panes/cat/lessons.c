@@ -24,7 +24,7 @@ static void free_loading(void *parcel)
 
 void lessons_load(struct classroom *room, const char *name)
 {
-    static const struct chore_kind kind = {load, free_loading};
+    static const struct chore_kind kind = {load, .free = free_loading};
     struct loading loading = {.name = g_strdup(name)};
     chore_send(&room->loading, &kind, g_memdup2(&loading, sizeof loading));
 }

@@ -23,7 +23,7 @@ static void free_outing(void *parcel)
 
 void outing_send(struct classroom *room, struct outing outing)
 {
-    static const struct chore_kind kind = {run_outing, free_outing};
+    static const struct chore_kind kind = {run_outing, .free = free_outing};
     outing.room = room;
     room->doing = outing.doing;
     room->playing = false;

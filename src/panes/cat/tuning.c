@@ -29,7 +29,7 @@ static void free_tuning(void *parcel)
     g_free(tuning);
 }
 
-static const struct chore_kind tuning_kind = {tune_a_round, free_tuning};
+static const struct chore_kind tuning_kind = {tune_a_round, .free = free_tuning};
 
 void tuning_drop(struct classroom *room)
 {

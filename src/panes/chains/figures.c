@@ -44,7 +44,7 @@ static bool is_current(const struct sketch *sketch, struct figure_choice choice,
 
 void easel_draw(struct easel *easel, struct figure_choice choice, struct area inside)
 {
-    static const struct chore_kind kind = {make_sketch, free_sketch};
+    static const struct chore_kind kind = {make_sketch, .free = free_sketch};
     struct sketch *made = chore_collect(&easel->chore);
     if (made) {
         g_clear_pointer(&easel->sketch, free_sketch);

@@ -60,7 +60,7 @@ static void free_listing(void *parcel)
 
 static void visit(void *state, const char *name)
 {
-    static const struct chore_kind kind = {list_folder, free_listing};
+    static const struct chore_kind kind = {list_folder, .free = free_listing};
     struct browser *browser = state;
     g_autofree char *path = file_expand_home(name);
     struct listing *listing = g_new0(struct listing, 1);

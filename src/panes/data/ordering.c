@@ -132,7 +132,7 @@ static void free_ordering(void *parcel)
 
 void answers_reorder(struct answers *answers, struct result *owner)
 {
-    static const struct chore_kind kind = {order_rows, free_ordering};
+    static const struct chore_kind kind = {order_rows, .free = free_ordering};
     if (!answers->order.search && !answers->order.direction) {
         chore_cancel(&answers->ordering);
         g_clear_pointer(&answers->rows, g_array_unref);

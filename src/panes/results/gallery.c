@@ -43,7 +43,7 @@ static bool is_current(const struct painting *painting, struct picture_choice ch
 
 void gallery_draw(struct gallery *gallery, struct picture_choice choice, struct area inside)
 {
-    static const struct chore_kind kind = {paint, free_painting};
+    static const struct chore_kind kind = {paint, .free = free_painting};
     struct painting *made = chore_collect(&gallery->chore);
     if (made) {
         g_clear_pointer(&gallery->shown, free_painting);

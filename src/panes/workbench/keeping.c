@@ -58,7 +58,7 @@ static void write_workspace(void *parcel)
 
 static void start_saving(struct workbench *workbench, char *path, bool replace)
 {
-    static const struct chore_kind kind = {write_workspace, free_trip};
+    static const struct chore_kind kind = {write_workspace, .free = free_trip};
     if (chore_is_pending(&workbench->keeping.saving)) {
         workbench_say(workbench, ROLE_WARNING, "The last save is still being written.");
         return;
@@ -126,7 +126,7 @@ static void read_workspace(void *parcel)
 
 static void start_opening(struct workbench *workbench, const char *path, bool recovering)
 {
-    static const struct chore_kind kind = {read_workspace, free_trip};
+    static const struct chore_kind kind = {read_workspace, .free = free_trip};
     workbench_say(workbench, ROLE_TEXT, "Opening %s...", recovering ? "the unsaved work" : path);
     dispatch(workbench, &workbench->keeping.opening, &kind,
              (struct trip){.path = (char *)path, .recovering = recovering});

@@ -43,7 +43,7 @@ static void free_order(void *parcel)
 
 static void start_writing(void *state)
 {
-    static const struct chore_kind kind = {write_file, free_order};
+    static const struct chore_kind kind = {write_file, .free = free_order};
     struct workbench *workbench = state;
     workbench_say(workbench, ROLE_TEXT, "Writing %s…", workbench->order->path);
     chore_send(&workbench->writing, &kind, g_steal_pointer(&workbench->order));
