@@ -134,3 +134,12 @@ TEST(the_worked_example_runs_from_start_to_finish)
     CHECK(outcome.status == 0);
     CHECK_CONTAINS(outcome.out, "gained reliably");
 }
+
+TEST(a_model_with_a_negative_variance_at_an_occasion_is_refused)
+{
+    struct outcome outcome =
+        test_shell("cd %s; ogive growth ctest_prepost --table bank --format json | "
+                   "sed 's/\\(\"slope\": [^,]*, \"variance\": \\)/\\1-/' >m.json; ogive bank m.json",
+                   test_folder());
+    CHECK_CONTAINS(outcome.err, "occasion 1 needs a variance of 0 or more");
+}

@@ -131,9 +131,10 @@ static bool choose_type(const struct bank_row *at, bool slope_given)
                                : slope_given ? "2pl"
                                              : "rasch",
                                categories);
-    if (!item->type)
-        return REFUSE(at, column, "there is no model \"%s\". Write rasch, 2pl, 3pl, pcm, gpcm or graded.",
-                      stated);
+    if (!item->type) {
+        g_autofree char *names = g_strjoinv(", ", (char **)item_type_names);
+        return REFUSE(at, column, "there is no model \"%s\". Write one of: %s.", stated, names);
+    }
     if (categories > 2 && asymptote)
         return REFUSE(at, NULL, "%s has several steps, so it can have no c or u. Empty those cells.",
                       item->name);

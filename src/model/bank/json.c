@@ -253,10 +253,13 @@ static bool finish_bank(const struct loading *from, struct bank *bank)
     bank->occasions = json_array_size(from->links);
     struct occasion_link *link = ARENA_NEW(&bank->arena, struct occasion_link, bank->occasions);
     bank->link = link;
-    for (size_t o = 0; o < bank->occasions; o++)
+    for (size_t o = 0; o < bank->occasions; o++) {
         if (!unpack(from, from->links, o, "occasion", "{sF sF sF}", "intercept", &link[o].intercept, "slope",
                     &link[o].slope, "variance", &link[o].variance))
             return false;
+        if (link[o].variance < 0)
+            return refuse(from, "occasion %zu needs a variance of 0 or more", o + 1);
+    }
     return true;
 }
 
