@@ -1,7 +1,7 @@
 /* Slow tables can be called off, and leave nothing half made. */
+#include "base/pool.h"
 #include "estimate/judging.h"
 #include "ops/session.h"
-#include "panes/inquiry.h"
 #include "panes/inquiry.h"
 
 static const char FIT[] = "fit math_exam model=rasch group=group";
