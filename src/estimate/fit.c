@@ -6,13 +6,9 @@
 #include <math.h>
 #include <string.h>
 
-/* Logits. A threshold beyond this, with a vast standard error, is taken as infinite. */
-static const double FAR_OUT = 7;
-
 const char *const doubt_words[DOUBTS] = {
     [DOUBT_BOUNDARY] = "on its boundary",
     [DOUBT_INFINITE] = "infinite",
-    [DOUBT_SHIFTED] = "shifted",
     [DOUBT_RUNAWAY] = "runaway slope",
     [DOUBT_UNDETERMINED] = "not determined",
 };
@@ -27,42 +23,11 @@ static struct fit *fit_new(const struct search *search, const struct chains *cha
     return fit;
 }
 
-static bool is_upset(const struct fit *fit, const struct balance *balance)
-{
-    for (size_t term = 0; term < balance->terms; term++) {
-        size_t p = balance->parameter[term];
-        if (fabs(fit->cell[fit->model->parameter[p].cell]) > FAR_OUT &&
-            fit_parameter(fit, p).doubt == DOUBT_INFINITE)
-            return true;
-    }
-    return false;
-}
-
-/* A class's difficulties and means follow an infinite term of its balance. How flat that direction looks
- * depends on where the search stopped, so the information matrix is not asked. */
-static void find_shifted(struct fit *fit)
-{
-    const struct model *model = fit->model;
-    for (const struct balance *balance = model->balance; balance < model->balance + model->balances;
-         balance++) {
-        if (!is_upset(fit, balance))
-            continue;
-        if (!fit->shifted)
-            fit->shifted = ARENA_NEW(&fit->arena, bool, model->cells);
-        for (size_t term = 0; term < balance->terms; term++)
-            fit->shifted[model->parameter[balance->parameter[term]].cell] |= balance->weight[term] > 0;
-        size_t class = model->parameter[model->block[balance->block].parameter].cell / model->slots;
-        for (size_t trait = 0; trait < model->traits; trait++)
-            fit->shifted[model_cell(model, class, trait_slot(trait) + SLOT_MEAN)] = true;
-    }
-}
-
 struct fit *fit_from_search(const struct search *search)
 {
     struct fit *fit = fit_new(search, NULL, &search->best->grid);
     memcpy(fit->cell, ascent_cells(search->best), fit->model->cells * sizeof *fit->cell);
     fit->loglik = search->summit->loglik;
-    find_shifted(fit);
     return fit;
 }
 
@@ -233,9 +198,6 @@ static struct estimate from_curvature(const struct fit *fit, const struct quanti
     double se = fit->search->covariance ? standard_error(fit, &point) : bootstrap_error(fit, terms, count);
     for (size_t t = 0; t < count && !estimate.doubt; t++)
         estimate.doubt = is_fixed(fit->model, terms[t]) ? DOUBT_NONE : doubt_of(fit, terms[t].cell, se);
-    for (size_t t = 0; t < count && !estimate.doubt; t++)
-        if (fit->shifted && fit->shifted[terms[t].cell] && !is_fixed(fit->model, terms[t]))
-            estimate.doubt = DOUBT_SHIFTED;
     if (!estimate.doubt && fit->search->singular && se > 10)
         estimate.doubt = DOUBT_UNDETERMINED;
     estimate.se = estimate.doubt ? NAN : se;

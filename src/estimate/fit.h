@@ -14,8 +14,6 @@ struct fit {
     double *cell;  /* at the maximum, or at the posterior mean of the parameters */
     double loglik; /* there */
     double people;
-    bool
-        *shifted; /* by cell: an infinite difficulty moves it, through the mean that classes share; or NULL */
     /* For a penalized fit: the cells of each bootstrap sample, which then give the standard errors. */
     size_t replicates;
     double *replicate;
@@ -34,15 +32,7 @@ struct quantity {
 };
 
 /* Why an estimate is not to be taken at face value. It then has no standard error. */
-enum doubt {
-    DOUBT_NONE,
-    DOUBT_BOUNDARY,
-    DOUBT_INFINITE,
-    DOUBT_SHIFTED,
-    DOUBT_RUNAWAY,
-    DOUBT_UNDETERMINED,
-    DOUBTS
-};
+enum doubt { DOUBT_NONE, DOUBT_BOUNDARY, DOUBT_INFINITE, DOUBT_RUNAWAY, DOUBT_UNDETERMINED, DOUBTS };
 extern const char *const doubt_words[DOUBTS];
 
 /* With its standard error and 95% Wald interval, or its posterior SD and HPD interval. A fixed value has

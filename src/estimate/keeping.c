@@ -80,6 +80,22 @@ static void keep_summits(struct keep keep, struct search *search)
                                          size);
 }
 
+/* The coordinates mean nothing without these. */
+static void keep_links(struct keep keep, struct search *search)
+{
+    struct model *model = (struct model *)search->model;
+    bool some = false, each_trait_linked = true;
+    for (size_t i = 0; i < model->items; i++)
+        some |= model->item[i].unlinked;
+    if (!keep_has(keep, "unlinked", some && model->balances) ||
+        !KEEP_EACH_FLAG(keep, "unlinked", model->item, unlinked, model->items) || !keep_restores(keep))
+        return;
+    for (size_t i = 0; i < model->items; i++)
+        each_trait_linked &= model_linked_items(model, model->item[i].trait) > 0;
+    if (keep_require(keep, each_trait_linked, "unlinked"))
+        model_link_classes(model);
+}
+
 static void keep_matrix(struct keep keep, const char *name, struct search *search, double **matrix)
 {
     size_t cells = search->model->coordinates * search->model->coordinates;
@@ -98,6 +114,7 @@ bool search_keep(struct keep keep, struct search *search)
     keep = keep_part(keep, "search");
     keep_flag(keep, "done", &done);
     keep_require(keep, done || keep.ended, "done");
+    keep_links(keep, search);
     keep_summits(keep_part(keep, "starts"), search);
     keep_best(keep, search);
     if (done) {

@@ -127,12 +127,54 @@ static bool overtaken(struct search *search)
     return true;
 }
 
+static bool is_far_out(const struct model *model, const struct model_item *item, const double *cells)
+{
+    for (size_t g = 0; g < model->classes; g++)
+        for (int k = 0; k < item->categories - 1; k++)
+            if (fabs(cells[model_cell(model, g, item->slot + SLOT_INTERCEPT + k)]) > FAR_OUT)
+                return true;
+    return false;
+}
+
+/* An infinite difficulty in the mean that classes share would shift a whole class by an arbitrary amount. So
+ * such items leave that mean, while others remain. This is the one change that a search makes to its model.
+ */
+static bool unlink_far_items(struct search *search)
+{
+    struct model *model = (struct model *)search->model;
+    if (model->bayesian || !model->balances ||
+        balance_is_of_means(model, &model->balance[model->balances - 1]))
+        return false;
+    const double *best = ascent_cells(search->best);
+    bool changed = false;
+    for (struct model_item *item = model->item; item < model->item + model->items; item++)
+        if (!item->unlinked && is_far_out(model, item, best) && model_linked_items(model, item->trait) > 1)
+            changed = item->unlinked = true;
+    if (!changed)
+        return false;
+    SCRATCH(scratch);
+    struct point point = point_new(model, &scratch);
+    double *cells = ARENA_NEW(&scratch, double, (search->reached * model->cells));
+    summit_note(search->summit, search->best);
+    for (size_t s = 0; s < search->reached; s++) {
+        point_move(&point, search->summit[s].x);
+        memcpy(cells + s * model->cells, point.cell, model->cells * sizeof *cells);
+    }
+    model_link_classes(model);
+    for (size_t s = 0; s < search->reached; s++) {
+        relabel_level_classes(model, cells + s * model->cells);
+        model_coordinates(model, cells + s * model->cells, search->summit[s].x);
+    }
+    ascent_refine(search->best, search->summit->x);
+    return true;
+}
+
 static void refine(struct search *search)
 {
     do
         ascent_step(search->best);
     while (!search->best->ended && clock_seconds() < search->deadline);
-    if (!search->best->ended || put_in_order(search) || overtaken(search))
+    if (!search->best->ended || put_in_order(search) || overtaken(search) || unlink_far_items(search))
         return;
     measure_curvature(search, quickest_method(search));
 }

@@ -5,6 +5,9 @@
 #include "estimate/ascent.h"
 #include "estimate/curvature.h"
 
+/* Logits. A threshold beyond this may be on its way to infinity. */
+#define FAR_OUT 7
+
 struct summit {
     size_t start; /* from 1 */
     double value, loglik;

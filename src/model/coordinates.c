@@ -23,7 +23,7 @@ struct point point_new(const struct model *model, struct arena *arena)
     };
 }
 
-static double imbalance(const struct balance *balance, const double *value)
+double balance_excess(const struct balance *balance, const double *value)
 {
     double sum = 0;
     for (size_t t = 0; t < balance->terms; t++)
@@ -37,7 +37,7 @@ static void restore_balances(const struct model *model, double *value)
     for (const struct balance *balance = model->balance; balance < model->balance + model->balances;
          balance++) {
         const struct block *block = &model->block[balance->block];
-        double excess = imbalance(balance, value);
+        double excess = balance_excess(balance, value);
         for (size_t k = 0; k < block->count; k++)
             value[block->parameter + k] -= excess;
     }
@@ -141,7 +141,7 @@ void model_coordinates(const struct model *model, const double *cell, double *x)
     /* Spread any imbalance over all the terms that could take it, rather than load it on one item. */
     for (const struct balance *balance = model->balance; balance < model->balance + model->balances;
          balance++) {
-        double excess = imbalance(balance, value), total = 0;
+        double excess = balance_excess(balance, value), total = 0;
         for (size_t t = 0; t < balance->terms; t++)
             total += MAX(balance->weight[t], 0);
         for (size_t t = 0; t < balance->terms; t++)

@@ -18,6 +18,15 @@ struct balance {
     double *weight;
 };
 
+/* Rather than of one class's difficulties against the first's. Only a model's first balance can be. */
+static inline bool balance_is_of_means(const struct model *model, const struct balance *balance)
+{
+    return model->parameter[balance->parameter[0]].kind == KIND_MEAN;
+}
+
+/* The weighted sum, from values by parameter. */
+double balance_excess(const struct balance *balance, const double *value);
+
 /* One point of a model in all three forms, with room for gradients. */
 struct point {
     const struct model *model;

@@ -44,9 +44,10 @@ struct model_item {
     const struct item_type *type;
     int categories;
     const char **codes;
-    int trait;  /* in a bifactor model, its group's trait, or 0 for the general trait alone */
-    bool equal; /* held equal across classes, whatever `equal` says of the others */
-    bool free;  /* or the reverse */
+    int trait;     /* in a bifactor model, its group's trait, or 0 for the general trait alone */
+    bool equal;    /* held equal across classes, whatever `equal` says of the others */
+    bool free;     /* or the reverse */
+    bool unlinked; /* left out of the mean difficulty that classes share */
     size_t slot;
     const struct model_item *repeats; /* the earlier item whose parameters it shares, or NULL */
 };
@@ -124,6 +125,11 @@ bool model_parameterize(struct model *model, struct error *error);
 /* A finished model once more, with thresholds tied between classes as `same_as` says. The ties take the place
  * of equal mean difficulties in linking the classes' scales. `model` must outlive it. */
 struct model *model_tied(const struct model *model, const uint8_t *same_as, struct error *error);
+
+size_t model_linked_items(const struct model *model, int trait);
+
+/* After a change to which items are `unlinked`. The coordinates keep their number, but not their meaning. */
+void model_link_classes(struct model *model);
 
 static inline size_t trait_slot(size_t trait)
 {

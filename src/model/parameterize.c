@@ -258,18 +258,26 @@ static void estimate_shares(struct model *model)
         add_parameter(model, g, BY_CLASS, SHARE_SLOT);
 }
 
+size_t model_linked_items(const struct model *model, int trait)
+{
+    size_t count = 0;
+    for (const struct model_item *item = model->item; item < model->item + model->items; item++)
+        count += item->trait == trait && !item->unlinked;
+    return count;
+}
+
 /* Keeps the mean difficulty of a trait's items in `class` equal to that in the first class. */
 static void balance_difficulties(struct model *model, size_t class, int trait)
 {
     struct balance balance = {.parameter = ARENA_NEW(&model->arena, size_t, 2 * model->slots),
                               .weight = ARENA_NEW(&model->arena, double, 2 * model->slots)};
     /* The middle item takes up the slack: tests tend to have their least informative items at the ends. */
-    size_t seen = 0, shifted = 0;
+    size_t seen = 0, shifted = 0, linked = model_linked_items(model, trait);
     for (const struct model_item *item = model->item; item < model->item + model->items; item++) {
-        if (item->trait != trait)
+        if (item->trait != trait || item->unlinked)
             continue;
         size_t slot = item->slot + SLOT_INTERCEPT, steps = item->categories - 1;
-        if (seen++ == model->trait[trait].items / 2)
+        if (seen++ == linked / 2)
             shifted = model->parameter_of[model_cell(model, class, slot)];
         for (size_t k = 0; k < 2 * steps; k++) {
             balance.parameter[balance.terms] =
@@ -378,6 +386,25 @@ static bool check_size(const struct model *model, struct error *error)
     return true;
 }
 
+void model_link_classes(struct model *model)
+{
+    model->balances = model->balances && balance_is_of_means(model, model->balance);
+    model->coordinates = 0;
+    for (size_t b = 0; b < model->blocks; b++)
+        model->block[b].pinned = false;
+    for (size_t g = 1; !model->same_as && g < model->classes; g++)
+        for (size_t t = 0; t < model->traits; t++)
+            if (model->trait[t].items && !items_tie(model, g, (int)t, SLOT_INTERCEPT))
+                balance_difficulties(model, g, (int)t);
+
+    for (size_t b = 0; b < model->balances; b++)
+        model->block[model->balance[b].block].pinned = true;
+    for (struct block *block = model->block; block < model->block + model->blocks; block++) {
+        block->coordinate = model->coordinates;
+        model->coordinates += block->count - block->pinned;
+    }
+}
+
 bool model_parameterize(struct model *model, struct error *error)
 {
     struct arena *arena = &model->arena;
@@ -400,17 +427,7 @@ bool model_parameterize(struct model *model, struct error *error)
             estimate_link(model, g, t);
     estimate_general(model);
     estimate_shares(model);
-    for (size_t g = 1; !model->same_as && g < model->classes; g++)
-        for (size_t t = 0; t < model->traits; t++)
-            if (model->trait[t].items && !items_tie(model, g, (int)t, SLOT_INTERCEPT))
-                balance_difficulties(model, g, (int)t);
-
-    for (size_t b = 0; b < model->balances; b++)
-        model->block[model->balance[b].block].pinned = true;
-    for (struct block *block = model->block; block < model->block + model->blocks; block++) {
-        block->coordinate = model->coordinates;
-        model->coordinates += block->count - block->pinned;
-    }
+    model_link_classes(model);
     return check_size(model, error);
 }
 

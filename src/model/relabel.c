@@ -1,5 +1,6 @@
 #include "model/relabel.h"
 
+#include "model/coordinates.h"
 #include "model/link.h"
 
 #include <math.h>
@@ -201,4 +202,38 @@ bool relabel(const struct model *model, struct labels labels, double *cells)
     for (size_t g = 0; g < model->classes; g++)
         restate_class(model, g, general, direction[g], unit, cells + g * model->slots);
     return true;
+}
+
+static void move_class(const struct model *model, size_t class, double by, double *cells)
+{
+    double ones[MOST_TRAITS];
+    for (size_t t = 0; t < model->traits; t++)
+        ones[t] = 1;
+    restate_class(model, class, (struct extent){by, 1}, ones, ones, cells + class * model->slots);
+}
+
+static double class_excess(const struct model *model, size_t class, const double *cells)
+{
+    g_autofree double *value = g_new(double, model->parameters);
+    model_values_from_cells(model, cells, value);
+    double excess = 0;
+    for (const struct balance *balance = model->balance; balance < model->balance + model->balances;
+         balance++)
+        if (!balance_is_of_means(model, balance) &&
+            model->parameter[balance->parameter[0]].cell / model->slots == class)
+            excess += balance_excess(balance, value);
+    return excess;
+}
+
+void relabel_level_classes(const struct model *model, double *cells)
+{
+    for (size_t g = 1; g < model->classes; g++) {
+        double before = class_excess(model, g, cells);
+        if (before == 0 || is_fixed(model, g, trait_slot(0) + SLOT_MEAN))
+            continue;
+        /* The excess is linear in the move. */
+        move_class(model, g, 1, cells);
+        double after = class_excess(model, g, cells);
+        move_class(model, g, fabs(before - after) > 1e-3 ? after / (before - after) : -1, cells);
+    }
 }

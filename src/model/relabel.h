@@ -25,3 +25,7 @@ struct labels labels_by_profile(const struct model *model, const double *profile
 /* Renames the classes, puts them on the new first class's scale, and turns each trait so that more right
  * answers mean higher. Returns whether anything changed. */
 bool relabel(const struct model *model, struct labels labels, double *cells);
+
+/* Moves each later class along the general trait until its mean difficulty, over all subtests, is the
+ * first's. */
+void relabel_level_classes(const struct model *model, double *cells);

@@ -27,7 +27,7 @@ TEST(psis_and_waic_are_those_of_the_loo_package)
 
 THREADED_TEST(with_many_people_loo_and_waic_come_near_aic)
 {
-    struct result *result = judged("compare lsat7 model=rasch,2pl method=mcmc draws=250");
+    struct result *result = judged("compare lsat7 model=rasch,2pl method=mcmc draws=1500");
     const struct table *models = table_in(result, "models");
     CHECK_NEAR(table_number(models, "loo", 0), 5341.802, 1);
     CHECK_NEAR(table_number(models, "waic", 1), 5337.610, 2);

@@ -129,28 +129,31 @@ TEST(a_runaway_slope_is_named_and_leaves_the_other_estimates_sound)
     CHECK(table_number(table_in(fit, "items"), "se_a", 0) < 0.2);
 }
 
-TEST(an_infinite_difficulty_is_said_to_shift_the_other_class)
+TEST(an_infinite_difficulty_is_left_out_of_the_link_between_classes)
 {
     struct outcome outcome = test_shell("ogive fit lsat7 --classes 2 --seed 1 2>&1");
     CHECK_CONTAINS(outcome.out, "b: infinite");
-    CHECK_CONTAINS(outcome.out, "shifts the class means");
+    CHECK_CONTAINS(outcome.out, "Left out of the mean difficulty");
     CHECK_CONTAINS(text_in(operate_on("fit", "lsat7", "classes=2 seed=1"), "verdict", "text", 0), "Infinite");
 }
 
 TEST(infinite_difficulties_leave_a_mixture_sound_wherever_the_search_stops)
 {
-    /* Both reach the same likelihood, and only one goes far enough out for a singular information matrix. */
-    const char *const options[] = {"classes=3 seed=1 starts=6", "classes=3 seed=2 starts=6"};
-    for (size_t s = 0; s < G_N_ELEMENTS(options); s++) {
-        struct result *fit = operate_on("fit", "mental_rotation", options[s]);
-        const struct table *items = table_in(fit, "items"), *dif = table_in(fit, "dif");
-        CHECK_NEAR(summary_of(fit, "loglik"), -6065.36, 0.02);
-        CHECK(summary_of(fit, "converged") == 1);
-        CHECK_NEAR(table_number(items, "se_b", 0), 0.235, 0.01);
-        CHECK_TEXT(table_text(items, "note", 1), "b: shifted");
-        CHECK(isnan(table_number(dif, "dif", 0)));
-        CHECK(dif->column[3] == table_find(dif, "versus"));
+    /* Both reach the same likelihood, at very different distances along the way to infinity. */
+    struct result *fit[] = {operate_on("fit", "mental_rotation", "classes=3 seed=1 starts=6"),
+                            operate_on("fit", "mental_rotation", "classes=3 seed=2 starts=6")};
+    for (size_t s = 0; s < G_N_ELEMENTS(fit); s++) {
+        CHECK_NEAR(summary_of(fit[s], "loglik"), -6065.36, 0.02);
+        CHECK(summary_of(fit[s], "converged") == 1);
     }
+    for (size_t class = 1; class < 3; class ++) {
+        CHECK_NEAR(number_in(fit[0], "classes", "mean", class), number_in(fit[1], "classes", "mean", class),
+                   0.01);
+        CHECK(number_in(fit[0], "classes", "se_mean", class) < 1);
+    }
+    for (size_t person = 0; person < 50; person++)
+        CHECK_NEAR(number_in(fit[0], "persons", "theta", person),
+                   number_in(fit[1], "persons", "theta", person), 0.01);
 }
 
 TEST(a_variance_on_its_boundary_is_named)

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "estimate/keeping.h"
+#include "model/coordinates.h"
 #include "ops/fit/compare/sweep.h"
 #include "ops/fit/options.h"
 #include "ops/fit/plan.h"
@@ -34,6 +35,31 @@ static bool follows_slope(const struct model *model, size_t parameter, enum doub
     return doubt == DOUBT_RUNAWAY && (kind == KIND_DIFFICULTY || kind == KIND_INTERCEPT);
 }
 
+static void report_links(struct result *result, const struct model *model, const enum doubt *doubt)
+{
+    bool upset = false;
+    for (const struct balance *balance = model->balance; balance < model->balance + model->balances;
+         balance++)
+        for (size_t term = 0; term < balance->terms; term++)
+            upset |= doubt[balance->parameter[term]] == DOUBT_INFINITE;
+    if (upset && !result->caution)
+        result->caution =
+            g_strdup_printf("No item has a finite difficulty in every class, so nothing puts the classes on "
+                            "one scale. Use mcmc, or add --priors '%s'.",
+                            model->by_difficulty ? "difficulty=normal(0,2)" : "intercept=normal(0,4)");
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (size_t i = 0; model->balances && i < model->items; i++)
+        if (model->item[i].unlinked)
+            g_ptr_array_add(names, (void *)model->item[i].name);
+    g_autoptr(GString) list = g_string_new("");
+    text_append_list(list, (const char *const *)names->pdata, names->len, 8);
+    if (names->len)
+        result_note(
+            result,
+            "Left out of the mean difficulty that the classes share, as too far out in some class: %s.",
+            list->str);
+}
+
 void result_report_doubts(struct result *result, const struct fit *fit)
 {
     static const char *const sentences[DOUBTS] = {
@@ -55,7 +81,7 @@ void result_report_doubts(struct result *result, const struct fit *fit)
         for (size_t p = 0; p < fit->model->parameters; p++)
             if (doubt[p] == kind && !follows_slope(fit->model, p, kind))
                 g_ptr_array_add(names, (void *)fit->model->parameter[p].name);
-        if (names->len == 0 || !sentences[kind])
+        if (names->len == 0)
             continue;
         g_autoptr(GString) text = g_string_new(sentences[kind]);
         text_append_list(text, (const char *const *)names->pdata, names->len, 8);
@@ -71,12 +97,7 @@ void result_report_doubts(struct result *result, const struct fit *fit)
             result,
             "With no variance, the items measure nothing in common: everyone's theta is the mean, and its "
             "se of 0 is no sign of precision. Look for reversed or miskeyed items.");
-    if (fit->shifted)
-        result_note(result,
-                    "The classes share a mean difficulty, so an infinite one also shifts the class means and "
-                    "the differences between classes by an arbitrary amount. Use mcmc, or add --priors "
-                    "'%s'.",
-                    fit->model->by_difficulty ? "difficulty=normal(0,2)" : "intercept=normal(0,4)");
+    report_links(result, fit->model, doubt);
 }
 
 struct result *search_outcome(struct result *plan, struct search *search, struct error *error)

@@ -102,7 +102,7 @@ static void add_equalities(GPtrArray *lines, const struct model *model)
             ADD(names, "%s%s", shared[kind] < all[kind] ? "some " : "", plurals[kind]);
     bool balanced = false;
     for (size_t b = 0; b < model->balances; b++)
-        balanced |= model->parameter[model->balance[b].parameter[0]].kind != KIND_MEAN;
+        balanced |= !balance_is_of_means(model, &model->balance[b]);
     if (balanced)
         ADD(names, "%s mean %s", model->traits > 1 ? "each subtest's" : "the",
             model->by_difficulty ? "difficulty" : "intercept");

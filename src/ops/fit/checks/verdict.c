@@ -80,11 +80,9 @@ static void judge_pairs(struct table *verdict, const struct appraisal *appraisal
 static void judge_estimates(struct table *verdict, const struct fit *fit)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (size_t p = 0; !fit->chains && p < fit->model->parameters; p++) {
-        enum doubt doubt = fit_parameter(fit, p).doubt;
-        if (doubt && doubt != DOUBT_SHIFTED)
+    for (size_t p = 0; !fit->chains && p < fit->model->parameters; p++)
+        if (fit_parameter(fit, p).doubt)
             g_ptr_array_add(names, (void *)fit->model->parameter[p].name);
-    }
     g_autoptr(GString) text = g_string_new("");
     text_append_list(text, (const char *const *)names->pdata, names->len, MOST_NAMED);
     if (names->len)
@@ -113,10 +111,7 @@ static void judge_dif(struct table *verdict, const struct appraisal *appraisal)
     bool matters = append_flagged(large, table, "dif", "large");
     const char *by = model->group ? model->group : "class";
     /* Items are meant to differ by latent class. */
-    if (appraisal->fit->shifted)
-        verdict_add(verdict, false,
-                    "An infinite difficulty hides which items differ by %s: use mcmc or path.", by);
-    else if (count)
+    if (count)
         verdict_add(verdict, !model->group, "%zu of %zu items differ%s by %s%s %s (dif).", count,
                     model->items, count == 1 ? "s" : "", by, matters ? "; by over 0.5 logits:" : ":",
                     (matters ? large : names)->str);

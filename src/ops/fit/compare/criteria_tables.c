@@ -151,11 +151,8 @@ static void judge_prediction(struct table *verdict, const struct comparison *com
 static void judge_ranks(struct table *verdict, const struct comparison *comparison)
 {
     const struct rival *second = best_other(comparison, "bic");
-    /* People's places are as arbitrary as their classes' means. */
-    if (!second || second->fit->shifted || comparison->best->fit->shifted)
-        return;
     const struct table *ranks = result_table(comparison->result, "ranks", &(struct error){0});
-    for (size_t row = 0; row < ranks->rows; row++)
+    for (size_t row = 0; second && row < ranks->rows; row++)
         if (g_str_equal(table_text(ranks, "fit", row), second->name)) {
             verdict_add(verdict, true,
                         "Under %s, people move %.0f places of %.0f on average, and at most %.0f (ranks).",
@@ -174,10 +171,6 @@ static struct table *make_verdict(const void *facet)
     if (comparison->best->companion)
         verdict_add(verdict, false,
                     "One class with unequal slopes beats the mixtures, so their classes may not be real.");
-    if (comparison->best->fit->shifted)
-        verdict_add(verdict, false,
-                    "In %s an infinite difficulty hides which items differ: use mcmc or path.",
-                    comparison->best->name);
     judge_ranks(verdict, comparison);
     return verdict;
 }
