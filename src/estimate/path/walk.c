@@ -77,12 +77,18 @@ static void set_out(struct walk *walk)
     descent_evaluate(walk->descent, &walk->grid);
 }
 
-/* Each penalty has its own useful range, so the stride comes from where half of the effects would be gone. */
-static double find_stride(struct walk *walk)
+/* The degrees of freedom once half of the effects are gone. */
+static size_t half_way(const struct walk *walk)
 {
     const struct scheme *scheme = walk->scheme;
     size_t fewest = scheme->model->coordinates - scheme->thresholds * (scheme->model->classes - 1);
-    size_t half = (fewest + scheme_freedom(scheme, walk->origin)) / 2;
+    return (fewest + scheme_freedom(scheme, walk->origin)) / 2;
+}
+
+/* Each penalty has its own useful range, so the stride comes from where that is foreseen to be. */
+static double find_stride(struct walk *walk)
+{
+    size_t half = half_way(walk);
     double lambda = LEAST_LAMBDA * STRIDES_TO_HALF_WAY;
     while (lambda < MOST_LAMBDA && descent_foresee(walk->descent, lambda) > half)
         lambda *= M_SQRT2;
@@ -149,6 +155,10 @@ static struct stop solve(struct walk *walk, double lambda)
     if (lambda == 0) {
         memcpy(walk->origin, x, scheme->size * sizeof *x);
         walk->stride = find_stride(walk);
+    } else if (lambda < walk->stride * STRIDES_TO_HALF_WAY / 2 &&
+               scheme_freedom(scheme, x) <= half_way(walk)) {
+        /* With more classes than the data hold, the effects can go far sooner than was foreseen. */
+        walk->stride = fmax(lambda / STRIDES_TO_HALF_WAY, LEAST_LAMBDA);
     }
     return (struct stop){
         lambda, walk->descent->loglik, NAN, scheme_freedom(scheme, x), scheme_nonzero(scheme, x), converged,
