@@ -63,7 +63,7 @@ const struct item *reading_usual_item(const struct reading *reading)
         char *codes = spell_codes(&reading->dataset->item[i]);
         size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(counts, codes)) + 1;
         g_hash_table_replace(counts, codes, GSIZE_TO_POINTER(count));
-        if (count > most || (count == most && is_plainer(&reading->dataset->item[i], usual))) {
+        if (!usual || count > most || (count == most && is_plainer(&reading->dataset->item[i], usual))) {
             most = count;
             usual = &reading->dataset->item[i];
         }
