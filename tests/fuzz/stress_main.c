@@ -157,10 +157,10 @@ struct tally {
 static void play_round(struct tally *tally)
 {
     struct workbench *workbench = drive_open(100, 30, ANY(datasets));
-    workbench_start_autosave(workbench);
-    drive_press(below(2) ? "y" : "Esc"); /* to the offer to recover the last round */
     enter_lua(workbench, DISARM);
     drive_await("disarmed");
+    workbench_start_autosave(workbench);
+    drive_press(below(2) ? "y" : "Esc"); /* to the offer to recover the last round */
     for (int i = 0; i < KEYS_A_ROUND; i++, tally->keys++) {
         alarm(SECONDS_TO_HANG);
         if (below(20) == 0 && ++tally->resizes)
