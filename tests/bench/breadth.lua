@@ -19,8 +19,8 @@ local function booklets(cells, row)
     end
 end
 
-local function subtests(structure, count, persons, classes)
-    return { structure = structure, subtests = count, items = 8, persons = persons, classes = classes, slopes = "1:2" }
+local function subtests(structure, count, persons)
+    return { structure = structure, subtests = count, items = 8, persons = persons, slopes = "1:2" }
 end
 
 local designs = {
