@@ -58,16 +58,6 @@ static const char STUDY[] =
 static const char DISARM[] =
     "os, io, debug, package, require, load, loadfile, dofile = nil print('dis' .. 'armed')";
 
-#ifdef __SANITIZE_THREAD__
-/* Pango hands fonts between its own threads under GLib's locks, which ThreadSanitizer cannot see. */
-__attribute__((visibility("default"))) const char *__tsan_default_suppressions(void);
-
-const char *__tsan_default_suppressions(void)
-{
-    return "race:libfontconfig.so\nrace:libpangoft2";
-}
-#endif
-
 static struct random chance;
 
 static size_t below(size_t count)
