@@ -26,6 +26,7 @@ struct session {
     size_t kept; /* entries up to this number stay listed, whoever started them */
     GArray *shown;
     struct arena texts;
+    bool spared;
 };
 
 struct held_entry {
@@ -77,6 +78,8 @@ void session_free(struct session *session)
     while (session->threads > 0)
         pthread_cond_wait(&session->thread_ended, &session->lock);
     pthread_mutex_unlock(&session->lock);
+    if (session->spared)
+        return;
     g_ptr_array_unref(session->entries);
     orders_free(session->orders);
     g_array_unref(session->shown);
@@ -87,6 +90,11 @@ void session_free(struct session *session)
     pthread_mutex_destroy(&session->lock);
     close(session->descriptor);
     g_free(session);
+}
+
+void session_spare(struct session *session)
+{
+    session->spared = true;
 }
 
 int session_descriptor(const struct session *session)

@@ -25,6 +25,8 @@ struct session;
 struct session *session_new(void);
 /* Stops every job and waits for the threads. */
 void session_free(struct session *session);
+/* For a thread that was left running and may still use the session: `session_free` then keeps its memory. */
+void session_spare(struct session *session);
 
 /* Readable once anything has changed. Call `session_drain` before looking, and poll again. */
 int session_descriptor(const struct session *session);

@@ -203,7 +203,7 @@ void console_free(struct console *console)
     console_interrupt(console);
     if (!join(console)) {
         pthread_mutex_lock(&console->lock);
-        console->session = NULL;
+        session_spare(g_steal_pointer(&console->session));
         pthread_mutex_unlock(&console->lock);
         pthread_detach(console->thread);
         return;
