@@ -207,7 +207,7 @@ bool relabel(const struct model *model, struct labels labels, double *cells)
 static void move_class(const struct model *model, size_t class, double by, double *cells)
 {
     double ones[MOST_TRAITS];
-    for (size_t t = 0; t < model->traits; t++)
+    for (size_t t = 0; t < MOST_TRAITS; t++)
         ones[t] = 1;
     restate_class(model, class, (struct extent){by, 1}, ones, ones, cells + class * model->slots);
 }

@@ -55,7 +55,7 @@ static void tabulate(const struct summands *summands, const struct summand *summ
 static void fill_tables(const struct summands *summands, struct summand *summand, struct arena *arena)
 {
     size_t nodes = summands->nodes, size = summand->categories * nodes;
-    g_autofree double *here = g_new(double, size), *moved = g_new(double, size);
+    g_autofree double *here = g_new0(double, size), *moved = g_new0(double, size);
     summand->log_p = ARENA_NEW(arena, float, size);
     summand->slope = ARENA_NEW(arena, float, (size * summand->count));
     tabulate(summands, summand, 0, 0, 0, 0, here);
@@ -101,8 +101,8 @@ static void add_block(const struct summands *summands, const struct summand *sum
                       double step, double times, double *matrix)
 {
     size_t size = summand->categories * summands->nodes;
-    g_autofree double *here = g_new(double, size), *both = g_new(double, size),
-                      *one = g_new(double, (size * summand->count));
+    g_autofree double *here = g_new0(double, size), *both = g_new0(double, size),
+                      *one = g_new0(double, (size * summand->count));
     tabulate(summands, summand, 0, 0, 0, 0, here);
     for (size_t a = 0; a < summand->count; a++) {
         tabulate(summands, summand, a, step, a, 0, one + a * size);
