@@ -36,7 +36,7 @@ $(OUT)/ogive: $(OBJECTS)
 $(OUT)/run-tests: $(filter-out %/cli/main.o,$(OBJECTS)) $(TEST_OBJECTS)
 $(OUT)/run-coverage: $(filter-out %/cli/main.o,$(OBJECTS)) $(addprefix $(OUT)/tests/,bench/coverage.o support/test.o support/operate.o support/banks.o)
 $(OUT)/run-stress: $(filter-out %/cli/main.o,$(OBJECTS)) $(addprefix $(OUT)/tests/,fuzz/stress_main.o support/test.o support/drive.o)
-$(OUT)/run-fuzz: $(filter $(MODULE_OBJECTS) %/cli/command.o %/cli/interrupt.o,$(OBJECTS)) $(addprefix $(OUT)/tests/fuzz/,fuzz_main.o targets.o workspaces.o)
+$(OUT)/run-fuzz: $(filter $(MODULE_OBJECTS) %/cli/command.o %/cli/interrupt.o %/cli/workspaces.o,$(OBJECTS)) $(addprefix $(OUT)/tests/fuzz/,fuzz_main.o targets.o workspaces.o)
 $(OUT)/run-fuzz: LINK += -fsanitize=fuzzer
 $(OUT)/ogive $(OUT)/run-tests $(OUT)/run-coverage $(OUT)/run-stress $(OUT)/run-fuzz:
 	@echo "  link $@"
