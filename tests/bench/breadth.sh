@@ -38,7 +38,7 @@ grep -v '^#' "$here/breadth.jobs" | grep -E "${JOBS:-.}" | sed 's/ *| */|/g' |
         lua=$wall
         # shellcheck disable=SC2086
         timed $runs "$operation" "$input" $flags
-        panes=$(XDG_STATE_HOME=$(mktemp -d -p "$scratch") "$scratch/workbench" "$ogive" "ogive.start('$operation', $call):wait()" \
+        panes=$(XDG_STATE_HOME=$scratch "$scratch/workbench" "$ogive" "ogive.start('$operation', $call):wait()" \
             "$(pane_for "$operation")" "$scratch/done")
         case $beside in
         *\(x* | *\(file* | lapply*)

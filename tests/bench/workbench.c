@@ -26,6 +26,10 @@ static void start(const char *path, const char *data)
 {
     program = forkpty(&terminal, NULL, NULL, &(struct winsize){.ws_row = 30, .ws_col = 100});
     if (program == 0) {
+        /* A folder of its own, or it would offer to recover what the last start was killed in. */
+        char state[4096];
+        snprintf(state, sizeof state, "%s/%d", getenv("XDG_STATE_HOME"), getpid());
+        setenv("XDG_STATE_HOME", state, 1);
         setenv("TERM", "xterm-256color", 1);
         setenv("LC_ALL", "C.UTF-8", 1);
         execl(path, path, data, (char *)NULL);
