@@ -4,4 +4,4 @@ suppressMessages({ library(mirt); library(TAM) })
 file <- commandArgs(TRUE)[1]
 x <- read.csv(file)
 invisible(capture.output(seconds <- system.time(eval(str2lang(commandArgs(TRUE)[2])))[3]))
-cat(seconds, "\n")
+cat(seconds)

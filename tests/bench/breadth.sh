@@ -42,7 +42,7 @@ grep -v '^#' "$here/breadth.jobs" | grep -E "${JOBS:-.}" | sed 's/ *| */|/g' |
             "$(pane_for "$operation")" "$scratch/done")
         case $beside in
         *\(x* | *\(file* | lapply*)
-            peer=$([ -z "$peers" ] || Rscript "$here/breadth.R" "$file" "$beside" 2>/dev/null </dev/null)
+            peer=$([ -z "$peers" ] || Rscript "$here/breadth.R" "$file" "$beside" 2>/dev/null </dev/null || true)
             against=${peer:+"${beside%%(*} $peer s: $(ratio "$peer" "$wall") times"}
             ;;
         *) against="arithmetic $(arithmetic "$beside") s; cpu $cpu s" ;;
