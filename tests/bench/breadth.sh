@@ -28,17 +28,17 @@ grep -v '^#' "$here/breadth.jobs" | grep -E "${JOBS:-.}" | sed 's/ *| */|/g' |
         [ -f "$file" ] || "$ogive" run "$here/breadth.lua" "$scratch" "$data" "$seed"
         [ "$operation" != cat ] || { input=$bank; bank=$file; }
         given="$(echo "$options" | sed "s|@|$bank|") seed=$seed"
-        [ "$operation" != report ] || given="$given output=$scratch/report.html"
         flags=$(for option in $given; do printf ' --%s' "$option"; done)
         call="'$input', { $(echo "$given" | sed -E "s/([a-z_]+)=([^ ]+)/\1 = '\2',/g") }"
-        runs=3
+        runs=3 write=
+        [ "$operation" != report ] || flags="$flags --output $scratch/page.html" write=":write('$scratch/page.html')"
         case $operation$data in mcmc* | *million | *classes_5) runs=1 ;; esac
 
-        timed $runs -e "print(ogive.$operation($call))"
+        timed $runs -e "print(ogive.$operation($call)$write)"
         lua=$wall
         # shellcheck disable=SC2086
         timed $runs "$operation" "$input" $flags
-        panes=$(XDG_STATE_HOME=$scratch "$scratch/workbench" "$ogive" "ogive.start('$operation', $call):wait()" \
+        panes=$(XDG_STATE_HOME=$scratch "$scratch/workbench" "$ogive" "ogive.start('$operation', $call):wait()$write" \
             "$(pane_for "$operation")" "$scratch/done")
         case $beside in
         *\(x* | *\(file* | lapply*)

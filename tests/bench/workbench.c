@@ -10,7 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { STARTS = 20, PRESSES = 200, PATIENCE = 30000 };
+enum { STARTS = 20, PRESSES = 200, PATIENCE = 30000, LONGEST_JOB = 300 };
 
 static int terminal;
 static pid_t program;
@@ -176,6 +176,8 @@ static void time_job(const char *path, const char *lua, const char *pane, const 
     struct stat ended;
     for (int after = 0; after < 3; after += stat(done, &ended) == 0) {
         watch_for(NULL, 30);
+        if (time(NULL) - began.tv_sec > LONGEST_JOB)
+            press("", "the job's end");
         double taken = time_key('j');
         worst = taken > worst ? taken : worst;
     }
