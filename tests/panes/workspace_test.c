@@ -80,7 +80,9 @@ THREADED_TEST(workspace_is_saved_by_key_and_quitting_asks_only_about_changes)
     drive_open(100, 30, "lsat7.ogive");
     drive_await("Opened d1, m1 and an adaptive test.");
     check_same_result(result_named("m1"), fit);
-    drive_press("6 u u u u");
+    drive_press("6");
+    drive_await("Candidates");
+    drive_press("u u u u");
     CHECK_LACKS(drive_screen(), "nothing to undo");
     drive_press("u");
     CHECK_CONTAINS(drive_screen(), "nothing to undo");
@@ -128,7 +130,9 @@ THREADED_TEST(workspace_journal_replays_edits_stops_extensions_and_answers)
     enter("c = ogive.compare{ short = ogive.fit(e), long = ogive.fit(e, { model = '2pl' }) }; print('step', "
           "8 * 7)",
           "step    56");
-    drive_press("Alt+6 Space Space u r");
+    drive_press("Alt+6");
+    drive_await("Candidates");
+    drive_press("Space Space u r");
     check_replay((const char *[]){"d2", "m1", "m2", "r1", "d4", "m4", "t", NULL});
 
     drive_press("^S Enter");
