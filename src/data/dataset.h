@@ -9,6 +9,7 @@
 enum {
     SCORE_MISSING = UINT8_MAX,
     MOST_CATEGORIES = 64,
+    LARGEST_COUNT = 1000000000,
 };
 
 struct item {

@@ -2,6 +2,7 @@
 #include "ops/describe.h"
 
 #include "data/correlations.h"
+#include "data/scree.h"
 
 #include <math.h>
 #include <string.h>
@@ -98,7 +99,7 @@ void describe_scree(const struct description *description, const struct part *pa
 {
     const struct dataset *dataset = description->reading->dataset;
     g_autofree double *observed = g_new(double, dataset->items), *by_chance = g_new(double, dataset->items);
-    correlations_scree(dataset, part->classical->weight, description->seed, observed, by_chance);
+    scree_of(dataset, part->classical->weight, description->seed, observed, by_chance);
     bool above = true;
     for (size_t rank = 0; rank < dataset->items; rank++) {
         above &= observed[rank] > by_chance[rank];
