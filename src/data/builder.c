@@ -1,9 +1,9 @@
 #include "data/builder.h"
 
 #include "base/pool.h"
+#include "base/text.h"
 #include "data/cell.h"
 
-#include <stdarg.h>
 #include <string.h>
 
 struct builder builder_start(struct sheet *sheet, struct error *error)
@@ -15,10 +15,7 @@ struct builder builder_start(struct sheet *sheet, struct error *error)
 
 void builder_fail(struct builder *builder, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *message = TEXT_FORMATTED(format);
     if (!builder->failed)
         fail(builder->error, "%s, %s %u: %s", builder->sheet->name, builder->sheet->row_word, builder->line,
              message);
@@ -27,11 +24,9 @@ void builder_fail(struct builder *builder, const char *format, ...)
 
 static void check_size(struct builder *builder, size_t rows, size_t columns)
 {
-    if (columns > MOST_COLUMNS)
-        builder_fail(builder, "there are more than %d columns, which is the limit.", MOST_COLUMNS);
-    else if (rows > MOST_ROWS || rows * columns > MOST_CELLS)
-        builder_fail(builder, "the data pass the limit of %d rows or %d cells. Read a sample of them.",
-                     MOST_ROWS, MOST_CELLS);
+    const char *fault = sheet_size_fault(rows, columns, builder->given);
+    if (fault)
+        builder_fail(builder, "%s. Clear any cells far outside the table, or read a sample of it.", fault);
 }
 
 static void add_columns(struct builder *builder, size_t columns)
@@ -50,7 +45,6 @@ static void add_columns(struct builder *builder, size_t columns)
         *column = (struct sheet_column){"", .values = 1, .value = g_new(struct value, 4),
                                         .narrow = g_malloc0(builder->room)};
         column->value[0] = cell_parse("");
-
         builder->column[sheet->columns] =
             (struct column_builder){.by_text = g_hash_table_new(g_str_hash, g_str_equal), .room = 4};
     }
@@ -100,7 +94,7 @@ struct value *builder_value(struct builder *builder, size_t column, const char *
         builder_fail(builder, "a cell is longer than the limit of %d bytes.", LONGEST_CELL);
     else if (!g_utf8_validate_len(text, length, NULL))
         builder_fail(builder,
-                     "this is not valid UTF-8 text. If the file is text in another encoding, name it, "
+                     "this is not valid UTF-8 text. Save the file as UTF-8; or for responses, name the encoding, "
                      "as in --encoding windows-1252 or --encoding utf-16.");
     if (builder->failed)
         return NULL;
@@ -118,6 +112,7 @@ struct value *builder_put(struct builder *builder, size_t column, const char *te
     if (value) {
         builder->column[column].waiting[builder->waiting] = value - builder->sheet->column[column].value;
         builder->at = MAX(builder->at, column + 1);
+        builder->given++;
     }
     return value;
 }

@@ -18,6 +18,7 @@ struct builder {
     struct column_builder *column;
     size_t at, waiting;       /* the next column, and the rows in the batch */
     size_t room, column_room; /* for rows, and for columns */
+    size_t given;             /* cells so far, even empty ones */
     uint16_t *width;          /* by row: the cells it was given */
     uint32_t line;            /* of the row being filled; the caller keeps it up to date */
     bool failed;              /* the error is set, and further cells are ignored */
@@ -43,6 +44,7 @@ static inline void builder_next(struct builder *builder, const char *text, size_
         if (value || !length) {
             column->waiting[builder->waiting] = value;
             builder->at++;
+            builder->given++;
             return;
         }
     }

@@ -1,9 +1,5 @@
 /* The checks that need no correlations. */
-#include "base/text.h"
 #include "data/steps.h"
-
-#include <math.h>
-#include <string.h>
 
 static void check_left_out(struct reading *reading)
 {
@@ -112,67 +108,6 @@ static void check_links(struct reading *reading)
         sets, reading_list(reading, first));
 }
 
-static double code_of(const struct item *item, int score)
-{
-    return g_ascii_strtod(item->codes[score], NULL);
-}
-
-static bool has_code(const struct item *item, double code)
-{
-    for (int score = 0; score < item->categories; score++)
-        if (code_of(item, score) == code)
-            return true;
-    return false;
-}
-
-/* A code that the item skips between two of its own, or that it lacks of the usual ones; else NAN. */
-static double unused_code(const struct item *item, const struct item *usual)
-{
-    double step = INFINITY, low = fmin(code_of(item, 0), code_of(item, item->categories - 1));
-    double high = fmax(code_of(item, 0), code_of(item, item->categories - 1));
-    bool within = true;
-    for (int score = 0; score < item->categories; score++) {
-        within &= has_code(usual, code_of(item, score));
-        step = score ? fmin(step, fabs(code_of(item, score) - code_of(item, score - 1))) : step;
-    }
-    for (int score = 0; within && score < usual->categories; score++) {
-        double code = code_of(usual, score);
-        if (!has_code(item, code) &&
-            (item->categories > 2 || usual->categories > 3 || (code > low && code < high)))
-            return code;
-    }
-    for (int n = 1; !within && step == floor(step) && n < item->categories; n++)
-        if (!has_code(item, low + n * step))
-            return low + n * step;
-    return NAN;
-}
-
-static void check_categories(struct reading *reading)
-{
-    const struct item *usual = reading_usual_item(reading);
-    for (size_t i = 0; i < reading->items; i++) {
-        const struct coding *coding = reading->item[i];
-        if (coding->left_out || coding->key)
-            continue;
-        const struct item *item = &reading->dataset->item[coding->item];
-        double unused = items_coded_alike(item, usual) ? NAN : unused_code(item, usual),
-               nearest = code_of(item, 0);
-        if (isnan(unused))
-            continue;
-        for (int score = 1; score < item->categories; score++)
-            if (fabs(code_of(item, score) - unused) < fabs(nearest - unused))
-                nearest = code_of(item, score);
-        struct remedy fix = {arena_printf(&reading->arena, "merge %g into %g in every item", unused, nearest),
-                             "recode", arena_printf(&reading->arena, "*=%g:%g", unused, nearest)};
-        if (!has_code(usual, unused) || reading_keyed(reading))
-            fix = (struct remedy){"leave it out", "exclude", reading_word(reading, item->name)};
-        reading_report(reading,
-                       (struct problem){"unused code", .columns = reading_flags(reading, coding), .fix = fix},
-                       "%s has an unused category: no one answered %g, so its codes %s are scored 0 to %d.",
-                       item->name, unused, reading_spell_codes(reading, item), item->categories - 1);
-    }
-}
-
 /* Scoring blanks wrong would ruin a booklet design that we cannot see. */
 static void check_blanks_scored_wrong(struct reading *reading)
 {
@@ -186,8 +121,7 @@ static void check_blanks_scored_wrong(struct reading *reading)
                        (struct problem){"blanks", "the whole file",
                                         .fix = {"treat omitted answers as missing", "omitted", "missing"}},
                        "%.0f%% of all cells are blanks scored wrong. If people were given different items, "
-                       "name the column "
-                       "that tells which with --booklet.",
+                       "name the column that tells which with --booklet.",
                        100 * share);
 }
 
@@ -198,5 +132,4 @@ void checks_run(struct reading *reading)
     check_ids(reading);
     check_empty_rows(reading);
     check_blanks_scored_wrong(reading);
-    check_categories(reading);
 }

@@ -10,10 +10,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static struct sheet *refuse_old_workbook(const char *path, const struct file_options *options,
+static struct sheet *refuse_old_workbook(const char *path, G_GNUC_UNUSED const struct file_options *options,
                                          struct error *error)
 {
-    (void)options;
     fail(error, "%s is an xls workbook, or one with a password. Save it as plain xlsx or as CSV.", path);
     return NULL;
 }
@@ -23,8 +22,7 @@ static struct sheet *refuse_database(const char *path, G_GNUC_UNUSED const struc
 {
     fail(error,
          "%s is a workspace or some other SQLite file. \"ogive show %s\" lists a workspace's results; name "
-         "one as "
-         "%s:d1, or in Lua use ogive.open.",
+         "one as %s:d1, or in Lua use ogive.open.",
          path, path, path);
     return NULL;
 }

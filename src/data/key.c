@@ -114,8 +114,10 @@ bool key_is_in_first_row(const struct reading *reading, const struct recipe *rec
 {
     if (recipe->key_text || recipe->key_sheet)
         return recipe->key_text && g_ascii_strcasecmp(recipe->key_text, "first") == 0;
-    const struct coding *id = reading_role(reading, AS_ID);
-    return is_key_word(sheet_value(id ? id->column : reading->sheet->column, 0)->text);
+    const struct coding *label = reading_role(reading, AS_ID) ?: reading->coding;
+    const struct value *value = sheet_value(label->column, 0);
+    /* In an item's column, "correct" may be the first person's answer. */
+    return is_key_word(value->text) && label->role != AS_ITEM;
 }
 
 static void add_characters(GPtrArray *keys, const char *text)

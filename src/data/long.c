@@ -111,11 +111,12 @@ static bool place_answer(struct pivot *pivot, size_t row, uint32_t *source, stru
                            *now = sheet_value(pivot->response, row);
         bool same = cell_same(old, now) || (old->blank && now->blank);
         if (!same && pivot->duplicates == DUPLICATES_REPORT)
-            return fail(error,
-                        "%s, %ss %u and %u: %s has two different answers, \"%s\" and \"%s\". Remove one, or "
-                        "add --duplicates first or last.",
-                        pivot->tall->name, pivot->tall->row_word, pivot->tall->line[*own - 1],
-                        pivot->tall->line[row], name_cell(pivot, row), old->text, now->text);
+            return fail(
+                error,
+                "%s, %ss %u and %u: %s has two different answers, \"%s\" and \"%s\". Remove one, or "
+                "add --duplicates first or last; or, if %s is not the person, name the columns with --long.",
+                pivot->tall->name, pivot->tall->row_word, pivot->tall->line[*own - 1], pivot->tall->line[row],
+                name_cell(pivot, row), old->text, now->text, pivot->people.column->name);
         pivot->example = same && !pivot->repeats ? row : pivot->example;
         ++*(same ? &pivot->repeats : &pivot->conflicts);
     }
@@ -196,13 +197,13 @@ static bool spread(struct pivot *pivot, const int *parts, struct error *error)
         !find_levels(pivot, &pivot->items, &tall->column[parts[ITEM]], error))
         return false;
     size_t items = pivot->items.count, people = pivot->people.count;
-    if (!people || items + tall->columns > MOST_COLUMNS ||
-        items * MAX(people, sizeof(struct code) * pivot->response->values) > MOST_CELLS)
-        return fail(
-            error,
-            "%s would have %zu people, %zu items and %u different responses, which is outside the limits. "
-            "Check that --long names person, item and response in that order.",
-            tall->name, people, items, pivot->response->values - 1);
+    const char *fault =
+        people ? sheet_size_fault(people, items + tall->columns, tall->rows) : "there is nothing to read";
+    if (fault)
+        return fail(error,
+                    "%s: with %zu people and %zu items, %s. Check that --long names person, item and "
+                    "response in that order.",
+                    tall->name, people, items, fault);
     struct sheet *wide = pivot->wide = sheet_derive(tall, people);
     wide->from_long = true;
     wide->format = sheet_printf(wide, "%s, long", tall->format);

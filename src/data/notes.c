@@ -2,7 +2,6 @@
 #include "base/text.h"
 #include "data/steps.h"
 
-#include <math.h>
 #include <string.h>
 
 enum { MOST_CODINGS = 6, MOST_TOLD_IN_FULL = 3 };
@@ -17,58 +16,6 @@ static void note(struct reading *reading, const GString *text)
 static GString *next(GString *text, const char *between)
 {
     return g_string_append(text, text->len ? between : "");
-}
-
-bool items_coded_alike(const struct item *a, const struct item *b)
-{
-    bool along = a->categories == b->categories, against = along;
-    for (int score = 0; (along || against) && score < a->categories; score++) {
-        along &= strcmp(a->codes[score], b->codes[score]) == 0;
-        against &= strcmp(a->codes[score], b->codes[a->categories - 1 - score]) == 0;
-    }
-    return along || against;
-}
-
-static char *spell_codes(const struct item *item)
-{
-    int last = item->categories - 1;
-    double first = g_ascii_strtod(item->codes[0], NULL), final = g_ascii_strtod(item->codes[last], NULL);
-    bool rising = first<final, unbroken = last> 1 && fabs(final - first) == last;
-    GString *text = g_string_new("");
-    for (int score = 0; score <= last; score += unbroken ? last : 1)
-        g_string_append(next(text, unbroken ? ".." : "/"), item->codes[rising ? score : last - score]);
-    return g_string_free(text, false);
-}
-
-const char *reading_spell_codes(struct reading *reading, const struct item *item)
-{
-    g_autofree char *codes = spell_codes(item);
-    return arena_printf(&reading->arena, "%s", codes);
-}
-
-/* Settles a tie between two codings, which the order of the columns must not do. */
-static bool is_plainer(const struct item *item, const struct item *other)
-{
-    g_autofree char *codes = spell_codes(item), *other_codes = spell_codes(other);
-    return item->categories != other->categories ? item->categories < other->categories
-                                                 : strcmp(codes, other_codes) < 0;
-}
-
-const struct item *reading_usual_item(const struct reading *reading)
-{
-    g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    const struct item *usual = NULL;
-    size_t most = 0;
-    for (size_t i = 0; i < reading->dataset->items; i++) {
-        char *codes = spell_codes(&reading->dataset->item[i]);
-        size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(counts, codes)) + 1;
-        g_hash_table_replace(counts, codes, GSIZE_TO_POINTER(count));
-        if (!usual || count > most || (count == most && is_plainer(&reading->dataset->item[i], usual))) {
-            most = count;
-            usual = &reading->dataset->item[i];
-        }
-    }
-    return usual;
 }
 
 static void note_roles(struct reading *reading)

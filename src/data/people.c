@@ -6,15 +6,16 @@
 #include <math.h>
 #include <string.h>
 
-static void drop_duplicates(const struct sheet *sheet, const struct sheet_column *id, bool from_last,
-                            bool *keep)
+/* A person may have a row at each occasion, which is a column or -1. */
+static void drop_duplicates(const struct sheet *sheet, const struct sheet_column *id, int occasion,
+                            bool from_last, bool *keep)
 {
-    g_autofree bool *seen = g_new0(bool, id->values);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (size_t n = 0; n < sheet->rows; n++) {
         size_t row = from_last ? sheet->rows - 1 - n : n;
-        uint32_t v = sheet_cell(id, row);
-        keep[row] &= !seen[v];
-        seen[v] |= keep[row] && !id->value[v].blank;
+        size_t when = occasion < 0 ? 0 : sheet_cell(&sheet->column[occasion], row);
+        if (keep[row] && !sheet_value(id, row)->blank)
+            keep[row] = g_hash_table_add(seen, GSIZE_TO_POINTER(when * id->values + sheet_cell(id, row)));
     }
 }
 
@@ -55,7 +56,8 @@ static bool apply_filters(struct reading *reading, const struct recipe *recipe, 
             return false;
     const struct coding *id = reading_role(reading, AS_ID);
     if (id && recipe->duplicates != DUPLICATES_REPORT)
-        drop_duplicates(reading->sheet, id->column, recipe->duplicates == DUPLICATES_LAST, keep);
+        drop_duplicates(reading->sheet, id->column, known_occasion(recipe->known, reading->sheet),
+                        recipe->duplicates == DUPLICATES_LAST, keep);
     struct column_names names = reading_column_names(reading);
     bool *excluded = reading_flags(reading, NULL);
     if (!columns_match(&names, "exclude", recipe->exclude, excluded, error))
@@ -116,11 +118,12 @@ static void set_ids(struct reading *reading, const struct sheet *whole)
     }
 }
 
-/* In a file with commas between its cells, "1,250" may be a decimal or a thousand and more. */
-static bool is_ambiguous(const struct sheet *sheet, const struct value *value)
+/* "1,250" may be a decimal or a thousand and more, in a count or a file with commas between its cells. */
+static bool is_ambiguous(const struct sheet *sheet, enum column_role role, const struct value *value)
 {
     const char *comma = strchr(value->text, ',');
-    return comma && strlen(comma) == 4 && value->text[0] != '0' && g_str_has_prefix(sheet->format, "commas");
+    return comma && strlen(comma) == 4 && value->text[0] != '0' &&
+           (role == AS_COUNT || g_str_has_prefix(sheet->format, "commas"));
 }
 
 static bool read_multiplier(struct reading *reading, enum column_role role, const double **numbers,
@@ -134,7 +137,7 @@ static bool read_multiplier(struct reading *reading, enum column_role role, cons
     for (size_t row = 0; row < sheet->rows; row++) {
         const struct value *value = sheet_value(coding->column, row);
         sum += number[row] = sheet_row_is_empty(sheet, row) ? 0 : value->number;
-        if (is_ambiguous(sheet, value))
+        if (is_ambiguous(sheet, role, value))
             return sheet_fail(
                 sheet, row, coding->column, error,
                 "the comma in \"%s\" could mark decimals or thousands. Write it with a point or without.",
@@ -144,6 +147,9 @@ static bool read_multiplier(struct reading *reading, enum column_role role, cons
                               "a %s must be a %snumber, 0 or more, not \"%s\". Mend it, or add --%s none.",
                               role_names[role], role == AS_COUNT ? "whole " : "", value->text,
                               role_names[role]);
+        if (role == AS_COUNT && number[row] > LARGEST_COUNT)
+            return sheet_fail(sheet, row, coding->column, error,
+                              "a count may be at most %d. Mend it, or add --count none.", LARGEST_COUNT);
     }
     *numbers = number;
     return (sum > 0 && isfinite(sum)) || fail(error, "%s, column %s: the %ss add up to %g.", sheet->name,

@@ -88,20 +88,6 @@ static void propose_id(struct proposal *proposal)
         best->coding->role = AS_ID;
 }
 
-static void propose_multiplier(struct proposal *proposal, enum column_role role)
-{
-    bool allowed = proposal->allowed[role];
-    for (struct candidate *each = proposal->candidate; each < proposal->end; each++) {
-        if (!each->open || !named(each, role))
-            continue;
-        const struct profile *profile = &each->profile;
-        size_t usable = role == AS_COUNT ? profile->integers : profile->numbers;
-        bool fits = allowed && usable == profile->filled && profile->least >= 0 && profile->distinct > 1;
-        propose(each, fits ? role : AS_COVARIATE, "by its name");
-        allowed &= !fits;
-    }
-}
-
 static bool is_plain_item(const struct candidate *candidate)
 {
     return (candidate->open || candidate->coding->role == AS_ITEM) &&
@@ -191,6 +177,31 @@ static struct consensus find_consensus(const struct proposal *proposal)
     consensus.least = median_of(least, consensus.numeric);
     consensus.most = median_of(most, consensus.numeric);
     return consensus;
+}
+
+/* On a questionnaire whose items are named by words, "weight" and "frequency" may be two of them. */
+static bool is_coded_as_the_items(const struct candidate *candidate, const struct consensus *consensus)
+{
+    const struct profile *profile = &candidate->profile;
+    return consensus->numeric > FAMILY && 2 * consensus->in_family < consensus->items &&
+           profile->integers == profile->filled && profile->least == consensus->least &&
+           profile->most == consensus->most;
+}
+
+static void propose_multiplier(struct proposal *proposal, enum column_role role)
+{
+    bool allowed = proposal->allowed[role];
+    struct consensus consensus = find_consensus(proposal);
+    for (struct candidate *each = proposal->candidate; each < proposal->end; each++) {
+        if (!each->open || !named(each, role) || is_coded_as_the_items(each, &consensus))
+            continue;
+        const struct profile *profile = &each->profile;
+        size_t usable = role == AS_COUNT ? profile->integers : profile->numbers;
+        bool matters = profile->distinct > 1 || (role == AS_COUNT && profile->most > 1);
+        bool fits = allowed && usable == profile->filled && profile->least >= 0 && matters;
+        propose(each, fits ? role : AS_COVARIATE, "by its name");
+        allowed &= !fits;
+    }
 }
 
 static const char *why_unlike_the_rest(const struct candidate *candidate, const struct consensus *consensus)

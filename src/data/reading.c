@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 
-#include <stdarg.h>
 #include <string.h>
 
 enum { MOST_LISTED = 8 };
@@ -25,6 +24,7 @@ static bool read_by(struct reading *reading, const struct sheet *whole, const st
     if (for_fitting) {
         reading->classical = classical_new(reading->dataset, NULL, reading->dataset->count);
         checks_run(reading);
+        categories_check(reading);
         suspects_find(reading);
     }
     notes_write(reading);
@@ -153,10 +153,7 @@ bool *reading_flags(struct reading *reading, const struct coding *only)
 
 void reading_report(struct reading *reading, struct problem problem, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *message = TEXT_FORMATTED(format);
     problem.message = arena_printf(&reading->arena, "%s", message);
     if (!problem.where)
         problem.where = reading_list(reading, problem.columns);

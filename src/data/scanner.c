@@ -62,9 +62,12 @@ static int find_strings(const struct sheet *sheet)
 static bool check_lengths(const struct sheet *sheet, const struct sheet_column *column, size_t length,
                           struct error *error)
 {
-    if (length + sheet->columns > MOST_COLUMNS || length * sheet->rows > MOST_CELLS)
-        return fail(error, "%s: strings of %zu answers pass the limits of %d columns or %d cells.",
-                    sheet->name, length, MOST_COLUMNS, MOST_CELLS);
+    size_t given = 0;
+    for (uint32_t v = 0; v < column->values; v++)
+        given += column->value[v].count * strlen(column->value[v].text);
+    const char *fault = sheet_size_fault(sheet->rows, length + sheet->columns, given);
+    if (fault)
+        return fail(error, "%s: with strings of %zu answers, %s.", sheet->name, length, fault);
     for (uint32_t v = 0; v < column->values; v++) {
         const struct value *value = &column->value[v];
         size_t own = strlen(value->text);

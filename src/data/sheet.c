@@ -1,10 +1,24 @@
 #include "data/sheet.h"
 
 #include "base/shared.h"
+#include "base/text.h"
 
 #include <math.h>
-#include <stdarg.h>
 #include <string.h>
+
+/* A blank takes as much memory as an answer, so a small file may not ask for very many. */
+enum { FREE_CELLS = 50000000, SPARSEST = 500 };
+
+const char *sheet_size_fault(size_t rows, size_t columns, size_t given)
+{
+    if (columns > MOST_COLUMNS)
+        return "there are more than 16384 columns, which is the limit";
+    if (rows > MOST_ROWS || rows * columns > MOST_CELLS)
+        return "the data pass the limit of 20 million rows or 1,000 million cells";
+    if (rows * columns > MAX(FREE_CELLS, SPARSEST * given))
+        return "the data pass the limit of 50 million cells with fewer than one in 500 given";
+    return NULL;
+}
 
 struct sheet *sheet_new(const char *name, const char *format, const char *row_word)
 {
@@ -51,6 +65,7 @@ struct sheet *sheet_derive(struct sheet *parent, size_t rows)
     struct sheet *sheet = sheet_new(parent->name, parent->format, parent->row_word);
     sheet->parent = sheet_hold(parent);
     sheet->rows = rows;
+    sheet->from_long = parent->from_long;
     sheet->line = g_new0(uint32_t, rows + 1);
     g_ptr_array_extend(sheet->remarks, parent->remarks, NULL, NULL);
     return sheet;
@@ -61,15 +76,24 @@ struct sheet_column *sheet_add_column(struct sheet *sheet, const struct sheet_co
 {
     sheet->column = g_renew(struct sheet_column, sheet->column, sheet->columns + 1);
     struct sheet_column *column = &sheet->column[sheet->columns++];
-    *column =
-        (struct sheet_column){like->name, like->label, like->unnamed, like->origin, .values = like->values};
-    column->value = g_memdup2(like->value, like->values * sizeof *like->value);
+    *column = (struct sheet_column){like->name, like->label, like->unnamed, like->origin, .values = 1};
+    /* Values that no cell holds are left behind, or a long file's would be copied for every item. */
+    g_autofree uint32_t *place = g_new0(uint32_t, like->values);
+    struct value *held = g_new(struct value, MIN(like->values, sheet->rows + 1));
+    held[0] = like->value[0];
+    for (size_t row = 0; row < sheet->rows; row++)
+        if (cells[row] && !place[cells[row]])
+            held[place[cells[row]] = column->values++] = like->value[cells[row]];
+    column->value = g_renew(struct value, held, column->values);
     if (column->values > UINT8_MAX + 1)
-        column->wide = g_memdup2(cells, sheet->rows * sizeof *cells);
+        column->wide = g_new(uint32_t, sheet->rows);
     else
         column->narrow = g_malloc(sheet->rows + 1);
-    for (size_t row = 0; column->narrow && row < sheet->rows; row++)
-        column->narrow[row] = cells[row];
+    for (size_t row = 0; row < sheet->rows; row++)
+        if (column->narrow)
+            column->narrow[row] = place[cells[row]];
+        else
+            column->wide[row] = place[cells[row]];
     sheet_count_values(column, sheet->rows);
     return column;
 }
@@ -139,28 +163,16 @@ void sheet_drop_column(struct sheet *sheet, size_t column)
             (sheet->columns - column) * sizeof *sheet->column);
 }
 
-__attribute__((format(printf, 2, 0))) static char *keep_printed(struct sheet *sheet, const char *format,
-                                                                va_list arguments)
-{
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    return g_string_chunk_insert(sheet->strings, text);
-}
-
 void sheet_remark(struct sheet *sheet, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_ptr_array_add(sheet->remarks, keep_printed(sheet, format, arguments));
-    va_end(arguments);
+    g_autofree char *text = TEXT_FORMATTED(format);
+    g_ptr_array_add(sheet->remarks, g_string_chunk_insert(sheet->strings, text));
 }
 
 const char *sheet_printf(struct sheet *sheet, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    const char *text = keep_printed(sheet, format, arguments);
-    va_end(arguments);
-    return text;
+    g_autofree char *text = TEXT_FORMATTED(format);
+    return g_string_chunk_insert(sheet->strings, text);
 }
 
 size_t sheet_first_row(const struct sheet *sheet, const struct sheet_column *column, uint32_t value)
@@ -190,10 +202,7 @@ const char **sheet_names(const struct sheet *sheet)
 bool sheet_fail(const struct sheet *sheet, size_t row, const struct sheet_column *column, struct error *error,
                 const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *message = TEXT_FORMATTED(format);
     return fail(error, "%s, %s %u%s%s: %s", sheet->name, sheet->row_word, sheet->line[row],
                 column ? ", column " : "", column ? column->name : "", message);
 }

@@ -51,6 +51,9 @@ struct sheet {
     struct sheet *parent; /* owns the texts that this one borrows */
 };
 
+/* The limit that a sheet of this shape would pass, as a clause; or NULL. `given` cells are in the file. */
+const char *sheet_size_fault(size_t rows, size_t columns, size_t given);
+
 struct sheet *sheet_new(const char *name, const char *format, const char *row_word);
 struct sheet *sheet_hold(struct sheet *sheet);
 void sheet_release(struct sheet *sheet);
@@ -58,7 +61,7 @@ void sheet_release(struct sheet *sheet);
 /* A sheet of `rows` rows and no columns yet, which may borrow the texts of `parent`. */
 struct sheet *sheet_derive(struct sheet *parent, size_t rows);
 
-/* Adds a column with the values of `like`, in which row r holds value cells[r]. */
+/* Adds a column in which row r holds value cells[r] of `like`. */
 struct sheet_column *sheet_add_column(struct sheet *sheet, const struct sheet_column *like,
                                       const uint32_t *cells);
 

@@ -19,6 +19,7 @@ bool known_answers_match(struct reading *reading, struct error *error);
 void scores_build(struct reading *reading);
 bool people_describe(struct reading *reading, const struct sheet *whole, struct error *error);
 void checks_run(struct reading *reading);
+void categories_check(struct reading *reading);
 void suspects_find(struct reading *reading);
 void notes_write(struct reading *reading);
 

@@ -204,3 +204,24 @@ TEST(a_list_of_items_is_not_taken_for_a_key)
         REFUSAL("tests/fixtures/cases/raw_choices.csv", "key", test_file("key.csv", "item\nq01\nq02\n")),
         "lists items but no keys");
 }
+
+TEST(a_first_answer_of_correct_does_not_make_its_row_the_key)
+{
+    const char *text = "q1,q2\ncorrect,wrong\nwrong,correct\ncorrect,correct\n";
+    CHECK_TEXT(scores_in(READ_TEXT(text, "header", "1", "recode", "*=correct:1|wrong:0")), "10 01 11");
+}
+
+TEST(an_item_named_weight_is_no_sampling_weight)
+{
+    CHECK_TEXT(roles_in(READ_TEXT("mood,sleep,weight,guilt,energy\n0,1,2,0,2\n2,0,0,1,1\n1,2,1,2,0\n")),
+               "IIIII");
+    CHECK_TEXT(roles_in(READ_TEXT("mood,sleep,weight,guilt,energy\n0,1,2,0,2\n2,0,3,1,1\n1,2,1,2,0\n")),
+               "IIwII");
+}
+
+TEST(counts_are_read_even_if_equal_and_refused_if_unclear_or_vast)
+{
+    CHECK_TEXT(roles_in(READ_TEXT("q1,q2,freq\n0,1,5\n1,0,5\n")), "IIn");
+    CHECK_CONTAINS(REFUSAL_OF_TEXT("q1\tq2\tfreq\n0\t1\t2,000\n1\t0\t5\n"), "decimals or thousands");
+    CHECK_CONTAINS(REFUSAL_OF_TEXT("q1,q2,freq\n0,1,1e10\n1,0,5\n"), "a count may be at most");
+}

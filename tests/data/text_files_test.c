@@ -143,3 +143,10 @@ TEST(a_long_file_keeps_what_describes_people_and_tells_omitted_from_not_given)
     CHECK_TEXT(scores_in(EDIT(data, "omitted", "wrong")), "01 10 .0");
     CHECK_CONTAINS(notes_in(data), "varying within a person: seconds");
 }
+
+TEST(a_filter_does_not_turn_items_that_a_long_file_never_gave_into_wrong_answers)
+{
+    struct result *data = READ_TEXT("id,item,score\na,q1,1\na,q2,0\nb,q2,1\nc,q1,0\nd,q1,1\n", "omitted",
+                                    "wrong", "not_reached", "wrong", "where", "id!=d");
+    CHECK_TEXT(scores_in(data), "10 .1 0.");
+}

@@ -143,3 +143,10 @@ TEST(a_model_with_a_negative_variance_at_an_occasion_is_refused)
                    test_folder());
     CHECK_CONTAINS(outcome.err, "occasion 1 needs a variance of 0 or more");
 }
+
+TEST(dropping_duplicates_keeps_a_person_s_row_at_each_occasion)
+{
+    const char *twice = test_file("twice.csv", "id,wave,d1\na,1,0\na,2,1\na,1,1\n");
+    CHECK(PERSON(operate_on("growth", twice, "duplicates=first " WAVES_BANK), "gain2", 0) > 0);
+    CHECK(PERSON(operate_on("growth", twice, "duplicates=last " WAVES_BANK), "gain2", 0) == 0);
+}

@@ -73,6 +73,26 @@ TEST(workbooks_that_unpack_to_too_much_are_refused)
         check_refused("read", workbook_of(SHEETS, RELATIONS, cases[c][0]), NULL, "", cases[c][1]);
 }
 
+TEST(small_files_that_would_spread_over_many_blank_cells_are_refused)
+{
+    const char *far = "<a><row><c r='XFD1'><v>1</v></c></row><row r='60000'><c><v>1</v></c></row></a>";
+    g_autofree char *header = repeated("id", ",q%zu", 16000, "\n"),
+                    *string = repeated("id,x\na,", "01", 8000, "\n"),
+                    *items = repeated("id,item,score\n", "a,q%zu,1\n", 16000, "");
+    check_refused("read", workbook_of(SHEETS, RELATIONS, far), NULL, "", "one in 500");
+    check_refused("read", file_of("ragged.csv", header, "a\n", 60000, ""), NULL, "", "one in 500");
+    check_refused("read", file_of("long.csv", items, "%zu,q1,0\n", 60000, ""), NULL, "", "one in 500");
+    check_refused("read", file_of("strings.csv", string, "b,\n", 60000, ""), NULL, "answers=x", "one in 500");
+}
+
+TEST(a_long_file_s_items_and_responses_do_not_multiply)
+{
+    g_autoptr(GString) text = g_string_new("id,item,score\n");
+    for (int row = 0; row < 3000; row++)
+        g_string_append_printf(text, "a,q%d,%d\n", row, row);
+    check_refused("fit", test_file("long.csv", text->str), NULL, "", "no item whose answers differ");
+}
+
 TEST(a_workbook_s_sheets_and_relations_do_not_multiply)
 {
     g_autofree char *sheets = repeated("<workbook>", "<sheet name='a' id='r'/>", 1000, "</workbook>"),
