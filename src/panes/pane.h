@@ -53,6 +53,10 @@ struct pane {
     bool (*interrupt)(void *state);
     /* Optional: the name of work that quitting would lose, or NULL. */
     const char *(*unsaved)(void *state);
+    /* Optional, both or neither: while it is busy, the keys for it wait. `may_ask` tells which of its actions
+     * open a dialog, after which a key may be text. */
+    bool (*is_busy)(void *state);
+    bool (*may_ask)(const struct action *action);
 };
 
 /* The height of a box that would show all that `write` has to say at that width, frames included. */
@@ -97,6 +101,9 @@ size_t workbench_wanted_box(const struct workbench *workbench);
 /* The key that reaches a command now, which the user may have changed; or how else to reach it.
  * As in the configuration, it is "name" or "group: name". */
 const char *workbench_key(struct workbench *workbench, const char *command);
+
+/* Forgets the keys that wait for a busy pane. If there were any it says so, after the sentence `why`. */
+bool workbench_drop_keys(struct workbench *workbench, enum pane_number number, const char *why);
 
 /* A message, which stays until the next key. */
 __attribute__((format(printf, 3, 4))) void workbench_say(struct workbench *workbench, enum role role,

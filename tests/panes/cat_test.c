@@ -63,7 +63,8 @@ THREADED_TEST(exposure_control_is_tuned_while_keys_are_answered)
     drive_close();
 }
 
-THREADED_TEST(keys_are_answered_while_a_rule_is_being_read)
+/* The rule's file is a pipe, so the pane waits until the test writes it. */
+static void answer_once_and_start_a_wait(void)
 {
     CHECK(chdir(test_folder()) == 0 && mkfifo("slow.lua", 0600) == 0);
     drive_open(100, 30, NULL);
@@ -71,13 +72,77 @@ THREADED_TEST(keys_are_answered_while_a_rule_is_being_read)
     drive_await("q28 wins");
     drive_press("r c");
     drive_type("slow.lua");
-    drive_press("Enter w n 1");
-    CHECK_CONTAINS(drive_screen(), "[1 Data]");
-    drive_press("6");
+    drive_press("Enter");
     CHECK_CONTAINS(drive_screen(), "Changing the test");
+}
+
+static void end_the_wait(const char *code)
+{
     FILE *rule = fopen("slow.lua", "w");
-    CHECK(rule && fputs("return function(item) return item.b end", rule) >= 0 && fclose(rule) == 0);
+    CHECK(rule && fputs(code, rule) >= 0 && fclose(rule) == 0);
+}
+
+static const char HARDEST[] = "return function(item) return item.b end";
+
+static const char *journal_from(size_t line)
+{
+    static char text[1024];
+    *text = 0;
+    for (; line < session_journal_length(drive_session()); line++)
+        g_strlcat(text, session_journal_at(drive_session(), line).lua, sizeof text);
+    return text;
+}
+
+THREADED_TEST(keys_typed_during_a_wait_are_played_in_order)
+{
+    answer_once_and_start_a_wait();
+    size_t line = session_journal_length(drive_session());
+    drive_press("w r u = 1 Enter i q 0 7 Enter w R Esc r");
+    CHECK_CONTAINS(drive_screen(), "15 keys typed ahead");
+    CHECK_CONTAINS(drive_screen(), "[6 CAT]");
+    end_the_wait(HARDEST);
+    drive_await("Item 6:");
+    CHECK_TEXT(journal_from(line + 1),
+               "t:answer(0)t:answer(1)t:undo()t:answer(1)t:ask(\"q07\")t:answer(0)t:answer(1)");
+    drive_close();
+}
+
+THREADED_TEST(keys_typed_ahead_are_limited_and_an_interrupt_drops_them)
+{
+    answer_once_and_start_a_wait();
+    for (int k = 0; k < 260; k++)
+        drive_press("w");
+    CHECK_CONTAINS(drive_screen(), "256 keys typed ahead, and no more are taken");
+    drive_press("q");
+    CHECK_CONTAINS(drive_screen(), "the keys typed ahead?");
+    drive_press("n ^C");
+    CHECK_CONTAINS(drive_screen(), "Dropped 256 keys");
+    end_the_wait(HARDEST);
     CHECK_CONTAINS(drive_await("Candidates by slow.lua"), "Item 2:");
+    drive_close();
+}
+
+THREADED_TEST(answers_typed_ahead_are_not_given_to_a_test_that_failed_to_change)
+{
+    answer_once_and_start_a_wait();
+    drive_press("w w");
+    end_the_wait("error('no rule', 0)");
+    const char *screen = drive_await("Candidates by mfi");
+    CHECK_CONTAINS(screen, "no rule");
+    CHECK_CONTAINS(screen, "Dropped 2 keys");
+    CHECK_CONTAINS(screen, "Item 2:");
+    drive_close();
+}
+
+THREADED_TEST(leaving_a_waiting_pane_acts_at_once_and_keeps_the_keys_typed_ahead)
+{
+    answer_once_and_start_a_wait();
+    drive_press("w j w 1");
+    CHECK_CONTAINS(drive_screen(), "[1 Data]");
+    end_the_wait(HARDEST);
+    drive_await("[1 Data]");
+    drive_press("6");
+    CHECK_CONTAINS(drive_await("Candidates by slow.lua"), "Item 4:");
 
     drive_press("o Enter ^U Enter");
     CHECK_CONTAINS(drive_await("Candidates by mfi"), "lua> t = ogive.cat_start(");

@@ -233,6 +233,17 @@ static void next_up(void *state)
     while (room->up == room->across);
 }
 
+bool cat_action_may_ask(const struct action *action)
+{
+    static void (*const asking[])(void *) = {answer_score,     ask_other,      cat_menu_rules,
+                                             cat_menu_lessons, cat_menu_banks, cat_menu_settings,
+                                             cat_menu_save};
+    for (size_t a = 0; a < G_N_ELEMENTS(asking); a++)
+        if (action->run == asking[a])
+            return true;
+    return false;
+}
+
 const struct action cat_actions[] = {
     {"next page", "]", "page", "Turn the lesson's page; after the last, close it", next_page, has_lesson},
     {"previous page", "[", NULL, "Turn the lesson's page back", previous_page, has_lesson},

@@ -179,6 +179,12 @@ static const char *unsaved(void *state)
     return ((struct classroom *)state)->unsaved ? "the adaptive test" : NULL;
 }
 
+static bool is_busy(void *state)
+{
+    const struct classroom *room = state;
+    return room->doing || room->wanted || room->turned || chore_is_pending(&room->loading);
+}
+
 const struct pane cat_pane = {
     PANE_CAT,
     "CAT",
@@ -202,4 +208,6 @@ const struct pane cat_pane = {
     cat_actions,
     interrupt,
     unsaved,
+    is_busy,
+    cat_action_may_ask,
 };

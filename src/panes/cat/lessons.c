@@ -36,7 +36,7 @@ void lessons_collect(struct classroom *room)
         return;
     if (loading->lesson)
         cat_pane_teach(room->workbench, g_steal_pointer(&loading->lesson));
-    else
+    else if (!workbench_drop_keys(room->workbench, PANE_CAT, loading->error.message))
         classroom_complain(room, &loading->error);
     free_loading(loading);
 }

@@ -2,7 +2,7 @@
  * thread. */
 #include "panes/cat/parts.h"
 
-/* Most outings end within this, and so never show as a wait or lose a key that was typed ahead. */
+/* Most outings end within this, and so never show as a wait. */
 enum { PATIENCE_MICROSECONDS = 8000 };
 
 static void run_outing(void *parcel)
@@ -39,7 +39,9 @@ void outing_collect(struct classroom *room)
     if (!outing)
         return;
     room->doing = NULL;
-    if (*outing->error.message && !outing->done)
+    /* Answers that were typed ahead were meant for a test that has not come. */
+    if (!outing->done && *outing->error.message &&
+        !workbench_drop_keys(room->workbench, PANE_CAT, outing->error.message))
         classroom_complain(room, &outing->error);
     outing->finish(outing);
     free_outing(outing);

@@ -78,6 +78,7 @@ void outing_send(struct classroom *room, struct outing outing);
 void outing_collect(struct classroom *room);
 
 extern const struct action cat_actions[];
+bool cat_action_may_ask(const struct action *action);
 
 static inline const struct bank *classroom_bank(const struct classroom *room)
 {

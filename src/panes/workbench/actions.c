@@ -41,7 +41,7 @@ static void back(void *state)
 static void stop(void *state)
 {
     struct workbench *workbench = state;
-    bool stopped = false;
+    bool stopped = workbench_drop_keys(workbench, workbench->showing->pane->number, "");
     for (const struct open_pane *open = workbench->open; open < workbench->open + workbench->open_count;
          open++)
         stopped |= open->pane->interrupt && open->pane->interrupt(open->state);
@@ -64,15 +64,20 @@ static void quit(void *state)
 {
     struct workbench *workbench = state;
     g_autoptr(GPtrArray) names = g_ptr_array_new();
+    bool keys_wait = false;
     for (size_t i = 0; i < workbench->entries->len; i++) {
         struct entry *entry = workbench->entries->pdata[i];
         if (entry_is_work(entry))
             g_ptr_array_add(names, entry->name);
     }
     for (const struct open_pane *open = workbench->open; open < workbench->open + workbench->open_count;
-         open++)
+         open++) {
         if (open->pane->unsaved && open->pane->unsaved(open->state))
             g_ptr_array_add(names, (void *)open->pane->unsaved(open->state));
+        keys_wait |= open->waiting.length > 0;
+    }
+    if (keys_wait)
+        g_ptr_array_add(names, (void *)"the keys typed ahead");
     g_autoptr(GString) question = g_string_new("Quit and lose ");
     g_autofree char *file = ledger_path(session_ledger(workbench->session));
     if (file)
@@ -81,7 +86,7 @@ static void quit(void *state)
         text_append_list(question, (const char *const *)names->pdata, names->len, 3);
     g_string_append(question, workbench->working->len ? ", with work still running?" : "?");
     g_string_append_printf(question, " (n, then %s saves)", workbench_key(workbench, "Workspace: save"));
-    if (names->len > 0 && session_would_lose_work(workbench->session))
+    if (keys_wait || (names->len > 0 && session_would_lose_work(workbench->session)))
         workbench_confirm(workbench, question->str, quit_now, workbench);
     else
         quit_now(workbench);

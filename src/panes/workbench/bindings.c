@@ -108,9 +108,9 @@ GArray *bindings_collect(struct workbench *workbench, enum reach reach)
     return all.bindings;
 }
 
-struct binding bindings_find(struct workbench *workbench, const struct key *key)
+struct binding bindings_find(struct workbench *workbench, const struct key *key, enum reach reach)
 {
-    g_autoptr(GArray) bindings = bindings_collect(workbench, REACH_HERE);
+    g_autoptr(GArray) bindings = bindings_collect(workbench, reach);
     for (size_t i = 0; i < bindings->len; i++) {
         struct binding binding = g_array_index(bindings, struct binding, i);
         /* The wheel stays with its action, whatever keys that is given. */

@@ -145,6 +145,7 @@ const struct grid *workbench_draw(struct workbench *workbench, int width, int he
     workbench->width = width;
     workbench->height = height;
     workbench_update(workbench);
+    type_ahead_play(workbench);
     workbench->grid.glyphs = workbench->display.glyphs;
     struct area body = grid_reset(&workbench->grid, width, height);
     struct area top = area_take_top(&body, 1), keys = area_take_bottom(&body, 1), above_keys = body;

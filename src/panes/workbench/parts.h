@@ -17,6 +17,7 @@ struct open_pane {
     struct cursor scroll[MOST_BOXES];    /* for the boxes that write */
     char keys[16];
     struct action visit[2];
+    GQueue waiting; /* the keys typed while it was busy */
 };
 
 #define CANCEL_KEYS "Esc ^C ^G"
@@ -71,6 +72,14 @@ struct workbench {
 /* workbench.c */
 void workbench_update(struct workbench *workbench);
 void workbench_open_dialog(struct workbench *workbench, struct dialog *dialog);
+struct open_pane *workbench_find_pane(const struct workbench *workbench, enum pane_number number);
+/* Acts on it now, whether or not the pane is busy. */
+void workbench_take_key(struct workbench *workbench, const struct key *key);
+
+/* type_ahead.c. The first returns whether the key has to wait. */
+bool type_ahead_hold(struct workbench *workbench, const struct key *key);
+void type_ahead_play(struct workbench *workbench);
+void type_ahead_clear(struct open_pane *open);
 
 /* following.c: follows new entries, and announces those that end. */
 void workbench_follow_entries(struct workbench *workbench);
@@ -96,8 +105,8 @@ enum reach {
 };
 
 GArray *bindings_collect(struct workbench *workbench, enum reach reach);
-/* What the key would run here. It has no action if there is nothing. */
-struct binding bindings_find(struct workbench *workbench, const struct key *key);
+/* What the key would run. It has no action if there is nothing. */
+struct binding bindings_find(struct workbench *workbench, const struct key *key, enum reach reach);
 /* Gives `keys` to the commands of that name, which may be "group: name". */
 bool bindings_choose(struct workbench *workbench, const char *name, const char *keys, struct error *error);
 /* The first of a binding's keys or all of them, as people read them. */

@@ -54,8 +54,10 @@ void workbench_free(struct workbench *workbench)
     free_dialog(workbench->dialog);
     writing_clear(workbench);
     keeping_clear(workbench);
-    for (size_t p = 0; p < workbench->open_count; p++)
+    for (size_t p = 0; p < workbench->open_count; p++) {
+        type_ahead_clear(&workbench->open[p]);
         workbench->open[p].pane->close(workbench->open[p].state);
+    }
     console_free(workbench->console);
     g_ptr_array_unref(workbench->forms);
     g_ptr_array_unref(workbench->commands);
@@ -86,11 +88,17 @@ struct console *workbench_console(const struct workbench *workbench)
     return workbench->console;
 }
 
+struct open_pane *workbench_find_pane(const struct workbench *workbench, enum pane_number number)
+{
+    struct open_pane *open = workbench->open;
+    while (open->pane->number != number)
+        open++;
+    return open;
+}
+
 void workbench_go(struct workbench *workbench, enum pane_number number)
 {
-    for (size_t p = 0; p < workbench->open_count; p++)
-        if (workbench->open[p].pane->number == number)
-            workbench->showing = &workbench->open[p];
+    workbench->showing = workbench_find_pane(workbench, number);
 }
 
 void *workbench_showing_state(const struct workbench *workbench)
@@ -161,7 +169,7 @@ static void press_in_dialog(struct workbench *workbench, const struct key *key)
 
 static void run_key(struct workbench *workbench, const struct key *key)
 {
-    struct binding binding = bindings_find(workbench, key);
+    struct binding binding = bindings_find(workbench, key, REACH_HERE);
     if (binding.action)
         binding.action->run(binding.state);
 }
@@ -182,13 +190,14 @@ static void press(struct workbench *workbench, const struct key *key)
     workbench_update(workbench);
 }
 
-void workbench_press(struct workbench *workbench, const struct key *key)
+void workbench_take_key(struct workbench *workbench, const struct key *key)
 {
     const char *with_alt = key_without_alt(key);
     bool typing = !workbench->dialog && workbench->showing->pane->boxes[workbench->showing->focus].type;
     if (with_alt && g_ascii_isdigit(*with_alt)) {
         workbench_open_dialog(workbench, NULL);
-    } else if (with_alt && !typing && (workbench->dialog || !bindings_find(workbench, key).action)) {
+    } else if (with_alt && !typing &&
+               (workbench->dialog || !bindings_find(workbench, key, REACH_HERE).action)) {
         /* Nothing here wants Alt, so this was Esc with another key at its heels. */
         struct key escape = key_named("Esc"), next = key_named(with_alt);
         press(workbench, &escape);
@@ -196,4 +205,10 @@ void workbench_press(struct workbench *workbench, const struct key *key)
         return;
     }
     press(workbench, key);
+}
+
+void workbench_press(struct workbench *workbench, const struct key *key)
+{
+    if (!type_ahead_hold(workbench, key))
+        workbench_take_key(workbench, key);
 }
