@@ -104,7 +104,8 @@ static GArray *visible_spots(const struct spot *spots, size_t count)
 
 static void draw_line(struct paper *paper, struct stroke stroke)
 {
-    struct ink ink = line_ink(stroke.plot, stroke.series->pen);
+    struct ink ink = stroke.series->faint ? (struct ink){INK_FAINT, .width = 0.5}
+                                          : line_ink(stroke.plot, stroke.series->pen);
     g_autoptr(GArray) visible = visible_spots(stroke.spots, stroke.series->count);
     paper_line(paper, (const void *)visible->data, visible->len, ink);
     /* A value between two gaps has no line to show it. */

@@ -108,6 +108,11 @@ void plot_use_pen(struct plot *plot, size_t pen)
     last_series(plot)->pen = pen;
 }
 
+void plot_fade(struct plot *plot)
+{
+    last_series(plot)->faint = true;
+}
+
 void plot_callout(struct plot *plot, struct callout callout)
 {
     g_array_append_val(plot->callouts, callout);

@@ -32,6 +32,7 @@ struct series {
     double *x, *y;
     size_t pen; /* which colour and shape */
     bool on_right;
+    bool faint; /* a line that is only the background to those after it */
 };
 
 /* Words that start at a point. */
@@ -58,7 +59,7 @@ struct plot {
     bool bare;   /* a diagram: the axes are not drawn */
     bool lanes;  /* each series has a strip of its own, all on the same scales */
     bool tagged; /* in glyphs, each line has its label at its right end, in place of a legend */
-    bool pinned; /* callouts name their points, and on paper stand beside them */
+    bool pinned; /* callouts name their points, and stand beside them */
     bool terse;  /* in glyphs, the legend and the names of the axes are left out */
     bool noisy;  /* the lines are too jagged for dashes, and glyphs show only some of their points */
     GArray *series, *marks, *callouts;
@@ -84,6 +85,8 @@ struct series plot_add_on_right(struct plot *plot, const char *label, size_t cou
 
 /* Changes the pen of the last series, and so of those that follow. */
 void plot_use_pen(struct plot *plot, size_t pen);
+/* Makes the last series faint. */
+void plot_fade(struct plot *plot);
 
 void plot_mark(struct plot *plot, struct mark mark);
 void plot_callout(struct plot *plot, struct callout callout);

@@ -16,7 +16,7 @@ static const struct grain {
 
 struct canvas canvas_new(struct area area)
 {
-    return (struct canvas){area, g_new0(guint8, (size_t)area.width * area.height)};
+    return (struct canvas){area, .dots = g_new0(guint8, (size_t)area.width * area.height)};
 }
 
 void canvas_clear(struct canvas *canvas)
@@ -44,7 +44,7 @@ static void put_dot(struct canvas *canvas, const struct grain *grain, int x, int
 {
     int column = x / grain->across, row = y / grain->down;
     guint8 *dots = &canvas->dots[row * canvas->area.width + column];
-    *dots |= grain->bit[y % grain->down][x % grain->across];
+    *dots = (canvas->dotted ? 0 : *dots) | grain->bit[y % grain->down][x % grain->across];
     area_put(canvas->area, column, row, role, grain->glyph ? grain->glyph[*dots] : U'\u2800' + *dots);
 }
 

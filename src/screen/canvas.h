@@ -11,6 +11,7 @@ struct point {
 struct canvas {
     struct area area;
     guint8 *dots; /* for each cell, a bit for each of its dots */
+    bool dotted;  /* a cell keeps only its latest dot */
 };
 
 struct canvas canvas_new(struct area area);

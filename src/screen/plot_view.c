@@ -40,6 +40,33 @@ static void draw_markers(const struct scales *scales, const struct series *serie
     }
 }
 
+/* Whether words there would cover nothing but background, and keep a space from other words. */
+static bool is_vacant(struct area area, int x, int y, int width)
+{
+    if (x < 0 || x + width > area.width || y < 0 || y >= area.height)
+        return false;
+    for (int column = MAX(x - 1, 0); column < MIN(x + width + 1, area.width); column++) {
+        const struct cell *cell = grid_cell(area.grid, area.x + column, area.y + y);
+        bool beside = column < x || column >= x + width;
+        if (cell->glyph != ' ' && (cell->role == ROLE_TEXT || (!beside && cell->role != ROLE_FAINT)))
+            return false;
+    }
+    return true;
+}
+
+/* In the nearest vacant place around its point, or nowhere. */
+static void draw_pinned(struct area area, int x, int y, const char *text)
+{
+    int width = (int)text_width(text), centred = MAX(MIN(x - width / 2, area.width - width), 0);
+    const int places[][2] = {{x + 1, y},       {centred, y - 1},   {x + 1, y - 1},    {x - width, y},
+                             {centred, y + 1}, {x - width, y + 1}, {x - width, y - 1}};
+    for (size_t p = 0; p < G_N_ELEMENTS(places); p++)
+        if (is_vacant(area, places[p][0], places[p][1], width)) {
+            area_print(area, places[p][0], places[p][1], ROLE_TEXT, text);
+            return;
+        }
+}
+
 /* A callout that would run off the right edge is moved back. */
 static void draw_callouts(const struct scales *scales, struct area area)
 {
@@ -47,7 +74,9 @@ static void draw_callouts(const struct scales *scales, struct area area)
         const struct callout *callout = &g_array_index(scales->plot->callouts, struct callout, t);
         struct point at = {range_share(scales->x, callout->x), range_share(scales->y, callout->y)};
         int x = MIN(canvas_column(area, at.x), area.width - (int)text_width(callout->text));
-        if (is_inside(at))
+        if (is_inside(at) && scales->plot->pinned)
+            draw_pinned(area, canvas_column(area, at.x), canvas_row(area, at.y), callout->text);
+        else if (is_inside(at))
             area_print(area, MAX(x, 0), canvas_row(area, at.y), ROLE_TEXT, callout->text);
     }
 }
@@ -74,25 +103,36 @@ static size_t stride_of(const struct scales *scales, const struct series *series
     return 1 + (size_t)(points / MAX(area.width, 1) / (scales->plot->lanes ? 2 : 1));
 }
 
+static void draw_strokes(const struct scales *scales, const struct series *series, struct canvas *canvas,
+                         enum role role)
+{
+    size_t stride = stride_of(scales, series, canvas->area);
+    for (size_t i = 0; i < series->count; i += stride) {
+        bool joined = series->kind == SERIES_WHISKERS ? i % 2 : series->kind == SERIES_LINE && i > 0;
+        size_t from = joined && isfinite(series->y[i - stride]) ? i - stride : i;
+        canvas_line(canvas, point_of(scales, series, from), point_of(scales, series, i), role);
+    }
+}
+
+/* A cell has one colour, so the faint lines have a canvas of their own, whose dots the others wipe out. */
+static void draw_layer(const struct scales *scales, size_t first, size_t end, bool faint, struct area area)
+{
+    struct canvas canvas = canvas_new(area);
+    canvas.dotted = faint;
+    for (size_t s = first; s < end; s++) {
+        const struct series *series = plot_series(scales->plot, s);
+        enum role role = faint ? ROLE_FAINT : role_of_series(series->pen);
+        if (series->faint == faint && series->kind != SERIES_MARKERS)
+            (series->kind == SERIES_BARS ? draw_bars : draw_strokes)(scales, series, &canvas, role);
+    }
+    canvas_clear(&canvas);
+}
+
 /* Draws the series from `first` up to `end` on top of one another. */
 static void draw_series(const struct scales *scales, size_t first, size_t end, struct area area)
 {
-    struct canvas canvas = canvas_new(area);
-    for (size_t s = first; s < end; s++) {
-        const struct series *series = plot_series(scales->plot, s);
-        if (series->kind == SERIES_BARS) {
-            draw_bars(scales, series, &canvas, role_of_series(series->pen));
-            continue;
-        }
-        size_t stride = stride_of(scales, series, area);
-        for (size_t i = 0; series->kind != SERIES_MARKERS && i < series->count; i += stride) {
-            bool joined = series->kind == SERIES_WHISKERS ? i % 2 : series->kind == SERIES_LINE && i > 0;
-            size_t from = joined && isfinite(series->y[i - stride]) ? i - stride : i;
-            canvas_line(&canvas, point_of(scales, series, from), point_of(scales, series, i),
-                        role_of_series(series->pen));
-        }
-    }
-    canvas_clear(&canvas);
+    draw_layer(scales, first, end, true, area);
+    draw_layer(scales, first, end, false, area);
     for (size_t s = first; s < end; s++)
         draw_markers(scales, plot_series(scales->plot, s), area);
 }

@@ -35,14 +35,39 @@ THREADED_TEST(one_cursor_drives_every_box_of_the_path_pane)
     drive_close();
 }
 
-THREADED_TEST(the_path_pane_draws_a_page_of_effects_where_rows_are_few)
+/* The words and the coloured cells in the plot of effects, at 80 by 24. */
+static char *read_plot(struct workbench *workbench, size_t *coloured)
 {
-    trace_math_exam(80, 24);
-    CHECK_CONTAINS(drive_await("4 of 13 items differ"), "lambda, 1-");
-    drive_press("G");
-    CHECK_CONTAINS(drive_screen(), "-13 of 13");
-    drive_press("z");
-    CHECK_LACKS(drive_screen(), "-13 of 13");
+    const struct grid *grid = workbench_draw(workbench, 80, 24);
+    GString *words = g_string_new("");
+    *coloured = 0;
+    for (int y = 7; y < 14; y++)
+        for (int x = 1; x < 45; x++) {
+            const struct cell *cell = grid_cell(grid, x, y);
+            *coloured += cell->role >= ROLE_SERIES;
+            if (cell->role == ROLE_TEXT && cell->glyph != ' ')
+                g_string_append_unichar(words, cell->glyph);
+        }
+    return g_string_free(words, false);
+}
+
+THREADED_TEST(only_the_chosen_item_is_coloured_and_named_among_many_paths)
+{
+    struct workbench *workbench = drive_open(80, 24, NULL);
+    drive_press("7");
+    drive_type("p = ogive.path('mental_rotation', { seed = 1 }) print(6 * 7 .. '!')");
+    drive_press("Enter");
+    drive_await("42!");
+    drive_press("Alt+5");
+    drive_await("AIC picks");
+    for (int row = 0; row < 20; row++, drive_press("j")) {
+        const char *chosen = strstr(drive_screen(), "> mrt") + 2;
+        g_autofree char *name = g_strndup(chosen, strcspn(chosen, " "));
+        size_t coloured;
+        g_autofree char *words = read_plot(workbench, &coloured);
+        CHECK_TEXT(words, name);
+        CHECK(coloured > 0 && coloured < 55);
+    }
     drive_close();
 }
 

@@ -61,7 +61,7 @@ TEST(the_focused_plot_is_the_one_written_and_it_bears_the_caution)
     drive_close();
 }
 
-TEST(a_figure_holds_the_whole_plot_and_not_the_screens_page_or_cursor)
+TEST(a_figure_holds_the_whole_plot_and_not_the_screens_choice_or_cursor)
 {
     CHECK(chdir(test_folder()) == 0);
     drive_open(80, 24, NULL);
@@ -70,9 +70,9 @@ TEST(a_figure_holds_the_whole_plot_and_not_the_screens_page_or_cursor)
     drive_press("Enter");
     drive_await("m1 finished");
     drive_press("Alt+5");
-    drive_await("lambda, 1-");
+    drive_await("DIF effects against lambda");
     CHECK_CONTAINS(write_with("F", "a.pdf"), "picture = \"path\"");
-    CHECK_LACKS(text_of("a.pdf"), "of 13");
+    CHECK_CONTAINS(text_of("a.pdf"), "payflow");
     drive_press("3 t");
     drive_type("profiles");
     drive_press("Enter");

@@ -25,18 +25,17 @@ static size_t item_of(const struct scheme *scheme, size_t effect)
     return scheme->threshold[effect / scheme->pairs].item;
 }
 
-static void add_effect(struct plot *plot, const struct path *path, size_t effect, bool marked)
+static void add_effect(struct plot *plot, const struct path *path, size_t effect)
 {
     struct series line = plot_add(plot, SERIES_LINE, NULL, path->stops);
     plot_use_pen(plot, effect);
-    struct series markers = marked ? plot_add_companion(plot, SERIES_MARKERS, path->stops) : line;
     for (size_t s = 0; s < path->stops; s++) {
         double value = scheme_effect(path->scheme, path->stop[s].x, effect);
         bool stays_zero =
             value == 0 && (s == 0 || line.y[s - 1] == 0 || isnan(line.y[s - 1])) &&
             (s + 1 == path->stops || scheme_effect(path->scheme, path->stop[s + 1].x, effect) == 0);
-        markers.x[s] = line.x[s] = path->stop[s].lambda;
-        markers.y[s] = line.y[s] = stays_zero || fabs(value) > ENDLESS_EFFECT ? NAN : value;
+        line.x[s] = path->stop[s].lambda;
+        line.y[s] = stays_zero || fabs(value) > ENDLESS_EFFECT ? NAN : value;
     }
 }
 
@@ -89,16 +88,17 @@ void path_plot_effects(struct plot *plot, const struct path *path, struct path_f
 {
     const struct scheme *scheme = path->scheme;
     g_autoptr(GArray) labels = g_array_new(false, false, sizeof(struct label));
-    for (size_t k = 0; k < (focus.effect ? focus.effects : scheme->effects); k++) {
-        size_t e = focus.effect ? focus.effect[k] : k;
-        bool marked = item_of(scheme, e) == focus.item;
-        if (focus.alone && !marked)
-            continue;
-        add_effect(plot, path, e, marked && !focus.alone);
-        struct label label = label_effect(plot, path, e);
-        label.prominence *= marked ? 1e9 : 1;
-        g_array_append_val(labels, label);
-    }
+    for (size_t e = 0; focus.item != SIZE_MAX && !focus.alone && e < scheme->effects; e++)
+        if (item_of(scheme, e) != focus.item) {
+            add_effect(plot, path, e);
+            plot_fade(plot);
+        }
+    for (size_t e = 0; e < scheme->effects; e++)
+        if (focus.item == SIZE_MAX || item_of(scheme, e) == focus.item) {
+            add_effect(plot, path, e);
+            struct label label = label_effect(plot, path, e);
+            g_array_append_val(labels, label);
+        }
     set_lambda_axis(plot, path, focus.stop);
     struct range range = plot_range(plot, ALONG_Y);
     plot->axis[ALONG_Y] =

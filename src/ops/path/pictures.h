@@ -5,11 +5,9 @@
 
 struct path_focus {
     size_t stop;
-    size_t item;          /* which is marked out, or SIZE_MAX */
-    bool alone;           /* and the others are left out */
-    int columns, rows;    /* about how much text the plot has room for, so that labels keep apart */
-    const size_t *effect; /* the ones to draw, or NULL for all */
-    size_t effects;
+    size_t item;       /* which stands out from the faint others, or SIZE_MAX */
+    bool alone;        /* and the others are left out */
+    int columns, rows; /* about how much text the plot has room for, so that labels keep apart */
 };
 
 /* These two share their axis of lambda. */

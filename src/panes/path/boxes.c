@@ -64,40 +64,16 @@ static void draw_plot(const struct explorer *explorer, struct plot *plot, const 
     plot_free(plot);
 }
 
-/* More lines than rows cannot be told apart, so the plot turns pages as the list's cursor moves. */
-static void plot_page_of_effects(struct plot *plot, const struct explorer *explorer, struct path_focus *focus)
-{
-    size_t effects = path_in(explorer)->scheme->effects, page = MAX(focus->rows, 1);
-    size_t first = explorer->effects.at / page * page;
-    if (!focus->alone && effects > page) {
-        focus->effect = explorer->order + first;
-        focus->effects = MIN(page, effects - first);
-    }
-    path_plot_effects(plot, path_in(explorer), *focus);
-    if (focus->effect)
-        plot_title(plot, "DIF effects against lambda, %zu-%zu of %zu", first + 1, first + focus->effects,
-                   effects);
-}
-
 void explorer_draw_paths(void *state, struct area inside)
 {
     const struct explorer *explorer = state;
     struct plot *plot = plot_new();
     struct path_focus focus = focus_in(explorer, inside);
-    bool whole_for_paper = inside.grid->spot_plot && !focus.alone;
-    if (whole_for_paper)
+    /* On paper there is room to name them all. */
+    if (inside.grid->spot_plot && !focus.alone)
         focus.item = SIZE_MAX;
-    if (explorer->profiles)
-        path_plot_profiles(plot, path_in(explorer), focus);
-    else if (whole_for_paper)
-        path_plot_effects(plot, path_in(explorer), focus);
-    else
-        plot_page_of_effects(plot, explorer, &focus);
-    draw_plot(explorer, plot,
-              explorer->profiles            ? "difficulties"
-              : focus.alone || focus.effect ? NULL
-                                            : "path",
-              inside);
+    (explorer->profiles ? path_plot_profiles : path_plot_effects)(plot, path_in(explorer), focus);
+    draw_plot(explorer, plot, explorer->profiles ? "difficulties" : focus.alone ? NULL : "path", inside);
     frame_footer(inside, "lambda %g, %zu of %zu", explorer_stop(explorer)->lambda, explorer->stop + 1,
                  path_in(explorer)->stops);
 }
