@@ -1,5 +1,7 @@
 #include "support/drive.h"
 
+#include <fcntl.h>
+
 static void open_lua(const char *file)
 {
     drive_open(80, 24, file);
@@ -83,6 +85,22 @@ THREADED_TEST(a_second_interrupt_of_code_that_cannot_stop_offers_to_quit)
     CHECK(display->quit);
     test_shell(": >~/pipe");
     drive_close();
+}
+
+THREADED_TEST(lua_that_is_left_running_at_the_end_still_has_its_session)
+{
+    /* No interrupt reaches a finalizer. It ends by waiting for ever, so that its memory is not a leak. */
+    test_shell("mkfifo ~/pipe ~/never");
+    drive_open(80, 24, "lsat7");
+    drive_press("7");
+    enter("h = os.getenv('HOME') setmetatable({}, { __gc = function() print(6 * 7) local f = io.open(h .. "
+          "'/pipe', 'w') "
+          "f:write(#ogive.jobs()) f:close() io.open(h .. '/never') end }) collectgarbage()");
+    drive_await(" 42 ");
+    int descriptor = session_descriptor(drive_session());
+    drive_close();
+    CHECK(fcntl(descriptor, F_GETFD) >= 0);
+    CHECK_TEXT(test_shell("cat ~/pipe").out, "1");
 }
 
 THREADED_TEST(tab_completes_an_option_and_the_box_below_explains_it)
