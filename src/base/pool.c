@@ -22,6 +22,7 @@ static struct loop *loops;
 static size_t workers;
 
 static _Thread_local size_t limit;
+static _Thread_local const _Atomic size_t *followed;
 static _Thread_local const _Atomic bool *heeded;
 
 void pool_heed(const _Atomic bool *flag)
@@ -37,10 +38,18 @@ bool pool_called_off(void)
 void pool_limit(size_t threads)
 {
     limit = threads;
+    followed = NULL;
+}
+
+void pool_follow(const _Atomic size_t *threads)
+{
+    followed = threads;
 }
 
 size_t pool_threads(void)
 {
+    if (followed)
+        limit = *followed;
     if (!limit) {
         cpu_set_t allowed;
         limit = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
@@ -52,7 +61,8 @@ size_t pool_threads(void)
 static void take_turns(struct loop *loop)
 {
     size_t outer = limit;
-    limit = loop->share;
+    const _Atomic size_t *outer_followed = followed;
+    pool_limit(loop->share);
     heeded = loop->heeded;
     while (loop->next < loop->count) {
         size_t i = loop->next++;
@@ -62,6 +72,7 @@ static void take_turns(struct loop *loop)
         loop->done++;
     }
     limit = outer;
+    followed = outer_followed;
 }
 
 static void *serve(void *unused)
@@ -99,14 +110,14 @@ static void hire(size_t wanted)
 
 void parallel_for(size_t count, void (*work)(void *context, size_t i), void *context)
 {
-    size_t threads = pool_threads();
-    if (count < 2 || threads < 2) {
-        for (size_t i = 0; i < count; i++)
-            work(context, i);
+    size_t first = 0;
+    while (first < count && (count - first < 2 || pool_threads() < 2))
+        work(context, first++);
+    if (first == count)
         return;
-    }
-    size_t seated = MIN(count, threads);
-    struct loop loop = {work, context, count, .seats = seated - 1, .share = threads / seated, heeded};
+    size_t threads = pool_threads(), seated = MIN(count - first, threads);
+    struct loop loop = {work,  context, count, first, first, .seats = seated - 1, .share = threads / seated,
+                        heeded};
     pthread_mutex_lock(&lock);
     hire(threads - 1);
     loop.older = loops;

@@ -11,6 +11,10 @@ void parallel_for(size_t count, void (*work)(void *context, size_t i), void *con
 /* Caps the threads that the calling thread's loops use; 0 means one for each processor. */
 void pool_limit(size_t threads);
 
+/* The same with a cap that another thread may raise, which even a loop under way takes up. It holds until the
+ * next `pool_limit`. */
+void pool_follow(const _Atomic size_t *threads);
+
 /* The threads that a loop started here may use. */
 size_t pool_threads(void);
 

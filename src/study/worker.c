@@ -62,7 +62,7 @@ static void amend(void *context, struct request *request)
 {
     struct worker *worker = context;
     if (worker->inputs) {
-        pool_limit(*worker->threads);
+        pool_follow(worker->threads);
         inputs_note_request(worker->study, worker->inputs, request);
     }
     if (request_given(request, "seed"))

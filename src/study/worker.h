@@ -8,7 +8,7 @@ bool worker_describe(struct study *study, struct error *error);
 
 struct worker;
 
-/* Before each operation it reads from `threads` how many that may use. */
+/* `threads` is how many an operation may use, which may grow while one runs. */
 struct worker *worker_new(const struct study *study, const _Atomic size_t *threads);
 void worker_free(struct worker *worker);
 

@@ -24,3 +24,31 @@ THREADED_TEST(nested_loops_visit_every_index_once)
             CHECK(cells[i] == 1);
     }
 }
+
+struct growing {
+    _Atomic size_t threads, met;
+    int visits[3];
+};
+
+/* The last two turns end only once both have begun, which takes two threads. */
+static void raise_cap_then_meet(void *context, size_t i)
+{
+    struct growing *growing = context;
+    growing->visits[i]++;
+    growing->threads = 2;
+    growing->met += i > 0;
+    while (i > 0 && growing->met < 2)
+        g_usleep(100);
+}
+
+THREADED_TEST(a_loop_under_way_takes_up_threads_that_come_free)
+{
+    struct growing growing = {.threads = 1};
+    pool_follow(&growing.threads);
+    parallel_for(3, raise_cap_then_meet, &growing);
+    CHECK(growing.visits[0] == 1 && growing.visits[1] == 1 && growing.visits[2] == 1);
+    growing.threads = 5;
+    CHECK(pool_threads() == 5);
+    pool_limit(1);
+    CHECK(pool_threads() == 1);
+}
