@@ -17,6 +17,7 @@ static struct reaction {
     void *context;
     gint64 pressed_at;
 } reaction;
+static void (*_Atomic before_ending)(void *context);
 
 static void on_signal(G_GNUC_UNUSED int number)
 {
@@ -33,8 +34,11 @@ static void *watch(G_GNUC_UNUSED void *nothing)
         gint64 now = g_get_monotonic_time();
         if (!reaction.pressed_at)
             reaction.pressed_at = now;
-        if (!reaction.react || now - reaction.pressed_at > SAME_PRESS_MICROSECONDS)
+        if (!reaction.react || now - reaction.pressed_at > SAME_PRESS_MICROSECONDS) {
+            if (reaction.react && before_ending)
+                before_ending(reaction.context);
             _exit(STATUS_INTERRUPTED);
+        }
         reaction.react(reaction.context);
         pthread_mutex_unlock(&lock);
     }
@@ -58,6 +62,11 @@ void interrupt_react(void (*react)(void *context), void *context)
     reaction = (struct reaction){react, context, 0};
     pthread_mutex_unlock(&lock);
     pthread_once(&once, start_watching);
+}
+
+void interrupt_before_ending(void (*last_act)(void *context))
+{
+    before_ending = last_act;
 }
 
 bool interrupt_seen(void)

@@ -7,5 +7,8 @@
  * Once this returns, the reaction before is no longer running. */
 void interrupt_react(void (*react)(void *context), void *context);
 
+/* From now on a ^C that ends the program first calls this, on another thread, with the reaction's context. */
+void interrupt_before_ending(void (*last_act)(void *context));
+
 /* Whether ^C has been pressed since `interrupt_react`. */
 bool interrupt_seen(void);

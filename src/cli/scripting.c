@@ -1,6 +1,8 @@
 #include "cli/scripting.h"
 
 #include "cli/interrupt.h"
+#include "ops/spell.h"
+#include "store/autosave.h"
 #include "term/lua_line.h"
 
 #include <readline/readline.h>
@@ -19,9 +21,10 @@ static void report_for_script(G_GNUC_UNUSED void *context, const char *label, co
     report(strcmp(label, "error") == 0 ? NULL : label, text);
 }
 
-static struct script *open_script(void)
+static struct script *open_script(bool rescuable)
 {
-    return script_new(&(struct script_host){stdout, report_for_script, .listener = report_progress});
+    return script_new(&(struct script_host){stdout, report_for_script, .listener = report_progress,
+                                            .rescuable = rescuable});
 }
 
 static void interrupt_script(void *script)
@@ -38,7 +41,7 @@ static enum status finish(struct script *script, enum status status)
 
 static enum status run(enum script_end (*start)(struct script *, const char *, char **), char **arguments)
 {
-    struct script *script = open_script();
+    struct script *script = open_script(false);
     interrupt_react(interrupt_script, script);
     enum script_end end = start(script, arguments[0], arguments + 1);
     if (end == SCRIPT_INTERRUPTED)
@@ -65,7 +68,7 @@ enum status scripting_run_code(char **arguments)
 
 enum status scripting_print_reference(G_GNUC_UNUSED char **arguments)
 {
-    struct script *script = open_script();
+    struct script *script = open_script(false);
     return finish(script, statuses[script_print_reference(script)]);
 }
 
@@ -105,13 +108,30 @@ static char *read_piped(void)
     return g_string_free(code, code->len == 0);
 }
 
+static void rescue_results(void *script)
+{
+    struct workspace *workspace = script_rescue(script);
+    if (workspace && workspace->results->len > 0) {
+        struct error error;
+        fputc('\n', stderr);
+        report(NULL, "Lua will not stop. Saving the results before leaving...");
+        g_autofree char *path = autosave_once(workspace, &error);
+        g_autofree char *literal = path ? spell_lua_quoted(path) : NULL;
+        g_autofree char *advice =
+            path ? g_strdup_printf("To have them back: w = ogive.open(%s)", literal) : NULL;
+        report(NULL, path ? advice : error.message);
+    }
+    workspace_free(workspace);
+}
+
 enum status scripting_repl(char **arguments)
 {
     if (*arguments)
         return refuse("ogive repl");
-    struct script *script = open_script();
     bool typed = isatty(STDIN_FILENO);
+    struct script *script = open_script(typed);
     if (typed) {
+        interrupt_before_ending(rescue_results);
         rl_outstream = isatty(STDOUT_FILENO) ? stdout : stderr;
         rl_signal_event_hook = abandon_line;
         lua_line_open(script, true);
@@ -126,7 +146,8 @@ enum status scripting_repl(char **arguments)
         script_resume(script);
         interrupt_react(interrupt_script, script);
         enum script_end end = script_enter(script, code);
-        interrupt_react(NULL, NULL);
+        /* A ^C that comes just too late must not end a session at the prompt. */
+        interrupt_react(typed ? interrupt_script : NULL, script);
         if (end == SCRIPT_INTERRUPTED && typed)
             rl_crlf();
         if (end == SCRIPT_INTERRUPTED)

@@ -2,6 +2,8 @@
 
 #include "ops/spell.h"
 #include "script/results.h"
+#include "script/workspaces.h"
+#include "store/workspace.h"
 
 #include <lualib.h>
 #include <string.h>
@@ -122,6 +124,7 @@ void script_free(struct script *script)
     g_hash_table_unref(script->shown_notes);
     g_ptr_array_unref(script->notes);
     g_free(script->names);
+    workspace_free(script->rescue);
     pthread_mutex_destroy(&script->lock);
     g_free(script);
 }
@@ -164,6 +167,7 @@ enum script_end script_run_code(struct script *script, const char *code, char **
 
 static int enter(lua_State *lua)
 {
+    workspaces_prepare_rescue(lua, 0);
     push_console_function(lua, "enter");
     lua_pushstring(lua, lua_touserdata(lua, 1));
     lua_call(lua, 1, 0);

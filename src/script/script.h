@@ -18,6 +18,7 @@ struct script_host {
     void (*wish)(void *context, char **words);
     /* Optional: may change each request before it is carried out. */
     void (*amend)(void *context, struct request *request);
+    bool rescuable; /* for `script_rescue` */
 };
 
 enum script_end { SCRIPT_DONE, SCRIPT_FAILED, SCRIPT_INTERRUPTED };
@@ -48,6 +49,10 @@ bool script_is_unfinished(const char *code);
 /* Stops the running operation and then the Lua code, and any later code until `script_resume`. */
 void script_interrupt(struct script *script);
 void script_resume(struct script *script);
+
+/* From any thread, even while Lua is stuck: the results that were in variables when the latest statement
+ * began or operation ended, and ogive.last as "last". It may be NULL, and the caller frees it. */
+struct workspace *script_rescue(struct script *script);
 
 /* Whether an operation is running. */
 bool script_in_operation(struct script *script);

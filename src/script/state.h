@@ -30,6 +30,7 @@ struct script {
     pthread_mutex_t lock; /* guards all below */
     struct job *job;
     char *names; /* a line each */
+    struct workspace *rescue;
 };
 
 /* Makes the script that `state_script` finds in this state from now on. */

@@ -92,6 +92,41 @@ static void gather(lua_State *lua, struct workspace *workspace)
     }
 }
 
+void workspaces_prepare_rescue(lua_State *lua, int latest)
+{
+    static const char LATEST[] = "ogive.latest";
+    struct script *script = state_script(lua);
+    if (!script->host.rescuable)
+        return;
+    int top = lua_gettop(lua);
+    if (latest) {
+        lua_pushvalue(lua, latest);
+        lua_setfield(lua, LUA_REGISTRYINDEX, LATEST);
+    }
+    void **owned = state_own(lua, free_workspace);
+    struct workspace *fresh = *owned = workspace_new();
+    push_variables(lua);
+    int found = lua_gettop(lua);
+    bool taken = lua_getfield(lua, found, "last") != LUA_TNIL;
+    lua_getfield(lua, LUA_REGISTRYINDEX, LATEST);
+    offer(lua, found, taken ? "ogive_last" : "last");
+    lua_settop(lua, found);
+    gather(lua, fresh);
+    pthread_mutex_lock(&script->lock);
+    *owned = script->rescue;
+    script->rescue = fresh;
+    pthread_mutex_unlock(&script->lock);
+    lua_settop(lua, top);
+}
+
+struct workspace *script_rescue(struct script *script)
+{
+    pthread_mutex_lock(&script->lock);
+    struct workspace *workspace = g_steal_pointer(&script->rescue);
+    pthread_mutex_unlock(&script->lock);
+    return workspace;
+}
+
 static int save(lua_State *lua)
 {
     static const char *const known[] = {"results", "replace", NULL};

@@ -36,6 +36,19 @@ static char *find_folder(void)
     return g_build_filename(g_get_user_state_dir(), "ogive", "autosave", NULL);
 }
 
+static char *new_path(void)
+{
+    g_autofree char *folder = find_folder(), *id = g_uuid_string_random();
+    return g_strdup_printf("%s/%s.ogive", folder, id);
+}
+
+char *autosave_once(const struct workspace *workspace, struct error *error)
+{
+    g_autofree char *folder = find_folder(), *path = new_path();
+    g_mkdir_with_parents(folder, 0700);
+    return workspace_save(workspace, path, false, error) ? g_steal_pointer(&path) : NULL;
+}
+
 static char *lock_of(const char *path)
 {
     return g_strconcat(path, ".lock", NULL);
@@ -138,10 +151,9 @@ static void *serve(void *argument)
 
 struct autosave *autosave_start(struct session *session)
 {
-    g_autofree char *folder = find_folder(), *id = g_uuid_string_random();
     struct autosave *autosave = g_new(struct autosave, 1);
     *autosave = (struct autosave){session,
-                                  .path = g_strdup_printf("%s/%s.ogive", folder, id),
+                                  .path = new_path(),
                                   .lock_file = -1,
                                   .lock = PTHREAD_MUTEX_INITIALIZER,
                                   .news = PTHREAD_COND_INITIALIZER,

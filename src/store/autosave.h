@@ -1,7 +1,7 @@
 /* A thread that keeps unsaved work in a file of this process's own, in the user's state folder. */
 #pragma once
 
-#include "ops/session.h"
+#include "store/workspace.h"
 
 struct autosave;
 
@@ -18,6 +18,9 @@ void autosave_inherit(struct autosave *autosave, const char *path);
 
 /* Before the jobs are stopped. It saves a last time, unless the user has chosen to `discard` the work. */
 void autosave_end(struct autosave *autosave, bool discard);
+
+/* Saves a workspace in the same folder, for a program that has to end. The caller frees the path. */
+char *autosave_once(const struct workspace *workspace, struct error *error);
 
 /* The files of copies of Ogive that are gone, newest first. */
 struct orphan {

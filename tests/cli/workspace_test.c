@@ -47,3 +47,21 @@ TEST(workspace_from_a_script_holds_its_variables)
     CHECK_CONTAINS(stranger.err, "replace = true");
     CHECK_TEXT(output_of("ogive -e 'print(ogive.open(\"w.ogive\").test.length)'"), "3\n");
 }
+
+TEST(a_second_interrupt_of_the_repl_saves_its_results)
+{
+    /* Opening a pipe that has no writer is one call into C, which no interrupt ends. */
+    test_file("typed", "a = ogive.fit('lsat7')\n"
+                       "b = ogive.fit('lsat7', { model = '2pl' }) ogive.read('icar16') io.open('stuck', 'w') "
+                       "io.open('pipe')\n");
+    struct outcome run =
+        test_shell("cd; mkfifo pipe; tmux() { command tmux -S socket \"$@\"; };"
+                   "await() { n=0; until [ -e $1 ] || [ $((n += 1)) = 100 ]; do [ -z \"$2\" ] || tmux "
+                   "send-keys $2; sleep 0.4; done; };"
+                   "tmux new-session -d 'trap : INT; ogive repl 2>said; echo $? >status; mv status ended';"
+                   "tmux load-buffer typed; tmux paste-buffer; await stuck; await ended C-c; tmux "
+                   "kill-server; cat ended;"
+                   "ogive -e \"$(sed -n 's/.*have them back: //p' said) print(w.a.parameters, "
+                   "w.b.parameters, w.last.items)\"");
+    CHECK_TEXT(run.out, "130\n6\t10\t16\n");
+}
