@@ -26,6 +26,17 @@ THREADED_TEST(the_form_marks_changes_and_writes_the_run_down)
     drive_close();
 }
 
+THREADED_TEST(the_checks_count_every_model_of_a_list)
+{
+    open_form(100, 30);
+    drive_set_field("method", "Right");
+    drive_set_field("classes", "Enter ^U 1 , 2 Enter");
+    const char *screen = drive_await("Ready: 3 models");
+    CHECK_CONTAINS(screen, "17 to 35 free parameters");
+    CHECK_CONTAINS(screen, "2PL is added");
+    drive_close();
+}
+
 TEST(advanced_options_are_folded_and_a_bad_value_is_refused_in_place)
 {
     open_form(100, 40);

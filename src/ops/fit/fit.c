@@ -154,7 +154,7 @@ static void keep_work(struct keep keep, void *state)
 
 static struct result *plan(const struct request *request, struct error *error)
 {
-    return plan_model(request, false, error);
+    return sweep_size(request) > 1 ? sweep_plan(request, error) : plan_model(request, false, error);
 }
 
 const struct task fit_task = {start, step, finish, .free = release, keep_work};

@@ -218,6 +218,8 @@ static struct result *finish(void *state, struct error *error)
 
 static struct result *plan(const struct request *request, struct error *error)
 {
+    if (sweep_size(request) > 1)
+        return sweep_plan(request, error);
     struct result *planned = plan_model(request, true, error);
     struct mcmc_settings settings = settings_of(request);
     if (planned && !fits_in_memory(result_facet(planned, "model"), settings.chains,

@@ -102,6 +102,27 @@ static void write_checks_of(const struct table *checks, bool sound, struct prose
                                sound ? ROLE_TEXT : ROLE_WARNING, table_text(checks, "text", row));
 }
 
+static void write_size(const struct setup *setup, struct prose *prose)
+{
+    const struct table *summary = setup->plan.result->summary;
+    const char *key = workbench_key(setup->workbench, "Model: run");
+    double models = table_number(summary, "models", 0);
+    if (models > 1) {
+        double fewest = table_number(summary, "fewest_parameters", 0),
+               most = table_number(summary, "most_parameters", 0);
+        g_autofree char *range = fewest < most ? g_strdup_printf("%.0f to ", fewest) : g_strdup("");
+        prose_title(prose, ROLE_GOOD, "Ready: %.0f models. %s runs them", models, key);
+        prose_add(prose, ROLE_TEXT, "%s%.0f free parameters; the first is shown.%s", range, most,
+                  table_number(summary, "added", 0) > 0 ? " A one-class 2PL is added." : "");
+    } else {
+        prose_title(prose, ROLE_GOOD, "Ready: %.0f free parameters. %s runs it",
+                    table_number(summary, "parameters", 0), key);
+    }
+    if (table_number(summary, "left_out", 0) > 0)
+        prose_add(prose, ROLE_WARNING, "Combinations left out as impossible: %.0f.",
+                  table_number(summary, "left_out", 0));
+}
+
 static void write_checks(void *state, struct prose *prose)
 {
     const struct setup *setup = state;
@@ -112,9 +133,7 @@ static void write_checks(void *state, struct prose *prose)
     } else if (!setup_dataset(setup)) {
         entry_write_progress(data, prose);
     } else if (checks) {
-        prose_title(prose, ROLE_GOOD, "Ready: %.0f free parameters. %s runs it",
-                    table_number(setup->plan.result->summary, "parameters", 0),
-                    workbench_key(setup->workbench, "Model: run"));
+        write_size(setup, prose);
         write_checks_of(checks, false, prose);
         write_checks_of(checks, true, prose);
     } else if (*setup->plan.error.message) {

@@ -3,6 +3,7 @@
 #include "ops/fit/compare/comparison.h"
 #include "ops/fit/outcome.h"
 #include "ops/read.h"
+#include "plot/plot.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -13,7 +14,8 @@ struct sweep {
     const struct task *task;
     bool single;
     GPtrArray *requests, *notes;
-    size_t asked, done; /* companions come after those asked for */
+    size_t asked, done;             /* companions come after those asked for */
+    double parameters[MOST_RIVALS]; /* of each request */
     struct rival rival[MOST_RIVALS];
     struct record *kept[MOST_RIVALS]; /* the work of each that is done */
     void *state;                      /* of the fit in hand */
@@ -85,10 +87,12 @@ static bool enlist(struct sweep *sweep, struct request *one, struct error *error
 {
     bool known = g_ptr_array_find_with_equal_func(sweep->requests, one, same_model, NULL);
     struct result *plan = known ? NULL : one->operation->plan(one, error);
-    if (plan)
+    if (plan) {
+        sweep->parameters[sweep->requests->len] = table_number(plan->summary, "parameters", 0);
         g_ptr_array_add(sweep->requests, one);
-    else
+    } else {
         request_free(one);
+    }
     result_release(plan);
     return known || plan;
 }
@@ -165,13 +169,36 @@ static bool prepare(struct sweep *sweep, const struct request *request, struct e
     return listed;
 }
 
-static void *start(const struct request *request, struct error *error)
+static struct sweep *sweep_new(const struct request *request)
 {
     struct sweep *sweep = g_new(struct sweep, 1);
     *sweep = (struct sweep){.task = method_of(request) == &mcmc_operation ? &mcmc_task : &fit_task,
                             sweep_size(request) == 1,
                             g_ptr_array_new_with_free_func(free_request),
                             g_ptr_array_new()};
+    return sweep;
+}
+
+struct result *sweep_plan(const struct request *request, struct error *error)
+{
+    struct sweep *sweep = sweep_new(request);
+    struct result *plan =
+        prepare(sweep, request, error) ? method_of(request)->plan(*sweep->requests->pdata, error) : NULL;
+    if (plan) {
+        struct range parameters = range_of(sweep->parameters, sweep->requests->len);
+        table_put_integer(plan->summary, "models", sweep->requests->len);
+        table_put_integer(plan->summary, "added", (double)(sweep->requests->len - sweep->asked));
+        table_put_integer(plan->summary, "left_out", sweep->notes->len);
+        table_put_integer(plan->summary, "fewest_parameters", parameters.low);
+        table_put_integer(plan->summary, "most_parameters", parameters.high);
+    }
+    release(sweep);
+    return plan;
+}
+
+static void *start(const struct request *request, struct error *error)
+{
+    struct sweep *sweep = sweep_new(request);
     if (sweep->single ? !!(sweep->state = sweep->task->start(request, error))
                       : prepare(sweep, request, error))
         return sweep;

@@ -8,3 +8,6 @@ extern const struct task sweep_task;
 
 /* How many models a request asks for. */
 size_t sweep_size(const struct request *request);
+
+/* For a request of several: the plan of the first that is possible, whose summary also counts them all. */
+struct result *sweep_plan(const struct request *request, struct error *error);
