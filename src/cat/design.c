@@ -30,10 +30,8 @@ bool cat_design_make_grid(struct cat_design *design)
 bool cat_design_prepare(struct cat_design *design, struct error *error)
 {
     const struct bank *bank = design->bank;
-    if (!cat_rule_suits(design->rule, bank))
-        return fail_usage(error,
-                          "The rule %s is for one trait, and %s has %zu. Use d, a, ds, e, trace or kl.",
-                          design->rule->name, bank->name, bank->traits);
+    if (!cat_rule_check(design->rule, bank, error))
+        return false;
     if (bank->traits > 1 && design->method != METHOD_ML && !method_is_bayesian(design->method))
         return fail_usage(error, "The method %s is for one trait, and %s has %zu. Use map, eap or ml.",
                           method_names[design->method], bank->name, bank->traits);

@@ -21,8 +21,7 @@ struct cat_rule {
     bool scripted; /* it runs Lua, on the caller's thread alone */
 };
 
-extern const struct cat_rule mfi_rule, mpwi_rule, mepv_rule, near_b_rule, stratified_rule, d_rule, a_rule,
-    ds_rule, e_rule, trace_rule, kl_rule, random_rule, fixed_rule;
+extern const struct cat_rule d_rule, ds_rule;
 
 /* Ends with NULL. */
 extern const struct cat_rule *const cat_rules[];
@@ -34,6 +33,9 @@ static inline bool cat_rule_suits(const struct cat_rule *rule, const struct bank
 {
     return bank->traits == 1 || !rule->one_trait;
 }
+
+/* The same, with an error that names the rules that do. */
+bool cat_rule_check(const struct cat_rule *rule, const struct bank *bank, struct error *error);
 
 /* Before any test is made from the design. */
 static inline void cat_rule_prepare(const struct cat_rule *rule, struct cat_design *design)

@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "cli/interrupt.h"
 #include "cli/workspaces.h"
-#include "ops/foresight.h"
 #include "ops/plot/drawing.h"
 #include "ops/spell.h"
 #include "store/export.h"
@@ -169,7 +168,7 @@ static bool check_output(struct command *command, struct error *error)
         return fail_usage(error, "--output and --save both name %s. Give each its own file.", path);
     return choose_format(command, error) &&
            (!table || command->format->holds == HOLDS_FIGURE ||
-            foresight_check_table(command->request->operation, table, error)) &&
+            operation_check_table(command->request->operation, table, error)) &&
            (!path || export_check_path(path, command->request, error)) &&
            (!workspace || workspaces_prepare(command->workspaces, workspace, error));
 }

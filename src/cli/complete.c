@@ -53,12 +53,13 @@ static void offer_values(struct search *search, const struct option *option)
     const char *comma = strrchr(search->typed, ',');
     if (comma && (option->several || option->kind == OPTION_LIST))
         search->kept = (int)(comma + 1 - search->typed);
-    if (option->choices)
-        for (const char *const *choice = option->choices; *choice; choice++)
-            offer(search, *choice, "");
-    else if (option->kind == OPTION_SOURCE)
+    struct suggestion word;
+    for (size_t w = 0; (word = option_word_at(option, w)).name; w++)
+        offer(search, word.name, word.help);
+    if (option->kind == OPTION_SOURCE && !option->suggest)
         offer_sources(search);
-    else if (option->kind == OPTION_TEXT || option->kind == OPTION_LIST)
+    else if (!option->choices &&
+             (option->kind == OPTION_SOURCE || option->kind == OPTION_TEXT || option->kind == OPTION_LIST))
         offer_files(search);
 }
 

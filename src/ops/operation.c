@@ -65,21 +65,45 @@ const struct option *operation_option(const struct operation *operation, const c
     return NULL;
 }
 
+bool operation_check_table(const struct operation *operation, const char *name, struct error *error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_ptr_array_add(names, (void *)"summary");
+    for (size_t g = 0; g < MOST_TABLE_GROUPS; g++)
+        for (const struct table_maker *maker = operation->tables[g]; maker && maker->name; maker++)
+            if (!g_ptr_array_find_with_equal_func(names, maker->name, g_str_equal, NULL))
+                g_ptr_array_add(names, (void *)maker->name);
+    if (names->len == 1 || g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+        return true;
+    g_autofree char *offer = text_offer(name, "It can give", names);
+    return fail_usage(error, "%s gives no table \"%s\"%s", operation->name, name, offer);
+}
+
+struct suggestion option_word_at(const struct option *option, size_t index)
+{
+    return option->suggest ? option->suggest(index)
+                           : (struct suggestion){option->choices ? option->choices[index] : NULL, ""};
+}
+
+static void append_words(GString *out, const struct option *option)
+{
+    const char *word;
+    for (size_t w = 0; (word = option_word_at(option, w).name); w++)
+        g_string_append_printf(out, "%s%s",
+                               w == 0                               ? ""
+                               : option_word_at(option, w + 1).name ? ", "
+                                                                    : " or ",
+                               word);
+}
+
 void option_append_kind(GString *out, const struct option *option)
 {
     switch (option->kind) {
     case OPTION_FLAG: g_string_append(out, "true or false"); break;
     case OPTION_TEXT: g_string_append(out, "text"); break;
-    case OPTION_LIST: g_string_append(out, "list"); break;
-    case OPTION_SOURCE: g_string_append(out, "result or file"); break;
-    case OPTION_CHOICE:
-        for (const char *const *choice = option->choices; *choice; choice++)
-            g_string_append_printf(out, "%s%s",
-                                   choice == option->choices ? ""
-                                   : choice[1]               ? ", "
-                                                             : " or ",
-                                   *choice);
-        break;
+    case OPTION_LIST: g_string_append(out, option->suggest ? "list of " : "list"); break;
+    case OPTION_SOURCE: g_string_append(out, option->suggest ? "" : "result or file"); break;
+    case OPTION_CHOICE: break;
     case OPTION_INTEGER:
     case OPTION_NUMBER:
         g_string_append(out, option->kind == OPTION_INTEGER ? "whole number" : "number");
@@ -89,6 +113,9 @@ void option_append_kind(GString *out, const struct option *option)
             g_string_append_printf(out, ", %.10g or more", option->least);
         break;
     }
+    append_words(out, option);
+    if (option->suggest)
+        g_string_append(out, option->kind == OPTION_LIST ? ", or of files" : "; or a file");
     if (option->several)
         g_string_append(out, "; or a list of them, to compare");
 }

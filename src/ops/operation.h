@@ -14,6 +14,10 @@ enum option_kind {
     OPTION_SOURCE, /* a result, or the name of a file or bundled dataset */
 };
 
+struct suggestion {
+    const char *name, *help;
+};
+
 /* Arrays of options end with an empty row. */
 struct option {
     const char *name; /* as in Lua: max_items */
@@ -24,6 +28,8 @@ struct option {
     double least, most;         /* for numbers */
     bool advanced;              /* folded away in forms */
     bool several; /* a choice or number that may also be a list, each value to be tried in turn */
+    /* Optional: the names that a source or a list knows besides files. Past the last there is no name. */
+    struct suggestion (*suggest)(size_t index);
 };
 
 struct progress {
@@ -51,7 +57,7 @@ struct task {
     void (*keep)(struct keep keep, void *state);
 };
 
-enum { MOST_OPTION_GROUPS = 6 };
+enum { MOST_OPTION_GROUPS = 6, MOST_TABLE_GROUPS = 12 };
 
 struct operation {
     const char *name, *summary;
@@ -63,6 +69,8 @@ struct operation {
     const struct task *task;
     /* Optional: checks the request and describes what it would do, without doing it. */
     struct result *(*plan)(const struct request *request, struct error *error);
+    /* Optional, for long work: all the tables that its results can have. */
+    const struct table_maker *tables[MOST_TABLE_GROUPS];
     bool several_inputs;
     /* Opening a workspace runs it again, so it takes files only through base/outside.h and has `keep` for any
      * slow work. Other results are saved as their tables. */
@@ -86,6 +94,12 @@ const struct option *operation_option_at(const struct operation *operation, size
 /* Takes max_items or max-items. The error suggests the nearest name. */
 const struct option *operation_option(const struct operation *operation, const char *name,
                                       struct error *error);
+
+/* Finds a mistyped table before the work is done. An operation that lists no tables passes any name. */
+bool operation_check_table(const struct operation *operation, const char *name, struct error *error);
+
+/* The choices of an option, or its suggestions. Past the last there is no name. */
+struct suggestion option_word_at(const struct option *option, size_t index);
 
 /* What the option accepts, in words: "whole number, 1 to 64". */
 void option_append_kind(GString *out, const struct option *option);

@@ -1,18 +1,30 @@
-/* The operation table. A new operation is a file and a row here. */
-#include "ops/bank/source.h"
-#include "ops/cat/setup.h"
-#include "ops/fit/outcome.h"
-#include "ops/path/selection.h"
-#include "ops/plot/drawing.h"
-#include "ops/read.h"
-#include "ops/score/scoring.h"
+#include "ops/operation.h"
 
-/* It runs Lua, so it lies in a later folder. */
-extern const struct operation study_operation;
+/* The operation table, in the order of the help. A new one is a file and a row here. */
+#define EACH_OPERATION(ROW)                                                                                  \
+    ROW(read_operation)                                                                                      \
+    ROW(describe_operation)                                                                                  \
+    ROW(fit_operation)                                                                                       \
+    ROW(mcmc_operation)                                                                                      \
+    ROW(extend_operation)                                                                                    \
+    ROW(compare_operation)                                                                                   \
+    ROW(path_operation)                                                                                      \
+    ROW(pick_operation)                                                                                      \
+    ROW(refit_operation)                                                                                     \
+    ROW(bank_operation)                                                                                      \
+    ROW(simulate_operation)                                                                                  \
+    ROW(score_operation)                                                                                     \
+    ROW(growth_operation)                                                                                    \
+    ROW(cat_operation)                                                                                       \
+    ROW(cat_compare_operation)                                                                               \
+    ROW(cat_start_operation)                                                                                 \
+    ROW(plot_operation)                                                                                      \
+    ROW(report_operation)                                                                                    \
+    ROW(study_operation)
 
-const struct operation *const operations[] = {
-    &read_operation,      &describe_operation, &fit_operation,    &mcmc_operation,  &extend_operation,
-    &compare_operation,   &path_operation,     &pick_operation,   &refit_operation, &bank_operation,
-    &simulate_operation,  &score_operation,    &growth_operation, &cat_operation,   &cat_compare_operation,
-    &cat_start_operation, &plot_operation,     &report_operation, &study_operation, NULL,
-};
+#define DECLARE(name) extern const struct operation name;
+#define LIST(name) &name,
+
+EACH_OPERATION(DECLARE)
+
+const struct operation *const operations[] = {EACH_OPERATION(LIST) NULL};

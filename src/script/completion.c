@@ -127,16 +127,14 @@ static void offer_paths(const struct search *search, const char *quote)
 
 static bool is_choosing(const struct completion *completion)
 {
-    return completion->option && (completion->option->choices || completion->option == cat_rule_options);
+    return completion->option && option_word_at(completion->option, 0).name;
 }
 
 static void offer_choices(const struct search *search, const char *before, const char *after)
 {
-    const struct option *option = search->completion->option;
-    for (const char *const *choice = option->choices; choice && *choice; choice++)
-        offer(search, before, *choice, after);
-    for (const struct cat_rule *const *rule = cat_rules; option == cat_rule_options && *rule; rule++)
-        offer(search, before, (*rule)->name, after);
+    const char *word;
+    for (size_t w = 0; (word = option_word_at(search->completion->option, w).name); w++)
+        offer(search, before, word, after);
 }
 
 /* What the string would name a part of, in the form of `script_names`; or NULL. The caller frees it. */

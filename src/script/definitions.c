@@ -17,8 +17,9 @@ static const char *const types[] = {
 static void append_option(GString *out, const struct option *option)
 {
     g_string_append_printf(out, "---@field %s? %s", option->name, types[option->kind]);
-    for (size_t c = 0; option->kind == OPTION_CHOICE && option->choices[c]; c++)
-        g_string_append_printf(out, "%s\"%s\"", c ? "|" : "", option->choices[c]);
+    const char *word;
+    for (size_t w = 0; (word = option_word_at(option, w).name); w++)
+        g_string_append_printf(out, "%s\"%s\"", w || *types[option->kind] ? "|" : "", word);
     g_string_append_printf(out, "%s # %s", option->several ? "|table" : "", option->help);
     if (option->fallback)
         g_string_append_printf(out, " Default: %s.", option->fallback);

@@ -392,10 +392,3 @@ TEST(two_recorded_columns_for_one_item_are_refused)
     CHECK_CONTAINS(objection("cat", test_file("b.csv", "item,b\nq1,0\nq2,1\n"), NULL, options),
                    "second column");
 }
-
-TEST(the_help_names_every_rule)
-{
-    g_auto(GStrv) words = g_strsplit_set(cat_rule_options->help, " ,;", -1);
-    for (const struct cat_rule *const *rule = cat_rules; *rule; rule++)
-        CHECK(g_strv_contains((const char *const *)words, (*rule)->name));
-}

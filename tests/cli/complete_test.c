@@ -1,3 +1,4 @@
+#include "cat/rule.h"
 #include "cli/command.h"
 #include "ops/spell.h"
 #include "support/test.h"
@@ -18,6 +19,17 @@ TEST(completion_offers_every_operation_and_option)
     }
 }
 
+TEST(help_and_completion_name_every_rule)
+{
+    const char *help = test_shell("ogive cat --help | sed -n '/--rule /,/How to/p' | tr -s ',; ' '\\n'").out;
+    const char *offered = test_shell("echo; ogive --complete cat x --rule '' | cut -f 1").out;
+    for (const struct cat_rule *const *rule = cat_rules; *rule; rule++) {
+        g_autofree char *line = g_strdup_printf("\n%s\n", (*rule)->name);
+        CHECK_CONTAINS(help, line);
+        CHECK_CONTAINS(offered, line);
+    }
+}
+
 TEST(completion_knows_what_each_place_takes)
 {
     static const char *const cases[][2] = {
@@ -28,6 +40,8 @@ TEST(completion_knows_what_each_place_takes)
         {"fit x --output ''", ":files "},
         {"fit x --absent=", ""},
         {"score x --bank bank_te", "bank_teaching :files "},
+        {"cat x --rule ne", "near_b :files "},
+        {"cat_compare x --rules mfi,ra", "mfi,random :files "},
         {"fit lsa", "lsat7 :files "},
         {"lesson sto", "stopping :files "},
         {"study bif", "bifactor-cat :files "},

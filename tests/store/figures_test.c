@@ -1,4 +1,3 @@
-#include "ops/foresight.h"
 #include "ops/plot/drawing.h"
 #include "plot/ticks.h"
 #include "store/export.h"
@@ -111,7 +110,7 @@ static void draw_every_picture(struct result *result)
     }
 }
 
-/* A table that foresight did not know of could never be asked for from the shell. */
+/* A table that its operation did not list could never be asked for from the shell. */
 TEST(every_picture_can_be_drawn_and_every_table_foreseen)
 {
     static const char *const runs[][3] = {
@@ -127,7 +126,7 @@ TEST(every_picture_can_be_drawn_and_every_table_foreseen)
         draw_every_picture(result);
         struct error error;
         for (size_t t = 0; t < result_table_count(result); t++)
-            if (!foresight_check_table(operation_find(runs[r][0]), result_table_at(result, t)->name, &error))
+            if (!operation_check_table(operation_find(runs[r][0]), result_table_at(result, t)->name, &error))
                 FAIL("%s", error.message);
     }
     struct outcome outcome = test_shell("ogive mcmc absent.csv --table drawz");

@@ -5,8 +5,6 @@
 #include "model/bank/bank.h"
 #include "ops/request.h"
 
-extern const struct operation bank_operation, simulate_operation;
-
 /* A result with the facet "bank", from a bank file, a JSON model, a Lua table or a result such as a fit.
  * The caller releases it. */
 struct result *source_bank(struct source source, struct error *error);

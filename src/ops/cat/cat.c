@@ -18,7 +18,7 @@ static const struct option people_options[] = {
 };
 
 static const struct option comparing_options[] = {
-    {"rules", OPTION_LIST,
+    {"rules", OPTION_LIST, .suggest = cat_suggest_rule,
      .help = "The rules to compare, by name or Lua file. Unless given, a few and a fixed form."},
     {0},
 };
@@ -143,6 +143,7 @@ const struct operation cat_operation = {
     "ogive.cat(\"bank_like\", { rule = \"ds\", max_items = 40, simulees = 1000 })",
     {cat_rule_options, cat_design_options, people_options, reading_options, stopping_options},
     .task = &task,
+    .tables = {cat_trial_tables},
     .made_again = true,
 };
 
@@ -153,5 +154,6 @@ const struct operation cat_compare_operation = {
     "ogive.cat_compare(\"bank_teaching\", { rules = { \"mfi\", \"random\", \"fixed\" } })",
     {comparing_options, cat_design_options, people_options, reading_options, stopping_options},
     .task = &task,
+    .tables = {cat_trial_tables},
     .made_again = true,
 };

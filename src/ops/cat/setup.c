@@ -21,11 +21,16 @@ const struct bundled_bank bundled_banks[] = {
     {0},
 };
 
+struct suggestion cat_suggest_rule(size_t index)
+{
+    const struct cat_rule *rule = cat_rules[index];
+    return rule ? (struct suggestion){rule->name, rule->help} : (struct suggestion){0};
+}
+
 const struct option cat_rule_options[] = {
-    {"rule", OPTION_SOURCE,
-     .help =
-         "How to choose items: d (the default for several traits), a, ds, e, trace, kl, random or fixed; for "
-         "one trait also mfi (the default), mpwi, mepv, near_b or stratified; or a Lua function or file."},
+    {"rule", OPTION_SOURCE, .suggest = cat_suggest_rule,
+     .help = "How to choose items, by name or as a Lua function or file. Unless given, mfi for one trait and "
+             "d for several."},
     {0},
 };
 

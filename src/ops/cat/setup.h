@@ -7,6 +7,8 @@
 extern const struct option cat_rule_options[], cat_design_options[];
 extern const struct operation cat_operation, cat_compare_operation, cat_start_operation;
 
+struct suggestion cat_suggest_rule(size_t index);
+
 /* Set by the layer that has Lua: a result with the facet "rule" (struct cat_rule), from a file. */
 extern struct result *(*cat_load_rule)(const char *path, struct error *error);
 

@@ -1,4 +1,5 @@
 /* The `fit` operation: marginal maximum likelihood. */
+#include "ops/fit/every_table.h"
 #include "ops/fit/outcome.h"
 
 #include "base/text.h"
@@ -167,5 +168,6 @@ const struct operation fit_operation = {
     {model_options, reading_options},
     .task = &sweep_task,
     .plan = plan,
+    .tables = {EVERY_TABLE_OF_A_FIT},
     .made_again = true,
 };

@@ -1,4 +1,5 @@
 /* The `mcmc` and `extend` operations. */
+#include "ops/fit/every_table.h"
 #include "ops/fit/outcome.h"
 
 #include "base/memory.h"
@@ -238,6 +239,7 @@ const struct operation mcmc_operation = {
     {model_options, mcmc_options, reading_options, stopping_options},
     .task = &sweep_task,
     .plan = plan,
+    .tables = {chains_tables, EVERY_TABLE_OF_A_FIT},
     .made_again = true,
 };
 

@@ -1,4 +1,5 @@
 /* The operations `path`, `pick` and `refit`. The last two join the work of the first where its walk ends. */
+#include "ops/fit/every_table.h"
 #include "ops/path/plan.h"
 #include "ops/path/tracing.h"
 #include "ops/read.h"
@@ -84,6 +85,7 @@ const struct operation path_operation = {
     .task = &(const struct task){start, tracing_step, tracing_finish, tracing_glimpse, tracing_free,
                                  tracing_keep},
     .plan = plan,
+    .tables = {path_tables, EVERY_TABLE_OF_A_FIT},
     .made_again = true,
 };
 

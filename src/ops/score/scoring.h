@@ -5,7 +5,6 @@
 #include "ops/picture.h"
 #include "ops/request.h"
 
-extern const struct operation score_operation, growth_operation;
 extern const struct option scoring_options[];
 
 struct scoring {

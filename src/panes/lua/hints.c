@@ -96,7 +96,7 @@ void hints_draw(const struct completion *completion, struct area inside)
     else if (completion->names_option && count > 0 && count <= (size_t)inside.height)
         for (size_t w = 0; w < count; w++)
             draw_option_row(option_of(completion, w), area_take_top(&inside, 1));
-    else if (completion->option && (count == 0 || completion->option->choices))
+    else if (completion->option && (count == 0 || option_word_at(completion->option, 0).name))
         draw_option(completion->option, inside);
     else if (completion->option)
         draw_option_and_words(completion, inside);

@@ -1,5 +1,6 @@
 /* The `compare` operation: of fits that are in hand, or of models that it fits itself. */
 #include "ops/fit/compare/comparison.h"
+#include "ops/fit/every_table.h"
 
 #include "ops/fit/compare/sweep.h"
 #include "ops/fit/options.h"
@@ -109,6 +110,7 @@ const struct operation compare_operation = {
     "ogive.compare(ogive.fit(\"lsat7\"), ogive.fit(\"lsat7\", { model = \"2pl\" }))",
     {compare_options, model_options, mcmc_options, reading_options},
     .task = &(const struct task){start, step, finish, .free = release, keep_work},
+    .tables = {chains_tables, EVERY_TABLE_OF_A_FIT},
     .several_inputs = true,
     .made_again = true,
 };

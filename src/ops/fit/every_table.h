@@ -1,0 +1,11 @@
+/* For the `tables` of an operation whose result may be a fit, or a comparison that serves as its best one. */
+#pragma once
+
+#include "ops/bank/source.h"
+#include "ops/fit/checks/appraisal.h"
+#include "ops/fit/compare/comparison.h"
+#include "ops/fit/tables.h"
+
+#define EVERY_TABLE_OF_A_FIT                                                                                 \
+    fit_tables, dif_tables, class_tables, residual_tables, precision_tables, verdict_tables, bank_tables,    \
+        criteria_tables, people_tables, choice_tables
