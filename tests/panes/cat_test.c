@@ -149,6 +149,19 @@ THREADED_TEST(leaving_a_waiting_pane_acts_at_once_and_keeps_the_keys_typed_ahead
     drive_close();
 }
 
+THREADED_TEST(item_names_are_cut_by_columns_and_not_by_bytes)
+{
+    const char *bank = test_file("bank.csv", "item,b\nвопрос1,0\nоченьдлинныйвопрос,1\nтретий,3\n");
+    drive_open(100, 30, NULL);
+    drive_press("6 b");
+    drive_type(bank);
+    drive_press("Enter r w");
+    const char *screen = drive_await("Item 3:");
+    CHECK_CONTAINS(screen, "вопрос1 right");
+    CHECK_CONTAINS(screen, "оченьдли… wrong");
+    drive_close();
+}
+
 THREADED_TEST(a_lesson_at_80_by_24_shows_what_moved_and_what_it_leaves_out)
 {
     struct workbench *workbench = drive_open(80, 24, NULL);

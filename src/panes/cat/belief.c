@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { ELLIPSE_POINTS = 61, CURVE_POINTS = 121 };
+enum { ELLIPSE_POINTS = 61, CURVE_POINTS = 121, LONGEST_RECALLED = 12 };
 
 /* In standard deviations, the radius that holds 68% of a normal in two dimensions. */
 static const double RADIUS = 1.51;
@@ -217,7 +217,8 @@ static void recall_last_step(const struct cat_test *test, struct area inside)
 {
     const struct answer *last = &test->answer[test->count - 1];
     const double *theta = cat_test_after(test, test->count - 1);
-    frame_footer(inside, "was %+.2f, SE %.2f before %.9s", theta[0], theta[1], last->item->name);
+    frame_footer(inside, "was %+.2f, SE %.2f before %s", theta[0], theta[1],
+                 text_width(last->item->name) <= LONGEST_RECALLED ? last->item->name : "that");
 }
 
 void belief_draw(void *state, struct area inside)

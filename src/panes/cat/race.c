@@ -121,7 +121,7 @@ void race_draw(void *state, struct area inside)
                  (int)longest > inside.height - roomy - 1 - LANE_FOOT ? "some steps are left out; " : "");
     if (roomy)
         area_printf(area_take_bottom(&inside, 1), 0, 0, ROLE_FAINT,
-                    "An item that recurs gets the same answer. One person proves little: %s.",
+                    "A repeated item gets the same answer. One person proves little: %s races 1000.",
                     workbench_key(room->workbench, "CAT: race 1000 times"));
     for (size_t r = 0, width = (inside.width + 1) / MAX(room->racers, 1); r < room->racers; r++)
         draw_lane(room, room->racer[r], longest,
@@ -159,8 +159,10 @@ static void draw_figures(const struct classroom *room, const struct cat_trial *t
     area_print(area, 0, 0, ROLE_FAINT, "rule        RMSE  length  top exposure  overlap  unused");
     for (size_t a = 0; rules && a < trial->arms; a++) {
         const struct cat_run *run = trial->arm[a].run;
-        area_printf(area, 0, (int)a + 1, role_of_series(a), "%-10.10s %5.3f %7.1f %12.0f%% %7.0f%% %7.0f",
-                    run->design->rule->name, cat_run_rmse(run, cat_design_length(run->design), room->across),
+        struct area line = area_part(area, 0, (int)a + 1, area.width, 1);
+        area_print(area_take_left(&line, 10), 0, 0, role_of_series(a), run->design->rule->name);
+        area_printf(line, 1, 0, role_of_series(a), "%5.3f %7.1f %12.0f%% %7.0f%% %7.0f",
+                    cat_run_rmse(run, cat_design_length(run->design), room->across),
                     table_number(rules, "mean_length", a), 100 * table_number(rules, "max_exposure", a),
                     100 * table_number(rules, "overlap", a), table_number(rules, "unused", a));
     }

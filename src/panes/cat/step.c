@@ -95,7 +95,7 @@ static void draw_list(struct classroom *room, struct area area, bool plain)
     cursor_draw(&room->cursor);
 }
 
-/* From the main trait on, as many as fit. */
+/* As many traits as fit. */
 static void draw_estimates(const struct classroom *room, const double *theta, struct area *line)
 {
     const struct bank *bank = classroom_bank(room);
@@ -187,8 +187,10 @@ void step_draw_candidates(void *state, struct area inside)
 static void draw_trait_names(const struct bank *bank, struct area line, int margin)
 {
     area_take_left(&line, margin + 1);
-    for (size_t t = 0; t < bank->traits && line.width >= 10; t++)
-        cell(&line, 11, ROLE_FAINT, "%-5.5s SE", bank->trait[t]);
+    for (size_t t = 0; t < bank->traits && line.width >= 10; t++) {
+        cell(&line, 5, ROLE_FAINT, "%s", bank->trait[t]);
+        cell(&line, 5, ROLE_FAINT, "SE");
+    }
 }
 
 void step_draw_what_if(void *state, struct area inside)
@@ -276,6 +278,16 @@ void step_write_why(void *state, struct prose *prose)
     prose_add(prose, ROLE_TEXT, "%s", text->str);
 }
 
+/* A long name gives way to the score. */
+static void draw_answer(const struct answer *answer, struct area line)
+{
+    enum role role = answer->score ? ROLE_GOOD : ROLE_WARNING;
+    g_autofree char *score = score_name(answer->item, answer->score);
+    int room = line.width - 1 - (int)text_width(score);
+    cell(&line, MIN((int)text_width(answer->item->name), room), role, "%s", answer->item->name);
+    area_print(line, 0, 0, role, score);
+}
+
 void step_draw_history(void *state, struct area inside)
 {
     const struct classroom *room = state;
@@ -293,10 +305,8 @@ void step_draw_history(void *state, struct area inside)
         struct area place = area_take_left(&inside, STEP_WIDTH + 1);
         const struct answer *answer = step ? &test->answer[step - 1] : NULL;
         const double *theta = cat_test_after(test, step);
-        g_autofree char *score = answer ? score_name(answer->item, answer->score) : NULL;
         if (answer)
-            area_printf(place, 0, 0, answer->score ? ROLE_GOOD : ROLE_WARNING, "%.9s %s", answer->item->name,
-                        score);
+            draw_answer(answer, area_part(place, 0, 0, STEP_WIDTH, 1));
         else
             area_print(place, 0, 0, ROLE_TEXT, "start");
         area_printf(place, 0, 1, ROLE_FAINT, "%+.2f SE %.2f", theta[trait],
