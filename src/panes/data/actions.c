@@ -29,10 +29,11 @@ static void open_chosen(void *state)
         use_chosen(data);
         if (entry)
             data_show_view(data, data->view);
+    } else if (entry_is_working(entry)) {
+        workbench_show_entry(data->workbench, entry);
     } else {
         workbench_set_subject(data->workbench, entry);
-        workbench_go(data->workbench,
-                     entry_has_chains(entry) && entry_is_working(entry) ? PANE_CHAINS : PANE_RESULTS);
+        workbench_go(data->workbench, PANE_RESULTS);
     }
 }
 
