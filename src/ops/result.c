@@ -134,6 +134,11 @@ void result_inherit(struct result *result, struct result *source)
     result_add_notes(result, source->notes);
 }
 
+bool result_has_table(const struct result *result, const char *name)
+{
+    return find_table(result, name);
+}
+
 size_t result_table_count(const struct result *result)
 {
     return result->tables->len;

@@ -49,6 +49,7 @@ void result_inherit(struct result *result, struct result *source);
 /* After inheriting from `source`: offers its pictures, and the tables that `result` has no namesake of. */
 void result_borrow(struct result *result, const struct result *source);
 
+bool result_has_table(const struct result *result, const char *name);
 size_t result_table_count(const struct result *result);
 const struct table_maker *result_table_at(const struct result *result, size_t index);
 

@@ -67,10 +67,7 @@ static void write_rows(struct sink *sink, const struct table *table, const char 
 static void write_model(GString *out, const struct document *document)
 {
     const struct bank *bank = result_facet(document->result, "bank");
-    bool offered = false;
-    for (size_t t = 0; t < result_table_count(document->result); t++)
-        offered |= strcmp(result_table_at(document->result, t)->name, "bank") == 0;
-    if (!offered || !bank || !bank->model ||
+    if (!result_has_table(document->result, "bank") || !bank || !bank->model ||
         (document->chosen && strcmp(document->tables->name, "bank") != 0))
         return;
     append_key(out, ",\n  ", "model");

@@ -24,10 +24,9 @@ const struct coding *data_coding_named(const struct data *data, const char *name
 const struct table *data_table(const struct data *data, const char *name)
 {
     struct result *result = data->description.result;
-    for (size_t t = 0; result && t < result_table_count(result); t++)
-        if (strcmp(result_table_at(result, t)->name, name) == 0)
-            return session_table(workbench_session(data->workbench), result, name);
-    return NULL;
+    return result && result_has_table(result, name)
+               ? session_table(workbench_session(data->workbench), result, name)
+               : NULL;
 }
 
 void data_show_table(struct data *data, const char *name)

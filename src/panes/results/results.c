@@ -101,10 +101,7 @@ static bool follow_subject(struct results *results)
 
 static bool has_verdict(const struct results *results)
 {
-    for (size_t t = 0; t < results_table_count(results); t++)
-        if (g_str_equal(results_table_name(results, t), VERDICT))
-            return true;
-    return false;
+    return results->result && result_has_table(results->result, VERDICT);
 }
 
 static void update(void *state, bool showing)
