@@ -230,6 +230,36 @@ TEST(a_likelihood_with_two_peaks_gets_the_higher_one)
     CHECK(with_two > 5 && below_chance > 5);
 }
 
+/* Here the first peak that is climbed is often taken without a search, and must not be where another is
+ * higher. */
+TEST(one_guessed_item_among_others_never_hides_the_higher_peak)
+{
+    struct random random = random_stream(3, 0);
+    size_t with_two = 0;
+    for (int trial = 0; trial < 200; trial++) {
+        g_autoptr(GString) text = g_string_new("item,a,b,c\n");
+        g_string_append_printf(text, "lucky,%f,%f,0.0001\n", 0.5 + 4.5 * random_uniform(&random),
+                               2 + 3 * random_uniform(&random));
+        char scores[41] = "1";
+        for (int i = 1; i < 40; i++) {
+            g_string_append_printf(text, "q%d,%f,%f,0\n", i, 0.3 + 0.3 * random_uniform(&random),
+                                   random_normal(&random));
+            scores[i] = random_uniform(&random) < 0.5 ? '1' : '0';
+        }
+        struct answer room[40];
+        struct answers answers = answers_to(bank_in(bank_of_text(text->str)), scores, room);
+        double height[121], best = -INFINITY;
+        size_t peaks = 0;
+        for (int q = 0; q <= 120; q++) {
+            best = fmax(best, height[q] = loglik(answers, 1, &(double){-2 + 0.07 * q}));
+            peaks += q > 1 && height[q - 1] > height[q - 2] && height[q - 1] > height[q];
+        }
+        with_two += peaks > 1;
+        CHECK(loglik(answers, 1, &(double){ability_estimate(METHOD_ML, answers, NULL).theta}) >= best - 1e-4);
+    }
+    CHECK(with_two > 10);
+}
+
 static const char BIFACTOR[] =
     "item,model,a_s1,a_g,a_s2,d,d1,d2,c\n"
     "f1,3pl,0.9,1.8,0,0,,,0.2\nf2,2pl,1.6,1.2,0,0.2,,,\nf3,graded,2,0.9,0,,0.8,-0.6,\n"

@@ -30,6 +30,8 @@ struct standing {
 struct problem {
     const struct equation *equation;
     double centre, unit, steepest;
+    double luck; /* the weighted slopes of the answers that may be guesses or slips */
+    double all;  /* and of all the answers */
     struct pack *pack;
     double theta; /* where the pack's terms were last found */
 };
@@ -113,6 +115,9 @@ static struct problem set_up(const struct equation *equation)
                 pack->weight[at] = equation->weighing == WEIGH_BY_ITEM
                                        ? a * a * pack->information[at]
                                        : equation->kind_weight[run->categories > 2];
+            if ((pack->lower[at] > 0 && pack->score[at] > 0) || (pack->upper[at] < 1 && pack->score[at] == 0))
+                problem.luck += pack->weight[at] * fabs(a);
+            problem.all += pack->weight[at] * fabs(a);
         }
     problem.centre = slopes > 0 ? location / slopes : 0;
     problem.unit = slopes > 0 ? (double)equation->answers.count / slopes : 1;
@@ -220,6 +225,27 @@ static struct peak highest_peak(struct problem *problem)
     return best;
 }
 
+/* The log-likelihood is a concave part plus a convex one, from luck, whose slope varies by at most `luck`.
+ * At a distance t from a peak, neither part's curvature has changed by more than a factor exp(steepest t).
+ * So the concave part rules until it has pulled back by curvature / steepest, and if luck cannot make that up
+ * there is no other peak. Warm's term is allowed one more item, since it can raise a peak between items. */
+static bool is_only_peak(const struct problem *problem, struct peak peak)
+{
+    double rival = problem->luck + (problem->equation->warm ? 1 / problem->unit : 0);
+    return isfinite(peak.theta) && peak.at.curvature > problem->steepest * rival;
+}
+
+static struct peak find_peak(struct problem *problem)
+{
+    const struct equation *equation = problem->equation;
+    /* A right-or-wrong item's curvature is at most a quarter of its squared slope. */
+    if (4 * problem->luck > problem->all)
+        return highest_peak(problem);
+    struct peak peak =
+        climb(problem, -INFINITY, INFINITY, equation->weighing ? equation->weighed_at : problem->centre);
+    return is_only_peak(problem, peak) ? peak : highest_peak(problem);
+}
+
 static enum absence extreme_of(struct answers answers)
 {
     bool top = true, bottom = true;
@@ -239,13 +265,9 @@ struct ability equation_solve(const struct equation *equation)
     if (extreme == ABSENCE_NO_ANSWERS || (extreme && !prior && !equation->warm))
         return ability_absent(extreme);
     struct problem problem = set_up(equation);
-    bool several = answers_allow_guessing(equation->answers) || (prior && prior->reach > 0 && extreme);
-    double start = equation->weighing ? equation->weighed_at : problem.centre;
-    struct peak peak = several ? highest_peak(&problem) : climb(&problem, -INFINITY, INFINITY, start);
-    /* Warm's term can raise a second peak in a gap between items, where they say little. */
-    if (!several && equation->warm && peak.at.information < problem.steepest / problem.unit)
-        peak = highest_peak(&problem);
-    if (prior && prior->reach > 0) {
+    bool bounded = prior && prior->reach > 0;
+    struct peak peak = bounded && extreme ? highest_peak(&problem) : find_peak(&problem);
+    if (bounded) {
         peak.theta = CLAMP(peak.theta, *prior->mean - prior->reach, *prior->mean + prior->reach);
         peak.at = evaluate(&problem, peak.theta, false);
     }
