@@ -118,6 +118,9 @@ const char *column_show(const struct column *column, size_t row, char buffer[CEL
         return "";
     if (column->kind == COLUMN_FLAG)
         return number != 0 ? "yes" : "no";
+    bool p_value = !g_strcmp0(column->name, "p") || !g_strcmp0(column->name, "p_adjusted");
+    if (p_value && column->kind == COLUMN_NUMBER && number >= 0 && number < 0.001)
+        return "<.001";
     if (fabs(number) >= 1e16)
         snprintf(buffer, CELL_SIZE, "%.3e", number);
     else if (column->kind == COLUMN_INTEGER)

@@ -71,12 +71,26 @@ static struct table *make_odd(G_GNUC_UNUSED const void *facet)
     return table;
 }
 
+static struct table *make_wide(G_GNUC_UNUSED const void *facet)
+{
+    static const char *const names[] = {"first_estimate",  "second_estimate", "third_estimate",
+                                        "fourth_estimate", "fifth_estimate",  "p"};
+    g_autofree char *remark = g_strnfill(200, 'x');
+    struct table *table = table_new(1);
+    table_put_text(table, "item", "q1");
+    for (size_t c = 0; c < G_N_ELEMENTS(names); c++)
+        table_put_number(table, names[c], 0.0009);
+    table_put_text(table, "note", remark);
+    return table;
+}
+
 /* The caller frees the text. */
 static char *written(const char *format, const char *table, const char *caution)
 {
     static const struct table_maker makers[] = {{"draws", .make = make_draws, .on_request = true},
                                                 {"items", .make = make_items},
                                                 {"odd", .make = make_odd, .on_request = true},
+                                                {"wide", .make = make_wide, .on_request = true},
                                                 {0}};
     struct result *result = result_new("fit", "A fit");
     table_put_number(result->summary, "loglik", -10.25);
@@ -115,7 +129,7 @@ TEST(text_is_aligned_and_names_the_tables_it_leaves_out)
                      "  \uFFFD[2J\uFFFD    -120.500\n"
                      "  日本        0.000\n"
                      "\n"
-                     "More tables, printed when named: draws and odd\n");
+                     "More tables, printed when named: draws, odd and wide\n");
 }
 
 TEST(markdown_and_latex_keep_names_as_text)
@@ -131,6 +145,28 @@ TEST(markdown_and_latex_keep_names_as_text)
                       "\\textbackslash{}input\\{x\\} 5\\% \\$ \\textasciitilde{}-{}-\\textasciicircum{} \\#1 "
                       "& $\\infty$ \\\\\n"
                       "\\bottomrule\n\\end{tabular}\n");
+}
+
+TEST(a_wide_latex_table_is_set_in_parts_that_each_name_their_rows)
+{
+    g_autofree char *latex = written("tex", "wide", NULL);
+    CHECK_CONTAINS(latex, "\nitem & first\\_estimate & ");
+    CHECK_CONTAINS(latex, "\nitem & fifth\\_estimate & p \\\\\n");
+    CHECK_CONTAINS(latex, "\\begin{tabular}{lp{");
+    CHECK(g_str_has_suffix(latex, "\\endgroup\n"));
+}
+
+TEST(a_small_p_is_not_rounded_to_zero)
+{
+    static const char *const cases[][2] = {{"text", "0.001  <.001"},
+                                           {"md", "0.001 | &lt;.001"},
+                                           {"tex", "0.001 & $<$.001"},
+                                           {"html", "&lt;.001"},
+                                           {"csv", "0.0009,0.0009,x"}};
+    for (size_t c = 0; c < G_N_ELEMENTS(cases); c++) {
+        g_autofree char *text = written(cases[c][0], "wide", NULL);
+        CHECK_CONTAINS(text, cases[c][1]);
+    }
 }
 
 TEST(json_is_one_document_that_another_parser_reads_back)

@@ -85,9 +85,7 @@ static void append_value(GString *out, const struct column *column, size_t row)
     char buffer[CELL_SIZE];
     const char *text = column_show(column, row, buffer);
     bool negative = column->numbers && *text == '-';
-    bool tiny = g_str_equal(text, "0.000") &&
-                (g_str_equal(column->name, "p") || g_str_equal(column->name, "p_adjusted"));
-    html_append(out, negative ? "−%s" : "%s", tiny ? "< 0.001" : text + negative);
+    html_append(out, negative ? "−%s" : "%s", text + negative);
 }
 
 /* It is empty, or numbers the only class. */
