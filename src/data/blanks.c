@@ -1,5 +1,6 @@
 /* Tells the kinds of blank apart. An item was not given if no one with the same booklet answered it;
  * it was not reached if the person answered nothing after it; otherwise it was omitted. */
+#include "data/cell.h"
 #include "data/steps.h"
 
 enum { MOST_BOOKLETS = 4096 };
@@ -10,13 +11,13 @@ enum meaning reading_meaning(const struct reading *reading, const struct coding 
     if (item->code[value].meaning != MEANS_OMITTED)
         return item->code[value].meaning;
     size_t column = item - reading->coding;
-    if (!reading->reached[person] ||
+    if (!item->reached[person] ||
         (reading->booklet &&
          !reading->given[sheet_cell(reading->booklet, person) * reading->sheet->columns + column]))
         return MEANS_NOT_GIVEN;
     if (reading->sheet->from_long)
         return value ? MEANS_OMITTED : MEANS_NOT_GIVEN;
-    return column < reading->reached[person] ? MEANS_OMITTED : MEANS_NOT_REACHED;
+    return column < item->reached[person] ? MEANS_OMITTED : MEANS_NOT_REACHED;
 }
 
 static bool find_booklet(struct reading *reading, const char *name, struct error *error)
@@ -39,17 +40,23 @@ static bool find_booklet(struct reading *reading, const char *name, struct error
     return true;
 }
 
-static void trace_answers(struct reading *reading)
+/* Occasions that lie side by side are sittings of their own: one may be missed, or left unfinished. */
+static void trace_answers(struct reading *reading, const struct known_items *known)
 {
     const struct sheet *sheet = reading->sheet;
-    reading->reached = ARENA_NEW(&reading->arena, uint16_t, sheet->rows);
+    bool in_waves = known && known->wave && known_occasion(known, sheet) < 0;
+    g_autoptr(GHashTable) by_wave = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < reading->items; i++) {
-        const struct coding *item = reading->item[i];
+        struct coding *item = reading->item[i];
+        char *wave = cell_fold((in_waves ? known->wave(known->context, item->column->name) : NULL) ?: "");
+        item->reached =
+            g_hash_table_lookup(by_wave, wave) ?: ARENA_NEW(&reading->arena, uint16_t, sheet->rows);
+        g_hash_table_replace(by_wave, wave, item->reached);
         size_t column = item - reading->coding;
         for (size_t person = 0; person < sheet->rows; person++) {
             if (item->code[sheet_cell(item->column, person)].meaning == MEANS_OMITTED)
                 continue;
-            reading->reached[person] = column + 1;
+            item->reached[person] = column + 1;
             if (reading->booklet)
                 reading->given[sheet_cell(reading->booklet, person) * sheet->columns + column] = true;
         }
@@ -69,8 +76,8 @@ bool blanks_classify(struct reading *reading, const struct recipe *recipe, struc
             item->cells[item->code[v].meaning] += item->code[v].as.count;
         if (!item->cells[MEANS_OMITTED])
             continue;
-        if (!reading->reached)
-            trace_answers(reading);
+        if (!item->reached)
+            trace_answers(reading, recipe->known);
         item->cells[MEANS_OMITTED] = 0;
         for (size_t person = 0; person < reading->sheet->rows; person++)
             if (item->code[sheet_cell(item->column, person)].meaning == MEANS_OMITTED)

@@ -93,9 +93,10 @@ struct value *builder_value(struct builder *builder, size_t column, const char *
     if (length > LONGEST_CELL)
         builder_fail(builder, "a cell is longer than the limit of %d bytes.", LONGEST_CELL);
     else if (!g_utf8_validate_len(text, length, NULL))
-        builder_fail(builder,
-                     "this is not valid UTF-8 text. Save the file as UTF-8; or for responses, name the encoding, "
-                     "as in --encoding windows-1252 or --encoding utf-16.");
+        builder_fail(
+            builder,
+            "this is not valid UTF-8 text. Save the file as UTF-8; or for responses, name the encoding, "
+            "as in --encoding windows-1252 or --encoding utf-16.");
     if (builder->failed)
         return NULL;
     trim(&text, &length);

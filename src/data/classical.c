@@ -29,6 +29,11 @@ struct work {
     struct share *share;
 };
 
+double moments_variance(const struct moments *sums)
+{
+    return (sums->xx - sums->x * sums->x / sums->n) / sums->n;
+}
+
 double moments_correlation(const struct moments *sums)
 {
     double xx = sums->n * sums->xx - sums->x * sums->x, yy = sums->n * sums->yy - sums->y * sums->y;

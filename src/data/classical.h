@@ -41,7 +41,7 @@ static inline double classical_rest(const struct classical *classical, size_t it
 /* Each person's sum over the items in `use`, or all; NAN for one who answered none of them. */
 double *classical_sums(const struct dataset *dataset, const bool *use, struct arena *arena);
 
-/* Weighted sums for a correlation. */
+/* Weighted sums, from which the means, spreads and correlation of two variables follow. */
 struct moments {
     double n, x, y, xx, yy, xy;
 };
@@ -52,6 +52,8 @@ static inline void moments_add(struct moments *sums, double weight, double x, do
                              sums->xx + weight * x * x, sums->yy + weight * y * y, sums->xy + weight * x * y};
 }
 
+/* Of x. */
+double moments_variance(const struct moments *sums);
 /* NAN where either side does not vary. */
 double moments_correlation(const struct moments *sums);
 

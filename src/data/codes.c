@@ -148,3 +148,13 @@ GArray *coding_distinct(const struct coding *item, double (*measure)(const struc
             number[distinct++] = number[n];
     return g_array_set_size(found, distinct);
 }
+
+static double points_of(const struct code *code)
+{
+    return code->points;
+}
+
+GArray *coding_points(const struct coding *item)
+{
+    return coding_distinct(item, points_of);
+}

@@ -110,7 +110,7 @@ bool key_match_names(struct reading *reading, const struct recipe *recipe, struc
     return true;
 }
 
-bool key_is_in_first_row(const struct reading *reading, const struct recipe *recipe)
+static bool is_in_first_row(const struct reading *reading, const struct recipe *recipe)
 {
     if (recipe->key_text || recipe->key_sheet)
         return recipe->key_text && g_ascii_strcasecmp(recipe->key_text, "first") == 0;
@@ -154,6 +154,9 @@ static bool key_by_position(struct reading *reading, const struct recipe *recipe
                     "%s gives no key for any column of %s. A key has the columns item and key, or the items' "
                     "names over one row of keys.",
                     sheet->name, reading->sheet->name);
+    /* Beside a bank, the key may be for all of the file's items or only for the bank's. */
+    if (keys->len != reading->items)
+        known_drop_others(reading, recipe->known);
     if (keys->len != reading->items)
         return fail(
             error,
@@ -188,7 +191,8 @@ bool key_complete(struct reading *reading, const struct recipe *recipe, struct e
     bool named = false;
     for (size_t c = 0; c < reading->sheet->columns; c++)
         named |= reading->coding[c].key != NULL;
-    if (key_is_in_first_row(reading, recipe)) {
+    reading->key_row = is_in_first_row(reading, recipe);
+    if (reading->key_row) {
         for (size_t i = 0; i < reading->items; i++) {
             const struct value *value = sheet_value(reading->item[i]->column, 0);
             reading->item[i]->key = value->blank ? NULL : value->text;
@@ -198,5 +202,6 @@ bool key_complete(struct reading *reading, const struct recipe *recipe, struct e
         if (!key_by_position(reading, recipe, error))
             return false;
     }
+    known_drop_others(reading, recipe->known);
     return rekey(reading, recipe->rekey, error);
 }

@@ -52,9 +52,27 @@ bool known_answers_match(struct reading *reading, struct error *error)
 
 int known_occasion(const struct known_items *known, const struct sheet *sheet)
 {
-    for (const char *const *name = known ? known->occasion : NULL; name && *name; name++)
+    size_t waved = 0;
+    for (size_t c = 0; known && known->wave && c < sheet->columns; c++)
+        waved += known->wave(known->context, sheet->column[c].name) != NULL;
+    if (!known || 2 * waved > sheet->columns)
+        return -1;
+    for (const char *const *name = known->occasion; name && *name; name++)
         for (size_t c = 0; c < sheet->columns; c++)
             if (g_ascii_strcasecmp(sheet->column[c].name, *name) == 0)
                 return (int)c;
     return -1;
+}
+
+void known_drop_others(struct reading *reading, const struct known_items *known)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < reading->items; i++) {
+        struct coding *item = reading->item[i];
+        if (item->known.name || !known || !known->only)
+            reading->item[kept++] = item;
+        else
+            *item = (struct coding){item->column, AS_COVARIATE, .why = "not in the bank"};
+    }
+    reading->items = kept;
 }

@@ -77,8 +77,7 @@ bool people_select(struct reading *reading, const struct recipe *recipe, struct 
     bool has_ids = reading_role(reading, AS_ID);
     for (size_t row = 0; row < sheet->rows; row++)
         keep[row] = !has_ids || !sheet_row_is_empty(sheet, row);
-    bool key_row = key_is_in_first_row(reading, recipe);
-    keep[0] &= !key_row;
+    keep[0] &= !reading->key_row;
     size_t people = count_kept(keep, sheet->rows);
     if (!apply_filters(reading, recipe, keep, error))
         return false;
@@ -92,7 +91,7 @@ bool people_select(struct reading *reading, const struct recipe *recipe, struct 
     sheet_release(sheet);
     for (size_t c = 0; c < reading->sheet->columns; c++)
         reading->coding[c].column = &reading->sheet->column[c];
-    if (key_row)
+    if (reading->key_row)
         sheet_remark(reading->sheet, "The first row is the key.");
     if (kept < people)
         sheet_remark(reading->sheet, "Filters keep %zu of the %zu rows.", kept, people);

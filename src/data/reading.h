@@ -17,6 +17,8 @@ struct known_items {
     const void *context;
     bool only; /* no other column is an item, and nothing is checked for the sake of a fit */
     const char *const *occasion; /* names for the column that tells a person's rows apart, or NULL */
+    /* The part of a column's name that tells its occasion, or NULL. May itself be NULL. */
+    const char *(*wave)(const void *context, const char *column);
 };
 
 /* The reading options of the same names. Lists end with NULL. */
@@ -64,6 +66,7 @@ struct coding {
     struct item known; /* its categories, where they are known in advance */
     const char *key;   /* the right options with bars between, or NULL */
     struct code *code; /* by value */
+    uint16_t *reached; /* by person: one past the last column answered at this item's occasion */
     size_t cells[MEANINGS];
     const char *left_out; /* why it is not in the dataset, or NULL */
     size_t item;          /* its place in the dataset */
@@ -90,11 +93,11 @@ struct reading {
     struct coding *coding; /* by column */
     size_t items;          /* with those left out */
     struct coding **item;
+    bool key_row; /* the file's first row was the key */
     bool wrong_when[MEANINGS];
 
     const struct sheet_column *booklet;
-    bool *given;       /* by value of `booklet`, then by column */
-    uint16_t *reached; /* by person: one past the last column answered */
+    bool *given; /* by value of `booklet`, then by column */
 
     struct dataset *dataset;
     struct classical *classical;

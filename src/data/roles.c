@@ -85,8 +85,6 @@ static void cast_known(struct casting *casting, const struct recipe *recipe)
         coding->known = known->find(known->context, coding->column->name);
         if (coding->known.name && !casting->settled[c] && !recipe->items[0])
             cast(casting, c, AS_ITEM);
-        if (!coding->known.name && known->only && casting->settled[c] && coding->role == AS_ITEM)
-            cast(casting, c, AS_IGNORED);
     }
     int occasion = known_occasion(known, reading->sheet);
     if (occasion >= 0)
@@ -95,7 +93,6 @@ static void cast_known(struct casting *casting, const struct recipe *recipe)
     for (size_t c = 0; occasion >= 0 && casting->allowed[AS_ID] && c < reading->sheet->columns; c++)
         if (!casting->settled[c] && name_suggests(casting->names.name[c], AS_ID))
             cast(casting, c, AS_ID);
-    casting->allowed[AS_ITEM] &= !known || !known->only;
 }
 
 bool roles_assign(struct reading *reading, const struct recipe *recipe, struct error *error)

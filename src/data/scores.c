@@ -9,11 +9,6 @@ struct span {
     double least, most;
 };
 
-static double points_of(const struct code *code)
-{
-    return code->points;
-}
-
 static struct span usual_span(GPtrArray *points)
 {
     g_autofree double *least = g_new(double, points->len + 1), *most = g_new(double, points->len + 1);
@@ -139,7 +134,7 @@ void scores_build(struct reading *reading)
     dataset->listed = ARENA_NEW(&dataset->arena, const char *, reading->items + 1);
     g_autoptr(GPtrArray) points = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (size_t i = 0; i < reading->items; i++)
-        g_ptr_array_add(points, coding_distinct(reading->item[i], points_of));
+        g_ptr_array_add(points, coding_points(reading->item[i]));
     struct span usual = usual_span(points);
     for (size_t i = 0; i < reading->items; i++) {
         struct coding *item = reading->item[i];

@@ -25,7 +25,8 @@ void notes_write(struct reading *reading);
 
 /* What the steps share. */
 
-bool key_is_in_first_row(const struct reading *reading, const struct recipe *recipe);
+/* Where only known items count, makes the others covariates. */
+void known_drop_others(struct reading *reading, const struct known_items *known);
 
 /* `patterns` has spaces between them, and is for the name in lower case with _ for all but letters and
  * digits. */
@@ -40,6 +41,7 @@ struct column_names reading_column_names(struct reading *reading);
 
 /* The distinct measures of an item's answers, other than NAN, as a rising array of double. */
 GArray *coding_distinct(const struct coding *item, double (*measure)(const struct code *code));
+GArray *coding_points(const struct coding *item);
 bool coding_has_short_codes(const struct coding *item);
 bool coding_lacks_key(const struct coding *item);
 

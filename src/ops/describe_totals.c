@@ -22,7 +22,7 @@ static void put_scale(struct table *table, const struct classical *classical, co
     table_put_integer(table, "n", sums.n);
     table_put_number(table, "mean", sums.x / sums.n);
     table_put_number(table, "sd",
-                     sums.n > 1 ? sqrt(fmax(sums.xx - sums.x * sums.x / sums.n, 0) / (sums.n - 1)) : NAN);
+                     sums.n > 1 ? sqrt(fmax(moments_variance(&sums), 0) * sums.n / (sums.n - 1)) : NAN);
     table_put_number(table, "alpha", classical->alpha);
 }
 

@@ -1,8 +1,8 @@
 #include "plot/plot.h"
 
 #include "base/text.h"
+#include "data/classical.h"
 
-#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
 enum { DENSITY_POINTS = 160 };
@@ -129,39 +129,49 @@ void plot_mark(struct plot *plot, struct mark mark)
     g_array_append_val(plot->marks, mark);
 }
 
-static void count_into(struct series bins, const double *values, size_t count, struct range range)
+static double weight_at(struct observations sample, size_t i)
+{
+    return sample.weight ? sample.weight[i] : 1;
+}
+
+static void count_into(struct series bins, struct observations sample, struct range range)
 {
     for (size_t b = 0; b < bins.count; b++)
         bins.x[b] = range.low + (b + 0.5) * (range.high - range.low) / bins.count;
-    for (size_t i = 0; i < count; i++) {
-        double share = range_share(range, values[i]);
+    for (size_t i = 0; i < sample.count; i++) {
+        double share = range_share(range, sample.value[i]);
         if (share >= 0 && share <= 1)
-            bins.y[MIN((size_t)(share * bins.count), bins.count - 1)]++;
+            bins.y[MIN((size_t)(share * bins.count), bins.count - 1)] += weight_at(sample, i);
     }
 }
 
-void plot_add_histogram(struct plot *plot, const char *label, const double *values, size_t count,
-                        struct range range, size_t bins)
+void plot_add_histogram(struct plot *plot, const char *label, struct observations sample, struct range range,
+                        size_t bins)
 {
-    count_into(plot_add(plot, SERIES_BARS, label, bins), values, count, range);
+    count_into(plot_add(plot, SERIES_BARS, label, bins), sample, range);
 }
 
 /* A normal kernel with Silverman's bandwidth, run over counts so that the values are read only once. */
-void plot_add_density(struct plot *plot, const char *label, const double *values, size_t count)
+void plot_add_density(struct plot *plot, const char *label, struct observations sample)
 {
-    double bandwidth = count > 1 ? 1.06 * gsl_stats_sd(values, 1, count) * pow(count, -0.2) : 0;
+    struct range range = range_of(sample.value, sample.count);
+    struct moments sums = {0};
+    for (size_t i = 0; i < sample.count; i++)
+        if (isfinite(sample.value[i]))
+            moments_add(&sums, weight_at(sample, i), sample.value[i] - range.low, 0);
+    double sd = sums.n > 1 ? sqrt(moments_variance(&sums) * sums.n / (sums.n - 1)) : 0;
+    double bandwidth = 1.06 * sd * pow(sums.n, -0.2);
     struct series curve = plot_add(plot, SERIES_LINE, label, bandwidth > 0 ? DENSITY_POINTS : 0);
     if (curve.count == 0)
         return;
-    struct range range = range_of(values, count);
     range = (struct range){range.low - 3 * bandwidth, range.high + 3 * bandwidth};
     double counts[DENSITY_POINTS] = {0}, kernel[DENSITY_POINTS];
-    count_into((struct series){.count = DENSITY_POINTS, .x = curve.x, .y = counts}, values, count, range);
+    count_into((struct series){.count = DENSITY_POINTS, .x = curve.x, .y = counts}, sample, range);
     for (int i = 0; i < DENSITY_POINTS; i++)
         kernel[i] = exp(-pow((curve.x[i] - curve.x[0]) / bandwidth, 2) / 2) / (sqrt(2 * M_PI) * bandwidth);
     for (int i = 0; i < DENSITY_POINTS; i++)
         for (int j = 0; j < DENSITY_POINTS; j++)
-            curve.y[i] += counts[j] * kernel[abs(i - j)] / count;
+            curve.y[i] += counts[j] * kernel[abs(i - j)] / sums.n;
 }
 
 bool plot_shares_key(const struct plot *plot, const struct series *series, const struct series *part)

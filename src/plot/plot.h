@@ -92,11 +92,18 @@ void plot_mark(struct plot *plot, struct mark mark);
 void plot_callout(struct plot *plot, struct callout callout);
 __attribute__((format(printf, 2, 3))) void plot_title(struct plot *plot, const char *format, ...);
 
+/* Values that are not finite are left out. */
+struct observations {
+    const double *value;
+    size_t count;
+    const double *weight; /* how many each value stands for, or NULL */
+};
+
 /* Bars that count the values in each of `bins` equal parts of `range`. */
-void plot_add_histogram(struct plot *plot, const char *label, const double *values, size_t count,
-                        struct range range, size_t bins);
+void plot_add_histogram(struct plot *plot, const char *label, struct observations sample, struct range range,
+                        size_t bins);
 /* A smooth curve of where the values lie, with an area of 1. */
-void plot_add_density(struct plot *plot, const char *label, const double *values, size_t count);
+void plot_add_density(struct plot *plot, const char *label, struct observations sample);
 
 /* What an axis spans, which is never empty. */
 struct range plot_range(const struct plot *plot, enum direction along);

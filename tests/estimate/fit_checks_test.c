@@ -174,12 +174,12 @@ TEST(the_corrected_person_fit_is_snijders_and_has_more_nearly_a_variance_of_1)
     struct census *census = census_new(&fit);
     g_autofree struct person_fit *fits = g_new(struct person_fit, data->persons);
     residuals_fit_persons(census, fits);
-    struct pair_sums plain = {0}, corrected = {0};
+    struct moments plain = {0}, corrected = {0};
     for (size_t n = 0; n < data->persons; n++) {
-        pair_sums_add(&plain, data->count[n], fits[n].lz, 0);
-        pair_sums_add(&corrected, data->count[n], fits[n].lz_star, 0);
+        moments_add(&plain, data->count[n], fits[n].lz, 0);
+        moments_add(&corrected, data->count[n], fits[n].lz_star, 0);
     }
-    CHECK(1 - pair_sums_variance(&corrected) < (1 - pair_sums_variance(&plain)) / 2);
+    CHECK(1 - moments_variance(&corrected) < (1 - moments_variance(&plain)) / 2);
     for (size_t n = 0; n < data->persons; n += 300)
         CHECK_NEAR(fits[n].lz_star, snijders(&fit, n, census->place[n]), 1e-5);
     census_free(census);

@@ -150,3 +150,12 @@ TEST(dropping_duplicates_keeps_a_person_s_row_at_each_occasion)
     CHECK(PERSON(operate_on("growth", twice, "duplicates=first " WAVES_BANK), "gain2", 0) > 0);
     CHECK(PERSON(operate_on("growth", twice, "duplicates=last " WAVES_BANK), "gain2", 0) == 0);
 }
+
+TEST(blanks_scored_wrong_spare_a_missed_occasion_and_an_unfinished_one_s_end)
+{
+    const char *wide = test_file("wide.csv", "id,time,d1_t1,d2_t1,d3_t1,d1_t2,d2_t2,d3_t2\n"
+                                             "late,5,,,,1,0,1\nslow,7,1,0,,1,,0\nfull,9,1,0,9,1,0,0\n");
+    struct result *growth = operate_on("growth", wide, "omitted=wrong missing=9 " WAVES_BANK);
+    CHECK_TEXT(text_in(growth, "persons", "note", 0), "t1: no answers");
+    CHECK(PERSON(growth, "gain2", 1) == PERSON(growth, "gain2", 2));
+}

@@ -1,5 +1,6 @@
 #include "base/random.h"
 #include "data/formats.h"
+#include "ops/picture.h"
 #include "support/banks.h"
 
 #define CASES "tests/fixtures/cases/"
@@ -242,4 +243,41 @@ TEST(weighted_standard_errors_match_the_spread_of_the_estimates)
             CHECK_NEAR(found.se / sqrt(found.rmse * found.rmse - found.bias * found.bias), 1, 0.07);
         }
     }
+}
+
+static const char TWO_ITEMS[] = "item,a,b\nq1,1,0\nq3,2,0.5\n";
+
+TEST(a_key_by_position_may_cover_the_file_s_items_or_only_the_bank_s)
+{
+    struct result *bank = bank_of_text(TWO_ITEMS);
+    const char *choices = "q1,q2,q3\nA,B,D\nB,A,C\n";
+    double expected = PERSON(score_text("q1,q3\n0,1\n", bank, ""), "theta", 0);
+    CHECK(PERSON(score_text(choices, bank, "key=ABC"), "theta", 1) == expected);
+    CHECK(PERSON(score_text(choices, bank, "key=AC"), "theta", 1) == expected);
+}
+
+TEST(the_summary_of_scores_uses_sampling_weights)
+{
+    struct result *scores = score_text("q1,q3,weight\n0,0,30\n1,1,10\n1,0,0\n", bank_of_text(TWO_ITEMS), "");
+    CHECK_NEAR(number_in(scores, "methods", "mean", 0),
+               0.75 * PERSON(scores, "theta", 0) + 0.25 * PERSON(scores, "theta", 1), 1e-12);
+    CHECK(number_in(scores, "methods", "scored", 0) == 3);
+}
+
+static double people_drawn(struct result *result, const char *picture)
+{
+    struct plot *plot = result_picture(result, picture, NULL, 0, &(struct error){0});
+    const struct series *bars = &g_array_index(plot->series, struct series, 0);
+    double people = 0;
+    for (size_t b = 0; b < bars->count; b++)
+        people += bars->y[b];
+    plot_free(plot);
+    return people;
+}
+
+TEST(histograms_count_people_rather_than_rows)
+{
+    struct result *fit = operate_on("fit", "lsat7", "");
+    CHECK_NEAR(people_drawn(operate("score", NULL, fit, NULL, ""), "distribution"), 1000, 1e-9);
+    CHECK_NEAR(people_drawn(fit, "person_fit"), 1000, 1e-9);
 }

@@ -33,7 +33,8 @@ TEST(an_axis_is_never_empty)
 TEST(a_histogram_counts_both_ends_and_nothing_outside)
 {
     struct plot *plot = plot_new();
-    plot_add_histogram(plot, NULL, (double[]){0, 0.9, 1.5, 3, 3.1, NAN}, 6, (struct range){0, 3}, 3);
+    plot_add_histogram(plot, NULL, (struct observations){(double[]){0, 0.9, 1.5, 3, 3.1, NAN}, .count = 6},
+                       (struct range){0, 3}, 3);
     const double *counts = g_array_index(plot->series, struct series, 0).y;
     CHECK(counts[0] == 2 && counts[1] == 1 && counts[2] == 1);
     CHECK_NEAR(plot_range(plot, ALONG_X).high, 3, 1e-12);
@@ -48,7 +49,7 @@ TEST(the_density_of_normal_draws_is_the_normal_curve)
     for (size_t i = 0; i < COUNT; i++)
         values[i] = 3 + 2 * random_normal(&random);
     struct plot *plot = plot_new();
-    plot_add_density(plot, NULL, values, COUNT);
+    plot_add_density(plot, NULL, (struct observations){values, .count = COUNT});
     struct series curve = g_array_index(plot->series, struct series, 0);
     CHECK(curve.count > 50);
     for (size_t i = 0; i < curve.count; i++)

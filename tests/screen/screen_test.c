@@ -119,8 +119,10 @@ TEST(lanes_share_a_scale_and_a_mark_crosses_them_all)
 {
     struct plot *plot = plot_new();
     plot->lanes = true;
-    plot_add_histogram(plot, "1", (double[]){0, 0, 0, 0, 1, 1, 3}, 7, (struct range){0, 4}, 4);
-    plot_add_histogram(plot, "2", (double[]){0, 1, 3, 3}, 4, (struct range){0, 4}, 4);
+    plot_add_histogram(plot, "1", (struct observations){(double[]){0, 0, 0, 0, 1, 1, 3}, .count = 7},
+                       (struct range){0, 4}, 4);
+    plot_add_histogram(plot, "2", (struct observations){(double[]){0, 1, 3, 3}, .count = 4},
+                       (struct range){0, 4}, 4);
     plot_mark(plot, (struct mark){ALONG_X, .at = 2.6});
     plot_view_draw(plot, grid_reset(&grid, 10, 3));
     CHECK_GRID("1 ██▄▄ ┊▂▂\n2 ▂▂▂▂ ┊▄▄\n  0───────\n");

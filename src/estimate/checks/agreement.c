@@ -33,15 +33,15 @@ double *agreement_ranks(const struct fit *fit, const struct persons *persons, si
 
 struct rank_change agreement_of_ranks(const struct dataset *data, const double *first, const double *second)
 {
-    struct pair_sums sums = {0};
+    struct moments sums = {0};
     double total = 0, most = 0;
     for (size_t n = 0; n < data->persons; n++)
         if (!isnan(first[n]) && dataset_count(data, n) > 0) {
-            pair_sums_add(&sums, dataset_count(data, n), first[n], second[n]);
+            moments_add(&sums, dataset_count(data, n), first[n], second[n]);
             total += dataset_count(data, n) * fabs(first[n] - second[n]);
             most = fmax(most, fabs(first[n] - second[n]));
         }
-    return (struct rank_change){total / sums.n, most, pair_sums_correlation(&sums)};
+    return (struct rank_change){total / sums.n, most, moments_correlation(&sums)};
 }
 
 /* Goes through the sets of columns that the first few rows might have taken, padding the table to a square.

@@ -165,9 +165,9 @@ double criteria_se(const struct dataset *data, const struct criteria *first, con
 {
     SCRATCH(scratch);
     const double *weight = dataset_weights(data, &scratch);
-    struct pair_sums sums = {0};
+    struct moments sums = {0};
     for (size_t n = 0; n < data->persons; n++)
         if (!isnan(first->person_loo[n]))
-            pair_sums_add(&sums, weight[n], first->person_loo[n] - (second ? second->person_loo[n] : 0), 0);
-    return 2 * sums.n * sqrt(fmax(pair_sums_variance(&sums), 0) / (sums.n - 1) / testing_efficiency(data));
+            moments_add(&sums, weight[n], first->person_loo[n] - (second ? second->person_loo[n] : 0), 0);
+    return 2 * sums.n * sqrt(fmax(moments_variance(&sums), 0) / (sums.n - 1) / testing_efficiency(data));
 }

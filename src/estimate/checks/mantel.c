@@ -39,14 +39,14 @@ static void add_stratum(struct totals *totals, const struct stratum *stratum, in
     const double *size = stratum->size;
     if (!(size[REFERENCE] > 0 && size[FOCAL] > 0))
         return;
-    struct pair_sums sums = {0};
+    struct moments sums = {0};
     for (int k = 0; k < categories; k++) {
-        pair_sums_add(&sums, stratum->count[REFERENCE][k], k, 0);
-        pair_sums_add(&sums, stratum->count[FOCAL][k], k, 1);
+        moments_add(&sums, stratum->count[REFERENCE][k], k, 0);
+        moments_add(&sums, stratum->count[FOCAL][k], k, 1);
     }
     totals->people += stratum->people;
     totals->excess += sums.xy - sums.x * sums.y / sums.n;
-    totals->variance += size[REFERENCE] * size[FOCAL] / sums.n * pair_sums_variance(&sums) * stratum->people /
+    totals->variance += size[REFERENCE] * size[FOCAL] / sums.n * moments_variance(&sums) * stratum->people /
                         (stratum->people - 1);
     add_odds(totals, stratum, categories);
 }

@@ -16,20 +16,20 @@ static const char *const statistic_names[] = {"score mean", "score sd",  "lowest
                                               "top score",  "item-rest", "item mean"};
 
 /* The people of one known group, or everyone, with each count written out. */
-struct crowd {
+struct cohort {
     size_t people;
     double *weight;
     uint8_t *score; /* by item, then person */
 };
 
-struct trial_run {
+struct replication {
     const struct fit *fit;
-    size_t crowds, copies, statistics;
-    struct crowd crowd[MOST_CLASSES];
+    size_t cohorts, copies, statistics;
+    struct cohort cohort[MOST_CLASSES];
     double *value; /* by copy, then statistic */
 };
 
-static struct crowd gather_crowd(const struct fit *fit, size_t which, struct arena *arena)
+static struct cohort gather_cohort(const struct fit *fit, size_t which, struct arena *arena)
 {
     const struct dataset *data = fit->data;
     const int32_t *group = dataset_groups(data, fit->model);
@@ -38,75 +38,74 @@ static struct crowd gather_crowd(const struct fit *fit, size_t which, struct are
     for (size_t n = 0; n < data->persons; n++)
         for (long c = 0; (!group || (size_t)group[n] == which) && c < lround(dataset_count(data, n)); c++)
             g_array_append_val(rows, n);
-    struct crowd crowd = {rows->len, ARENA_NEW(arena, double, rows->len),
-                          ARENA_NEW(arena, uint8_t, rows->len * data->items)};
-    for (size_t p = 0; p < crowd.people; p++) {
+    struct cohort cohort = {rows->len, ARENA_NEW(arena, double, rows->len),
+                            ARENA_NEW(arena, uint8_t, rows->len * data->items)};
+    for (size_t p = 0; p < cohort.people; p++) {
         size_t n = g_array_index(rows, size_t, p);
-        crowd.weight[p] = weight[n] / dataset_count(data, n);
+        cohort.weight[p] = weight[n] / dataset_count(data, n);
         for (size_t i = 0; i < data->items; i++)
-            crowd.score[i * crowd.people + p] = data->item[i].score[n];
+            cohort.score[i * cohort.people + p] = data->item[i].score[n];
     }
-    return crowd;
+    return cohort;
 }
 
 /* Scores are shares of the top score on the items answered, so that forms of any length can be pooled. */
-struct moments {
-    struct pair_sums scores, extremes, *rest;
+struct tally {
+    struct moments scores, extremes, *rest;
     double *points, *answers; /* by item */
 };
 
-static struct moments moments_new(size_t items, struct arena *arena)
+static struct tally tally_new(size_t items, struct arena *arena)
 {
-    return (struct moments){.rest = ARENA_NEW(arena, struct pair_sums, items),
-                            ARENA_NEW(arena, double, items),
-                            ARENA_NEW(arena, double, items)};
+    return (struct tally){.rest = ARENA_NEW(arena, struct moments, items),
+                          ARENA_NEW(arena, double, items),
+                          ARENA_NEW(arena, double, items)};
 }
 
-/* `score` is the crowd's own or a copy, which takes the crowd's gaps. */
-static void add_crowd(struct moments *moments, const struct model *model, const struct crowd *crowd,
-                      const uint8_t *score)
+/* `score` is the cohort's own or a copy, which takes the cohort's gaps. */
+static void add_cohort(struct tally *tally, const struct model *model, const struct cohort *cohort,
+                       const uint8_t *score)
 {
-    g_autofree double *total = g_new0(double, crowd->people + 1), *top = g_new0(double, crowd->people + 1);
+    g_autofree double *total = g_new0(double, cohort->people + 1), *top = g_new0(double, cohort->people + 1);
     for (size_t i = 0, at = 0; i < model->items; i++)
-        for (size_t p = 0; p < crowd->people; p++, at++)
-            if (crowd->score[at] != SCORE_MISSING) {
+        for (size_t p = 0; p < cohort->people; p++, at++)
+            if (cohort->score[at] != SCORE_MISSING) {
                 total[p] += score[at];
                 top[p] += model->item[i].categories - 1;
             }
-    for (size_t p = 0; p < crowd->people; p++)
+    for (size_t p = 0; p < cohort->people; p++)
         if (top[p] > 0) {
-            pair_sums_add(&moments->scores, crowd->weight[p], total[p] / top[p], 0);
-            pair_sums_add(&moments->extremes, crowd->weight[p], total[p] == 0, total[p] == top[p]);
+            moments_add(&tally->scores, cohort->weight[p], total[p] / top[p], 0);
+            moments_add(&tally->extremes, cohort->weight[p], total[p] == 0, total[p] == top[p]);
         }
     for (size_t i = 0, at = 0; i < model->items; i++)
-        for (size_t p = 0; p < crowd->people; p++, at++) {
-            if (crowd->score[at] == SCORE_MISSING)
+        for (size_t p = 0; p < cohort->people; p++, at++) {
+            if (cohort->score[at] == SCORE_MISSING)
                 continue;
             double others = top[p] - (model->item[i].categories - 1);
-            moments->answers[i] += crowd->weight[p];
-            moments->points[i] += crowd->weight[p] * score[at];
+            tally->answers[i] += cohort->weight[p];
+            tally->points[i] += cohort->weight[p] * score[at];
             if (others > 0)
-                pair_sums_add(&moments->rest[i], crowd->weight[p], score[at],
-                              (total[p] - score[at]) / others);
+                moments_add(&tally->rest[i], cohort->weight[p], score[at], (total[p] - score[at]) / others);
         }
 }
 
-static void find_statistics(const struct moments *moments, size_t items, double *value)
+static void find_statistics(const struct tally *tally, size_t items, double *value)
 {
-    value[SCORE_MEAN] = moments->scores.x / moments->scores.n;
-    value[SCORE_SD] = sqrt(fmax(pair_sums_variance(&moments->scores), 0));
-    value[AT_FLOOR] = moments->extremes.x / moments->extremes.n;
-    value[AT_CEILING] = moments->extremes.y / moments->extremes.n;
+    value[SCORE_MEAN] = tally->scores.x / tally->scores.n;
+    value[SCORE_SD] = sqrt(fmax(moments_variance(&tally->scores), 0));
+    value[AT_FLOOR] = tally->extremes.x / tally->extremes.n;
+    value[AT_CEILING] = tally->extremes.y / tally->extremes.n;
     for (size_t i = 0; i < items; i++) {
-        value[OF_TEST + ITEM_REST * items + i] = pair_sums_correlation(&moments->rest[i]);
-        value[OF_TEST + ITEM_MEAN * items + i] = moments->points[i] / moments->answers[i];
+        value[OF_TEST + ITEM_REST * items + i] = moments_correlation(&tally->rest[i]);
+        value[OF_TEST + ITEM_MEAN * items + i] = tally->points[i] / tally->answers[i];
     }
 }
 
 /* The seeds are fixed, so that the same estimates always get the same table. */
 static void simulate_copy(void *context, size_t copy)
 {
-    const struct trial_run *run = context;
+    const struct replication *run = context;
     const struct model *model = run->fit->model;
     if (pool_called_off())
         return;
@@ -114,21 +113,21 @@ static void simulate_copy(void *context, size_t copy)
     double *cells = ARENA_NEW(&scratch, double, model->cells);
     fit_sample(run->fit, copy, run->copies, cells);
     struct bank *banks = bank_from_model("copy", model, cells);
-    struct moments moments = moments_new(model->items, &scratch);
-    for (size_t c = 0; c < run->crowds; c++) {
+    struct tally tally = tally_new(model->items, &scratch);
+    for (size_t c = 0; c < run->cohorts; c++) {
         struct bank alone = banks[c];
         alone.classes = 1;
         struct simulation *simulation = simulation_new(
             model->group ? &alone : banks,
-            (struct simulation_plan){run->crowd[c].people, 1 + copy * MOST_CLASSES + c, .occasions = 1});
-        add_crowd(&moments, model, &run->crowd[c], simulation->score);
+            (struct simulation_plan){run->cohort[c].people, 1 + copy * MOST_CLASSES + c, .occasions = 1});
+        add_cohort(&tally, model, &run->cohort[c], simulation->score);
         simulation_free(simulation);
     }
-    find_statistics(&moments, model->items, run->value + copy * run->statistics);
+    find_statistics(&tally, model->items, run->value + copy * run->statistics);
     bank_free(banks);
 }
 
-static struct replica_check check_statistic(const struct trial_run *run, size_t s, double observed)
+static struct replica_check check_statistic(const struct replication *run, size_t s, double observed)
 {
     size_t items = run->fit->model->items, count = 0;
     struct replica_check check = {statistic_names[s < OF_TEST ? s : OF_TEST + (s - OF_TEST) / items],
@@ -164,16 +163,16 @@ GArray *replicas_check(const struct fit *fit)
     if (answers > MOST_REPLICATED)
         return checks;
     SCRATCH(scratch);
-    struct trial_run run = {fit, model->group ? model->classes : 1,
-                            (size_t)CLAMP(ANSWERS_TO_SIMULATE / answers, FEWEST_COPIES, MOST_COPIES),
-                            .statistics = OF_TEST + OF_ITEM * model->items};
-    struct moments moments = moments_new(model->items, &scratch);
-    for (size_t c = 0; c < run.crowds; c++) {
-        run.crowd[c] = gather_crowd(fit, c, &scratch);
-        add_crowd(&moments, model, &run.crowd[c], run.crowd[c].score);
+    struct replication run = {fit, model->group ? model->classes : 1,
+                              (size_t)CLAMP(ANSWERS_TO_SIMULATE / answers, FEWEST_COPIES, MOST_COPIES),
+                              .statistics = OF_TEST + OF_ITEM * model->items};
+    struct tally tally = tally_new(model->items, &scratch);
+    for (size_t c = 0; c < run.cohorts; c++) {
+        run.cohort[c] = gather_cohort(fit, c, &scratch);
+        add_cohort(&tally, model, &run.cohort[c], run.cohort[c].score);
     }
     double *observed = ARENA_NEW(&scratch, double, run.statistics);
-    find_statistics(&moments, model->items, observed);
+    find_statistics(&tally, model->items, observed);
     run.value = ARENA_NEW(&scratch, double, (run.copies * run.statistics));
     parallel_for(run.copies, simulate_copy, &run);
     for (size_t s = 0; s < run.statistics && !pool_called_off(); s++) {

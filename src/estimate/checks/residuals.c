@@ -142,7 +142,7 @@ GArray *residuals_pair_items(const struct census *census)
     const struct dataset *data = census->fit->data;
     SCRATCH(scratch);
     const double *weight = testing_weights(data, &scratch);
-    struct pair_sums *sums = ARENA_NEW(&scratch, struct pair_sums, pair_index(data->items, 0));
+    struct moments *sums = ARENA_NEW(&scratch, struct moments, pair_index(data->items, 0));
     double *residual = ARENA_NEW(&scratch, double, data->items);
     size_t *answered = ARENA_NEW(&scratch, size_t, data->items);
     for (size_t n = 0; n < data->persons && !pool_called_off(); n++)
@@ -153,14 +153,14 @@ GArray *residuals_pair_items(const struct census *census)
             find_chances(census, n, i, &chances);
             residual[count] = data->item[i].score[n] - chances.mean;
             for (size_t j = 0; j < count; j++)
-                pair_sums_add(&sums[pair_index(i, answered[j])], weight[n], residual[count], residual[j]);
+                moments_add(&sums[pair_index(i, answered[j])], weight[n], residual[count], residual[j]);
             answered[count++] = i;
         }
     GArray *pairs = g_array_new(false, false, sizeof(struct item_pair));
     for (size_t i = 0; i < data->items; i++)
         for (size_t j = i + 1; j < data->items; j++) {
             struct item_pair pair = {i, j, sums[pair_index(j, i)].n,
-                                     pair_sums_correlation(&sums[pair_index(j, i)])};
+                                     moments_correlation(&sums[pair_index(j, i)])};
             if (pair.people >= FEWEST_FOR_PAIR && isfinite(pair.q3))
                 g_array_append_val(pairs, pair);
         }

@@ -103,15 +103,3 @@ struct association testing_association(const double *counts, size_t rows, size_t
     test.cramers_v = sqrt(test.chi_square / total / (fmin(used_rows, used_columns) - 1));
     return test;
 }
-
-double pair_sums_variance(const struct pair_sums *sums)
-{
-    return (sums->xx - sums->x * sums->x / sums->n) / sums->n;
-}
-
-double pair_sums_correlation(const struct pair_sums *sums)
-{
-    double xx = sums->xx - sums->x * sums->x / sums->n, yy = sums->yy - sums->y * sums->y / sums->n;
-    bool varies = xx > 1e-12 * sums->xx && yy > 1e-12 * sums->yy;
-    return varies ? (sums->xy - sums->x * sums->y / sums->n) / sqrt(xx * yy) : NAN;
-}

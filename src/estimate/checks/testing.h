@@ -1,7 +1,7 @@
 /* What the tests of fit have in common: weights, forms and p-values. */
 #pragma once
 
-#include "data/dataset.h"
+#include "data/classical.h"
 
 /* The share of the people that an unweighted sample would need to be as precise (Kish 1965). */
 double testing_efficiency(const struct dataset *data);
@@ -31,23 +31,3 @@ struct association {
 
 /* Pearson's test of a table of counts, stored by rows. Empty rows and columns are left out. */
 struct association testing_association(const double *counts, size_t rows, size_t columns);
-
-/* Weighted sums, from which the means, spreads and correlation of two variables follow. */
-struct pair_sums {
-    double n, x, y, xx, yy, xy;
-};
-
-static inline void pair_sums_add(struct pair_sums *sums, double weight, double x, double y)
-{
-    sums->n += weight;
-    sums->x += weight * x;
-    sums->y += weight * y;
-    sums->xx += weight * x * x;
-    sums->yy += weight * y * y;
-    sums->xy += weight * x * y;
-}
-
-/* Of x. */
-double pair_sums_variance(const struct pair_sums *sums);
-/* NAN if either does not vary. */
-double pair_sums_correlation(const struct pair_sums *sums);

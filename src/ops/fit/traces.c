@@ -88,7 +88,8 @@ static const char *sketch_density(struct sketch *sketch, const struct chains *ch
     sketch->plot->lanes = has_lanes(sketch, chains);
     sketch->plot->axis[ALONG_Y].range.low = 0;
     for (size_t c = 0; c < chains->count; c++)
-        plot_add_density(sketch->plot, chain_label(sketch, c), set.values + c * set.length, set.length);
+        plot_add_density(sketch->plot, chain_label(sketch, c),
+                         (struct observations){set.values + c * set.length, .count = set.length});
     return "density";
 }
 
@@ -103,7 +104,8 @@ static const char *sketch_rank(struct sketch *sketch, const struct chains *chain
     /* Bars would hide one another, so only the chains that can have a lane are shown. */
     size_t shown = MIN(chains->count, sketch->focus.rows ? (size_t)sketch->focus.rows : MOST_LANES);
     for (size_t c = 0; c < shown; c++)
-        plot_add_histogram(plot, chain_label(sketch, c), ranks + c * set.length, set.length,
+        plot_add_histogram(plot, chain_label(sketch, c),
+                           (struct observations){ranks + c * set.length, .count = set.length},
                            (struct range){0.5, total + 0.5}, bins);
     plot->lanes = true;
     plot->axis[ALONG_X].low_end = "low";

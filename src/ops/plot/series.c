@@ -86,9 +86,10 @@ static void add_distribution(struct plot *plot, const struct casting *casting, s
     if (whole)
         range = (struct range){range.low - 0.5, range.low - 0.5 + bins * width};
     if (casting->style == STYLE_DENSITY)
-        plot_add_density(plot, strand.label, values, count);
+        plot_add_density(plot, strand.label, (struct observations){values, .count = count});
     else
-        plot_add_histogram(plot, strand.label, values, count, range, count ? (size_t)bins : 0);
+        plot_add_histogram(plot, strand.label, (struct observations){values, .count = count}, range,
+                           count ? (size_t)bins : 0);
 }
 
 static void add_whiskers(struct plot *plot, const struct casting *casting, struct strand strand)

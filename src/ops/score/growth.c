@@ -2,9 +2,9 @@
 #include "estimate/growth.h"
 
 #include "base/text.h"
-#include "estimate/checks/testing.h"
 #include "estimate/keeping.h"
 #include "ops/bank/source.h"
+#include "ops/fit/checks/appraisal.h"
 #include "ops/fit/outcome.h"
 #include "ops/read.h"
 #include "ops/score/scoring.h"
@@ -52,15 +52,6 @@ static struct table *make_occasions(const void *facet)
     return table;
 }
 
-static void flag_drift(struct table *table)
-{
-    double *adjusted = table_column(table, "p_adjusted", COLUMN_NUMBER)->numbers;
-    double *flag = table_column(table, "drifts", COLUMN_FLAG)->numbers;
-    testing_adjust(table_column(table, "p", COLUMN_NUMBER)->numbers, table->rows, adjusted);
-    for (size_t row = 0; row < table->rows; row++)
-        flag[row] = isnan(adjusted[row]) ? NAN : adjusted[row] < 0.05;
-}
-
 static struct table *make_drift(const void *facet)
 {
     const struct model *model = ((const struct fit *)facet)->model;
@@ -75,7 +66,12 @@ static struct table *make_drift(const void *facet)
         table_put_number(table, "se", drift->se);
         table_put_number(table, "p", erfc(fabs(drift->shift / drift->se) * M_SQRT1_2));
     }
-    flag_drift(table);
+    table_adjust_p(table);
+    double *flag = table_column(table, "drifts", COLUMN_FLAG)->numbers;
+    for (size_t row = 0; row < table->rows; row++) {
+        double adjusted = table_number(table, "p_adjusted", row);
+        flag[row] = isnan(adjusted) ? NAN : adjusted < DISCOVERY_RATE;
+    }
     return table;
 }
 

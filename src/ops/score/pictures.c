@@ -1,4 +1,5 @@
 /* The pictures of scores and gains. */
+#include "model/layout.h"
 #include "ops/score/scoring.h"
 
 enum { POINTS = 161, BINS = 30, MOST_DOTS = 20000, MOST_CURVES = 12 };
@@ -193,36 +194,27 @@ static void draw_weights(struct plot *plot, const void *facet, G_GNUC_UNUSED str
     plot->axis[ALONG_Y] = (struct axis){"weight", .range = {0, NAN}};
 }
 
-static double *values_of(struct plot *plot, const struct scoring *scoring, size_t index, bool gain,
-                         size_t *count)
-{
-    double *value = ARENA_NEW(&plot->arena, double, scoring->crowd.persons);
-    for (size_t n = *count = 0; n < scoring->crowd.persons; n++) {
-        struct ability ability = scores_at(scoring->scores, n, index, gain);
-        if (!ability.absence)
-            value[(*count)++] = ability.theta;
-    }
-    return value;
-}
-
 static void draw_distribution(struct plot *plot, const void *facet, G_GNUC_UNUSED struct chosen_row chosen)
 {
     const struct scoring *scoring = facet;
-    size_t occasions = scoring->crowd.occasions, count;
+    size_t occasions = scoring->crowd.occasions, persons = scoring->crowd.persons;
     bool gains = occasions > 1;
     plot_title(plot, "The distribution of %s, by %s", gains ? "gains" : "scores",
                method_names[scoring->scores->method]);
     plot->axis[ALONG_X].label = gains                             ? "gain"
                                 : scoring->crowd.bank->traits > 1 ? *scoring->crowd.bank->trait
                                                                   : "ability";
+    SCRATCH(scratch);
+    double *value = ARENA_NEW(&scratch, double, persons);
+    struct observations sample = {value, persons, dataset_weights(scoring->data, &scratch)};
     for (size_t o = gains; o < occasions; o++) {
-        const double *value = values_of(plot, scoring, o, gains, &count);
-        struct range range = range_of(value, count);
-        if (occasions > 2 && count > 1)
-            plot_add_density(plot, scoring->label[o], value, count);
-        else if (count)
-            plot_add_histogram(plot, NULL, value, count, (struct range){range.low - 0.05, range.high + 0.05},
-                               BINS);
+        for (size_t n = 0; n < persons; n++)
+            value[n] = scores_at(scoring->scores, n, o, gains).theta;
+        struct range range = range_of(value, persons);
+        if (occasions > 2 && range.high > range.low)
+            plot_add_density(plot, scoring->label[o], sample);
+        else if (isfinite(range.low))
+            plot_add_histogram(plot, NULL, sample, (struct range){range.low - 0.05, range.high + 0.05}, BINS);
     }
     if (gains)
         plot_mark(plot, (struct mark){ALONG_X, 0, "loss", .after = "gain"});

@@ -146,20 +146,23 @@ struct score_summary scoring_summarize(const struct scoring *scoring, const stru
                                        size_t index, bool gain)
 {
     struct score_summary summary = {0};
-    double squares = 0, errors = 0;
+    const struct dataset *data = scoring->data;
+    double total = 0, squares = 0, errors = 0;
     for (size_t n = 0; n < scoring->crowd.persons; n++) {
         struct ability ability = scores_at(scores, n, index, gain);
-        double count = dataset_count(scoring->data, n), distance = ability.theta - summary.mean;
-        if (ability.absence || count == 0)
+        if (ability.absence)
             continue;
-        summary.mean += distance * count / (summary.scored += count);
-        squares += count * distance * (ability.theta - summary.mean);
-        errors += count * ability.se * ability.se;
+        double count = dataset_count(data, n), weight = count * (data->weight ? data->weight[n] : 1);
+        double distance = ability.theta - summary.mean;
+        summary.scored += count;
         *(ability.theta > 0 ? &summary.up : &summary.down) += count * gain_is_reliable(ability);
+        summary.mean += weight > 0 ? distance * weight / (total += weight) : 0;
+        squares += weight * distance * (ability.theta - summary.mean);
+        errors += weight * ability.se * ability.se;
     }
-    double variance = summary.scored > 1 ? squares / (summary.scored - 1) : NAN,
-           error = errors / summary.scored;
-    summary.mean = summary.scored ? summary.mean : NAN;
+    double variance = summary.scored > 1 ? squares / total * summary.scored / (summary.scored - 1) : NAN;
+    double error = errors / total;
+    summary.mean = total > 0 ? summary.mean : NAN;
     summary.sd = sqrt(variance);
     summary.rms_se = sqrt(error);
     /* Shrunken estimates vary less than the truth by their error, and the others more. A uniform prior

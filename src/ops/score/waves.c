@@ -5,6 +5,7 @@
 #include "data/steps.h"
 #include "ops/read.h"
 
+#include <gsl/gsl_sort_double.h>
 #include <string.h>
 
 static const char *const usual_columns[] = {"occasion", "wave", "time", "timepoint", "visit", NULL};
@@ -21,8 +22,9 @@ struct naming {
 };
 
 /* Where the occasion's suffix starts in a name, or NULL. */
-static const char *suffix_of(const struct naming *naming, const char *name)
+static const char *suffix_of(const void *context, const char *name)
 {
+    const struct naming *naming = context;
     const char *found = NULL, *end = name + strlen(name);
     for (const char *const *suffix = naming->suffixes; *suffix; suffix++) {
         const char *start = strlen(*suffix) < strlen(name) ? end - strlen(*suffix) : NULL;
@@ -75,19 +77,9 @@ static bool is_long(const struct naming *naming, const struct dataset *data, con
     return find_occasion_column(data, names) && 2 * suffixed <= data->items;
 }
 
-static int compare_numbers(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static double points_of(const struct code *code)
-{
-    return code->points;
-}
-
 static struct item *pooled_item(const char *name, GArray *points, struct arena *arena)
 {
-    g_array_sort(points, compare_numbers);
+    gsl_sort((double *)points->data, 1, points->len);
     struct item *item = ARENA_NEW(arena, struct item, 1);
     *item = (struct item){name, .codes = ARENA_NEW(arena, const char *, points->len)};
     for (size_t p = 0; p < points->len; p++) {
@@ -114,7 +106,7 @@ static void pool_categories(struct naming *naming, const struct reading *reading
                 continue;
             GArray *all = g_hash_table_lookup(points, folded);
             if (pass == 0) {
-                g_autoptr(GArray) own = coding_distinct(coding, points_of);
+                g_autoptr(GArray) own = coding_points(coding);
                 if (!all)
                     g_hash_table_insert(points, arena_printf(arena, "%s", folded),
                                         all = g_array_new(false, false, sizeof(double)));
@@ -341,9 +333,10 @@ struct result *request_waves(const struct request *request, const struct bank *b
     g_autoptr(GHashTable) pooled = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) unfit = g_ptr_array_new();
     struct naming naming = {request_words(request, "occasions"), usual, bank, .pooled = pooled};
+    bool named = request_given(request, "occasion");
     struct known_items known = {find_item, &naming, bank != NULL,
-                                request_given(request, "occasion") ? request_words(request, "occasion")
-                                                                   : usual_columns};
+                                named ? request_words(request, "occasion") : usual_columns,
+                                named ? NULL : suffix_of};
     struct result *data = request_known_data(request, &known, error);
     if (data && !bank) {
         naming.is_long = is_long(&naming, result_facet(data, "dataset"), known.occasion);

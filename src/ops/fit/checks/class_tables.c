@@ -1,8 +1,8 @@
 /* What the classes are like, how clearly people fall into them, and who those people are. */
 #include "ops/fit/checks/appraisal.h"
 
-#include "base/text.h"
 #include "base/vector.h"
+#include "data/cell.h"
 #include "estimate/checks/curves.h"
 #include "estimate/checks/testing.h"
 #include "ops/fit/tables.h"
@@ -76,7 +76,7 @@ static struct table *make_membership(const void *facet)
 static bool is_numeric(const struct covariate *covariate)
 {
     for (size_t l = 0; l < covariate->levels; l++)
-        if (!text_to_number(covariate->labels[l], &(double){0}))
+        if (isnan(cell_parse(covariate->labels[l]).number))
             return false;
     return true;
 }

@@ -19,11 +19,11 @@ static struct table *make_reliability(const void *facet)
     const double *weight = dataset_weights(fit->data, &scratch);
     struct table *table = table_new(0);
     for (size_t t = 0; t < traits; t++) {
-        struct pair_sums sums = {0};
+        struct moments sums = {0};
         for (size_t n = 0; n < persons->count; n++)
             if (persons->answered[n])
-                pair_sums_add(&sums, weight[n], persons->mean[n * traits + t], persons->sd[n * traits + t]);
-        double spread = fmax(pair_sums_variance(&sums), 0), error = sums.yy / sums.n;
+                moments_add(&sums, weight[n], persons->mean[n * traits + t], persons->sd[n * traits + t]);
+        double spread = fmax(moments_variance(&sums), 0), error = sums.yy / sums.n;
         table_add_row(table);
         table_put_text(table, "trait", fit->model->trait[t].name);
         table_put_number(table, "reliability", spread / (spread + error));

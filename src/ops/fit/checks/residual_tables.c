@@ -13,11 +13,6 @@
 /* Mean squares are commonly let lie within 0.7 to 1.3, and Q3 within 0.2 of its mean. */
 static const double INFIT_SLACK = 0.3, Q3_SLACK = 0.2, PERSON_LEVEL = 0.01;
 
-static void set_text(struct table *table, const char *name, size_t row, const char *text)
-{
-    table_column(table, name, COLUMN_TEXT)->texts[row] = table_keep(table, text);
-}
-
 static struct table *table_past_limit(int limit, const char *things)
 {
     g_autofree char *note = g_strdup_printf("this table is limited to %d %s", limit, things);
@@ -84,7 +79,8 @@ static struct table *make_person_fit(const void *facet)
         infit[n] = fits[n].squares.infit;
         outfit[n] = fits[n].squares.outfit;
         if (isnan(fits[n].lz_star)) {
-            set_text(table, "note", n, fits[n].answers ? "too few answers" : "no answers");
+            table_column(table, "note", COLUMN_TEXT)->texts[n] =
+                fits[n].answers ? "too few answers" : "no answers";
             continue;
         }
         lz_star[n] = fits[n].lz_star;

@@ -180,25 +180,28 @@ static void draw_map(struct plot *plot, const void *facet, struct chosen_row cho
     plot_name_class(plot, model, topic.class);
 }
 
-static void draw_histogram(struct plot *plot, const struct table *table, const char *column, size_t row)
+static void draw_histogram(struct plot *plot, const struct table *table, const char *column, size_t row,
+                           const double *count)
 {
     const struct column *values = table_find(table, column);
     struct range range = range_of(values ? values->numbers : NULL, values ? table->rows : 0);
     if (values && range.high > range.low)
-        plot_add_histogram(plot, NULL, values->numbers, table->rows, range, MAP_BINS);
+        plot_add_histogram(plot, NULL, (struct observations){values->numbers, table->rows, count}, range,
+                           MAP_BINS);
     plot->axis[ALONG_X].label = column;
     plot_mark(plot, (struct mark){ALONG_X, .at = table_number(table, column, row)});
 }
 
 static void draw_pairs(struct plot *plot, G_GNUC_UNUSED const void *facet, struct chosen_row chosen)
 {
-    draw_histogram(plot, chosen.table, "adjusted", chosen.row);
+    draw_histogram(plot, chosen.table, "adjusted", chosen.row, NULL);
     plot_title(plot, "Q3 of all pairs");
 }
 
-static void draw_person_fit(struct plot *plot, G_GNUC_UNUSED const void *facet, struct chosen_row chosen)
+static void draw_person_fit(struct plot *plot, const void *facet, struct chosen_row chosen)
 {
-    draw_histogram(plot, chosen.table, "lz_star", chosen.row);
+    draw_histogram(plot, chosen.table, "lz_star", chosen.row,
+                   ((const struct appraisal *)facet)->fit->data->count);
     plot_title(plot, "Everyone's fit: low is odd");
 }
 

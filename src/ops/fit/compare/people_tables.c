@@ -145,7 +145,8 @@ static void draw_changes(struct plot *plot, const void *facet, struct chosen_row
     for (size_t n = 0; n < people; n++)
         change[n] = fabs(ranks[0][n] - ranks[1][n]);
     struct range range = {0, fmax(range_of(change, people).high, CHANGE_BINS)};
-    plot_add_histogram(plot, NULL, change, people, range, CHANGE_BINS);
+    plot_add_histogram(plot, NULL, (struct observations){change, people, comparison->best->fit->data->count},
+                       range, CHANGE_BINS);
     plot->axis[ALONG_X].label = "places moved";
     plot->axis[ALONG_Y].label = "people";
 }
