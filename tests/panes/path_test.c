@@ -96,8 +96,12 @@ THREADED_TEST(the_path_pane_draws_a_path_while_it_grows)
     struct entry *entry = session_find(drive_session(), "m1");
     job_set_pace(entry->job, 5);
     CHECK_CONTAINS(drive_await("DIF effects against lambda"), "m1 running");
-    drive_press("1 Esc g j Enter");
+    job_pause(entry->job, true);
+    drive_press("1");
+    drive_await("Who gave each answer");
+    drive_press("Esc g j Enter");
     CHECK_CONTAINS(drive_screen(), "[5 Path]");
+    job_pause(entry->job, false);
     job_set_pace(entry->job, 0);
     entry_release(entry);
     drive_await("AIC picks");
