@@ -322,8 +322,12 @@ static void choose_weighted_scores(struct builder *builder)
     for (size_t n = 0; n < scores.persons; n++)
         scores.weight[n] = builder->answers[n] == model->items ? builder->weight[n] : 0;
     scores.score = ARENA_NEW(&layout->arena, const uint8_t *, model->items);
-    for (size_t i = 0; i < model->items; i++)
-        scores.score[i] = builder->data->item[i].score;
+    uint8_t *tiles = ARENA_NEW(&layout->arena, uint8_t, (scores.persons * model->items));
+    for (size_t i = 0; i < model->items; i++) {
+        scores.score[i] = tiles + i * BATCH;
+        for (size_t n = 0; n < scores.persons; n += BATCH)
+            memcpy(tiles + n * model->items + i * BATCH, builder->data->item[i].score + n, BATCH);
+    }
     layout->weighted = scores;
 }
 

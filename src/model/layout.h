@@ -53,8 +53,9 @@ struct steps {
 struct weighted_scores {
     size_t persons; /* the first so many are looked at: a multiple of BATCH, or 0 */
 
-    const uint8_t **score; /* by item, then person */
-    double *weight;        /* by person; 0 for those with a missing answer, who are in the patterns instead */
+    /* By item, for the first batch. Each later batch follows whole, so a pass reads one stream of memory. */
+    const uint8_t **score;
+    double *weight; /* by person; 0 for those with a missing answer, who are in the patterns instead */
 };
 
 struct layout {

@@ -106,36 +106,26 @@ static double log_determinant(double *matrix, size_t size)
     return gsl_linalg_LU_lndet(&view.matrix);
 }
 
-/* A wrong log determinant would bias every posterior without any other sign. */
-TEST(the_maps_and_the_warp_report_their_true_volumes)
+/* Returns the log determinant that the warp claims at a point near the mode, less the one found by
+ * differences. On the way it checks the chain rule. */
+static double excess_volume(const struct warp *warp, double distance, struct random *random)
 {
-    struct specimen *specimen =
-        specimen_new("mcmc", made_up_file(90, 3, 0.1),
-                     "model=3pl types=d3=graded structure=higher-order degree=2 classes=2");
-    const struct model *model = specimen->model;
-    struct arena *arena = &specimen->arena;
-    size_t size = model->coordinates;
-    struct random random = random_stream(2, 0);
-    double *factor = ARENA_NEW(arena, double, (size * size));
-    for (size_t i = 0; i < size * size; i++)
-        factor[i] = 1 + random_normal(&random);
-    struct warp warp = warp_new(model, specimen->x, factor, arena);
-    CHECK(warp.sets > 0 && warp.bends > 0 && warp.levellings > 0);
-    double *straight = ARENA_COPY(arena, specimen->x, size), *sheared = ARENA_NEW(arena, double, size),
-           *x = ARENA_NEW(arena, double, size);
-    double *pull = ARENA_NEW(arena, double, size),
-           *jacobian = ARENA_NEW(arena, double, size * model->parameters);
+    SCRATCH(scratch);
+    size_t size = warp->size;
+    double *straight = ARENA_COPY(&scratch, warp->origin, size), *unbent = ARENA_NEW(&scratch, double, size),
+           *x = ARENA_NEW(&scratch, double, size), *pull = ARENA_NEW(&scratch, double, size),
+           *jacobian = ARENA_NEW(&scratch, double, (size * size));
     for (size_t i = 0; i < size; i++) {
-        straight[i] += 0.2 * random_normal(&random);
-        pull[i] = random_normal(&random);
+        straight[i] += distance * random_normal(random);
+        pull[i] = random_normal(random);
     }
-    double *gradient = ARENA_COPY(arena, pull, size), volume = warp_apply(&warp, straight, sheared, x);
-    warp_pull_back(&warp, straight, sheared, gradient);
+    double *gradient = ARENA_COPY(&scratch, pull, size), volume = warp_apply(warp, straight, unbent, x);
+    warp_pull_back(warp, straight, unbent, gradient);
     for (size_t i = 0; i < size; i++) {
         double slope = 0, *column = jacobian + i * size;
         for (int side = -1; side <= 1; side += 2) {
             straight[i] += side * 1e-6;
-            slope += side * warp_apply(&warp, straight, sheared, x) / 2e-6;
+            slope += side * warp_apply(warp, straight, unbent, x) / 2e-6;
             straight[i] -= side * 1e-6;
             for (size_t j = 0; j < size; j++) {
                 column[j] += side * x[j] / 2e-6;
@@ -143,20 +133,48 @@ TEST(the_maps_and_the_warp_report_their_true_volumes)
             }
         }
         CHECK_NEAR(gradient[i], slope, 1e-6);
+        for (size_t j = 0; distance == 0 && j < size; j++)
+            CHECK_NEAR(column[j], i == j, 1e-4);
     }
-    CHECK_NEAR(volume, log_determinant(jacobian, size), 1e-6);
+    return volume - log_determinant(jacobian, size);
+}
 
+/* A wrong log determinant would bias every posterior without any other sign. */
+TEST(the_warp_reports_its_true_volume_and_is_the_identity_at_the_mode)
+{
+    static const char *const designs[] = {
+        "model=3pl types=d3=graded structure=higher-order degree=2 classes=2", "model=3pl classes=3",
+        "model=3pl classes=2 equal=slopes", "model=gpcm classes=2"};
+    struct random random = random_stream(2, 0);
+    for (size_t d = 0; d < G_N_ELEMENTS(designs); d++) {
+        struct specimen *specimen = specimen_new("mcmc", made_up_file(90, 3, 0.1), designs[d]);
+        size_t size = specimen->model->coordinates;
+        double *factor = ARENA_NEW(&specimen->arena, double, (size * size));
+        for (size_t i = 0; i < size; i++)
+            factor[i * size + i] = 1;
+        struct warp warp = warp_new(specimen->model, specimen->x, factor, &specimen->arena);
+        size_t ridges = 0;
+        for (size_t b = 0; b < warp.bends; b++)
+            ridges += warp.bend[b].at[BEND_GUESSING] != SIZE_MAX;
+        CHECK(warp.sets > 0 && warp.bends > 0 && warp.spares > 0 && (ridges > 0) == (d == 1));
+        CHECK_NEAR(excess_volume(&warp, 0.2, &random), excess_volume(&warp, 0, &random), 1e-6);
+        specimen_free(specimen);
+    }
+}
+
+TEST(the_maps_report_their_true_volumes)
+{
+    const double x[] = {0.4, -1.1, 0.7};
     const struct map *maps[] = {
         &map_positive, &map_unit, &map_rising, &map_shares, &map_variance_to_sample, &map_loadings_to_sample};
     for (size_t m = 0; m < G_N_ELEMENTS(maps); m++) {
         size_t count = maps[m]->extra || maps[m] == &map_rising ? 3 : 1;
         double value[4], own[12] = {0}, slope[3] = {0}, back[3];
-        volume = maps[m]->apply(pull, count, value, own, slope);
+        double volume = maps[m]->apply(x, count, value, own, slope);
         CHECK_NEAR(volume, log_determinant(own, count), 1e-9);
         maps[m]->invert(value, count, back);
-        CHECK_NEAR(back[count - 1], pull[count - 1], 1e-9);
+        CHECK_NEAR(back[count - 1], x[count - 1], 1e-9);
     }
-    specimen_free(specimen);
 }
 
 TEST(the_two_class_higher_order_posterior_equals_stans)

@@ -62,7 +62,7 @@ struct mcmc *mcmc_new(const struct search *search, struct mcmc_settings settings
     quadrature_plan(&run->grid, run->layout, ascent_cells(search->best),
                     run->grid_level - (settings.warmup >= SPARING_WARMUP));
     run->metric =
-        metric_new(run->model->coordinates, search->summit[0].x, search->inverse_factor, &run->arena);
+        metric_new(run->warp.size, run->warp.spares, run->warp.origin, search->inverse_factor, &run->arena);
 
     profile_classes(run->model, ascent_cells(search->best), run->reference);
     for (size_t c = 0; c < settings.chains; c++) {

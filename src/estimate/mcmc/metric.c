@@ -8,14 +8,17 @@
  */
 enum { ROWS = 4 };
 
-struct metric metric_new(size_t size, const double *origin, const double *inverse_factor, struct arena *arena)
+struct metric metric_new(size_t size, size_t standard, const double *origin, const double *inverse_factor,
+                         struct arena *arena)
 {
     size_t padded = (size + OCTET - 1) / OCTET * OCTET;
     struct metric metric = {size, padded, ARENA_COPY(arena, origin, size),
                             ARENA_NEW(arena, float, (padded * padded))};
-    for (size_t i = 0; i < size; i++)
+    for (size_t i = 0; i < standard; i++)
+        metric.rows[i * padded + i] = 1;
+    for (size_t i = 0, rest = size - standard; i < rest; i++)
         for (size_t j = 0; j <= i; j++)
-            metric.rows[i * padded + j] = (float)inverse_factor[i * size + j];
+            metric.rows[(standard + i) * padded + standard + j] = (float)inverse_factor[i * rest + j];
     return metric;
 }
 

@@ -15,7 +15,7 @@ struct walker *walker_new(const struct sampler *sampler, const struct metric *me
     walker->window = window_new(size, arena);
     walker->workspace = sampler->prepare(size, arena);
     walker->straight = ARENA_NEW(arena, double, size);
-    walker->sheared = ARENA_NEW(arena, double, size);
+    walker->unbent = ARENA_NEW(arena, double, size);
     walker->x = ARENA_NEW(arena, double, size);
     walker->x_gradient = ARENA_NEW(arena, double, size);
     walker->spare = ARENA_NEW(arena, float, metric->padded);
@@ -36,16 +36,22 @@ void walker_free(struct walker *walker)
 static double find_coordinates(struct walker *walker, const double *y)
 {
     metric_to_model(walker->metric, y, walker->straight, walker->spare);
-    return warp_apply(walker->warp, walker->straight, walker->sheared, walker->x);
+    return warp_apply(walker->warp, walker->straight, walker->unbent, walker->x);
 }
 
 static double log_density(void *context, const double *y, double *gradient)
 {
     struct walker *walker = context;
     double value = find_coordinates(walker, y);
-    value += objective_at(walker->objective, walker->x, gradient ? walker->x_gradient : NULL);
+    size_t spares = walker->warp->spares;
+    value +=
+        objective_at(walker->objective, walker->x + spares, gradient ? walker->x_gradient + spares : NULL);
+    for (size_t s = 0; s < spares; s++) {
+        value -= walker->x[s] * walker->x[s] / 2;
+        walker->x_gradient[s] = -walker->x[s];
+    }
     if (gradient) {
-        warp_pull_back(walker->warp, walker->straight, walker->sheared, walker->x_gradient);
+        warp_pull_back(walker->warp, walker->straight, walker->unbent, walker->x_gradient);
         metric_pull_back(walker->metric, walker->x_gradient, gradient, walker->spare);
     }
     return isfinite(value) ? value : -INFINITY;
@@ -74,8 +80,9 @@ void walker_scatter(struct walker *walker, const double *x, double scatter)
 {
     size_t size = walker->metric->size;
     double *y = walker->position.y;
-    g_autofree double *mode = g_new(double, size), *away = g_new(double, size);
-    metric_from_model(walker->metric, x, mode);
+    g_autofree double *mode = g_new(double, size), *away = g_new0(double, size);
+    memcpy(away + walker->warp->spares, x, (size - walker->warp->spares) * sizeof *x);
+    metric_from_model(walker->metric, away, mode);
     for (size_t i = 0; i < size; i++) {
         y[i] = mode[i];
         away[i] = random_normal(&walker->walk.random);
@@ -133,6 +140,6 @@ void walker_move(struct walker *walker, double acceptance)
 struct point *walker_point(struct walker *walker)
 {
     find_coordinates(walker, walker->position.y);
-    point_move(&walker->objective->point, walker->x);
+    point_move(&walker->objective->point, walker->x + walker->warp->spares);
     return &walker->objective->point;
 }

@@ -28,7 +28,7 @@ struct walker {
     struct position position;
     struct window window;
     void *workspace;
-    double *straight, *sheared, *x, *x_gradient;
+    double *straight, *unbent, *x, *x_gradient;
     float *spare;
 };
 

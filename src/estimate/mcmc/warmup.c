@@ -105,7 +105,7 @@ static void rescue(struct mcmc *run, struct walker *walker)
         return;
     walker->walk.step_size = run->settings.sampler->first_step_size(model->coordinates);
     walker_restart_tuning(walker);
-    walker_scatter(walker, run->metric.origin, 1.25);
+    walker_scatter(walker, run->search->summit->x, 1.25);
 }
 
 /* Chains on one posterior want one step size, and together they know it better than any does alone. */

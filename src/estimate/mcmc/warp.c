@@ -1,20 +1,17 @@
 #include "estimate/mcmc/warp.h"
 
+#include "base/vector.h"
+
 #include <math.h>
 #include <string.h>
 
-/* A difficulty that follows a log slope. */
-struct bend {
-    size_t difficulty, slope; /* coordinates */
-    double offset;            /* of the difficulty from the pivot, at the origin */
-};
-
-/* Under a balance, one item would take up the bends of all the others. They are spread evenly instead:
- * the class's bent difficulties all move by minus the weighted sum of the bends. */
-struct levelling {
-    size_t terms;
-    size_t *bend;
-    double *weight; /* positive for those that move */
+/* What the making of a warp needs. */
+struct survey {
+    const struct model *model;
+    const double *inverse_factor;
+    struct point mode;
+    size_t *own;  /* by parameter: the coordinate that moves it alone, or SIZE_MAX */
+    size_t *uses; /* by parameter: how many cells it fills */
 };
 
 static void find_shares(const struct warp *warp, const double *x, double *share, double *jacobian)
@@ -23,14 +20,32 @@ static void find_shares(const struct warp *warp, const double *x, double *share,
     map_shares.apply(x + warp->share_coordinate, warp->classes - 1, share, jacobian, unused);
 }
 
-/* By parameter: the coordinate that moves it alone, or SIZE_MAX. */
-static size_t *own_coordinates(const struct model *model, struct arena *arena)
+static const struct model_item *item_of(const struct model *model, size_t parameter)
 {
-    size_t *own = ARENA_NEW(arena, size_t, model->parameters);
-    for (const struct block *block = model->block; block < model->block + model->blocks; block++)
-        for (size_t k = 0; k < block->count + block->map->extra; k++)
-            own[block->parameter + k] = block->pinned || k >= block->count ? SIZE_MAX : block->coordinate + k;
-    return own;
+    return &model->item[model_slot(model, model->parameter[parameter].cell % model->slots).item];
+}
+
+/* The parameter in another slot of the same item and class, or -1. */
+static int sibling(const struct model *model, size_t parameter, enum item_slot slot)
+{
+    size_t class = model->parameter[parameter].cell / model->slots;
+    return model->parameter_of[model_cell(model, class, item_of(model, parameter)->slot + slot)];
+}
+
+/* Graded items, whose gaps already scale, are left alone. */
+static bool can_bend(const struct model *model, size_t parameter)
+{
+    return model->parameter[parameter].kind == KIND_DIFFICULTY &&
+           prior_is_positive(&model->prior[KIND_SLOPE]) && sibling(model, parameter, SLOT_SLOPE) >= 0 &&
+           !item_of(model, parameter)->type->ordered;
+}
+
+static bool needs_spare(const struct model *model, const struct balance *balance)
+{
+    for (size_t t = 0; t < balance->terms; t++)
+        if (can_bend(model, balance->parameter[t]))
+            return true;
+    return false;
 }
 
 static void find_sets(struct warp *warp, const struct model *model, const size_t *own)
@@ -51,78 +66,106 @@ static void find_sets(struct warp *warp, const struct model *model, const size_t
     }
 }
 
-/* The item turns about the point where the data hold it most firmly, which the covariance at the mode shows.
- */
-static double offset_from_pivot(const struct warp *warp, const double *inverse_factor, size_t difficulty,
-                                size_t slope)
+static double variance_at_mode(const struct survey *survey, size_t coordinate)
 {
-    double covariance = 0, variance = 0;
-    for (const double *row = inverse_factor; row < inverse_factor + warp->size * warp->size;
-         row += warp->size) {
-        covariance += row[difficulty] * row[slope];
-        variance += row[slope] * row[slope];
-    }
-    return -covariance / variance;
+    size_t size = survey->model->coordinates;
+    double sum = 0;
+    for (size_t i = coordinate; i < size; i++)
+        sum += pow(survey->inverse_factor[i * size + coordinate], 2);
+    return sum;
 }
 
-/* Returns each parameter's bend, counted from 1. Graded items, whose gaps already scale, are left alone. */
-static size_t *find_bends(struct warp *warp, const struct model *model, const size_t *own,
-                          const double *inverse_factor, struct arena *scratch)
+/* The shift is about as loose as the data leave the class's place on the scale. */
+static void add_levelling(struct warp *warp, const struct survey *survey, const struct balance *balance,
+                          size_t spare, struct arena *arena)
 {
-    size_t *bend_of = ARENA_NEW(scratch, size_t, model->parameters);
-    for (size_t p = 0; prior_is_positive(&model->prior[KIND_SLOPE]) && p < model->parameters; p++) {
-        size_t slot = model->parameter[p].cell % model->slots, first = model->parameter[p].cell - slot;
-        if (model->parameter[p].kind != KIND_DIFFICULTY || own[p] == SIZE_MAX)
+    struct levelling levelling = {spare, .coordinate = ARENA_NEW(arena, size_t, balance->terms),
+                                  .weight = ARENA_NEW(arena, double, balance->terms), .total = 1};
+    double precision = 0;
+    for (size_t t = 0; t < balance->terms; t++) {
+        size_t p = balance->parameter[t], own = survey->own[p];
+        if (own == SIZE_MAX || item_of(survey->model, p)->type->ordered)
             continue;
-        const struct model_item *item = &model->item[model_slot(model, slot).item];
-        int slope = model->parameter_of[first + item->slot + SLOT_SLOPE];
-        if (slope < 0 || item->type->ordered)
-            continue;
-        warp->bend[warp->bends++] =
-            (struct bend){own[p], own[slope], offset_from_pivot(warp, inverse_factor, own[p], own[slope])};
-        bend_of[p] = warp->bends;
+        levelling.coordinate[levelling.terms] = own;
+        levelling.weight[levelling.terms++] = balance->weight[t];
+        levelling.total += fmax(balance->weight[t], 0);
+        precision += fmax(balance->weight[t], 0) / variance_at_mode(survey, own - warp->spares);
     }
-    return bend_of;
+    levelling.unit = 2 / sqrt(precision + 1);
+    warp->levelling[spare] = levelling;
 }
 
-static struct levelling level(const struct balance *balance, const size_t *bend_of, struct arena *arena)
+static void add_bend(struct warp *warp, const struct survey *survey, size_t p)
 {
-    struct levelling levelling = {0, ARENA_NEW(arena, size_t, balance->terms),
-                                  ARENA_NEW(arena, double, balance->terms)};
-    double total = 1;
-    for (size_t t = 0; t < balance->terms; t++)
-        total += bend_of[balance->parameter[t]] ? fmax(balance->weight[t], 0) : 0;
-    for (size_t t = 0; t < balance->terms; t++)
-        if (bend_of[balance->parameter[t]]) {
-            levelling.bend[levelling.terms] = bend_of[balance->parameter[t]] - 1;
-            levelling.weight[levelling.terms++] = balance->weight[t] / total;
-        }
-    return levelling;
+    const struct model *model = survey->model;
+    const size_t *own = survey->own, *uses = survey->uses;
+    int slope = sibling(model, p, SLOT_SLOPE), guessing = sibling(model, p, SLOT_GUESSING);
+    struct extent extent[MOST_TRAITS];
+    link_extents(model, survey->mode.cell + model->parameter[p].cell / model->slots * model->slots, extent);
+    struct bend *bend = &warp->bend[warp->bends++];
+    *bend = (struct bend){{own[p], own[slope], SIZE_MAX},
+                          {survey->mode.value[p], warp->origin[own[slope]]},
+                          .people = extent[model_item_axis(model, item_of(model, p) - model->item)]};
+    if (guessing >= 0 && !model->guessing_by_subtest && uses[slope] == uses[p] && uses[guessing] == uses[p]) {
+        bend->at[BEND_GUESSING] = own[guessing];
+        bend->origin[BEND_GUESSING] = warp->origin[own[guessing]];
+    }
+    bend_prepare(bend);
 }
 
-struct warp warp_new(const struct model *model, const double *origin, const double *inverse_factor,
+static struct survey take_survey(const struct model *model, const double *mode, const double *inverse_factor,
+                                 size_t spares, struct arena *arena)
+{
+    struct survey survey = {model, inverse_factor, point_new(model, arena),
+                            ARENA_NEW(arena, size_t, model->parameters),
+                            ARENA_NEW(arena, size_t, model->parameters)};
+    point_move(&survey.mode, mode);
+    for (const struct block *block = model->block; block < model->block + model->blocks; block++)
+        for (size_t k = 0; k < block->count + block->map->extra; k++)
+            survey.own[block->parameter + k] =
+                block->pinned || k >= block->count ? SIZE_MAX : spares + block->coordinate + k;
+    for (size_t cell = 0; cell < model->cells; cell++)
+        if (model->parameter_of[cell] >= 0)
+            survey.uses[model->parameter_of[cell]]++;
+    return survey;
+}
+
+struct warp warp_new(const struct model *model, const double *mode, const double *inverse_factor,
                      struct arena *arena)
 {
     SCRATCH(scratch);
-    struct warp warp = {model->classes,
-                        model->coordinates,
-                        .origin = ARENA_COPY(arena, origin, model->coordinates),
+    size_t spares = 0;
+    for (size_t b = 0; b < model->balances; b++)
+        spares += needs_spare(model, &model->balance[b]);
+    struct warp warp = {spares,
+                        spares + model->coordinates,
+                        ARENA_NEW(arena, double, spares + model->coordinates),
+                        model->classes,
                         .coordinate = ARENA_NEW(arena, size_t, model->cells),
                         .bend = ARENA_NEW(arena, struct bend, model->parameters),
-                        .levellings = model->balances,
-                        .levelling = ARENA_NEW(arena, struct levelling, model->balances)};
-    const size_t *own = own_coordinates(model, &scratch);
+                        .levelling = ARENA_NEW(arena, struct levelling, spares)};
+    memcpy(warp.origin + spares, mode, model->coordinates * sizeof *mode);
+    struct survey survey = take_survey(model, mode, inverse_factor, spares, &scratch);
     if (model_is_mixture(model))
-        find_sets(&warp, model, own);
-    const size_t *bend_of = find_bends(&warp, model, own, inverse_factor, &scratch);
-    for (size_t b = 0; b < model->balances; b++)
-        warp.levelling[b] = level(&model->balance[b], bend_of, arena);
+        find_sets(&warp, model, survey.own);
+    for (size_t b = 0, spare = 0; b < model->balances; b++) {
+        const struct block *pinned = &model->block[model->balance[b].block];
+        if (!needs_spare(model, &model->balance[b]))
+            continue;
+        add_levelling(&warp, &survey, &model->balance[b], spare, arena);
+        if (pinned->count == 1)
+            survey.own[pinned->parameter] = spare;
+        spare++;
+    }
+    for (size_t p = 0; p < model->parameters; p++)
+        if (survey.own[p] != SIZE_MAX && can_bend(model, p))
+            add_bend(&warp, &survey, p);
     return warp;
 }
 
-static void shear(const struct warp *warp, const double *straight, double *x)
+/* `v` is `straight` less the origin. */
+static void shear(const struct warp *warp, const double *straight, double *v)
 {
-    memcpy(x, straight, warp->size * sizeof *x);
     double share[MOST_CLASSES], jacobian[MOST_CLASSES * MOST_CLASSES];
     if (warp->sets)
         find_shares(warp, straight, share, jacobian);
@@ -130,9 +173,9 @@ static void shear(const struct warp *warp, const double *straight, double *x)
          set += warp->classes) {
         double shift = 0;
         for (size_t g = 0; g < warp->classes; g++)
-            shift += (warp->share[g] - share[g]) * (straight[set[g]] - warp->origin[set[g]]);
+            shift += (warp->share[g] - share[g]) * v[set[g]];
         for (size_t g = 0; g < warp->classes; g++)
-            x[set[g]] += shift;
+            v[set[g]] += shift;
     }
 }
 
@@ -158,77 +201,30 @@ static void pull_back_shear(const struct warp *warp, const double *straight, dou
             gradient[warp->share_coordinate + k] += share_slope[g] * jacobian[g * (classes - 1) + k];
 }
 
-struct bent {
-    double rise, shrink; /* the log slope's rise from the origin, and exp of minus that */
-    double moved;        /* how far the bend moves the difficulty */
-    double by_rise;      /* the derivative of that */
-};
-
-/* Chosen so that a (b - pivot) is linear in the coordinates. */
-static struct bent bend_at(const struct warp *warp, const struct bend *bend, const double *sheared)
+double warp_apply(const struct warp *warp, const double *straight, double *unbent, double *x)
 {
-    double rise = sheared[bend->slope] - warp->origin[bend->slope], shrink = exp(-rise);
-    double offset = bend->offset + sheared[bend->difficulty] - warp->origin[bend->difficulty];
-    double bent = shrink * (offset + bend->offset * rise);
-    return (struct bent){rise, shrink, bent - offset, shrink * bend->offset - bent};
-}
-
-/* The shift that a levelling makes, and the factor by which it changes the volume. */
-static double level_at(const struct warp *warp, const struct levelling *levelling, const double *sheared,
-                       double *volume)
-{
-    double shift = 0;
-    *volume = 1;
-    for (size_t t = 0; t < levelling->terms; t++) {
-        struct bent bent = bend_at(warp, &warp->bend[levelling->bend[t]], sheared);
-        shift -= levelling->weight[t] * bent.moved;
-        *volume += fmax(levelling->weight[t], 0) * (1 / bent.shrink - 1);
-    }
-    return shift;
-}
-
-double warp_apply(const struct warp *warp, const double *straight, double *sheared, double *x)
-{
-    shear(warp, straight, sheared);
-    memcpy(x, sheared, warp->size * sizeof *x);
-    double log_volume = 0, volume;
-    for (const struct bend *bend = warp->bend; bend < warp->bend + warp->bends; bend++) {
-        struct bent bent = bend_at(warp, bend, sheared);
-        x[bend->difficulty] += bent.moved;
-        log_volume -= bent.rise;
-    }
-    for (const struct levelling *levelling = warp->levelling; levelling < warp->levelling + warp->levellings;
-         levelling++) {
-        double shift = level_at(warp, levelling, sheared, &volume);
-        for (size_t t = 0; t < levelling->terms; t++)
-            x[warp->bend[levelling->bend[t]].difficulty] += levelling->weight[t] > 0 ? shift : 0;
-        log_volume += log(volume);
-    }
+    for (size_t i = 0; i < warp->size; i++)
+        unbent[i] = straight[i] - warp->origin[i];
+    shear(warp, straight, unbent);
+    for (size_t s = 0; s < warp->spares; s++)
+        levelling_open(&warp->levelling[s], unbent);
+    memcpy(x, unbent, warp->size * sizeof *x);
+    double log_volume = 0;
+    for (size_t b = 0; b < warp->bends; b++)
+        log_volume += bend_apply(&warp->bend[b], unbent, x);
+    for (size_t s = 0; s < warp->spares; s++)
+        levelling_close(&warp->levelling[s], x);
+    vector_add(x, 1, warp->origin, warp->size);
     return log_volume;
 }
 
-void warp_pull_back(const struct warp *warp, const double *straight, const double *sheared, double *gradient)
+void warp_pull_back(const struct warp *warp, const double *straight, const double *unbent, double *gradient)
 {
-    g_autofree double *by_move = g_new0(double, warp->bends + 1);
-    for (const struct levelling *levelling = warp->levelling; levelling < warp->levelling + warp->levellings;
-         levelling++) {
-        double volume, by_shift = 0;
-        level_at(warp, levelling, sheared, &volume);
-        for (size_t t = 0; t < levelling->terms; t++)
-            by_shift += levelling->weight[t] > 0 ? gradient[warp->bend[levelling->bend[t]].difficulty] : 0;
-        for (size_t t = 0; t < levelling->terms; t++) {
-            const struct bend *bend = &warp->bend[levelling->bend[t]];
-            by_move[levelling->bend[t]] -= levelling->weight[t] * by_shift;
-            gradient[bend->slope] +=
-                fmax(levelling->weight[t], 0) / (bend_at(warp, bend, sheared).shrink * volume);
-        }
-    }
-    for (size_t b = 0; b < warp->bends; b++) {
-        const struct bend *bend = &warp->bend[b];
-        struct bent bent = bend_at(warp, bend, sheared);
-        double by_moved = by_move[b] + gradient[bend->difficulty];
-        gradient[bend->slope] += by_moved * bent.by_rise - 1;
-        gradient[bend->difficulty] += by_moved * (bent.shrink - 1);
-    }
+    for (size_t s = 0; s < warp->spares; s++)
+        levelling_pull_back_close(&warp->levelling[s], gradient);
+    for (size_t b = 0; b < warp->bends; b++)
+        bend_pull_back(&warp->bend[b], unbent, gradient);
+    for (size_t s = 0; s < warp->spares; s++)
+        levelling_pull_back_open(&warp->levelling[s], gradient);
     pull_back_shear(warp, straight, gradient);
 }

@@ -1,34 +1,39 @@
-/* Two bends in the coordinates that straighten the posterior's ridges, which lets a sampler take long steps.
- * Both are of second order at the mode, so the curvature measured there still holds.
+/* Changes of coordinates that straighten the posterior's ridges, which lets a sampler take long steps. All
+ * are of second order at the mode, so the curvature measured there still holds.
  *
  * Shares. The data fix an item's share-weighted mean over the classes more firmly than its value in any one,
  * so when the shares move, every class's value must move to keep that mean.
  *
- * Slopes. The data fix a (b - pivot) more firmly than b, for some pivot among the people, so when a slope
- * falls, b must move outwards. */
+ * Items are then bent one by one (bend.h), with their classes kept in balance (levelling.h). */
 #pragma once
 
+#include "estimate/mcmc/bend.h"
+#include "estimate/mcmc/levelling.h"
 #include "model/coordinates.h"
 
+/* Its vectors hold the spare coordinates, then the model's. */
 struct warp {
-    size_t classes, size, share_coordinate;
-    const double *origin;
+    size_t spares, size;
+    double *origin;
+
+    size_t classes, share_coordinate;
     double share[MOST_CLASSES]; /* at the origin */
     size_t sets;
     size_t *coordinate; /* by set, then class: those that mean the same in each class */
 
-    size_t bends, levellings;
+    size_t bends;
     struct bend *bend;
-    struct levelling *levelling;
+    struct levelling *levelling; /* by spare */
 };
 
 /* From the mode and the inverse Cholesky factor of the curvature there. */
-struct warp warp_new(const struct model *model, const double *origin, const double *inverse_factor,
+struct warp warp_new(const struct model *model, const double *mode, const double *inverse_factor,
                      struct arena *arena);
 
-/* From straight coordinates to the model's, by way of `sheared`. Returns the log determinant. */
-double warp_apply(const struct warp *warp, const double *straight, double *sheared, double *x);
+/* From straight coordinates to the model's, by way of `unbent`. Returns the log determinant, plus a constant.
+ * The spares of `x` are to be standard normal. */
+double warp_apply(const struct warp *warp, const double *straight, double *unbent, double *x);
 
-/* Turns a gradient with respect to the model's coordinates into one with respect to the straight ones, and
- * adds that of the log determinant. */
-void warp_pull_back(const struct warp *warp, const double *straight, const double *sheared, double *gradient);
+/* Turns a gradient with respect to `x` into one with respect to the straight coordinates, and adds that of
+ * the log determinant. */
+void warp_pull_back(const struct warp *warp, const double *straight, const double *unbent, double *gradient);

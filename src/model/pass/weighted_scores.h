@@ -71,17 +71,23 @@ static void interpolate_people(const struct pass *pass, size_t index)
     size_t items = pass->model->items, batches = scores->persons / BATCH, intervals = knots->count - 3;
     memset(lane->powers, 0, intervals * sizeof *lane->powers);
     memset(lane->by_slope, 0, items * sizeof(vector));
-    double per_step = 1 / knots->step;
+    double per_step = 1 / knots->step, low = knots->low, last = (double)intervals - 1;
     for (size_t b = batches * index / pass->lanes; b < batches * (index + 1) / pass->lanes; b++) {
         _Alignas(vector) real score[BATCH] = {0};
         const double *weight = scores->weight + b * BATCH;
-        add_columns(scores->score, items, knots->slopes, b * BATCH, score);
+        add_columns(scores->score, items, knots->slopes, b * BATCH * items, score);
+        int interval[BATCH];
+        double along[BATCH];
+        VECTORIZED
         for (size_t r = 0; r < BATCH; r++) {
             /* Those with a missing answer have no weight, and a score that may lie anywhere. */
-            double at = weight[r] > 0 ? (score[r] - knots->low) * per_step : 0;
-            size_t k = MIN((size_t)(long)at, intervals - 1);
-            double t = at - (double)(long)k, wt = weight[r] * t, *powers = lane->powers[k];
-            const double *c = knots->cubic[k];
+            double at = weight[r] > 0 ? (score[r] - low) * per_step : 0;
+            interval[r] = (int)(at < last ? at : last);
+            along[r] = at - interval[r];
+        }
+        for (size_t r = 0; r < BATCH; r++) {
+            double t = along[r], wt = weight[r] * t, *powers = lane->powers[interval[r]];
+            const double *c = knots->cubic[interval[r]];
             score[r] = (real)(weight[r] * per_step * (c[1] + t * (2 * c[2] + t * 3 * c[3])));
             powers[0] += weight[r];
             powers[1] += wt;
@@ -89,7 +95,7 @@ static void interpolate_people(const struct pass *pass, size_t index)
             powers[3] += wt * t * t;
         }
         if (pass->findings->gradient)
-            tally_columns(scores->score, items, score, b * BATCH, lane->by_slope);
+            tally_columns(scores->score, items, score, b * BATCH * items, lane->by_slope);
     }
     for (size_t k = 0; k < intervals; k++)
         for (int power = 0; power < 4; power++)
