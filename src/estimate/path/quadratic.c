@@ -11,8 +11,9 @@ struct quadratic quadratic_new(const struct scheme *scheme, struct arena *arena)
     struct quadratic quadratic = {scheme, .hessian = ARENA_NEW(arena, double, (size * size)),
                                   .weight = ARENA_NEW(arena, double, scheme->effects)};
     quadratic.inverse = inverse_new(scheme, quadratic.hessian, arena);
-    double **vectors[] = {&quadratic.x,     &quadratic.gradient, &quadratic.y, &quadratic.smooth_slope,
-                          &quadratic.slope, &quadratic.move};
+    double **vectors[] = {&quadratic.x,         &quadratic.gradient,     &quadratic.y,
+                          &quadratic.sloped_at, &quadratic.smooth_slope, &quadratic.slope,
+                          &quadratic.move};
     for (size_t v = 0; v < G_N_ELEMENTS(vectors); v++)
         *vectors[v] = ARENA_NEW(arena, double, size);
     return quadratic;
@@ -34,21 +35,24 @@ double quadratic_penalty(const struct quadratic *quadratic, const double *point)
     return sum;
 }
 
-/* Brings `smooth_slope` up to date with a step along `move`, which is often mostly zeros. */
-static void follow_move(struct quadratic *quadratic, double length)
+/* Brings `smooth_slope` up to date with y, which has often moved in few places. */
+static void catch_up(struct quadratic *quadratic)
 {
     size_t size = quadratic->scheme->size, count = quadratic->scheme->model->coordinates;
-    vector_add(quadratic->smooth_slope, length * quadratic->damping, quadratic->move, size);
-    for (size_t i = 0; i < count; i++)
-        if (quadratic->move[i] != 0)
-            vector_add(quadratic->smooth_slope, length * quadratic->move[i], quadratic->hessian + i * size,
-                       count);
+    for (size_t i = 0; i < size; i++) {
+        double moved = quadratic->y[i] - quadratic->sloped_at[i];
+        quadratic->smooth_slope[i] += quadratic->damping * moved;
+        if (moved != 0 && i < count)
+            vector_add(quadratic->smooth_slope, moved, quadratic->hessian + i * size, count);
+    }
+    memcpy(quadratic->sloped_at, quadratic->y, size * sizeof(double));
 }
 
 /* Sets `slope` to the gradient at y, without the effects that are zero. */
 static void find_slope(struct quadratic *quadratic)
 {
     const struct scheme *scheme = quadratic->scheme;
+    catch_up(quadratic);
     memcpy(quadratic->slope, quadratic->smooth_slope, scheme->size * sizeof(double));
     for (size_t e = 0; e < scheme->effects; e++) {
         const size_t *at = scheme->threshold[e / scheme->pairs].at;
@@ -60,30 +64,29 @@ static void find_slope(struct quadratic *quadratic)
 }
 
 /* Goes up to `length` along `move`, but no further than where two nodes with a weight between them meet.
- * Those are then fused, and it returns false. */
-static bool advance(struct quadratic *quadratic, double length)
+ * Those are then fused. Returns how far it went. */
+static double advance(struct quadratic *quadratic, double length)
 {
     const struct scheme *scheme = quadratic->scheme;
     double *y = quadratic->y;
     size_t met = SIZE_MAX;
     for (size_t e = 0; e < scheme->effects; e++) {
         double effect = scheme_effect(scheme, y, e), rate = scheme_effect(scheme, quadratic->move, e);
-        if (quadratic->weight[e] > 0 && effect * rate < 0 && -effect / rate <= length) {
+        if (quadratic->weight[e] > 0 && effect * rate < 0 && -effect / rate < length) {
             length = -effect / rate;
             met = e;
         }
     }
     for (size_t i = 0; i < scheme->size; i++)
         y[i] += length * quadratic->move[i];
-    follow_move(quadratic, length);
     if (met == SIZE_MAX)
-        return true;
+        return length;
     const size_t *at = scheme->threshold[met / scheme->pairs].at;
     struct node_pair pair = scheme->pair[met % scheme->pairs];
     double from = y[at[pair.node]], to = y[at[pair.versus]];
     for (size_t node = 0; node < scheme->nodes; node++)
         y[at[node]] = y[at[node]] == from ? to : y[at[node]];
-    return false;
+    return length;
 }
 
 /* How hard some fused nodes, given as bits, pull upward beyond what holds them to the rest of `fused`. */
@@ -134,23 +137,27 @@ static bool part_nodes(struct quadratic *quadratic, size_t t)
 double quadratic_minimize(struct quadratic *quadratic)
 {
     const struct scheme *scheme = quadratic->scheme;
-    for (size_t i = 0; i < scheme->size; i++)
-        quadratic->move[i] = quadratic->y[i] - quadratic->x[i];
+    memcpy(quadratic->sloped_at, quadratic->x, scheme->size * sizeof(double));
     memcpy(quadratic->smooth_slope, quadratic->gradient, scheme->size * sizeof(double));
-    follow_move(quadratic, 1);
+    find_slope(quadratic);
     /* Every round lowers the sum, so only rounding could make it reach the limit. */
     bool changed = true;
     for (size_t round = 0; changed && round < 20 + 4 * scheme->effects; round++) {
         inverse_match(&quadratic->inverse, quadratic->y, quadratic->damping);
-        find_slope(quadratic);
         inverse_aim(&quadratic->inverse, quadratic->slope, quadratic->move);
-        if (!advance(quadratic, 1))
+        double gone = advance(quadratic, 1);
+        if (gone < 1) {
+            /* The next aim needs only the total slope of each value, and a Newton step shrinks those evenly.
+             */
+            vector_add(quadratic->slope, -gone, quadratic->slope, scheme->size);
             continue;
+        }
         find_slope(quadratic);
         changed = false;
         for (size_t t = 0; t < scheme->thresholds; t++)
             changed |= part_nodes(quadratic, t);
     }
+    catch_up(quadratic);
     double gain = quadratic_penalty(quadratic, quadratic->x) - quadratic_penalty(quadratic, quadratic->y);
     for (size_t i = 0; i < scheme->size; i++)
         gain -=

@@ -14,7 +14,8 @@ struct quadratic {
 
     double *y; /* where the search begins, and then the minimum */
 
-    double *smooth_slope, *slope, *move; /* the first is of the quadratic alone, at y */
+    double *sloped_at, *smooth_slope; /* a point, and the slope there of the quadratic alone */
+    double *slope, *move;
     struct inverse inverse;
 };
 

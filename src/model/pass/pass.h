@@ -96,6 +96,8 @@ static double pass_run(void *state, const double *cells, const struct findings *
         link_extents(model, cells_of(pass, g), pass->extent + g * model->traits);
     for (size_t depth = pass->depth + 1; depth-- > 0;)
         visit_depth(pass, depth, build_site);
+    if (pass->site->node->shared)
+        finish_shared_rows(pass);
     build_offsets(pass);
 
     parallel_for(pass->lanes, run_lane, pass);

@@ -12,35 +12,51 @@ struct classes {
     size_t first, end;
 };
 
-/* Leaves log(share * likelihood) in the lane's by_class. False if some pattern underflowed in every class. */
-static bool weigh_classes(const struct pass *pass, struct batch batch, struct classes classes)
+/* Turns the shifts of the general trait's rows into log(share * likelihood), or NAN for a row that
+ * underflowed in every class. */
+static void finish_rows(const struct pass *pass, struct batch batch, struct classes classes)
 {
-    const struct lane *lane = &pass->lane[batch.lane];
     real best[BATCH] = {0};
+    size_t at = kept_at(pass->site, batch);
+    for (size_t g = classes.first; g < classes.end; g++)
+        for (size_t r = 0; r < batch.count; r++)
+            best[r] = real_max(site_of(pass, g, 0)->work[batch.lane].message[at + r], best[r]);
     for (size_t g = classes.first; g < classes.end; g++) {
-        const struct site *site = site_of(pass, g, 0);
-        bool shared = site->node->shared;
-        if (!shared)
-            pass_up(pass, site, batch);
-        const struct work *work = &site->work[shared ? 0 : batch.lane];
-        const uint32_t *row_of = shared ? site->node->row_of + batch.first : pass->in_order;
-        real *own = lane->by_class + g * BATCH, log_share = (real)log(cells_of(pass, g)[SHARE_SLOT]),
-             sum[BATCH];
-        for (size_t r = 0; r < batch.count; r++) {
-            sum[r] = real_max(work->message[row_of[r]], TINY);
-            best[r] = real_max(best[r], sum[r]);
-            own[r] = log_share + work->shift[row_of[r]];
-        }
+        const struct work *work = &site_of(pass, g, 0)->work[batch.lane];
+        real *shift = work->shift + at, *message = work->message + at;
+        real log_share = (real)log(cells_of(pass, g)[SHARE_SLOT]);
         VECTORIZED
         for (size_t r = 0; r < batch.count; r++)
-            own[r] += real_log(sum[r]);
+            shift[r] += real_log(real_max(message[r], TINY)) + (best[r] < LEAST_TRUSTED ? NAN : log_share);
+    }
+}
+
+static void finish_shared_rows(const struct pass *pass)
+{
+    size_t rows = pass->site->node->rows, together = pass->layout->class_start ? 1 : pass->model->classes;
+    for (size_t g = 0; g < pass->model->classes; g += together)
+        for (size_t first = 0; first < rows; first += BATCH)
+            finish_rows(pass, (struct batch){0, first, MIN(BATCH, rows - first)},
+                        (struct classes){g, g + together});
+}
+
+/* Leaves log(share * likelihood) in the lane's by_class. */
+static void weigh_classes(const struct pass *pass, struct batch batch, struct classes classes)
+{
+    const struct node *node = pass->site->node;
+    const uint32_t *row_of = node->shared ? node->row_of + batch.first : pass->in_order;
+    for (size_t g = classes.first; !node->shared && g < classes.end; g++)
+        pass_up(pass, site_of(pass, g, 0), batch);
+    if (!node->shared)
+        finish_rows(pass, batch, classes);
+    for (size_t g = classes.first; g < classes.end; g++) {
+        const real *by_row = site_of(pass, g, 0)->work[node->shared ? 0 : batch.lane].shift;
+        real *own = pass->lane[batch.lane].by_class + g * BATCH;
+        for (size_t r = 0; r < batch.count; r++)
+            own[r] = by_row[row_of[r]];
         if (g > classes.first)
             add_offsets(pass, g, batch.first, own);
     }
-    for (size_t r = 0; r < batch.count; r++)
-        if (best[r] < LEAST_TRUSTED)
-            return false;
-    return true;
 }
 
 /* Turns by_class into membership probabilities, and finds each pattern's log-likelihood. */
@@ -140,10 +156,7 @@ static void run_lane(void *context, size_t index)
             classes.first = classes.end++;
         batch.count =
             MIN(MIN(lane->last, class_start ? class_start[classes.end] : SIZE_MAX) - batch.first, BATCH);
-        if (!weigh_classes(pass, batch, classes)) {
-            lane->loglik = -INFINITY;
-            return;
-        }
+        weigh_classes(pass, batch, classes);
         _Alignas(vector) real loglik[BATCH];
         mix_classes(lane->by_class, batch.count, classes, loglik);
         double sum = 0;
@@ -151,6 +164,8 @@ static void run_lane(void *context, size_t index)
         for (size_t r = 0; r < batch.count; r++)
             sum += pass->layout->weight[batch.first + r] * loglik[r];
         lane->loglik += sum;
+        if (isnan(sum))
+            return;
         report_patterns(pass, batch, classes, loglik);
         if (pass->findings->gradient || pass->findings->mean)
             send_mass_down(pass, batch, classes);
