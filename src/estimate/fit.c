@@ -7,9 +7,8 @@
 #include <string.h>
 
 const char *const doubt_words[DOUBTS] = {
-    [DOUBT_BOUNDARY] = "on its boundary",
-    [DOUBT_INFINITE] = "infinite",
-    [DOUBT_RUNAWAY] = "runaway slope",
+    [DOUBT_BOUNDARY] = "on its boundary",    [DOUBT_INFINITE] = "infinite",
+    [DOUBT_RUNAWAY] = "runaway slope",       [DOUBT_UNBOUNDED] = "runaway variance",
     [DOUBT_UNDETERMINED] = "not determined",
 };
 
@@ -127,7 +126,10 @@ static enum doubt doubt_of(const struct fit *fit, size_t cell, double se)
     case KIND_SHARE: return value * fit->people < 0.5 ? DOUBT_BOUNDARY : DOUBT_NONE;
     case KIND_GUESSING:
     case KIND_VARIANCE:
-    case KIND_RESIDUAL_VARIANCE: return value < 1e-4 ? DOUBT_BOUNDARY : DOUBT_NONE;
+    case KIND_RESIDUAL_VARIANCE:
+        if (objective_steepness(model, meaning.kind, value) > (se > value ? 5 : STEEPEST_SLOPE - 0.1))
+            return DOUBT_UNBOUNDED;
+        return value < 1e-4 ? DOUBT_BOUNDARY : DOUBT_NONE;
     case KIND_LOADING: {
         size_t residual = cell - cell % model->slots + trait_slot(meaning.trait) + SLOT_VARIANCE;
         int parameter = model->parameter_of[residual];

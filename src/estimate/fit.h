@@ -32,7 +32,15 @@ struct quantity {
 };
 
 /* Why an estimate is not to be taken at face value. It then has no standard error. */
-enum doubt { DOUBT_NONE, DOUBT_BOUNDARY, DOUBT_INFINITE, DOUBT_RUNAWAY, DOUBT_UNDETERMINED, DOUBTS };
+enum doubt {
+    DOUBT_NONE,
+    DOUBT_BOUNDARY,
+    DOUBT_INFINITE,
+    DOUBT_RUNAWAY,
+    DOUBT_UNBOUNDED,
+    DOUBT_UNDETERMINED,
+    DOUBTS
+};
 extern const char *const doubt_words[DOUBTS];
 
 /* With its standard error and 95% Wald interval, or its posterior SD and HPD interval. A fixed value has

@@ -83,12 +83,13 @@ static void keep_summits(struct keep keep, struct search *search)
 /* The coordinates mean nothing without these. */
 static void keep_links(struct keep keep, struct search *search)
 {
-    struct model *model = (struct model *)search->model;
+    struct model *model = search->model;
     bool some = false, each_trait_linked = true;
     for (size_t i = 0; i < model->items; i++)
-        some |= model->item[i].unlinked;
+        some |= model->unlinked[i];
     if (!keep_has(keep, "unlinked", some && model->balances) ||
-        !KEEP_EACH_FLAG(keep, "unlinked", model->item, unlinked, model->items) || !keep_restores(keep))
+        !keep_strided_flags(keep, "unlinked", model->unlinked, sizeof(bool), model->items) ||
+        !keep_restores(keep))
         return;
     for (size_t i = 0; i < model->items; i++)
         each_trait_linked &= model_linked_items(model, model->item[i].trait) > 0;

@@ -23,11 +23,18 @@ void objective_free(struct objective *objective)
     g_free(objective);
 }
 
-static double log_wall(enum parameter_kind kind, double value, double *slope)
+double objective_steepness(const struct model *model, enum parameter_kind kind, double value)
 {
-    double excess =
-        kind == KIND_SLOPE || kind == KIND_SPECIFIC_SLOPE ? fmax(fabs(value) - STEEPEST_SLOPE, 0) : 0;
-    *slope = -copysign(2 * excess, value);
+    if (kind == KIND_VARIANCE || kind == KIND_RESIDUAL_VARIANCE)
+        return model_is_mixture(model) ? sqrt(value) : 0;
+    return kind == KIND_SLOPE || kind == KIND_SPECIFIC_SLOPE ? fabs(value) : 0;
+}
+
+static double log_wall(const struct model *model, enum parameter_kind kind, double value, double *slope)
+{
+    double steepness = objective_steepness(model, kind, value), excess = fmax(steepness - STEEPEST_SLOPE, 0);
+    *slope = kind == KIND_SLOPE || kind == KIND_SPECIFIC_SLOPE ? -copysign(2 * excess, value)
+                                                               : -excess / fmax(steepness, 1);
     return -excess * excess;
 }
 
@@ -41,7 +48,7 @@ static double log_prior(struct point *point, bool with_slopes)
         if (parameter->implied)
             continue;
         sum += prior->family ? prior_log_density(prior, parameter->kind, point->value[p], &slope)
-                             : log_wall(parameter->kind, point->value[p], &slope);
+                             : log_wall(model, parameter->kind, point->value[p], &slope);
         point->value_slope[p] += with_slopes ? slope : 0;
     }
     return sum;
@@ -95,7 +102,7 @@ bool objective_at_wall(const struct objective *objective)
     double slope;
     for (size_t p = 0; p < model->parameters; p++) {
         enum parameter_kind kind = model->parameter[p].kind;
-        if (!model->prior[kind].family && log_wall(kind, objective->point.value[p], &slope) < 0)
+        if (!model->prior[kind].family && log_wall(model, kind, objective->point.value[p], &slope) < 0)
             return true;
     }
     return false;

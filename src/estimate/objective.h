@@ -9,6 +9,10 @@
  * outgrow any grid and spoil the other estimates. */
 #define STEEPEST_SLOPE 12
 
+/* What meets that wall: the size of a slope, or in a mixture a class's standard deviation, which steepens all
+ * its curves alike. Otherwise 0. */
+double objective_steepness(const struct model *model, enum parameter_kind kind, double value);
+
 struct objective {
     struct arena arena;
     struct likelihood *likelihood;
@@ -28,5 +32,5 @@ double objective_at(struct objective *objective, const double *x, double *gradie
 /* The rest of that, for a caller who has moved the point and made the likelihood pass itself. */
 double objective_complete(struct objective *objective, double *gradient);
 
-/* Whether some slope had run into the wall where it was last evaluated. */
+/* Whether anything had run into the wall where it was last evaluated. */
 bool objective_at_wall(const struct objective *objective);

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/vector.h"
 #include "estimate/cholesky.h"
+#include "estimate/linking.h"
 #include "estimate/starts.h"
 #include "model/relabel.h"
 
@@ -11,16 +12,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { STARTS_FOR_EACH_EXTRA_CLASS = 12, MOST_RELABELLINGS = 2, MOST_RESTARTS = 3 };
+enum { STARTS_FOR_EACH_EXTRA_CLASS = 12, MOST_RELABELLINGS = 2, MOST_POLISHINGS = 5, MOST_RESTARTS = 3 };
 static const double SLICE = 0.04;
 
 struct search *search_new(const struct model *model, const struct dataset *data, size_t starts, uint64_t seed)
 {
     struct search *search = g_new0(struct search, 1);
-    search->model = model;
+    search->model = model_copy(model);
     search->data = data;
     search->seed = seed;
-    search->layout = layout_new(model, data, DETAIL_TOTAL);
+    search->layout = layout_new(search->model, data, DETAIL_TOTAL);
     search->tallies = tallies_of(data, &search->arena);
     search->starts = starts                    ? starts
                      : model_is_mixture(model) ? STARTS_FOR_EACH_EXTRA_CLASS * (model->classes - 1)
@@ -38,6 +39,7 @@ void search_free(struct search *search)
     curvature_free(search->curvature);
     layout_free(search->layout);
     layout_free(search->weighted_layout);
+    model_free(search->model);
     arena_clear(&search->arena);
     g_free(search);
 }
@@ -127,54 +129,12 @@ static bool overtaken(struct search *search)
     return true;
 }
 
-static bool is_far_out(const struct model *model, const struct model_item *item, const double *cells)
-{
-    for (size_t g = 0; g < model->classes; g++)
-        for (int k = 0; k < item->categories - 1; k++)
-            if (fabs(cells[model_cell(model, g, item->slot + SLOT_INTERCEPT + k)]) > FAR_OUT)
-                return true;
-    return false;
-}
-
-/* An infinite difficulty in the mean that classes share would shift a whole class by an arbitrary amount. So
- * such items leave that mean, while others remain. This is the one change that a search makes to its model.
- */
-static bool unlink_far_items(struct search *search)
-{
-    struct model *model = (struct model *)search->model;
-    if (model->bayesian || !model->balances ||
-        balance_is_of_means(model, &model->balance[model->balances - 1]))
-        return false;
-    const double *best = ascent_cells(search->best);
-    bool changed = false;
-    for (struct model_item *item = model->item; item < model->item + model->items; item++)
-        if (!item->unlinked && is_far_out(model, item, best) && model_linked_items(model, item->trait) > 1)
-            changed = item->unlinked = true;
-    if (!changed)
-        return false;
-    SCRATCH(scratch);
-    struct point point = point_new(model, &scratch);
-    double *cells = ARENA_NEW(&scratch, double, (search->reached * model->cells));
-    summit_note(search->summit, search->best);
-    for (size_t s = 0; s < search->reached; s++) {
-        point_move(&point, search->summit[s].x);
-        memcpy(cells + s * model->cells, point.cell, model->cells * sizeof *cells);
-    }
-    model_link_classes(model);
-    for (size_t s = 0; s < search->reached; s++) {
-        relabel_level_classes(model, cells + s * model->cells);
-        model_coordinates(model, cells + s * model->cells, search->summit[s].x);
-    }
-    ascent_refine(search->best, search->summit->x);
-    return true;
-}
-
 static void refine(struct search *search)
 {
     do
         ascent_step(search->best);
     while (!search->best->ended && clock_seconds() < search->deadline);
-    if (!search->best->ended || put_in_order(search) || overtaken(search) || unlink_far_items(search))
+    if (!search->best->ended || put_in_order(search) || overtaken(search) || search_relink(search))
         return;
     measure_curvature(search, quickest_method(search));
 }
@@ -189,54 +149,97 @@ static double largest_inflation(const struct search *search)
     return largest;
 }
 
-/* Returns how much higher the top is by Newton's reckoning, and steps there if that is worth doing. */
-static double take_newton_step(struct search *search)
+struct newton_step {
+    double gain, length; /* in log-likelihood, and in the coordinate that moved most */
+};
+
+/* Finds the top by Newton's reckoning, and steps there if that is worth doing. */
+static struct newton_step take_newton_step(struct search *search)
 {
     struct climb *climb = search->best->climb;
+    struct newton_step step = {0};
     g_autofree double *direction = g_new0(double, climb->size + 1);
-    for (size_t i = 0; i < climb->size; i++)
+    for (size_t i = 0; i < climb->size; i++) {
         direction[i] = vector_dot(search->covariance + i * climb->size, climb->gradient, climb->size);
-    double gain = vector_dot(direction, climb->gradient, climb->size) / 2;
-    if (gain > 1e-8 && !search->singular)
-        climb_along(climb, search->best->objective, direction);
-    return gain;
+        step.length = fmax(step.length, fabs(climb->x[i]) < FAR_OUT ? fabs(direction[i]) : 0);
+    }
+    step.gain = vector_dot(direction, climb->gradient, climb->size) / 2;
+    if (!(step.gain > 1e-9) || search->singular || !climb_along(climb, search->best->objective, direction))
+        step.length = 0;
+    return step;
+}
+
+/* A threshold on its way to infinity has no information left, and none shared with other estimates. What is
+ * measured of either is rounding, which would spoil their standard errors. */
+static void isolate_infinite(double *information, const double *x, size_t size)
+{
+    const double negligible = 0.01;
+    for (size_t i = 0; i < size; i++) {
+        bool infinite = fabs(x[i]) > FAR_OUT;
+        for (size_t j = 0; infinite && j < size; j++)
+            infinite = fabs(information[i * size + j]) < negligible;
+        for (size_t j = 0; infinite && j < size; j++)
+            information[i * size + j] = information[j * size + i] = i == j ? negligible / 10 : 0;
+    }
+}
+
+static void invert_information(struct search *search)
+{
+    size_t size = search->model->coordinates;
+    bool bayesian = search->model->bayesian, rough = search->curvature_method != CURVATURE_DOUBLE;
+    if (!search->inverse_factor) {
+        search->inverse_factor = ARENA_NEW(&search->arena, double, (size * size));
+        search->covariance = bayesian ? NULL : ARENA_NEW(&search->arena, double, (size * size));
+    }
+    double *factor =
+        memcpy(search->inverse_factor, search->curvature->information, size * size * sizeof *factor);
+    if (!bayesian)
+        isolate_infinite(factor, search->best->climb->x, size);
+    /* A sampler needs a usable scale in every direction; a standard error must show a flat one for what it
+     * is. */
+    struct weakness weakness = bayesian ? cholesky_factor(factor, size, 1e-3, 0.02)
+                                        : cholesky_factor(factor, size, 1e-5, rough ? 1e-5 : 1e-8);
+    search->singular = weakness.flat > 0;
+    cholesky_invert(factor, size);
+    if (!bayesian)
+        cholesky_expand(factor, size, search->covariance);
+}
+
+/* Whether the covariance is that of the top. If not, the search has been sent back to an earlier stage. */
+static bool covariance_stands(struct search *search)
+{
+    if (objective_at_wall(search->best->objective))
+        return true;
+    if (search->curvature_method != CURVATURE_DOUBLE && largest_inflation(search) > 100) {
+        measure_curvature(search, CURVATURE_DOUBLE);
+        return false;
+    }
+    struct newton_step step = take_newton_step(search);
+    bool short_of_top = step.gain > 2e-3 && !search->singular;
+    bool climbs_again = short_of_top && search->restarts++ < MOST_RESTARTS;
+    if (climbs_again)
+        ascent_refine(search->best, NULL);
+    if (climbs_again || search_relink(search)) {
+        search->stage = SEARCH_REFINING;
+        return false;
+    }
+    /* Where the top is flat, a step that gains nothing can still change the curvature. */
+    if (!short_of_top && step.length > 1e-3 && search->polishings++ < MOST_POLISHINGS) {
+        measure_curvature(search, search->curvature_method);
+        return false;
+    }
+    search->converged &= !short_of_top;
+    return true;
 }
 
 static void conclude(struct search *search)
 {
-    size_t size = search->model->coordinates;
-    if (!search->inverse_factor) {
-        search->inverse_factor = ARENA_NEW(&search->arena, double, (size * size));
-        search->covariance =
-            search->model->bayesian ? NULL : ARENA_NEW(&search->arena, double, (size * size));
-    }
-    memcpy(search->inverse_factor, search->curvature->information, size * size * sizeof(double));
-    bool rough = search->curvature_method != CURVATURE_DOUBLE;
-    /* A sampler needs a usable scale in every direction; a standard error must show a flat one for what it
-     * is. */
-    struct weakness weakness = search->model->bayesian
-                                   ? cholesky_factor(search->inverse_factor, size, 1e-3, 0.02)
-                                   : cholesky_factor(search->inverse_factor, size, 1e-5, rough ? 1e-5 : 1e-8);
-    cholesky_invert(search->inverse_factor, size);
-    search->singular = weakness.flat > 0;
+    invert_information(search);
     search->converged = search->best->converged;
-    if (search->covariance) {
-        cholesky_expand(search->inverse_factor, size, search->covariance);
-        bool has_top = !objective_at_wall(search->best->objective);
-        if (has_top && rough && largest_inflation(search) > 100) {
-            measure_curvature(search, CURVATURE_DOUBLE);
-            return;
-        }
-        bool short_of_top = has_top && take_newton_step(search) > 2e-3 && !search->singular;
-        if (short_of_top && search->restarts++ < MOST_RESTARTS) {
-            ascent_refine(search->best, NULL);
-            search->stage = SEARCH_REFINING;
-            return;
-        }
-        search->converged &= !short_of_top;
-        if (search->curvature->meat)
-            curvature_sandwich(search->curvature, search->covariance);
-    }
+    if (search->covariance && !covariance_stands(search))
+        return;
+    if (search->covariance && search->curvature->meat)
+        curvature_sandwich(search->curvature, search->covariance);
     g_clear_pointer(&search->curvature, curvature_free);
     compare_summits(search);
     search->stage = SEARCH_DONE;

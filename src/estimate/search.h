@@ -22,7 +22,7 @@ enum search_stage { SEARCH_STARTS, SEARCH_REFINING, SEARCH_CURVATURE, SEARCH_DON
 
 struct search {
     struct arena arena;
-    const struct model *model;
+    struct model *model; /* a copy, in which it unlinks the items that are far out */
     const struct dataset *data;
     struct layout *layout, *weighted_layout;
     struct tallies tallies;
@@ -37,7 +37,7 @@ struct search {
     double deadline;
 
     struct ascent *best;
-    size_t relabellings, restarts;
+    size_t relabellings, relinkings, restarts, polishings;
     struct curvature *curvature;
     enum curvature_method { CURVATURE_LOUIS, CURVATURE_SINGLE, CURVATURE_DOUBLE } curvature_method;
 

@@ -44,10 +44,9 @@ struct model_item {
     const struct item_type *type;
     int categories;
     const char **codes;
-    int trait;     /* in a bifactor model, its group's trait, or 0 for the general trait alone */
-    bool equal;    /* held equal across classes, whatever `equal` says of the others */
-    bool free;     /* or the reverse */
-    bool unlinked; /* left out of the mean difficulty that classes share */
+    int trait;  /* in a bifactor model, its group's trait, or 0 for the general trait alone */
+    bool equal; /* held equal across classes, whatever `equal` says of the others */
+    bool free;  /* or the reverse */
     size_t slot;
     const struct model_item *repeats; /* the earlier item whose parameters it shares, or NULL */
 };
@@ -98,6 +97,7 @@ struct model {
     struct parameter *parameter;
     struct block *block;
     struct balance *balance;
+    bool *unlinked; /* by item: left out of the mean difficulty that classes share */
 };
 
 /* A Rasch model of one trait and one class for these items, which the caller then amends. */
@@ -125,6 +125,9 @@ bool model_parameterize(struct model *model, struct error *error);
 /* A finished model once more, with thresholds tied between classes as `same_as` says. The ties take the place
  * of equal mean difficulties in linking the classes' scales. `model` must outlive it. */
 struct model *model_tied(const struct model *model, const uint8_t *same_as, struct error *error);
+
+/* A finished model once more, with `unlinked` of its own to change. `model` must outlive it. */
+struct model *model_copy(const struct model *model);
 
 size_t model_linked_items(const struct model *model, int trait);
 

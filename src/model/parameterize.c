@@ -261,8 +261,8 @@ static void estimate_shares(struct model *model)
 size_t model_linked_items(const struct model *model, int trait)
 {
     size_t count = 0;
-    for (const struct model_item *item = model->item; item < model->item + model->items; item++)
-        count += item->trait == trait && !item->unlinked;
+    for (size_t i = 0; i < model->items; i++)
+        count += model->item[i].trait == trait && !model->unlinked[i];
     return count;
 }
 
@@ -274,7 +274,7 @@ static void balance_difficulties(struct model *model, size_t class, int trait)
     /* The middle item takes up the slack: tests tend to have their least informative items at the ends. */
     size_t seen = 0, shifted = 0, linked = model_linked_items(model, trait);
     for (const struct model_item *item = model->item; item < model->item + model->items; item++) {
-        if (item->trait != trait || item->unlinked)
+        if (item->trait != trait || model->unlinked[item - model->item])
             continue;
         size_t slot = item->slot + SLOT_INTERCEPT, steps = item->categories - 1;
         if (seen++ == linked / 2)
@@ -414,6 +414,7 @@ bool model_parameterize(struct model *model, struct error *error)
     model->parameter = ARENA_NEW(arena, struct parameter, model->cells);
     model->block = ARENA_NEW(arena, struct block, model->cells);
     model->balance = ARENA_NEW(arena, struct balance, model->classes * model->traits + 1);
+    model->unlinked = ARENA_NEW(arena, bool, model->items);
     model->by_difficulty = model->by_difficulty && needs_difficulties(model);
     for (size_t g = 0; g < model->classes; g++)
         fix_by_design(model, g);
@@ -431,10 +432,19 @@ bool model_parameterize(struct model *model, struct error *error)
     return check_size(model, error);
 }
 
+struct model *model_copy(const struct model *model)
+{
+    struct model *copy = g_memdup2(model, sizeof *model);
+    copy->arena = (struct arena){0};
+    copy->block = ARENA_COPY(&copy->arena, model->block, model->blocks);
+    copy->balance = ARENA_COPY(&copy->arena, model->balance, model->balances);
+    copy->unlinked = ARENA_COPY(&copy->arena, model->unlinked, model->items);
+    return copy;
+}
+
 struct model *model_tied(const struct model *model, const uint8_t *same_as, struct error *error)
 {
-    struct model *tied = g_memdup2(model, sizeof *model);
-    tied->arena = (struct arena){0};
+    struct model *tied = model_copy(model);
     tied->constant = ARENA_COPY(&tied->arena, model->constant, model->cells);
     tied->same_as = ARENA_COPY(&tied->arena, same_as, model->cells);
     tied->parameters = tied->coordinates = tied->blocks = tied->balances = 0;

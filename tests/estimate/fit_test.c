@@ -156,6 +156,45 @@ TEST(infinite_difficulties_leave_a_mixture_sound_wherever_the_search_stops)
                    number_in(fit[1], "persons", "theta", person), 0.01);
 }
 
+static struct result *fit_of_faint_classes(int data_seed, int search_seed)
+{
+    g_autofree char *design =
+        g_strdup_printf("items=9 persons=600 classes=2 dif=0.7,-0.7 seed=%d", data_seed);
+    g_autofree char *options = g_strdup_printf("classes=2 seed=%d", search_seed);
+    return operate("fit", NULL, operate_on("simulate", "rasch", design), NULL, options);
+}
+
+/* Each of these samples has two or three infinite difficulties in its smaller class. */
+TEST(the_finite_estimates_of_a_flat_mixture_and_their_errors_do_not_depend_on_the_search)
+{
+    const int samples[] = {2, 7, 15};
+    for (size_t s = 0; s < G_N_ELEMENTS(samples); s++) {
+        const struct table *first = table_in(fit_of_faint_classes(samples[s], 1), "parameters");
+        for (int seed = 2; seed <= 4; seed++) {
+            const struct table *other = table_in(fit_of_faint_classes(samples[s], seed), "parameters");
+            size_t infinite = 0;
+            for (size_t p = 0; p < first->rows; p++) {
+                double se = table_number(first, "se", p);
+                CHECK(isnan(se) == isnan(table_number(other, "se", p)));
+                infinite += isnan(se) != 0;
+                if (isnan(se))
+                    continue;
+                CHECK_NEAR(table_number(other, "se", p), se, 0.005 * se);
+                CHECK_NEAR(table_number(other, "estimate", p), table_number(first, "estimate", p),
+                           0.005 * se);
+            }
+            CHECK(infinite == 2 || infinite == 3);
+        }
+    }
+}
+
+TEST(a_class_whose_variance_runs_away_is_not_called_converged)
+{
+    struct result *fit = fit_of_faint_classes(3, 1);
+    CHECK_CONTAINS(fit->caution, "a class's variance grows without limit");
+    CHECK(summary_of(fit, "converged") == 0 && isnan(number_in(fit, "classes", "se_var", 1)));
+}
+
 TEST(a_variance_on_its_boundary_is_named)
 {
     /* One trait made these answers, so at least one testlet effect has nothing to explain. */

@@ -50,7 +50,7 @@ static void report_links(struct result *result, const struct model *model, const
                             model->by_difficulty ? "difficulty=normal(0,2)" : "intercept=normal(0,4)");
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (size_t i = 0; model->balances && i < model->items; i++)
-        if (model->item[i].unlinked)
+        if (model->unlinked[i])
             g_ptr_array_add(names, (void *)model->item[i].name);
     g_autoptr(GString) list = g_string_new("");
     text_append_list(list, (const char *const *)names->pdata, names->len, 8);
@@ -70,6 +70,9 @@ void result_report_doubts(struct result *result, const struct fit *fit)
         [DOUBT_RUNAWAY] =
             "No maximum exists, because a slope grows without limit. Look for an item that repeats others, "
             "or add --priors 'slope=lognormal(0,1),group_slope=normal(0,2)'. Runaway: ",
+        [DOUBT_UNBOUNDED] =
+            "No maximum exists, because a class's variance grows without limit, as when its answers "
+            "form a perfect scale. Fit fewer classes, or add --equal variances. Runaway: ",
         [DOUBT_UNDETERMINED] = "The information matrix is singular, so other values fit as well as these. "
                                "Simplify the model. Not determined: ",
     };

@@ -1,0 +1,62 @@
+#include "estimate/linking.h"
+
+#include "estimate/starts.h"
+#include "model/link.h"
+#include "model/relabel.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_RELINKINGS = 5 };
+
+/* By item: how many logits its furthest threshold lies from the mean of a class. */
+static void measure_remoteness(const struct model *model, const double *cells, double *remoteness)
+{
+    for (size_t g = 0; g < model->classes; g++, cells += model->slots) {
+        struct extent extent[MOST_TRAITS];
+        link_extents(model, cells, extent);
+        for (size_t i = 0; i < model->items; i++) {
+            const double *values = cells + model->item[i].slot;
+            double predictor = item_predictor(values, extent[model_item_axis(model, i)].centre, 0);
+            for (int k = 0; k < model->item[i].categories - 1; k++)
+                remoteness[i] = fmax(remoteness[i], fabs(predictor + values[SLOT_INTERCEPT + k]));
+        }
+    }
+}
+
+/* Returns whether that changed anything. */
+static bool choose_links(struct model *model, const double *cells)
+{
+    g_autofree double *remoteness = g_new0(double, model->items);
+    g_autofree bool *before = g_memdup2(model->unlinked, model->items * sizeof *before);
+    measure_remoteness(model, cells, remoteness);
+    memset(model->unlinked, 0, model->items * sizeof *before);
+    for (size_t i = 0; i < model->items; i++)
+        model->unlinked[i] = remoteness[i] > FAR_OUT && model_linked_items(model, model->item[i].trait) > 1;
+    return memcmp(before, model->unlinked, model->items * sizeof *before) != 0;
+}
+
+bool search_relink(struct search *search)
+{
+    struct model *model = search->model;
+    if (model->bayesian || !model->balances ||
+        balance_is_of_means(model, &model->balance[model->balances - 1]) ||
+        search->relinkings == MOST_RELINKINGS || !choose_links(model, ascent_cells(search->best)))
+        return false;
+    search->relinkings++;
+    SCRATCH(scratch);
+    struct point point = point_new(model, &scratch);
+    double *cells = ARENA_NEW(&scratch, double, (search->reached * model->cells));
+    summit_note(search->summit, search->best);
+    for (size_t s = 0; s < search->reached; s++) {
+        point_move(&point, search->summit[s].x);
+        memcpy(cells + s * model->cells, point.cell, model->cells * sizeof *cells);
+    }
+    model_link_classes(model);
+    for (size_t s = 0; s < search->reached; s++) {
+        relabel_level_classes(model, cells + s * model->cells);
+        model_coordinates(model, cells + s * model->cells, search->summit[s].x);
+    }
+    ascent_refine(search->best, search->summit->x);
+    return true;
+}
