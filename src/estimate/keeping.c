@@ -66,9 +66,10 @@ static void keep_best(struct keep keep, struct search *search)
 static void keep_summits(struct keep keep, struct search *search)
 {
     size_t reached = search->reached, size = search->model->coordinates;
-    keep_count(keep, "count", &reached, search->starts);
+    keep_count(keep, "count", &reached, search->most_starts);
     keep_require(keep, reached > 0, "count");
     search->begun = search->reached = reached;
+    search->starts = MAX(search->starts, reached);
     KEEP_EACH(keep, "start", FIELD_U64, search->summit, start, reached);
     KEEP_EACH(keep, "objective", FIELD_F64, search->summit, value, reached);
     KEEP_EACH(keep, "loglik", FIELD_F64, search->summit, loglik, reached);

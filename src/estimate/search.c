@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { STARTS_FOR_EACH_EXTRA_CLASS = 12, MOST_RELABELLINGS = 2, MOST_POLISHINGS = 5, MOST_RESTARTS = 3 };
+enum { MOST_RELABELLINGS = 2, MOST_POLISHINGS = 5, MOST_RESTARTS = 3 };
 static const double SLICE = 0.04;
 
 struct search *search_new(const struct model *model, const struct dataset *data, size_t starts, uint64_t seed)
@@ -23,10 +23,7 @@ struct search *search_new(const struct model *model, const struct dataset *data,
     search->seed = seed;
     search->layout = layout_new(search->model, data, DETAIL_TOTAL);
     search->tallies = tallies_of(data, &search->arena);
-    search->starts = starts                    ? starts
-                     : model_is_mixture(model) ? STARTS_FOR_EACH_EXTRA_CLASS * (model->classes - 1)
-                                               : 1;
-    starts_prepare(search);
+    starts_prepare(search, starts);
     return search;
 }
 
@@ -60,24 +57,15 @@ static bool put_in_order(struct search *search)
 /* Puts the other summits on the best one's labels and grid, so that they can be compared with it. */
 static void compare_summits(struct search *search)
 {
-    const struct model *model = search->model;
     struct objective *objective = search->best->objective;
     struct summit *best = search->summit;
     objective_at(objective, search->best->climb->x, NULL);
     summit_note(best, search->best);
-    best->same_as_best = true;
-    g_autofree double *reference = g_new(double, profile_size(model)),
-                      *profile = g_new(double, profile_size(model));
-    profile_classes(model, objective->point.cell, reference);
     for (struct summit *summit = best + 1; summit < best + search->reached; summit++) {
         summit->value = objective_at(objective, summit->x, NULL);
         summit->loglik = objective->loglik;
-        double distance, *cells = objective->point.cell;
-        profile_classes(model, cells, profile);
-        if (relabel(model, labels_by_profile(model, profile, reference, &distance), cells))
-            model_coordinates(model, cells, summit->x);
-        summit->same_as_best = distance < 1e-4 || (distance < 1e-3 && best->value - summit->value < 0.05);
     }
+    summits_match(search, best);
     qsort(best + 1, search->reached - 1, sizeof *best, summit_higher_first);
 }
 

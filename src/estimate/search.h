@@ -12,7 +12,7 @@ struct summit {
     size_t start; /* from 1 */
     double value, loglik;
     size_t iterations;
-    bool converged;
+    bool converged, at_wall;
     bool same_as_best;
     double *x;   /* with its classes matched to the best's */
     double pace; /* while it is set aside, its last rise for each iteration */
@@ -29,7 +29,7 @@ struct search {
     uint64_t seed;
     enum search_stage stage;
 
-    size_t starts, crew;
+    size_t starts, most_starts, crew; /* `starts` may grow while no other confirms the best */
     _Atomic size_t begun, reached;
     struct summit *summit; /* the first `reached` of them, best first, once the starts are over */
     struct climber *climber;

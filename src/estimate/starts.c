@@ -5,12 +5,13 @@
 
 #include "base/clock.h"
 #include "base/pool.h"
+#include "model/relabel.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { LAP = 50, HORIZON = 1000 };
+enum { STARTS_FOR_EACH_EXTRA_CLASS = 12, MOST_SETS = 4, LAP = 50, HORIZON = 1000 };
 
 /* In log-likelihood: the rise over a lap that counts as slow, and a gap that any climb may hope to close. */
 static const double SLOW_LAP = 10, NEAR = 20;
@@ -23,10 +24,13 @@ struct climber {
     double lap_value; /* at the lap's beginning */
 };
 
-void starts_prepare(struct search *search)
+void starts_prepare(struct search *search, size_t starts)
 {
-    search->summit = ARENA_NEW(&search->arena, struct summit, search->starts);
-    for (size_t s = 0; s < search->starts; s++)
+    bool open_ended = !starts && model_is_mixture(search->model);
+    search->starts = open_ended ? STARTS_FOR_EACH_EXTRA_CLASS * (search->model->classes - 1) : MAX(starts, 1);
+    search->most_starts = search->starts * (open_ended ? MOST_SETS : 1);
+    search->summit = ARENA_NEW(&search->arena, struct summit, search->most_starts);
+    for (size_t s = 0; s < search->most_starts; s++)
         search->summit[s] = (struct summit){
             s + 1, -INFINITY, .x = ARENA_NEW(&search->arena, double, search->model->coordinates)};
     search->crew = MIN(search->starts, pool_threads());
@@ -45,8 +49,31 @@ void summit_note(struct summit *summit, const struct ascent *ascent)
 {
     const struct climb *climb = ascent->climb;
     *summit = (struct summit){summit->start,     climb->value,      ascent->objective->loglik,
-                              climb->iterations, ascent->converged, .x = summit->x};
+                              climb->iterations, ascent->converged, objective_at_wall(ascent->objective),
+                              .x = summit->x};
     memcpy(summit->x, climb->x, climb->size * sizeof(double));
+}
+
+size_t summits_match(struct search *search, const struct summit *best)
+{
+    SCRATCH(scratch);
+    const struct model *model = search->model;
+    struct point point = point_new(model, &scratch);
+    double *reference = ARENA_NEW(&scratch, double, profile_size(model)), distance;
+    double *profile = ARENA_NEW(&scratch, double, profile_size(model));
+    point_move(&point, best->x);
+    profile_classes(model, point.cell, reference);
+    size_t same = 0;
+    for (struct summit *summit = search->summit; summit < search->summit + search->reached; summit++) {
+        point_move(&point, summit->x);
+        profile_classes(model, point.cell, profile);
+        struct labels labels = labels_by_profile(model, profile, reference, &distance);
+        if (summit != best && relabel(model, labels, point.cell))
+            model_coordinates(model, point.cell, summit->x);
+        same += summit->same_as_best =
+            summit == best || distance < 1e-4 || (distance < 1e-3 && best->value - summit->value < 0.05);
+    }
+    return same;
 }
 
 int summit_higher_first(const void *a, const void *b)
@@ -139,6 +166,15 @@ static void begin_second_round(struct search *search)
     search->begun = 0;
 }
 
+/* A maximum that only one start has found may not be the highest. At the wall there is none to confirm. */
+static bool wants_more_starts(struct search *search)
+{
+    const struct summit *best = search->summit;
+    for (const struct summit *summit = best; summit < search->summit + search->starts; summit++)
+        best = summit->value > best->value ? summit : best;
+    return search->starts < search->most_starts && !best->at_wall && summits_match(search, best) == 1;
+}
+
 static void choose_best(struct search *search)
 {
     qsort(search->summit, search->starts, sizeof *search->summit, summit_higher_first);
@@ -161,6 +197,12 @@ bool starts_advance(struct search *search)
         return false;
     if (!search->second_round) {
         begin_second_round(search);
+        return false;
+    }
+    if (wants_more_starts(search)) {
+        search->second_round = false;
+        search->begun = search->starts;
+        search->starts += search->most_starts / MOST_SETS;
         return false;
     }
     choose_best(search);

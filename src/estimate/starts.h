@@ -3,7 +3,8 @@
 
 #include "estimate/search.h"
 
-void starts_prepare(struct search *search);
+/* With `starts` at 0, as many as the model calls for. */
+void starts_prepare(struct search *search, size_t starts);
 void starts_free(struct search *search);
 
 /* Works until the search's deadline. Once it returns true, the summits are in order and `best` is the
@@ -17,5 +18,10 @@ void starts_cut_short(struct search *search);
 const struct ascent *starts_in_hand(const struct search *search);
 
 void summit_note(struct summit *summit, const struct ascent *ascent);
+
+/* Puts the summits reached on the labels of `best`, marks those that are the same solution, and counts them.
+ */
+size_t summits_match(struct search *search, const struct summit *best);
+
 /* For qsort. */
 int summit_higher_first(const void *a, const void *b);

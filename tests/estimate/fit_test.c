@@ -156,21 +156,21 @@ TEST(infinite_difficulties_leave_a_mixture_sound_wherever_the_search_stops)
                    number_in(fit[1], "persons", "theta", person), 0.01);
 }
 
-static struct result *fit_of_faint_classes(int data_seed, int search_seed)
+static struct result *fit_of_faint_classes(int data_seed, const char *search)
 {
     g_autofree char *design =
         g_strdup_printf("items=9 persons=600 classes=2 dif=0.7,-0.7 seed=%d", data_seed);
-    g_autofree char *options = g_strdup_printf("classes=2 seed=%d", search_seed);
+    g_autofree char *options = g_strdup_printf("classes=2 %s", search);
     return operate("fit", NULL, operate_on("simulate", "rasch", design), NULL, options);
 }
 
 /* Each of these samples has two or three infinite difficulties in its smaller class. */
 TEST(the_finite_estimates_of_a_flat_mixture_and_their_errors_do_not_depend_on_the_search)
 {
-    const int samples[] = {2, 7, 15};
+    const int samples[] = {2, 7};
     for (size_t s = 0; s < G_N_ELEMENTS(samples); s++) {
-        const struct table *first = table_in(fit_of_faint_classes(samples[s], 1), "parameters");
-        for (int seed = 2; seed <= 4; seed++) {
+        const struct table *first = table_in(fit_of_faint_classes(samples[s], "seed=1"), "parameters");
+        for (char seed[] = "seed=2"; seed[5] <= '4'; seed[5]++) {
             const struct table *other = table_in(fit_of_faint_classes(samples[s], seed), "parameters");
             size_t infinite = 0;
             for (size_t p = 0; p < first->rows; p++) {
@@ -188,9 +188,18 @@ TEST(the_finite_estimates_of_a_flat_mixture_and_their_errors_do_not_depend_on_th
     }
 }
 
+TEST(a_mixture_tries_more_starts_until_two_reach_the_best)
+{
+    CHECK(summary_of(fit_of_faint_classes(2, "seed=1"), "starts") == 12);
+    struct result *open = fit_of_faint_classes(15, "seed=2"),
+                  *set = fit_of_faint_classes(15, "seed=2 starts=12");
+    CHECK(summary_of(set, "starts") == 12 && summary_of(set, "starts_at_best") == 1);
+    CHECK(summary_of(open, "starts") > 12 && summary_of(open, "loglik") > summary_of(set, "loglik") + 0.1);
+}
+
 TEST(a_class_whose_variance_runs_away_is_not_called_converged)
 {
-    struct result *fit = fit_of_faint_classes(3, 1);
+    struct result *fit = fit_of_faint_classes(3, "seed=1");
     CHECK_CONTAINS(fit->caution, "a class's variance grows without limit");
     CHECK(summary_of(fit, "converged") == 0 && isnan(number_in(fit, "classes", "se_var", 1)));
 }

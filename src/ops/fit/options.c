@@ -63,7 +63,9 @@ const struct option model_options[] = {
          "Changes to the priors, as in difficulty=normal(0,3),precision=gamma(1,1). A normal takes its SD. "
          "With maximum likelihood they act as penalties."},
     {"starts", OPTION_INTEGER, .least = 1, .most = 10000, .advanced = true,
-     .help = "Starting points to climb from: 1 for one class, and 12 for each class after the first."},
+     .help =
+         "Starting points to climb from: 1 for one class, and 12 for each class after the first, or up to 48 "
+         "until two reach the best."},
     {0},
 };
 

@@ -170,7 +170,7 @@ struct result *plan_path(const struct request *request, struct search **search, 
     struct result *plan = plan_search(fit, false, search, error);
     request_free(fit);
     result_release(data);
-    struct model *model = plan ? (struct model *)result_facet(plan, "model") : NULL;
+    struct model *model = plan ? (*search)->model : NULL;
     struct scheme *scheme = NULL;
     if (model && read_share_prior(request, model, error) && read_start(request, *search, error))
         scheme = scheme_new(model, &penalties[request_choice(request, "penalty")],
