@@ -62,3 +62,10 @@ COVERS(2pl_mixture, "2pl", "items=12 classes=2 dif=1,-1 slopes=1:2 difficulties=
 COVERS(higher_order_mixture, "rasch",
        "structure=higher-order subtests=3 items=8 classes=2 dif=1,-1 loadings=0.8,0.7,0.6",
        " structure=higher-order classes=2 starts=4")
+
+/* The 2PL mixture again with ten times the people, where its estimates are nearer to normal. */
+TEST(ml_2pl_mixture_tenfold)
+{
+    check_coverage("fit", "2pl", "items=12 classes=2 dif=1,-1 slopes=1:2 difficulties=-0.5:0.5 persons=20000",
+                   " classes=2 starts=4", 100);
+}
