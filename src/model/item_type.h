@@ -15,15 +15,22 @@ static inline double item_predictor(const double *values, double trait, double g
     return values[SLOT_SLOPE] * trait + values[SLOT_SPECIFIC_SLOPE] * group_trait;
 }
 
-enum curve { CURVE_LOGISTIC, CURVE_GUESSING, CURVE_PARTIAL_CREDIT, CURVE_GRADED, CURVES };
+static inline struct curve_shape item_shape(int categories, const double *values)
+{
+    return (struct curve_shape){categories, values + SLOT_INTERCEPT, values[SLOT_GUESSING], 1};
+}
+
+/* The curves that have vector loops for estimation and scoring. Any other needs only its terms. */
+enum curve { CURVE_OTHER, CURVE_LOGISTIC, CURVE_GUESSING, CURVE_PARTIAL_CREDIT, CURVE_GRADED, CURVES };
 
 struct item_type {
-    const char *name, *label;
-    enum curve curve;
-    const char *binary,
-        *polytomous; /* the type that stands for it on items of two, and of more, categories */
-    const char *equation, *intercept_equation;
+    const char *name;
     curve_evaluator *terms;
+    const char *label;
+    const char *binary,
+        *polytomous; /* the types that stand for it on items of two, and of more, categories */
+    const char *equation, *intercept_equation;
+    enum curve curve;
     bool slope, guessing;
     bool ordered;  /* its thresholds must rise */
     bool by_score; /* the sum score carries all that the answers say about the trait */

@@ -129,7 +129,7 @@ static void probit_terms(const struct curve_shape *shape, double predictor, stru
 /* Three right of five equal items put the maximum where the curve is 0.6. */
 TEST(a_curve_without_vector_loops_is_scored_by_its_own_terms)
 {
-    const struct item_type probit = {"probit", .curve = CURVES, .terms = probit_terms};
+    const struct item_type probit = {"probit", .terms = probit_terms};
     struct bank_item item = {"q", .type = &probit, {2, &(double){-0.5}, 0, 1}, &(double){2}};
     struct answer room[] = {{&item, 1}, {&item, 0}, {&item, 1}, {&item, 0}, {&item, 1}};
     CHECK_NEAR(ability_estimate(METHOD_ML, (struct answers){room, 5}, NULL).theta, (0.2533471031 + 0.5) / 2,

@@ -44,6 +44,32 @@ TEST(posterior_gradients_equal_finite_differences)
     check_gradients("mcmc");
 }
 
+TEST(a_curve_known_only_by_its_terms_gives_what_its_vector_loops_do)
+{
+    const char *file = made_up_file(90, 3, 0.1);
+    for (const char *const *kind = model_kinds; *kind; kind++) {
+        struct specimen *specimen = specimen_new("fit", file, *kind);
+        const struct model *model = specimen->model;
+        struct item_type *plain = ARENA_NEW(&specimen->arena, struct item_type, model->items);
+        double value[2], *gradient[2];
+        for (int by_terms = 0; by_terms < 2; by_terms++) {
+            for (size_t i = 0; by_terms && i < model->items; i++) {
+                plain[i] = *model->item[i].type;
+                plain[i].curve = CURVE_OTHER;
+                model->item[i].type = &plain[i];
+            }
+            struct objective *objective = objective_new(specimen->layout, &specimen->grid, DOUBLE_PRECISION);
+            gradient[by_terms] = ARENA_NEW(&specimen->arena, double, model->coordinates);
+            value[by_terms] = objective_at(objective, specimen->x, gradient[by_terms]);
+            objective_free(objective);
+        }
+        CHECK_NEAR(value[1], value[0], 1e-9);
+        for (size_t i = 0; i < model->coordinates; i++)
+            CHECK_NEAR(gradient[1][i], gradient[0][i], 1e-7);
+        specimen_free(specimen);
+    }
+}
+
 /* Nested sums over each residual in turn, on a fine grid of its own: nothing is shared with the pass. */
 struct brute {
     const struct model *model;

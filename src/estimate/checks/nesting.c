@@ -31,7 +31,7 @@ static const char *types_obstacle(const struct model *smaller, const struct mode
         const struct item_type *less = smaller->item[i].type, *more = larger->item[i].type;
         if (more->guessing && !less->guessing)
             obstacle = "a model with no guessing lies on the boundary: use BIC";
-        else if (less->curve != more->curve || less->slope > more->slope)
+        else if (less->terms != more->terms || less->slope > more->slope)
             return NOT_NESTED;
     }
     return obstacle;

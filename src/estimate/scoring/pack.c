@@ -224,7 +224,7 @@ WITH_VECTOR_CLONES void pack_find_terms(const struct pack *pack, const struct pa
                                         struct pack_terms *terms)
 {
     const double *predictor = pack->predictor + run->first + from;
-    if (pack_has_loops(run->curve))
+    if (run->curve != CURVE_OTHER)
         find_terms(run, predictor, run->intercept + from, terms);
     else
         for (size_t lane = 0; lane < PACK_LANES; lane++)
@@ -310,7 +310,7 @@ WITH_VECTOR_CLONES void pack_tabulate(const struct bank_item *item, const double
     struct pack_terms terms;
     for (size_t j = 0; j < count; j += PACK_LANES) {
         pack_vector sum = {0};
-        if (pack_has_loops(run.curve))
+        if (run.curve != CURVE_OTHER)
             find_terms(&run, predictor + j, intercept, &terms);
         else
             for (size_t lane = 0; lane < PACK_LANES; lane++)

@@ -7,16 +7,10 @@
 
 enum { PACK_LANES = 4 };
 
-/* With two categories each of these curves is the guessing one, with asymptotes that may be 0 and 1. */
-static inline bool pack_has_loops(enum curve curve)
-{
-    return curve == CURVE_LOGISTIC || curve == CURVE_GUESSING || curve == CURVE_PARTIAL_CREDIT ||
-           curve == CURVE_GRADED;
-}
-
+/* With two categories each curve that has loops is the guessing one, with asymptotes that may be 0 and 1. */
 static inline bool pack_is_logistic(const struct bank_item *item)
 {
-    return item->shape.categories == 2 && pack_has_loops(item->type->curve);
+    return item->shape.categories == 2 && item->type->curve != CURVE_OTHER;
 }
 
 struct pack_run {

@@ -1,10 +1,11 @@
-/* What the pass needs of a response curve. Each file in this folder gives one, for any precision. */
+/* What the pass needs of a response curve. Each header in this folder gives one, for any precision. */
 #pragma once
 
 #include "model/item_type.h"
 #include "model/pass/real.h"
 
 struct curve_at {
+    const struct item_type *type;
     int categories;
     const double *values; /* the item's slots */
     const real *predictor;

@@ -1,5 +1,7 @@
 #include "model/items/terms.h"
 
+curve_evaluator graded_terms;
+
 void graded_terms(const struct curve_shape *shape, double predictor, struct curve_terms *terms)
 {
     const double *intercept = shape->intercept;

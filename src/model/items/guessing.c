@@ -1,5 +1,7 @@
 #include "model/items/terms.h"
 
+curve_evaluator guessing_terms;
+
 void guessing_terms(const struct curve_shape *shape, double predictor, struct curve_terms *terms)
 {
     struct odds knows = odds_at(predictor + shape->intercept[0]);

@@ -1,5 +1,7 @@
 #include "model/items/terms.h"
 
+curve_evaluator logistic_terms;
+
 void logistic_terms(const struct curve_shape *shape, double predictor, struct curve_terms *terms)
 {
     struct odds right = odds_at(predictor + shape->intercept[0]);

@@ -1,5 +1,7 @@
 #include "model/items/terms.h"
 
+curve_evaluator partial_credit_terms;
+
 void partial_credit_terms(const struct curve_shape *shape, double predictor, struct curve_terms *terms)
 {
     double *p = terms->p, highest = p[0] = 0, total = 0, mean = 0, variance = 0;

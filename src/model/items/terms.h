@@ -17,7 +17,6 @@ struct curve_terms {
 };
 
 typedef void curve_evaluator(const struct curve_shape *shape, double predictor, struct curve_terms *terms);
-curve_evaluator logistic_terms, guessing_terms, partial_credit_terms, graded_terms;
 
 /* The logistic of z and of -z, each right to its last digit and never 0. */
 struct odds {

@@ -4,22 +4,24 @@
 #include "model/items/graded.h"
 #include "model/items/guessing.h"
 #include "model/items/logistic.h"
+#include "model/items/other.h"
 #include "model/items/partial_credit.h"
 #include "model/pass/state.h"
 
 #include <string.h>
 
 static const struct curve_functions curves[] = {
+    [CURVE_OTHER] = {other_tabulate, other_pull_back},
     [CURVE_LOGISTIC] = {logistic_tabulate, logistic_pull_back},
     [CURVE_GUESSING] = {guessing_tabulate, guessing_pull_back},
     [CURVE_PARTIAL_CREDIT] = {partial_credit_tabulate, partial_credit_pull_back},
     [CURVE_GRADED] = {graded_tabulate, graded_pull_back},
 };
 
-static void pass_curve(enum curve curve, int categories, const double *values, const void *predictor,
-                       size_t count, void *log_p)
+static void pass_curve(const struct item_type *type, int categories, const double *values,
+                       const void *predictor, size_t count, void *log_p)
 {
-    curves[curve].tabulate((struct curve_at){categories, values, predictor, count}, log_p);
+    curves[type->curve].tabulate((struct curve_at){type, categories, values, predictor, count}, log_p);
 }
 
 static struct curve_at place_item(const struct pass *pass, const struct site *site,
@@ -30,7 +32,7 @@ static struct curve_at place_item(const struct pass *pass, const struct site *si
     VECTORIZED
     for (size_t q = 0; q < site->width; q++)
         site->predictor[q] = slope * site->theta[q] + specific * site->specific[q];
-    return (struct curve_at){item->categories, values, site->predictor, site->width};
+    return (struct curve_at){item->type, item->categories, values, site->predictor, site->width};
 }
 
 static void build_table(const struct pass *pass, const struct site *site)

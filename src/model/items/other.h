@@ -1,0 +1,56 @@
+/* Any curve that has no vector loops of its own, from its terms alone. */
+#pragma once
+
+#include "model/items/curve.h"
+
+#include <string.h>
+
+static void other_tabulate(struct curve_at at, real *log_p)
+{
+    struct curve_shape shape = item_shape(at.categories, at.values);
+    struct curve_terms terms;
+    for (size_t q = 0; q < at.width; q++) {
+        at.type->terms(&shape, at.predictor[q], &terms);
+        for (int k = 0; k < at.categories; k++)
+            log_p[k * at.width + q] = (real)log(fmax(terms.p[k], 1e-300));
+    }
+}
+
+/* The slope of the sum of counts * log p along one of the item's values, by a difference of fourth order. */
+static double other_slope(struct curve_at at, const real *counts, int slot)
+{
+    static const double STEP = 2e-4, ALONG[] = {-2, -1, 1, 2}, WEIGHT[] = {1, -8, 8, -1};
+    double values[SLOT_INTERCEPT + MOST_CATEGORIES], sum = 0;
+    memcpy(values, at.values, (SLOT_INTERCEPT + at.categories - 1) * sizeof *values);
+    for (size_t q = 0; q < at.width; q++) {
+        double rise[MOST_CATEGORIES] = {0};
+        struct curve_terms terms;
+        for (size_t s = 0; s < G_N_ELEMENTS(ALONG); s++) {
+            values[slot] = at.values[slot] + STEP * ALONG[s];
+            struct curve_shape shape = item_shape(at.categories, values);
+            at.type->terms(&shape, at.predictor[q], &terms);
+            for (int k = 0; k < at.categories; k++)
+                rise[k] += WEIGHT[s] * log(fmax(terms.p[k], 1e-300));
+        }
+        for (int k = 0; k < at.categories; k++)
+            sum += counts[k * at.width + q] * rise[k];
+    }
+    return sum / (12 * STEP);
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): other curves write to the counts.
+static void other_pull_back(struct curve_at at, __attribute__((unused)) const real *log_p, real *counts,
+                            real *predictor_slope, double *gradient)
+{
+    struct curve_shape shape = item_shape(at.categories, at.values);
+    struct curve_terms terms;
+    for (size_t q = 0; q < at.width; q++) {
+        at.type->terms(&shape, at.predictor[q], &terms);
+        predictor_slope[q] = 0;
+        for (int k = 0; k < at.categories; k++)
+            predictor_slope[q] += counts[k * at.width + q] * (real)terms.slope[k];
+    }
+    for (int slot = at.type->guessing ? SLOT_GUESSING : SLOT_INTERCEPT;
+         slot < SLOT_INTERCEPT + at.categories - 1; slot++)
+        gradient[slot] += other_slope(at, counts, slot);
+}
