@@ -85,11 +85,13 @@ end
 
 -- Kept replications depend on the files that the study reads as well as on its own.
 local function watch_reading()
-    for name, module in pairs({ dofile = _G, loadfile = _G, open = io, lines = io }) do
-        local read = module[name]
-        module[name] = function(path, ...)
-            if name ~= "open" or (... or "r"):find("^rb?$") then engine.reads(path) end
-            return read(path, ...)
+    for module, names in pairs({ [_G] = "dofile loadfile", [io] = "open lines", [ogive] = "open" }) do
+        for name in names:gmatch("%a+") do
+            local read, has_mode = module[name], module == io and name == "open"
+            module[name] = function(path, ...)
+                if not has_mode or (... or "r"):find("^rb?$") then engine.reads(path) end
+                return read(path, ...)
+            end
         end
     end
     table.insert(package.searchers, 2, function(name)

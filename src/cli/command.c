@@ -258,8 +258,8 @@ enum status command_run(const struct operation *operation, char **arguments)
     g_autoptr(GHashTable) workspaces = workspaces_new();
     struct command command = {.request = request_new(operation), .workspaces = workspaces};
     struct error error = {0};
-    bool sound = parse_arguments(&command, arguments, &error) && check_output(&command, &error) &&
-                 workspaces_resolve(workspaces, command.request, &error);
+    bool sound = parse_arguments(&command, arguments, &error) &&
+                 workspaces_resolve(workspaces, command.request, &error) && check_output(&command, &error);
     enum status status = sound ? carry_out(&command) : report_error(&error);
     request_free(command.request);
     return status;

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "ops/job.h"
+#include "ops/lineage.h"
 #include "ops/plot/drawing.h"
 #include "store/workspace.h"
 
@@ -141,28 +142,11 @@ bool export_to_file(const char *path, struct result *result, const struct format
            file_write(path, text->str, text->len, error);
 }
 
-static bool request_reads(const struct request *request, const char *path);
-
-static bool source_reads(struct source source, const char *path)
-{
-    if (!source.result)
-        return source.name && file_same(strcmp(source.name, "-") == 0 ? "/dev/stdin" : source.name, path);
-    const struct request *reading = result_facet(source.result, "request");
-    return reading && request_reads(reading, path);
-}
-
 static bool request_reads(const struct request *request, const char *path)
 {
-    const struct option *option;
-    for (size_t i = 0; (option = operation_option_at(request->operation, i)); i++) {
-        /* A key or a list of subtests may be the name of a file. */
-        bool textual =
-            option->kind == OPTION_TEXT || option->kind == OPTION_LIST || option->kind == OPTION_SOURCE;
-        if (textual && source_reads(request_source(request, option->name), path))
-            return true;
-    }
-    for (size_t i = 0; i < request_input_count(request); i++)
-        if (source_reads(request_input_at(request, i), path))
+    g_autoptr(GPtrArray) files = lineage_files(request);
+    for (size_t f = 0; f < files->len; f++)
+        if (file_same(strcmp(files->pdata[f], "-") == 0 ? "/dev/stdin" : files->pdata[f], path))
             return true;
     return false;
 }

@@ -1,6 +1,7 @@
 #include "study/inputs.h"
 
 #include "base/file.h"
+#include "ops/lineage.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -60,12 +61,7 @@ void inputs_note(const struct study *study, GHashTable *seen, const char *path)
 
 void inputs_note_request(const struct study *study, GHashTable *seen, const struct request *request)
 {
-    for (size_t i = 0; i < request_input_count(request); i++)
-        inputs_note(study, seen, request_input_at(request, i).name);
-    const struct option *option;
-    for (size_t i = 0; (option = operation_option_at(request->operation, i)); i++)
-        if (option->kind == OPTION_SOURCE)
-            inputs_note(study, seen, request_source(request, option->name).name);
-        else if (strcmp(option->name, "subtests") == 0)
-            inputs_note(study, seen, *request_words(request, option->name));
+    g_autoptr(GPtrArray) files = lineage_files(request);
+    for (size_t f = 0; f < files->len; f++)
+        inputs_note(study, seen, files->pdata[f]);
 }

@@ -48,10 +48,11 @@ struct run {
 
 static bool check_options(const struct request *request, struct error *error)
 {
+    /* Beside only, fresh would delete the other conditions too. */
     static const char *const clashes[][2] = {
         {"shard", "slurm"}, {"shard", "collect"}, {"shard", "rerun"},   {"shard", "fresh"},
         {"shard", "parts"}, {"rerun", "slurm"},   {"rerun", "collect"}, {"collect", "slurm"},
-        {"rerun", "fresh"}, {"collect", "fresh"},
+        {"rerun", "fresh"}, {"collect", "fresh"}, {"only", "fresh"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(clashes); i++)
         if (study_asks(request, clashes[i][0]) && study_asks(request, clashes[i][1]))

@@ -65,3 +65,18 @@ TEST(a_second_interrupt_of_the_repl_saves_its_results)
                    "w.b.parameters, w.last.items)\"");
     CHECK_TEXT(run.out, "130\n6\t10\t16\n");
 }
+
+TEST(workspace_results_never_write_over_the_files_behind_them)
+{
+    output_of("ogive describe lsat7 --table responses --output d.csv && ogive fit d.csv --save w.ogive && "
+              "ogive show w.ogive:m1 --table bank --output b.csv");
+    const char *before = output_of("cat d.csv b.csv");
+    static const char *const commands[] = {
+        "show w.ogive:m1 --output d.csv",
+        "score lsat7 --bank w.ogive:m1 --output d.csv",
+        "-e 'ogive.score(\"lsat7\", { bank = ogive.bank(\"b.csv\") }):write(\"b.csv\")'",
+    };
+    for (size_t c = 0; c < G_N_ELEMENTS(commands); c++)
+        CHECK_CONTAINS(test_shell("cd %s && ogive %s", test_folder(), commands[c]).err, "is an input");
+    CHECK_TEXT(output_of("cat d.csv b.csv"), before);
+}

@@ -100,6 +100,22 @@ TEST(an_edited_input_makes_another_version)
     CHECK(has_note(run_study(""), "2 replications came from earlier runs"));
 }
 
+TEST(an_edited_key_or_workspace_makes_another_version)
+{
+    write_study(MEAN_OF("ogive.describe('d.csv', { key = 'key.csv' }):table('items')[1].mean + "
+                        "ogive.open('w.ogive').d.items"));
+    static const char save[] =
+        "ogive -e 'd = ogive.read(\"%s\") ogive.save(\"w.ogive\", { replace = true })'";
+    test_file("d.csv", "q1,q2\nA,A\nB,B\nB,A\nB,B\n");
+    test_file("key.csv", "item,key\nq1,A\nq2,A\n");
+    CHECK(test_shell(save, "lsat7").status == 0);
+    CHECK(mean_of("") == 5.25);
+    test_file("key.csv", "item,key\nq1,B\nq2,A\n");
+    CHECK(mean_of("") == 5.75);
+    CHECK(test_shell(save, "icar16").status == 0);
+    CHECK(mean_of("") == 16.75);
+}
+
 TEST(a_log_cut_or_damaged_anywhere_loses_only_what_it_must)
 {
     write_study(MEAN_OF("r.normal()"));
@@ -194,6 +210,7 @@ TEST(quick_only_and_replications_choose_the_work)
     CHECK_CONTAINS(objection("study", "s.lua", NULL, "only=n=4"), "n has no level 4. It has: 1, 2, 3.");
     CHECK_CONTAINS(objection("study", "s.lua", NULL, "shard=0/2"), "K from 1 to N");
     CHECK_CONTAINS(objection("study", "s.lua", NULL, "shard=1/2 fresh=true"), "do not go together");
+    CHECK_CONTAINS(objection("study", "s.lua", NULL, "only=n=1 fresh=true"), "do not go together");
     CHECK_CONTAINS(objection("study", "s.lua", NULL, "folder=s.lua/x"), "cannot be kept in s.lua/x");
 }
 

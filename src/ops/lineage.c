@@ -1,0 +1,33 @@
+#include "ops/lineage.h"
+
+#include "ops/making.h"
+
+struct walk {
+    GPtrArray *files;
+    GQueue waiting;   /* requests */
+    GHashTable *seen; /* results, since many ways may lead to one */
+};
+
+static void visit(struct walk *walk, struct source source)
+{
+    if (!source.result && source.name)
+        g_ptr_array_add(walk->files, source.name);
+    else if (source.result && result_making(source.result) && g_hash_table_add(walk->seen, source.result))
+        g_queue_push_tail(&walk->waiting, result_making(source.result)->request);
+}
+
+GPtrArray *lineage_files(const struct request *request)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    struct walk walk = {g_ptr_array_new(), G_QUEUE_INIT, seen};
+    for (; request; request = g_queue_pop_head(&walk.waiting)) {
+        for (size_t i = 0; i < request_input_count(request); i++)
+            visit(&walk, request_input_at(request, i));
+        const struct option *option;
+        for (size_t i = 0; (option = operation_option_at(request->operation, i)); i++)
+            /* A key or a list of subtests may be the name of a file. */
+            if (option->kind == OPTION_TEXT || option->kind == OPTION_LIST || option->kind == OPTION_SOURCE)
+                visit(&walk, request_source(request, option->name));
+    }
+    return walk.files;
+}
