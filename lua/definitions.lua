@@ -175,6 +175,7 @@ function Job:pace(steps) end
 ---@field se? number # Its standard error.
 ---@field done boolean # Whether the test has ended.
 ---@field stop? "se"|"classified"|"length"|"pool exhausted" # Why it ended.
+---@field caution? string # Why its bank cannot be trusted, or nil.
 ---@field [string] any
 local Test = {}
 

@@ -1,6 +1,8 @@
 -- When every answer is right
+-- The same three items for each method, which left alone would choose different ones.
 local function three_right(method)
-    return ogive.cat_start("bank_teaching", { method = method, seed = 1 }):answer(1):answer(1):answer(1)
+    local answers = { "q28=1", "q38=1", "q41=1" }
+    return ogive.cat_start("bank_teaching", { method = method, replay = answers, seed = 1 })
 end
 
 return {

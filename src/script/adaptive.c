@@ -5,6 +5,8 @@
 #include "script/tables.h"
 #include "store/readable.h"
 
+#include <string.h>
+
 static const char TYPE[] = "ogive.test";
 
 /* What a test counts as to the collector, which sees only a pointer. */
@@ -39,7 +41,10 @@ void adaptive_push(lua_State *lua, const struct request *request, const struct c
         state_raise(lua, error.message);
     luaL_setmetatable(lua, TYPE);
     adaptive_journal_whole(lua, -1);
-    notes_collect(state_script(lua), (*sitting)->setup.source);
+    struct script *script = state_script(lua);
+    notes_collect(script, (*sitting)->setup.source);
+    if (!like && (*sitting)->setup.source->caution)
+        script->host.report(script->host.context, "caution", (*sitting)->setup.source->caution);
 }
 
 /* Changes return the test, so that they can be chained. */
@@ -164,16 +169,19 @@ static int transcript(lua_State *lua)
     return 1;
 }
 
-/* A method, or else a field of the summary. */
+/* A method, a field of the summary, or the caution. */
 static int look_up(lua_State *lua)
 {
     const char *name = luaL_checkstring(lua, 2);
     if (lua_getfield(lua, lua_upvalueindex(1), name) != LUA_TNIL)
         return 1;
-    const struct column *column = table_find(report(lua, self(lua))->summary, name);
+    const struct result *result = report(lua, self(lua));
+    const struct column *column = table_find(result->summary, name);
     if (column)
         tables_push_cell(lua, column, 0);
-    return column != NULL;
+    else
+        lua_pushstring(lua, strcmp(name, "caution") == 0 ? result->caution : NULL);
+    return 1;
 }
 
 static int to_string(lua_State *lua)

@@ -99,7 +99,7 @@ static int get_rows(lua_State *lua)
 static int get_columns(lua_State *lua)
 {
     tables_push_columns(lua, named_table(lua));
-    /* For `plot` to find. */
+    /* For `tables_read` to find. */
     lua_createtable(lua, 0, 1);
     state_set_text(lua, "caution", self(lua)->source.result->caution);
     lua_setmetatable(lua, -2);

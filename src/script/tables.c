@@ -303,6 +303,8 @@ struct result *tables_read(lua_State *lua, int index)
     struct result *result = *owned = result_new("table", "Lua table");
     int top = lua_gettop(lua);
     GString *word = state_text(lua);
+    if (luaL_getmetafield(lua, index, "caution") == LUA_TSTRING)
+        result->caution = g_strdup(lua_tostring(lua, -1));
     struct shape shape = find_shape(lua, index);
     struct table *table = table_new((size_t)(shape.rows - shape.first + 1));
     result_attach(result, "table", table, free_table, NULL);
@@ -319,9 +321,10 @@ int tables_show(lua_State *lua)
     luaL_checktype(lua, 1, LUA_TTABLE);
     size_t most = (size_t)luaL_checkinteger(lua, 2);
     GString *text = state_text(lua);
-    if (luaL_getmetafield(lua, 1, "caution") == LUA_TSTRING)
-        readable_caution(text, lua_tostring(lua, -1));
-    readable_table(&(struct sink){text, NULL}, result_facet(tables_read(lua, 1), "table"), most);
+    const struct result *result = tables_read(lua, 1);
+    if (result->caution)
+        readable_caution(text, result->caution);
+    readable_table(&(struct sink){text, NULL}, result_facet(result, "table"), most);
     lua_pushlstring(lua, text->str, text->len - 1);
     return 1;
 }

@@ -64,3 +64,22 @@ TEST(the_plain_console_shows_values_keeps_locals_and_goes_on_after_an_error)
     CHECK_TEXT(run.err, "ogive: oh\n");
     CHECK(run.status == 1);
 }
+
+TEST(a_doubtful_bank_stays_doubtful_as_a_table_and_in_a_test)
+{
+    const char *bank = test_file("b.csv", "item,b,caution\nitem1,0,Unsure\nitem2,1,Unsure\n");
+    struct outcome run = test_shell("ogive -e 'print(ogive.cat_start(\"%s\").caution)'", bank);
+    CHECK_CONTAINS(run.out, "Unsure");
+    CHECK_CONTAINS(run.err, "caution: Unsure");
+    run = test_shell("ogive -e 'm = ogive.mcmc(\"lsat7\", { chains = 2, warmup = 5, draws = 8, seed = 1 }) "
+                     "print(ogive.score(\"lsat7\", { bank = m:table(\"bank\") }).caution)'");
+    CHECK_CONTAINS(run.out, "doubtful fit");
+}
+
+TEST(the_lesson_on_right_answers_shows_what_it_says)
+{
+    CHECK_TEXT(test_shell("ogive -e 'local _, eap, wle = table.unpack(dofile(\"lua/lessons/all_right.lua\")) "
+                          "print(wle.test.theta > eap.test.theta, wle.test.se > eap.test.se)'")
+                   .out,
+               "true\ttrue\n");
+}

@@ -56,16 +56,19 @@ struct result *source_bank(struct source source, struct error *error)
         return result_hold(source.result);
     if (source.result ? !table : !source.name) {
         fail_usage(error, "A bank is needed: a bank file, a JSON model or a fit%s%s.",
-                   source.result ? ", not " : "", source.result ? source.result->kind : "");
+                   source.result ? ", not " : ". To make one: ogive fit FILE --table bank --output bank.csv",
+                   source.result ? source.result->kind : "");
         return NULL;
     }
     if (!table && file_is_json(source.name))
         return bank_result(bank_from_json(source.name, error));
     struct sheet *sheet = table ? sheet_from_table(table, source.name ? source.name : "the table", error)
                                 : sheet_open(source.name, &(struct file_options){.answers = "none"}, error);
-    struct result *result = sheet ? bank_result(bank_from_sheet(sheet, error)) : NULL;
+    struct bank *bank = sheet ? bank_from_sheet(sheet, error) : NULL;
     sheet_release(sheet);
-    return result;
+    if (bank && table && source.result->caution)
+        bank->caution = arena_printf(&bank->arena, "%s", source.result->caution);
+    return bank_result(bank);
 }
 
 bool file_is_bank(const char *name)
