@@ -180,8 +180,10 @@ static bool rekey(struct reading *reading, const char *const *words, struct erro
         bool adds = both && strncmp(last, *words, key - *words) == 0;
         both = arena_printf(&reading->arena, "%s%s%s", adds ? both : "", adds ? "|" : "", key);
         for (size_t i = 0; i < reading->items; i++)
-            if (chosen[reading->item[i] - reading->coding])
+            if (chosen[reading->item[i] - reading->coding]) {
                 reading->item[i]->key = *both ? both : NULL;
+                reading->item[i]->rekeyed = true;
+            }
     }
     return true;
 }

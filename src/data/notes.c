@@ -56,6 +56,11 @@ static bool is_reversed(const struct coding *item)
     return item->reversed && !item->left_out;
 }
 
+static bool is_rekeyed(const struct coding *item)
+{
+    return item->rekeyed && !item->left_out;
+}
+
 static bool is_excluded(const struct coding *item)
 {
     return item->excluded;
@@ -108,6 +113,7 @@ static void note_scoring(struct reading *reading)
             g_string_append_printf(next(text, " "), "Codes %s are scored %s.", codes, scores);
         add_other_codings(reading, text, usual);
     }
+    add_marked(reading, text, "Rekeyed as asked", is_rekeyed);
     add_marked(reading, text, "Reversed", is_reversed);
     add_marked(reading, text, "Left out as asked", is_excluded);
     add_marked(reading, text, "Named unlike the other items, so check the role of", is_odd);

@@ -62,7 +62,7 @@ struct coding {
     const char *why; /* it has that role */
     /* The rest is for items. */
     bool oddly_named; /* unlike the other items */
-    bool reversed, excluded;
+    bool reversed, rekeyed, excluded;
     struct item known; /* its categories, where they are known in advance */
     const char *key;   /* the right options with bars between, or NULL */
     struct code *code; /* by value */

@@ -85,3 +85,8 @@ TEST(a_studys_tables_are_not_taken_for_findings_or_a_bank)
     CHECK(!strstr(page, "<li class="));
     CHECK_CONTAINS(test_shell("cd %s; ogive study s.lua --format json", test_folder()).out, "\"bank\": [");
 }
+
+TEST(a_report_says_which_keys_were_changed)
+{
+    CHECK_CONTAINS(test_shell("ogive report sat12_raw --rekey item32=3").out, "Rekeyed as asked: item32.");
+}
