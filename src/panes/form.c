@@ -203,17 +203,23 @@ static void draw_fold(const struct form *form, struct area line)
     area_print(line, 0, 0, ROLE_FAINT, form->unfolded ? "▾ advanced" : "▸ advanced");
 }
 
+/* The caller frees it. */
+static char *name_input(const struct form *form)
+{
+    char *name = g_ascii_strdown(form_request(form)->operation->input, -1);
+    return g_strstrip(g_strdelimit(name, "[]", ' '));
+}
+
 void form_draw(struct form *form, const char *input_label, struct area inside)
 {
-    g_autofree char *input = g_ascii_strdown(form_request(form)->operation->input, -1);
+    g_autofree char *input = name_input(form);
     size_t end = cursor_fit(&form->cursor, inside);
     for (size_t i = form->cursor.top; i < end; i++) {
         struct form_row row = g_array_index(form->rows, struct form_row, i);
         struct area line = cursor_row(&form->cursor, i);
         switch (row.kind) {
         case ROW_INPUT:
-            area_printf(line, 0, 0, ROLE_TEXT, "%-*s  %s", label_width(form),
-                        g_strstrip(g_strdelimit(input, "[]", ' ')), input_label);
+            area_printf(line, 0, 0, ROLE_TEXT, "%-*s  %s", label_width(form), input, input_label);
             break;
         case ROW_METHOD: draw_methods(form, line); break;
         case ROW_OPTION: draw_option(form, row.option, line); break;
@@ -240,11 +246,12 @@ static void write_option_help(const struct option *option, struct prose *prose)
 
 void form_write_help(const struct form *form, struct prose *prose)
 {
+    g_autofree char *input = name_input(form);
     struct form_row row = form_chosen(form);
     switch (row.kind) {
     case ROW_OPTION: write_option_help(row.option, prose); break;
     case ROW_INPUT:
-        prose_title(prose, ROLE_HEADING, "input");
+        prose_title(prose, ROLE_HEADING, "%s", input);
         prose_add(prose, ROLE_TEXT, "%s",
                   form->method_count > 1
                       ? "The responses to model. Enter picks among those that are open in 1 Data."

@@ -4,6 +4,13 @@
 
 static const double SHORT_SPAN = 0.7; /* in powers of ten */
 
+/* Every second or third of them, or fewer still. */
+static struct ticks thin(struct ticks ticks, int most)
+{
+    int stride = (ticks.count + most - 3) / (most - 1);
+    return (struct ticks){ticks.first, ticks.step * stride, (ticks.count - 1) / stride + 1, ticks.decimals};
+}
+
 struct ticks range_ticks(struct range range, int most)
 {
     static const double multiples[] = {1, 2, 5};
@@ -11,19 +18,22 @@ struct ticks range_ticks(struct range range, int most)
     double span = range.high - range.low;
     if (most < 1 || !isnormal(span) || span < 0)
         return (struct ticks){0};
+    struct ticks finer = {0};
     for (int power = (int)floor(log10(span / most));; power++)
         for (size_t m = 0; m < G_N_ELEMENTS(multiples); m++) {
             double step = multiples[m] * pow(10, power), first = ceil(range.low / step - slack);
             double count = floor(range.high / step + slack) - first + 1;
-            if (count <= most)
-                return (struct ticks){first * step, step, (int)count, MAX(0, -power)};
+            struct ticks ticks = {first * step, step, (int)count, MAX(0, -power)};
+            if (count <= most) /* one tick alone gives no scale */
+                return count < 2 && most >= 2 && finer.count ? thin(finer, most) : ticks;
+            finer = ticks;
         }
 }
 
 double ticks_at(struct ticks ticks, int index)
 {
     double value = ticks.first + index * ticks.step;
-    return fabs(value) < ticks.step / 2 ? 0 : value;
+    return fabs(value) < ticks.step * 1e-6 ? 0 : value;
 }
 
 static void add_tick(struct scale *scale, double at, const char *label)

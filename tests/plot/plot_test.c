@@ -8,12 +8,14 @@ TEST(ticks_are_round_few_enough_and_inside_their_range)
     struct ticks ticks = range_ticks((struct range){-0.3, 1.05}, 4);
     CHECK(ticks.count == 3 && ticks.decimals == 1);
     CHECK_NEAR(ticks_at(ticks, 2), 1, 1e-12);
+    ticks = range_ticks((struct range){-4, 4}, 4);
+    CHECK(ticks.count == 3 && ticks_at(ticks, 0) == -4 && ticks_at(ticks, 2) == 4);
     struct random random = random_stream(1, 0);
     for (int trial = 0; trial < 2000; trial++) {
         double low = 100 * random_normal(&random), span = exp(4 * random_normal(&random));
         int most = 1 + trial % 12;
         ticks = range_ticks((struct range){low, low + span}, most);
-        CHECK(ticks.count <= most && (most < 3 || ticks.count >= 1));
+        CHECK(ticks.count <= most && (most < 2 || ticks.count >= 2));
         CHECK(ticks.count == 0 || ticks_at(ticks, 0) >= low - 1e-6 * span);
         CHECK(ticks.count == 0 || ticks_at(ticks, ticks.count - 1) <= low + span * (1 + 1e-6));
     }

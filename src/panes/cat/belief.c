@@ -189,7 +189,7 @@ void belief_title(const struct classroom *room, struct area inside)
     const struct cat_test *test = room->sitting->test;
     const struct bank *bank = classroom_bank(room);
     const char *method = method_names[test->design->method];
-    g_autofree char *by = test->stand_in ? g_strdup_printf("map; no %s yet", method) : g_strdup(method);
+    g_autofree char *by = test->stand_in ? g_strdup_printf("map; no %s", method) : g_strdup(method);
     enum role role = test->stand_in ? ROLE_WARNING : ROLE_HEADING;
     if (bank->traits == 1)
         frame_title(inside, role, "Ability %+.2f, SE %.2f (%s)", *test->theta, *test->se, by);

@@ -154,6 +154,8 @@ static void write_lines(void *state, struct prose *prose)
     form_write_lines(&((struct setup *)state)->form, prose);
 }
 
+enum { ITEMS_WIDTH = 28 }; /* shows an item's type whole */
+
 static void arrange(void *state, struct area area, struct area *places)
 {
     const struct setup *setup = state;
@@ -172,7 +174,7 @@ static void arrange(void *state, struct area area, struct area *places)
     places[CHECKS] = area_take_bottom(&area, MIN(box_height(write_checks, state, area.width), most));
     if (setup->plan.result) {
         places[EQUATION] = area_take_bottom(&area, MIN(box_height(write_equation, state, area.width), third));
-        places[TRAITS] = area_take_right(&area, area.width * 42 / 100);
+        places[TRAITS] = area_take_right(&area, MIN(area.width * 42 / 100, area.width - ITEMS_WIDTH));
     }
     places[ITEMS] = area;
 }
