@@ -71,6 +71,9 @@ TEST(a_doubtful_bank_stays_doubtful_as_a_table_and_in_a_test)
     struct outcome run = test_shell("ogive -e 'print(ogive.cat_start(\"%s\").caution)'", bank);
     CHECK_CONTAINS(run.out, "Unsure");
     CHECK_CONTAINS(run.err, "caution: Unsure");
+    run = test_shell("ogive -e 'print(load(ogive.cat_start(ogive.bank(\"%s\")):transcript())().caution)'",
+                     bank);
+    CHECK_CONTAINS(run.out, "Unsure");
     run = test_shell("ogive -e 'm = ogive.mcmc(\"lsat7\", { chains = 2, warmup = 5, draws = 8, seed = 1 }) "
                      "print(ogive.score(\"lsat7\", { bank = m:table(\"bank\") }).caution)'");
     CHECK_CONTAINS(run.out, "doubtful fit");

@@ -121,6 +121,8 @@ static void append_bank(GString *out, const struct bank *bank)
                 g_string_append_printf(out, "%.17g", column->numbers[row]);
             g_string_append_c(out, ',');
         }
+        if (row == 0 && bank->caution)
+            spell_lua_string(g_string_append(out, " caution = "), bank->caution, strlen(bank->caution));
         g_string_append(out, " },\n");
     }
     g_string_append(out, "}\n");
