@@ -1,5 +1,8 @@
 #include "panes/entries.h"
 
+#include "ops/read.h"
+#include "ops/spell.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -69,6 +72,18 @@ const char *entry_label(const struct entry *entry)
     const char *path = (first ? first : request)->input.name;
     const char *slash = path ? strrchr(path, '/') : NULL;
     return slash ? slash + 1 : path ? path : "data";
+}
+
+char *entry_edit(const struct entry *entry)
+{
+    const struct request *request = job_request(entry->job);
+    bool edit = entry_is_data(entry) && source_reading(request->input);
+    const struct option *option = edit ? request_first_given(request, reading_options) : NULL;
+    if (!option)
+        return NULL;
+    GString *text = g_string_new(option->name);
+    request_append_value(g_string_append_c(text, ' '), request, option->name);
+    return g_string_free(text, false);
 }
 
 const char *entry_state(const struct entry *entry, enum role *role)

@@ -24,6 +24,8 @@ bool entry_is_working(const struct entry *entry);
 
 /* The name of its data file, or else of its operation. */
 const char *entry_label(const struct entry *entry);
+/* What an edit of data changed, which the caller frees; or NULL for any other entry. */
+char *entry_edit(const struct entry *entry);
 
 /* A word or two, such as "running" or "done", and its role. */
 const char *entry_state(const struct entry *entry, enum role *role);

@@ -178,6 +178,15 @@ THREADED_TEST(a_lesson_at_80_by_24_shows_what_moved_and_what_it_leaves_out)
     drive_close();
 }
 
+THREADED_TEST(the_journal_replays_a_lesson_whose_bank_is_a_lua_table)
+{
+    cat_pane_teach(drive_open(80, 24, NULL), lesson_load("information", &(struct error){0}));
+    drive_await("Item explorer");
+    g_autofree char *script = g_strconcat(journal_from(0), " print(t.item)", NULL);
+    drive_close();
+    CHECK_TEXT(test_shell("ogive run %s", test_file("journal.lua", script)).out, "item\n");
+}
+
 THREADED_TEST(every_lesson_opens_every_page)
 {
     struct workbench *workbench = drive_open(80, 24, NULL);

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { ELLIPSE_POINTS = 61, CURVE_POINTS = 121, LONGEST_RECALLED = 12 };
+enum { ELLIPSE_POINTS = 61, CURVE_POINTS = 121, LONGEST_RECALLED = 12, MOST_LABELS = 11 };
 
 /* In standard deviations, the radius that holds 68% of a normal in two dimensions. */
 static const double RADIUS = 1.51;
@@ -34,7 +34,7 @@ void belief_draw_bar(struct area line, struct range range, double theta, double 
 
 static void draw_axis(struct area line, struct range range)
 {
-    struct ticks ticks = range_ticks(range, 1 + line.width / 5);
+    struct ticks ticks = range_ticks(range, MIN(1 + line.width / 5, MOST_LABELS));
     area_fill(line, ROLE_BORDER, U'─');
     for (int i = 0; i < ticks.count; i++) {
         g_autofree char *label = g_strdup_printf("%.*f", ticks.decimals, ticks_at(ticks, i));

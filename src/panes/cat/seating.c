@@ -7,7 +7,7 @@ static char *spell_test(const struct cat_sitting *sitting)
 {
     struct request *request = cat_sitting_request(sitting);
     GString *line = g_string_new("");
-    spell_lua(line, request, "t");
+    spell_lua_whole(line, request, "t");
     request_free(request);
     return g_string_free(line, false);
 }

@@ -1,7 +1,5 @@
 #include "panes/data/inventory.h"
 
-#include "ops/read.h"
-#include "ops/spell.h"
 #include "panes/entries.h"
 
 static struct inventory_row row_at(const struct inventory *inventory, size_t index)
@@ -86,20 +84,6 @@ void inventory_clear(struct inventory *inventory)
     g_clear_pointer(&inventory->entries, g_ptr_array_unref);
 }
 
-/* An edit is known by what it changed. */
-static void append_label(GString *out, const struct entry *entry)
-{
-    const struct request *request = job_request(entry->job);
-    bool edit = entry_is_data(entry) && source_reading(request->input);
-    for (const struct option *option = reading_options; edit && option->name; option++)
-        if (request_given(request, option->name)) {
-            g_string_append_printf(out, "%s ", option->name);
-            request_append_value(out, request, option->name);
-            return;
-        }
-    g_string_append(out, entry_label(entry));
-}
-
 static void draw_entry(const struct entry *entry, bool in_use, struct area line)
 {
     enum role role;
@@ -108,9 +92,8 @@ static void draw_entry(const struct entry *entry, bool in_use, struct area line)
         line.width = area_print_right(line, 0, role, state) - 1;
     else if (in_use)
         line.width = area_print_right(line, 0, ROLE_GOOD, "●") - 1;
-    g_autoptr(GString) label = g_string_new("");
-    append_label(label, entry);
-    area_printf(line, 0, 0, ROLE_TEXT, "%s %s", entry->name, label->str);
+    g_autofree char *edit = entry_edit(entry);
+    area_printf(line, 0, 0, ROLE_TEXT, "%s %s", entry->name, edit ? edit : entry_label(entry));
 }
 
 void inventory_draw(struct inventory *inventory, const struct entry *data_in_use, struct area inside)

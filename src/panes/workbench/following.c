@@ -107,7 +107,10 @@ void workbench_offer_entries(struct workbench *workbench, const char *title,
         table_add_row(menu.table);
         table_put_text(menu.table, "name", entry->name);
         table_put_text(menu.table, "state", entry_state(entry, &(enum role){0}));
-        table_put_text(menu.table, "what it is", result ? result->title : entry_label(entry));
+        g_autofree char *edit = entry_edit(entry);
+        g_autofree char *about =
+            g_strconcat(result ? result->title : entry_label(entry), edit ? "; " : NULL, edit, NULL);
+        table_put_text(menu.table, "what it is", about);
     }
     workbench_offer(workbench, menu);
 }
