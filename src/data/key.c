@@ -78,6 +78,15 @@ static size_t find_keys(const struct grid *grid, size_t names)
     return names + 1 < grid_places(grid) ? names + 1 : names - 1;
 }
 
+/* "line 4", or "column 4" where the names run across. */
+static const char *grid_cite(const struct grid *grid, size_t line, struct arena *arena)
+{
+    const struct sheet *sheet = grid->sheet;
+    return grid->turned ? arena_printf(arena, "column %zu", line + 1)
+           : line       ? arena_printf(arena, "%s %u", sheet->row_word, sheet->line[line - 1])
+                        : arena_printf(arena, "first %s", sheet->row_word);
+}
+
 bool key_match_names(struct reading *reading, const struct recipe *recipe, struct error *error)
 {
     if (!recipe->key_sheet)
@@ -98,8 +107,13 @@ bool key_match_names(struct reading *reading, const struct recipe *recipe, struc
         return fail(error, "%s lists items but no keys. A key has the columns item and key.",
                     grid.sheet->name);
     for (size_t line = 0; line < grid_lines(&grid); line++) {
-        struct coding *coding = coding_named(by_name, grid_text(&grid, line, names));
-        const char *key = grid_text(&grid, line, keys);
+        const char *name = grid_text(&grid, line, names), *key = grid_text(&grid, line, keys);
+        struct coding *coding = coding_named(by_name, name);
+        if (coding)
+            coding->in_key = true;
+        else if (!reading->unmatched_key && g_ascii_isdigit(*key))
+            reading->unmatched_key = arena_printf(&reading->arena, "%s, %s: \"%s\"", grid.sheet->name,
+                                                  grid_cite(&grid, line, &reading->arena), name);
         if (!coding || !*key || is_key_word(key))
             continue;
         if (coding->key && g_ascii_strcasecmp(coding->key, key) != 0)
@@ -206,4 +220,20 @@ bool key_complete(struct reading *reading, const struct recipe *recipe, struct e
     }
     known_drop_others(reading, recipe->known);
     return rekey(reading, recipe->rekey, error);
+}
+
+bool key_check_unmatched(struct reading *reading, struct error *error)
+{
+    for (size_t i = 0; reading->unmatched_key && i < reading->items; i++) {
+        const struct coding *item = reading->item[i];
+        if (item->key || item->in_key || item->rekeyed || item->excluded)
+            continue;
+        g_autofree char *word = g_strconcat(item->column->name, "=", NULL), *typed = text_for_shell(word);
+        return fail(error,
+                    "%s is no column of %s, and item %s has no key. Correct the name; or, if %s holds scores "
+                    "already, add --rekey %s or list it with an empty key.",
+                    reading->unmatched_key, reading->sheet->name, item->column->name, item->column->name,
+                    typed);
+    }
+    return true;
 }

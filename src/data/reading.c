@@ -11,7 +11,7 @@ static bool read_by(struct reading *reading, const struct sheet *whole, const st
 {
     if (!key_match_names(reading, recipe, error) || !roles_assign(reading, recipe, error) ||
         !key_complete(reading, recipe, error) || !people_select(reading, recipe, error) ||
-        !codes_interpret(reading, recipe, error))
+        !key_check_unmatched(reading, error) || !codes_interpret(reading, recipe, error))
         return false;
     bool for_fitting = !recipe->known || !recipe->known->only;
     if (for_fitting || reading_keyed(reading))

@@ -63,6 +63,7 @@ struct coding {
     /* The rest is for items. */
     bool oddly_named; /* unlike the other items */
     bool reversed, rekeyed, excluded;
+    bool in_key;       /* the key names it, if only to say that it has none */
     struct item known; /* its categories, where they are known in advance */
     const char *key;   /* the right options with bars between, or NULL */
     struct code *code; /* by value */
@@ -93,7 +94,8 @@ struct reading {
     struct coding *coding; /* by column */
     size_t items;          /* with those left out */
     struct coding **item;
-    bool key_row; /* the file's first row was the key */
+    bool key_row;              /* the file's first row was the key */
+    const char *unmatched_key; /* cites the first name in the key that is no column, or NULL */
     bool wrong_when[MEANINGS];
 
     const struct sheet_column *booklet;

@@ -12,6 +12,8 @@ bool roles_assign(struct reading *reading, const struct recipe *recipe, struct e
 /* Keys that go by position, and single changes of key. */
 bool key_complete(struct reading *reading, const struct recipe *recipe, struct error *error);
 bool people_select(struct reading *reading, const struct recipe *recipe, struct error *error);
+/* A misspelt name in a key would leave its item's numbered options to be taken as scores. */
+bool key_check_unmatched(struct reading *reading, struct error *error);
 bool codes_interpret(struct reading *reading, const struct recipe *recipe, struct error *error);
 void strays_find(struct reading *reading, const struct recipe *recipe);
 bool blanks_classify(struct reading *reading, const struct recipe *recipe, struct error *error);

@@ -225,3 +225,23 @@ TEST(counts_are_read_even_if_equal_and_refused_if_unclear_or_vast)
     CHECK_CONTAINS(REFUSAL_OF_TEXT("q1\tq2\tfreq\n0\t1\t2,000\n1\t0\t5\n"), "decimals or thousands");
     CHECK_CONTAINS(REFUSAL_OF_TEXT("q1,q2,freq\n0,1,1e10\n1,0,5\n"), "a count may be at most");
 }
+
+TEST(a_misspelt_name_in_a_key_does_not_turn_options_into_scores)
+{
+    static const char data[] = "id,q1,q2,q3\na,1,2,3\nb,2,3,1\nc,1,1,2\n";
+    static const char *const keys[][2] = {
+        {"item,key\nq1,1\nq2,2\nq03,3\n", "key.csv, line 4: \"q03\" is no column"},
+        {"q03,3\nq1,1\nq2,2\n", "\"q03\" is no column"},
+        {"q1,q2,q03\n1,2,3\n", "key.csv, column 3: \"q03\" is no column"},
+    };
+    for (size_t k = 0; k < G_N_ELEMENTS(keys); k++)
+        CHECK_CONTAINS(REFUSAL_OF_TEXT(data, "key", test_file("key.csv", keys[k][0])), keys[k][1]);
+    const char *misspelt = test_file("key.csv", keys[0][0]);
+    CHECK_TEXT(scores_in(READ_TEXT(data, "key", misspelt, "rekey", "q3=")), "112 000 101");
+    CHECK_TEXT(scores_in(READ_TEXT(data, "key", misspelt, "exclude", "q3")), "11 00 10");
+    static const char *const sound[][2] = {{"item,key\nq1,1\nq2,2\nq3,3\nq4,1\n", "111 000 100"},
+                                           {"item,key\nq1,1\nq2,2\nq3,\nq4,1\n", "112 000 101"},
+                                           {"question,right\nq1,1\nq2,2\n", "112 000 101"}};
+    for (size_t k = 0; k < G_N_ELEMENTS(sound); k++)
+        CHECK_TEXT(scores_in(READ_TEXT(data, "key", test_file("key.csv", sound[k][0]))), sound[k][1]);
+}
