@@ -148,3 +148,21 @@ TEST(an_anchored_item_keeps_a_category_that_no_one_used)
     CHECK_NEAR(number_in(fit, "items", "b", 1), 0, 1e-12);
     CHECK_CONTAINS(objection("fit", "lsat7", bank, ""), "matched by name");
 }
+
+TEST(anchors_follow_the_labels_of_groups_and_spare_free_items)
+{
+    struct result *data =
+        operate_on("simulate", "rasch", "items=6 groups=3 dif=1,0,0,0,0,0 persons=300 seed=1");
+    struct result *bank = operate("fit", NULL, data, NULL, "group=group free_items=q01");
+    struct result *later = operate("fit", NULL, data, bank, "group=group where=group!=1");
+    for (size_t g = 0; g < 2; g++) {
+        CHECK_NEAR(number_in(later, "items", "b", g), number_in(bank, "items", "b", g + 1), 1e-12);
+        CHECK_NEAR(number_in(later, "classes", "mean", g), number_in(bank, "classes", "mean", g + 1), 1e-3);
+    }
+    struct result *pooled = operate("fit", NULL, data, bank, "anchor_items=q02:q06");
+    CHECK_NEAR(number_in(pooled, "items", "b", 1), number_in(bank, "items", "b", 3), 1e-12);
+    struct result *freed = operate("fit", NULL, data, pooled, "group=group free_items=q01");
+    CHECK_NEAR(number_in(freed, "items", "b", 1), number_in(bank, "items", "b", 1), 0.01);
+    const char *others = test_file("others.csv", "group,q01,q02,q03\n2,0,1,0\n3,1,0,0\n4,1,1,1\n4,0,0,1\n");
+    CHECK_CONTAINS(objection("fit", others, bank, "group=group"), "no values but 1, 2 and 3");
+}

@@ -96,6 +96,27 @@ const struct bank_item *bank_find(const struct bank *bank, const char *name)
     return exact ? exact : g_hash_table_lookup(bank->by_name, folded);
 }
 
+size_t bank_find_group(const struct bank *bank, const char *label)
+{
+    struct value value = cell_parse(label);
+    size_t g = 0;
+    while (g < bank->classes && !cell_among(&value, (const char *[]){bank->model->group_labels[g], NULL}))
+        g++;
+    return g;
+}
+
+bool bank_item_differs(const struct bank *bank, size_t item)
+{
+    for (size_t g = 1; g < bank->classes; g++) {
+        const double *first = bank->cells + bank->model->item[item].slot,
+                     *own = first + g * bank->model->slots;
+        for (int s = 0; s < SLOT_INTERCEPT + bank->item[item].shape.categories - 1; s++)
+            if (own[s] != first[s])
+                return true;
+    }
+    return false;
+}
+
 const char *bank_item_fault(const struct bank_item *item, size_t traits)
 {
     const struct curve_shape *shape = &item->shape;

@@ -64,6 +64,12 @@ const struct bank_item *bank_enter(struct bank *bank, const struct bank_item *it
 /* The item of that name, failing which in any letter case; or NULL. */
 const struct bank_item *bank_find(const struct bank *bank, const char *name);
 
+/* For a model with known groups: the class with this label, or `classes` if there is none. */
+size_t bank_find_group(const struct bank *bank, const char *label);
+
+/* Whether the item's parameters differ between the classes. */
+bool bank_item_differs(const struct bank *bank, size_t item);
+
 /* What is wrong with an item's values, or NULL. */
 const char *bank_item_fault(const struct bank_item *item, size_t traits);
 

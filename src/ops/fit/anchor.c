@@ -53,12 +53,42 @@ static bool place_slopes(const struct model *model, const struct model_item *ite
     return true;
 }
 
+/* The bank's class whose values go to this one, or NULL. Known groups go by their labels. */
+static const struct bank *counterpart(const struct model *model, size_t class, const struct bank *bank)
+{
+    if (!model->group)
+        return bank->classes == model->classes ? &bank[class] : NULL;
+    if (!bank->model->group || g_ascii_strcasecmp(bank->model->group, model->group) != 0)
+        return NULL;
+    size_t g = bank_find_group(bank, model->group_labels[class]);
+    return g < bank->classes ? &bank[g] : NULL;
+}
+
+static bool refuse_classes(const char *item, const struct bank *bank, struct error *error)
+{
+    const struct model *model = bank->model;
+    g_autoptr(GString) need = g_string_new("");
+    if (model->group) {
+        g_string_printf(need, "the group %s, with no values but ", model->group);
+        text_append_list(need, model->group_labels, bank->classes, MOST_CLASSES);
+    } else {
+        g_string_printf(need, "%zu latent classes", bank->classes);
+    }
+    return fail(error, "anchor: %s differs by %s in %s. Give the model %s; or leave %s out of anchor_items.",
+                item, model->group ? model->group : "class", bank->name, need->str, item);
+}
+
 static bool fix_item(struct model *model, struct model_item *item, const struct bank *bank, size_t index,
                      struct error *error)
 {
     item->type = bank->item[index].type;
+    bool differs = bank_item_differs(bank, index);
+    model->labelled |= differs;
     for (size_t g = 0; g < model->classes; g++) {
-        const struct bank_item *from = &bank[g % bank->classes].item[index];
+        const struct bank *own = differs ? counterpart(model, g, bank) : bank;
+        if (!own)
+            return refuse_classes(item->name, bank, error);
+        const struct bank_item *from = &own->item[index];
         double *values = model->constant + model_cell(model, g, item->slot);
         if (from->shape.upper < 1)
             return fail(error, "anchor: %s has an upper asymptote, which fits do not model. Leave it out.",
@@ -99,21 +129,19 @@ static bool fix_items(const struct request *request, const struct dataset *data,
     g_autofree bool *chosen = g_new0(bool, model->items);
     if (!dataset_match_items(data, "anchor_items", request_words(request, "anchor_items"), chosen, error))
         return false;
-    if (bank->classes > 1 && bank->classes != model->classes)
-        return fail(error, "anchor: %s has %zu classes, so the model needs as many.", bank->name,
-                    bank->classes);
-    model->labelled |= bank->classes > 1;
     for (size_t i = 0; i < model->items; i++) {
         const struct bank_item *item = bank_find(bank, model->item[i].name);
+        chosen[i] &= !model->item[i].free || model->classes == 1;
         if (item && !(chosen[i] ? fix_item(model, &model->item[i], bank, item - bank->item, error)
                                 : check_free_item(data, i, error)))
             return false;
         if (item && chosen[i])
             g_ptr_array_add(names, (void *)model->item[i].name);
     }
-    return names->len ||
-           fail(error, "anchor: %s has none of the items of %s. Items are matched by name, such as %s.",
-                bank->name, data->name, bank->item->name);
+    return names->len || fail(error,
+                              "anchor: %s has none of the items of %s that may be anchored. Items are "
+                              "matched by name, such as %s.",
+                              bank->name, data->name, bank->item->name);
 }
 
 bool request_anchor(const struct request *request, const struct dataset *data, struct model *model,

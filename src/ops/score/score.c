@@ -1,6 +1,5 @@
 /* The `score` operation: people's traits from items whose parameters are known. */
 #include "base/text.h"
-#include "data/cell.h"
 #include "ops/bank/source.h"
 #include "ops/read.h"
 #include "ops/score/scoring.h"
@@ -45,10 +44,8 @@ static bool match_columns(struct scoring *scoring, const struct dataset *data, s
 
 static bool items_differ(const struct bank *bank)
 {
-    const struct model *model = bank->model;
-    size_t first = trait_slot(model->traits);
-    for (size_t cell = model->slots; cell < model->cells; cell++)
-        if (cell % model->slots >= first && bank->cells[cell] != bank->cells[cell % model->slots])
+    for (size_t i = 0; i < bank->items; i++)
+        if (bank_item_differs(bank, i))
             return true;
     return false;
 }
@@ -65,15 +62,13 @@ static bool assign_groups(struct scoring *scoring, const struct dataset *data, s
     uint8_t *class_of = ARENA_NEW(&scoring->arena, uint8_t, data->persons);
     scoring->crowd.class_of = class_of;
     for (size_t n = 0; n < data->persons; n++) {
-        struct value own = cell_parse(group && group->level[n] >= 0 ? group->labels[group->level[n]] : "");
-        while (class_of[n] < model->classes &&
-               !cell_among(&own, (const char *[]){model->group_labels[class_of[n]], NULL}))
-            class_of[n]++;
+        const char *own = group && group->level[n] >= 0 ? group->labels[group->level[n]] : "";
+        class_of[n] = bank_find_group(scoring->crowd.bank, own);
         if (class_of[n] == model->classes)
             return fail(error,
                         "%s differs by %s, and person %zu of %s has \"%s\" there. Give everyone one of its "
                         "groups, such as %s, in a column of that name.",
-                        scoring->crowd.bank->name, model->group, n + 1, data->name, own.text,
+                        scoring->crowd.bank->name, model->group, n + 1, data->name, own,
                         *model->group_labels);
     }
     return true;
