@@ -125,6 +125,16 @@ static bool split(struct description *description, const char *group, struct err
     return true;
 }
 
+static void note_ungrouped(struct result *result, const struct dataset *dataset,
+                           const struct covariate *group)
+{
+    double people = 0;
+    for (size_t row = 0; row < dataset->persons; row++)
+        people += group->level[row] < 0 ? dataset_count(dataset, row) : 0;
+    if (people > 0)
+        result_note(result, "The tables leave out the people who have no %s: %.0f.", group->name, people);
+}
+
 static struct result *describe_data(const struct request *request, struct result *data, struct error *error)
 {
     const struct reading *reading = result_facet(data, "reading");
@@ -148,6 +158,8 @@ static struct result *describe_data(const struct request *request, struct result
                     "People took different items, so alpha is for a test of %.0f, as many as each answered "
                     "on average.",
                     reading->classical->length);
+    if (description->split)
+        note_ungrouped(result, reading->dataset, description->split);
     if (reading->dataset->weight)
         result_note(result, "These statistics do not use the sampling weights; models do.");
     result_attach(result, "description", description, description_free, tables);
