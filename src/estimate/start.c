@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+static const double LOADING = 0.75;
+
 struct counting {
     const struct dataset *data;
     const double *weight;
@@ -63,6 +65,58 @@ static double jitter(struct random *random, double sd)
     return random ? sd * random_normal(random) : 0;
 }
 
+/* The general trait's SD, as a fixed variance or the fixed slopes have it. */
+static double given_unit(const struct model *model)
+{
+    double variance = model->constant[trait_slot(0) + SLOT_VARIANCE], slopes = 0, count = 0;
+    for (const struct model_item *item = model->item; item < model->item + model->items; item++)
+        if (!isnan(model->constant[item->slot + SLOT_SLOPE])) {
+            slopes += fabs(model->constant[item->slot + SLOT_SLOPE]);
+            count++;
+        }
+    return !isnan(variance) ? sqrt(variance) : slopes > 0 ? count / slopes : 1;
+}
+
+/* Where the items see the people: at a fixed mean, passed on by `loading`, or wherever brings these
+ * intercepts nearest to the fixed difficulties. */
+static double given_origin(const struct model *model, const double *cells, double loading)
+{
+    double mean = model->constant[trait_slot(0) + SLOT_MEAN], sum = 0, weight = 0;
+    for (const struct model_item *item = model->item; item < model->item + model->items; item++)
+        for (int k = 0; k < item->categories - 1; k++) {
+            size_t slot = item->slot + SLOT_INTERCEPT + k;
+            double slope = cells[item->slot + SLOT_SLOPE];
+            if (!isnan(model->constant[slot])) {
+                sum += slope * (slope * model->constant[slot] + cells[slot]);
+                weight += slope * slope;
+            }
+        }
+    return !isnan(mean) ? loading * mean : weight > 0 ? sum / weight : 0;
+}
+
+/* Anchors and fixed values may set a scale far from N(0, 1). From there, the climb would sooner flatten their
+ * items than move everything else. */
+static void move_to_given_scale(const struct model *model, double *cells)
+{
+    double unit = given_unit(model), *end = cells + model->cells;
+    for (double *own = cells; own < end; own += model->slots)
+        for (const struct model_item *item = model->item; item < model->item + model->items; item++) {
+            double fixed = model->constant[own - cells + item->slot + SLOT_SLOPE],
+                   *slope = own + item->slot + SLOT_SLOPE;
+            *slope = fabs(fixed) > 0 ? fixed : *slope / unit;
+        }
+    double loading = model->structure == STRUCTURE_HIGHER_ORDER ? LOADING : 1;
+    double origin = given_origin(model, cells, loading);
+    for (double *own = cells; own < end; own += model->slots) {
+        own[trait_slot(0) + SLOT_MEAN] = origin / loading + unit * own[trait_slot(0) + SLOT_MEAN];
+        for (size_t t = 0; t < model->traits; t++)
+            own[trait_slot(t) + SLOT_VARIANCE] *= unit * unit;
+        for (const struct model_item *item = model->item; item < model->item + model->items; item++)
+            for (int k = 0; k < item->categories - 1; k++)
+                own[item->slot + SLOT_INTERCEPT + k] -= own[item->slot + SLOT_SLOPE] * origin;
+    }
+}
+
 void start_coordinates(const struct model *model, struct tallies tallies, struct random *random, double *x)
 {
     g_autofree double *cells = g_new0(double, model->cells);
@@ -76,7 +130,7 @@ void start_coordinates(const struct model *model, struct tallies tallies, struct
         for (size_t t = 0; t < model->traits; t++) {
             own[trait_slot(t) + SLOT_MEAN] = mean;
             own[trait_slot(t) + SLOT_VARIANCE] = (t ? 0.4 : 1) * exp(jitter(random, 0.2));
-            own[trait_slot(t) + SLOT_LOADING] = 0.75 + 0.1 * tanh(jitter(random, 1));
+            own[trait_slot(t) + SLOT_LOADING] = LOADING + 0.1 * tanh(jitter(random, 1));
         }
         for (size_t i = 0; i < model->items; i++) {
             double *values = own + model->item[i].slot;
@@ -85,18 +139,20 @@ void start_coordinates(const struct model *model, struct tallies tallies, struct
             values[SLOT_SPECIFIC_SLOPE] += jitter(random, 0.3);
         }
     }
+    if (model->structure != STRUCTURE_BIFACTOR && !model->longitudinal)
+        move_to_given_scale(model, cells);
     model_coordinates(model, cells, x);
 }
 
 /* About how much one person in one class says about a cell. */
 static double cell_information(const struct model *model, struct tallies tallies, const double *cells,
-                               size_t slot)
+                               size_t slot, double usual_variance)
 {
     struct slot_meaning meaning = model_slot(model, slot);
     double value = cells[slot];
     switch (meaning.kind) {
     case KIND_SHARE: return 0.3 / (value * value);
-    case KIND_MEAN:
+    case KIND_MEAN: return 1 / usual_variance;
     case KIND_LOADING: return 1;
     case KIND_VARIANCE:
     case KIND_RESIDUAL_VARIANCE: return 0.5 / pow(value + 0.3, 2);
@@ -114,9 +170,10 @@ static double cell_information(const struct model *model, struct tallies tallies
     switch (meaning.kind) {
     case KIND_GUESSING: return 3 * all;
     case KIND_INTERCEPT: return own;
-    case KIND_DIFFICULTY: return own * fmax(values[SLOT_SLOPE] * values[SLOT_SLOPE], 0.1);
+    case KIND_DIFFICULTY: return own * fmax(values[SLOT_SLOPE] * values[SLOT_SLOPE], 0.1 / usual_variance);
     case KIND_SLOPE:
-        return all * (model->by_difficulty ? 0.7 + 0.5 * fmin(pow(values[SLOT_INTERCEPT], 2), 4) : 0.7);
+        return usual_variance * all *
+               (model->by_difficulty ? 0.7 + 0.5 * fmin(pow(values[SLOT_INTERCEPT], 2), 4) : 0.7);
     default: return 0.4 * all;
     }
 }
@@ -127,19 +184,21 @@ void start_scales(const struct model *model, struct tallies tallies, const doubl
     struct point point = point_new(model, &scratch);
     point_move(&point, x);
     double *information = ARENA_NEW(&scratch, double, model->parameters);
+    double usual_variance = pow(given_unit(model), 2);
     for (size_t cell = 0; cell < model->cells; cell++) {
         size_t slot = cell % model->slots;
         const double *cells = point.cell + cell - slot;
         double members =
             tallies.people * (model_is_mixture(model) ? cells[SHARE_SLOT] : 1 / (double)model->classes);
         if (model->parameter_of[cell] >= 0)
-            information[model->parameter_of[cell]] += members * cell_information(model, tallies, cells, slot);
+            information[model->parameter_of[cell]] +=
+                members * cell_information(model, tallies, cells, slot, usual_variance);
     }
     const double *jacobian = point.jacobian;
     for (const struct block *block = model->block; block < model->block + model->blocks; block++) {
         size_t outputs = block->count + block->map->extra;
         for (size_t k = block->pinned; k < block->count; k++) {
-            double sum = 1;
+            double sum = fmin(1 / usual_variance, 1);
             for (size_t v = 0; v < outputs; v++)
                 /* The floor is for a map that is flat where it touches a bound. */
                 sum += information[block->parameter + v] *

@@ -126,6 +126,7 @@ static size_t count_knots(const struct layout *layout, const double *cells, int 
         const struct model_item *item = &layout->model->item[i];
         range += fabs(cells[item->slot + SLOT_SLOPE]) * (item->categories - 1);
     }
+    range *= sqrt(cells[trait_slot(0) + SLOT_VARIANCE]); /* as the slopes would be on a standard trait */
     return FEWEST_NODES + (size_t)fmin(range / spacing, MOST_KNOTS);
 }
 
