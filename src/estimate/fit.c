@@ -145,13 +145,17 @@ static enum doubt doubt_of(const struct fit *fit, size_t cell, double se)
         for (size_t slope = slope_cell(model, cell), other = 0; other < 2; other++)
             if (model->parameter_of[slope + other] >= 0 && doubt_of(fit, slope + other, 0))
                 return DOUBT_RUNAWAY;
+        /* Anchors may put the people themselves far from 0. */
+        value += fit->cell[slope_cell(model, cell)] * fit->cell[trait_slot(0) + SLOT_MEAN];
         return fabs(value) > FAR_OUT && se > 10 ? DOUBT_INFINITE : DOUBT_NONE;
     default: return DOUBT_NONE;
     }
 }
 
-/* The delta method. Few coordinates bear on any one quantity, so only those are multiplied out. */
-static double standard_error(const struct fit *fit, struct point *point)
+/* The delta method. Few coordinates bear on any one quantity, so only those are multiplied out. Where the
+ * likelihood is flat so is everyone's part of it, and a sandwich is near 0: `plain` is the error without one.
+ */
+static double standard_error(const struct fit *fit, struct point *point, double *plain)
 {
     size_t size = fit->model->coordinates, used = 0;
     g_autofree double *gradient = g_new0(double, size + 1);
@@ -164,6 +168,14 @@ static double standard_error(const struct fit *fit, struct point *point)
     for (size_t i = 0; i < used; i++)
         for (size_t j = 0; j < used; j++)
             variance += gradient[at[i]] * fit->search->covariance[at[i] * size + at[j]] * gradient[at[j]];
+    double squares = fit->data->weight ? 0 : variance;
+    for (size_t row = 0; fit->data->weight && row < size; row++) {
+        double sum = 0;
+        for (size_t i = 0; i < used; i++)
+            sum += fit->search->inverse_factor[row * size + at[i]] * gradient[at[i]];
+        squares += sum * sum;
+    }
+    *plain = sqrt(squares);
     return sqrt(variance);
 }
 
@@ -197,10 +209,13 @@ static struct estimate from_curvature(const struct fit *fit, const struct quanti
         if (slope != SIZE_MAX)
             point.cell_slope[slope] -= factor * fit->cell[cell] / fit->cell[slope];
     }
-    double se = fit->search->covariance ? standard_error(fit, &point) : bootstrap_error(fit, terms, count);
+    double plain = NAN;
+    double se =
+        fit->search->covariance ? standard_error(fit, &point, &plain) : bootstrap_error(fit, terms, count);
+    double wider = fmax(se, plain);
     for (size_t t = 0; t < count && !estimate.doubt; t++)
-        estimate.doubt = is_fixed(fit->model, terms[t]) ? DOUBT_NONE : doubt_of(fit, terms[t].cell, se);
-    if (!estimate.doubt && fit->search->singular && se > 10)
+        estimate.doubt = is_fixed(fit->model, terms[t]) ? DOUBT_NONE : doubt_of(fit, terms[t].cell, wider);
+    if (!estimate.doubt && fit->search->singular && wider > 10)
         estimate.doubt = DOUBT_UNDETERMINED;
     estimate.se = estimate.doubt ? NAN : se;
     estimate.lower = estimate.value - 1.959963984540054 * estimate.se;

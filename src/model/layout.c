@@ -33,15 +33,26 @@ double dataset_members(const struct dataset *data, size_t row)
     return data->weight && data->weight[row] == 0 ? 0 : dataset_count(data, row);
 }
 
+bool dataset_has_answers(const struct dataset *data, size_t row)
+{
+    for (size_t i = 0; i < data->items; i++)
+        if (data->item[i].score[row] != SCORE_MISSING)
+            return true;
+    return false;
+}
+
 double *dataset_weights(const struct dataset *data, struct arena *arena)
 {
     double *weight = ARENA_NEW(arena, double, data->persons), total = 0, people = 0;
     for (size_t n = 0; n < data->persons; n++) {
         double count = dataset_members(data, n);
-        total += weight[n] = count * (data->weight ? data->weight[n] : 1);
-        people += count;
+        weight[n] = count * (data->weight ? data->weight[n] : 1);
+        if (data->weight && dataset_has_answers(data, n)) {
+            total += weight[n];
+            people += count;
+        }
     }
-    for (size_t n = 0; n < data->persons; n++)
+    for (size_t n = 0; total > 0 && n < data->persons; n++)
         weight[n] *= people / total;
     return weight;
 }

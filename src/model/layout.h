@@ -79,11 +79,13 @@ struct layout {
 struct layout *layout_new(const struct model *model, const struct dataset *data, enum detail detail);
 void layout_free(struct layout *layout);
 
-/* Each person's weight in the likelihood: sampling weights scaled to average 1, times counts. */
+/* Each person's weight in the likelihood: sampling weights scaled to average 1 among those who answered
+ * anything, times counts. */
 double *dataset_weights(const struct dataset *data, struct arena *arena);
 
 /* How many people a row adds to the sample: none if its weight is 0. */
 double dataset_members(const struct dataset *data, size_t row);
+bool dataset_has_answers(const struct dataset *data, size_t row);
 
 /* The weight of those with each score, as tally[group * categories + score]. With one group, `group` is NULL.
  */

@@ -352,3 +352,53 @@ TEST(persons_keep_their_rows_and_equal_a_direct_calculation)
         CHECK_NEAR(table_number(persons, "se", n), sqrt(moment[2] / moment[0] - mean * mean), 1e-3);
     }
 }
+
+TEST(fixed_values_that_only_set_the_scale_leave_the_fit_as_it_is)
+{
+    static const char *const scales[] = {"b[q01]=3", "mean=50,var=100", "a[q01]=0.01,b[q01]=500"};
+    struct result *data = operate_on("simulate", "2pl", "items=8 categories=2,3 persons=500 seed=1");
+    double loglik = summary_of(operate("fit", NULL, data, NULL, "model=2pl"), "loglik");
+    for (size_t s = 0; s < G_N_ELEMENTS(scales); s++) {
+        g_autofree char *options = g_strconcat("model=2pl fix=", scales[s], NULL);
+        struct result *fit = operate("fit", NULL, data, NULL, options);
+        CHECK(!fit->caution && !table_find(table_in(fit, "items"), "note"));
+        CHECK_NEAR(summary_of(fit, "loglik"), loglik, 0.01);
+    }
+    CHECK_NEAR(summary_of(operate_on("fit", "icar16", "model=2pl structure=higher-order fix=b[reason_4]=2"),
+                          "loglik"),
+               summary_of(operate_on("fit", "icar16", "model=2pl structure=higher-order"), "loglik"), 0.01);
+}
+
+/* No one at site b gets q4 right, and everyone at site c has weight 0. */
+static const char *weighted_sites(void)
+{
+    g_autoptr(GString) text = g_string_new("site,weight,q1,q2,q3,q4\n");
+    for (int n = 0; n < 210; n++)
+        g_string_append_printf(text, "%c,%d,%d,%d,%d,%d\n", "abc"[n % 3], n % 3 == 2 ? 0 : 1 + n % 2,
+                               n % 7 > 1, n % 7 > 2 || n % 5 == 0, n % 7 > 3 && n % 4 > 0,
+                               n % 3 != 1 && n % 7 + n % 5 > 4);
+    return test_file("sites.csv", text->str);
+}
+
+TEST(sampling_weights_do_not_hide_an_infinite_difficulty)
+{
+    struct result *fit = operate_on("fit", weighted_sites(), "group=site free_items=q4 where=site!=c");
+    CHECK_TEXT(text_in(fit, "items", "note", 7), "b: infinite");
+    CHECK(isnan(number_in(fit, "items", "se_b", 7)) && number_in(fit, "items", "se_b", 6) > 0.1);
+}
+
+TEST(a_group_in_which_no_one_counts_is_refused)
+{
+    CHECK_CONTAINS(objection("fit", weighted_sites(), NULL, "group=site"), "--where 'site!=c'");
+}
+
+TEST(the_weights_of_people_who_answered_nothing_change_nothing)
+{
+    g_autofree char *text = NULL;
+    CHECK(g_file_get_contents(weighted_sites(), &text, NULL, NULL));
+    g_autofree char *more = g_strconcat(text, "a,500,,,,\n", NULL);
+    struct result *with = operate_on("fit", test_file("more.csv", more), "group=site where=site!=c"),
+                  *without = operate_on("fit", weighted_sites(), "group=site where=site!=c");
+    CHECK_NEAR(summary_of(with, "bic"), summary_of(without, "bic"), 1e-6);
+    CHECK_NEAR(number_in(with, "dif", "chi_square", 0), number_in(without, "dif", "chi_square", 0), 1e-4);
+}

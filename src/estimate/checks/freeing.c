@@ -168,7 +168,7 @@ static void find_used(const struct fit *fit, size_t item, uint64_t used[MOST_CLA
     const int32_t *group = dataset_groups(fit->data, fit->model);
     const uint8_t *score = fit->data->item[item].score;
     for (size_t n = 0; n < fit->data->persons; n++)
-        if (score[n] != SCORE_MISSING)
+        if (score[n] != SCORE_MISSING && dataset_members(fit->data, n) > 0)
             used[group[n]] |= UINT64_C(1) << score[n];
 }
 

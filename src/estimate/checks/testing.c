@@ -12,6 +12,8 @@ double testing_efficiency(const struct dataset *data)
 {
     double people = 0, sum = 0, squares = 0;
     for (size_t n = 0; data->weight && n < data->persons; n++) {
+        if (!dataset_has_answers(data, n))
+            continue;
         people += dataset_members(data, n);
         sum += dataset_count(data, n) * data->weight[n];
         squares += dataset_count(data, n) * data->weight[n] * data->weight[n];

@@ -2,6 +2,7 @@
 #include "ops/fit/options.h"
 
 #include "base/text.h"
+#include "model/layout.h"
 
 #include <string.h>
 
@@ -37,13 +38,24 @@ bool request_groups(const struct request *request, const struct dataset *data, s
     return true;
 }
 
-/* A bit for each group in which someone answered the item. */
+/* A bit for each group in which someone who counts answered the item. */
 static unsigned groups_answering(const struct dataset *data, const int32_t *group, size_t item)
 {
     unsigned seen = 0;
     for (size_t n = 0; n < data->persons; n++)
-        seen |= (unsigned)(data->item[item].score[n] != SCORE_MISSING) << group[n];
+        seen |= (unsigned)(data->item[item].score[n] != SCORE_MISSING && dataset_members(data, n) > 0)
+                << group[n];
     return seen;
+}
+
+static bool refuse_empty(const struct model *model, size_t group, struct error *error)
+{
+    g_autofree char *others = g_strconcat(model->group, "!=", model->group_labels[group], NULL),
+                    *typed = text_for_shell(others);
+    return fail(
+        error,
+        "Everyone with %s %s has no answers, or a weight or count of 0. Leave them out with --where %s.",
+        model->group, model->group_labels[group], typed);
 }
 
 bool groups_are_linked(const struct model *model, const struct dataset *data, struct error *error)
@@ -53,9 +65,14 @@ bool groups_are_linked(const struct model *model, const struct dataset *data, st
     const int32_t *group = dataset_covariate(data, model->group)->level;
     const unsigned all = (1U << model->classes) - 1;
     g_autofree unsigned *joins = g_new0(unsigned, model->items);
+    unsigned present = 0;
+    for (size_t i = 0; i < model->items; i++)
+        present |= joins[i] = groups_answering(data, group, i);
+    if (present != all)
+        return refuse_empty(model, g_bit_nth_lsf(~present, -1), error);
     for (size_t i = 0; i < model->items; i++) {
         size_t cell = model->item[i].slot + SLOT_INTERCEPT;
-        unsigned seen = groups_answering(data, group, i);
+        unsigned seen = joins[i];
         bool common = model->parameter_of[cell] == model->parameter_of[cell + model->slots];
         if (!common && seen != all)
             return fail(error,
