@@ -85,13 +85,14 @@ static void keep_summits(struct keep keep, struct search *search)
 static void keep_links(struct keep keep, struct search *search)
 {
     struct model *model = search->model;
-    bool some = false, each_trait_linked = true;
+    bool some = model->links_through_slopes, each_trait_linked = true;
     for (size_t i = 0; i < model->items; i++)
         some |= model->unlinked[i];
     if (!keep_has(keep, "unlinked", some && model->balances) ||
         !keep_strided_flags(keep, "unlinked", model->unlinked, sizeof(bool), model->items) ||
         !keep_restores(keep))
         return;
+    model->links_through_slopes = !model->by_difficulty && model->traits == 1;
     for (size_t i = 0; i < model->items; i++)
         each_trait_linked &= model_linked_items(model, model->item[i].trait) > 0;
     if (keep_require(keep, each_trait_linked, "unlinked"))

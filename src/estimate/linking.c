@@ -9,7 +9,8 @@
 
 enum { MOST_RELINKINGS = 5 };
 
-/* By item: how many logits its furthest threshold lies from the mean of a class. */
+/* By item: how many logits its furthest threshold lies from the mean of a class. Where slopes may pass 0, a
+ * flat item's difficulty is as remote as its slope makes it. */
 static void measure_remoteness(const struct model *model, const double *cells, double *remoteness)
 {
     for (size_t g = 0; g < model->classes; g++, cells += model->slots) {
@@ -18,8 +19,10 @@ static void measure_remoteness(const struct model *model, const double *cells, d
         for (size_t i = 0; i < model->items; i++) {
             const double *values = cells + model->item[i].slot;
             double predictor = item_predictor(values, extent[model_item_axis(model, i)].centre, 0);
+            double slope = model->links_through_slopes ? fmin(fabs(values[SLOT_SLOPE]), 1) : 1;
             for (int k = 0; k < model->item[i].categories - 1; k++)
-                remoteness[i] = fmax(remoteness[i], fabs(predictor + values[SLOT_INTERCEPT + k]));
+                remoteness[i] =
+                    fmax(remoteness[i], fmax(fabs(predictor + values[SLOT_INTERCEPT + k]), 1) / slope);
         }
     }
 }
@@ -29,11 +32,13 @@ static bool choose_links(struct model *model, const double *cells)
 {
     g_autofree double *remoteness = g_new0(double, model->items);
     g_autofree bool *before = g_memdup2(model->unlinked, model->items * sizeof *before);
+    bool by_intercepts = !model->by_difficulty && !model->links_through_slopes && model->traits == 1;
+    model->links_through_slopes |= by_intercepts;
     measure_remoteness(model, cells, remoteness);
     memset(model->unlinked, 0, model->items * sizeof *before);
     for (size_t i = 0; i < model->items; i++)
         model->unlinked[i] = remoteness[i] > FAR_OUT && model_linked_items(model, model->item[i].trait) > 1;
-    return memcmp(before, model->unlinked, model->items * sizeof *before) != 0;
+    return by_intercepts || memcmp(before, model->unlinked, model->items * sizeof *before) != 0;
 }
 
 bool search_relink(struct search *search)

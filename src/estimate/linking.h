@@ -1,5 +1,8 @@
 /* An infinite difficulty in the mean that classes share would shift a whole class by an arbitrary amount. So
- * items that are far out leave that mean, while others remain. */
+ * items that are far out leave that mean, while others remain.
+ *
+ * A slope that passes 0 takes its difficulty through infinity, which no climb could follow. So on one trait,
+ * classes whose items have slopes share their mean intercept until they are at the top. */
 #pragma once
 
 #include "estimate/search.h"

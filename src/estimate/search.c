@@ -49,6 +49,7 @@ static bool put_in_order(struct search *search)
     if (search->relabellings == MOST_RELABELLINGS || !relabel(model, labels_by_share(model, cells), cells))
         return false;
     search->relabellings++;
+    relabel_level_classes(model, cells);
     model_coordinates(model, cells, search->summit->x);
     ascent_refine(search->best, search->summit->x);
     return true;

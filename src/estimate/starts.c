@@ -68,8 +68,10 @@ size_t summits_match(struct search *search, const struct summit *best)
         point_move(&point, summit->x);
         profile_classes(model, point.cell, profile);
         struct labels labels = labels_by_profile(model, profile, reference, &distance);
-        if (summit != best && relabel(model, labels, point.cell))
+        if (summit != best && relabel(model, labels, point.cell)) {
+            relabel_level_classes(model, point.cell);
             model_coordinates(model, point.cell, summit->x);
+        }
         same += summit->same_as_best =
             summit == best || distance < 1e-4 || (distance < 1e-3 && best->value - summit->value < 0.05);
     }

@@ -23,23 +23,41 @@ struct point point_new(const struct model *model, struct arena *arena)
     };
 }
 
-double balance_excess(const struct balance *balance, const double *value)
+/* What one unit of a term counts for. */
+static double worth_of(const struct model *model, const struct balance *balance, size_t term,
+                       const double *value)
+{
+    if (!balance->slope_cell)
+        return 1;
+    int slope = model->parameter_of[balance->slope_cell[term]];
+    return -1 / (slope < 0 ? model->constant[balance->slope_cell[term]] : value[slope]);
+}
+
+/* The weights of the shifted block sum to 1, so this is what a shift of it by one unit adds. */
+static double worth_of_shift(const struct model *model, const struct balance *balance, const double *value)
+{
+    size_t term = 0;
+    while (balance->slope_cell && balance->parameter[term] != model->block[balance->block].parameter)
+        term++;
+    return worth_of(model, balance, term, value);
+}
+
+double balance_excess(const struct model *model, const struct balance *balance, const double *value)
 {
     double sum = 0;
     for (size_t t = 0; t < balance->terms; t++)
-        sum += balance->weight[t] * value[balance->parameter[t]];
+        sum += balance->weight[t] * worth_of(model, balance, t, value) * value[balance->parameter[t]];
     return sum;
 }
 
-/* The weights of the shifted block sum to 1. */
 static void restore_balances(const struct model *model, double *value)
 {
     for (const struct balance *balance = model->balance; balance < model->balance + model->balances;
          balance++) {
         const struct block *block = &model->block[balance->block];
-        double excess = balance_excess(balance, value);
+        double shift = balance_excess(model, balance, value) / worth_of_shift(model, balance, value);
         for (size_t k = 0; k < block->count; k++)
-            value[block->parameter + k] -= excess;
+            value[block->parameter + k] -= shift;
     }
 }
 
@@ -106,19 +124,30 @@ static void pull_back_cells(struct point *point)
             point->value_slope[model->parameter_of[c]] += point->cell_slope[c];
 }
 
+static void pull_back_balance(struct point *point, const struct balance *balance)
+{
+    const struct model *model = point->model;
+    const struct block *block = &model->block[balance->block];
+    double by_excess = 0;
+    for (size_t k = 0; k < block->count; k++)
+        by_excess -= point->value_slope[block->parameter + k];
+    by_excess /= worth_of_shift(model, balance, point->value);
+    for (size_t t = 0; t < balance->terms; t++) {
+        double worth = worth_of(model, balance, t, point->value),
+               pull = by_excess * balance->weight[t] * worth;
+        int slope = balance->slope_cell ? model->parameter_of[balance->slope_cell[t]] : -1;
+        point->value_slope[balance->parameter[t]] += pull;
+        if (slope >= 0)
+            point->value_slope[slope] += pull * worth * point->value[balance->parameter[t]];
+    }
+}
+
 void point_pull_back(struct point *point, double *gradient)
 {
     const struct model *model = point->model;
     pull_back_cells(point);
-    for (size_t b = model->balances; b-- > 0;) {
-        const struct balance *balance = &model->balance[b];
-        const struct block *block = &model->block[balance->block];
-        double shift_slope = 0;
-        for (size_t k = 0; k < block->count; k++)
-            shift_slope += point->value_slope[block->parameter + k];
-        for (size_t t = 0; t < balance->terms; t++)
-            point->value_slope[balance->parameter[t]] -= shift_slope * balance->weight[t];
-    }
+    for (size_t b = model->balances; b-- > 0;)
+        pull_back_balance(point, &model->balance[b]);
     const double *jacobian = point->jacobian;
     for (const struct block *block = model->block; block < model->block + model->blocks; block++) {
         const double *slope = point->value_slope + block->parameter;
@@ -141,11 +170,12 @@ void model_coordinates(const struct model *model, const double *cell, double *x)
     /* Spread any imbalance over all the terms that could take it, rather than load it on one item. */
     for (const struct balance *balance = model->balance; balance < model->balance + model->balances;
          balance++) {
-        double excess = balance_excess(balance, value), total = 0;
+        double excess = balance_excess(model, balance, value), total = 0;
         for (size_t t = 0; t < balance->terms; t++)
             total += MAX(balance->weight[t], 0);
         for (size_t t = 0; t < balance->terms; t++)
-            value[balance->parameter[t]] -= balance->weight[t] > 0 ? excess / total : 0;
+            value[balance->parameter[t]] -=
+                balance->weight[t] > 0 ? excess / total / worth_of(model, balance, t, value) : 0;
     }
     for (const struct block *block = model->block; block < model->block + model->blocks; block++) {
         double *own = value + block->parameter, input[MOST_CATEGORIES];

@@ -16,6 +16,7 @@ struct balance {
     size_t block, terms;
     size_t *parameter;
     double *weight;
+    size_t *slope_cell; /* by term, if intercepts are to count as difficulties; else NULL */
 };
 
 /* Rather than of one class's difficulties against the first's. Only a model's first balance can be. */
@@ -25,7 +26,7 @@ static inline bool balance_is_of_means(const struct model *model, const struct b
 }
 
 /* The weighted sum, from values by parameter. */
-double balance_excess(const struct balance *balance, const double *value);
+double balance_excess(const struct model *model, const struct balance *balance, const double *value);
 
 /* One point of a model in all three forms, with room for gradients. */
 struct point {

@@ -97,7 +97,8 @@ struct model {
     struct parameter *parameter;
     struct block *block;
     struct balance *balance;
-    bool *unlinked; /* by item: left out of the mean difficulty that classes share */
+    bool links_through_slopes; /* classes share the mean of -d / a, though the parameters are intercepts */
+    bool *unlinked;            /* by item: left out of the mean difficulty that classes share */
 };
 
 /* A Rasch model of one trait and one class for these items, which the caller then amends. */
@@ -131,7 +132,8 @@ struct model *model_copy(const struct model *model);
 
 size_t model_linked_items(const struct model *model, int trait);
 
-/* After a change to which items are `unlinked`. The coordinates keep their number, but not their meaning. */
+/* After a change to `unlinked` or `links_through_slopes`. The coordinates keep their number, but not their
+ * meaning. */
 void model_link_classes(struct model *model);
 
 static inline size_t trait_slot(size_t trait)

@@ -231,8 +231,9 @@ static void estimate_general(struct model *model)
     }
     if (averaged && !located) {
         struct balance *balance = &model->balance[model->balances++];
-        *balance = (struct balance){model->blocks - 1, 0, ARENA_NEW(&model->arena, size_t, model->classes),
-                                    ARENA_NEW(&model->arena, double, model->classes)};
+        *balance =
+            (struct balance){model->blocks - 1, .parameter = ARENA_NEW(&model->arena, size_t, model->classes),
+                             .weight = ARENA_NEW(&model->arena, double, model->classes)};
         for (size_t p = 0; p < model->parameters; p++)
             if (model->parameter[p].kind == KIND_MEAN) {
                 balance->parameter[balance->terms] = p;
@@ -270,7 +271,10 @@ size_t model_linked_items(const struct model *model, int trait)
 static void balance_difficulties(struct model *model, size_t class, int trait)
 {
     struct balance balance = {.parameter = ARENA_NEW(&model->arena, size_t, 2 * model->slots),
-                              .weight = ARENA_NEW(&model->arena, double, 2 * model->slots)};
+                              .weight = ARENA_NEW(&model->arena, double, 2 * model->slots),
+                              .slope_cell = model->links_through_slopes
+                                                ? ARENA_NEW(&model->arena, size_t, 2 * model->slots)
+                                                : NULL};
     /* The middle item takes up the slack: tests tend to have their least informative items at the ends. */
     size_t seen = 0, shifted = 0, linked = model_linked_items(model, trait);
     for (const struct model_item *item = model->item; item < model->item + model->items; item++) {
@@ -282,6 +286,9 @@ static void balance_difficulties(struct model *model, size_t class, int trait)
         for (size_t k = 0; k < 2 * steps; k++) {
             balance.parameter[balance.terms] =
                 model->parameter_of[model_cell(model, k % 2 ? 0 : class, slot + k / 2)];
+            if (balance.slope_cell)
+                balance.slope_cell[balance.terms] =
+                    model_cell(model, k % 2 ? 0 : class, item->slot + SLOT_SLOPE);
             balance.weight[balance.terms++] = (k % 2 ? -1.0 : 1.0) / (double)steps;
         }
     }
@@ -316,21 +323,23 @@ static void fix_by_design(struct model *model, size_t class)
     }
 }
 
-/* Intercepts are easier to maximize over, as they stay finite when a slope nears 0. Difficulties are needed
- * where a prior, a fixed value or a comparison of classes speaks of them. */
+/* Intercepts are easier to maximize over, as they stay finite when a slope passes 0. Difficulties are needed
+ * where a prior, a fixed value or a tie between classes speaks of them. Equal mean difficulties are such a
+ * tie on several traits; on one they only set the scale. */
 static bool needs_difficulties(const struct model *model)
 {
     bool slopes = false;
     for (const struct model_item *item = model->item; item < model->item + model->items; item++) {
         slopes |= item->type->slope;
-        if (model->classes > 1 && (item_scope(model, item, EQUAL_DIFFICULTIES) == BY_CLASS ||
-                                   item_scope(model, item, EQUAL_SLOPES) == BY_CLASS))
+        bool own_slope = item->type->slope && item_scope(model, item, EQUAL_SLOPES) == BY_CLASS;
+        if (model->classes > 1 &&
+            (item_scope(model, item, EQUAL_DIFFICULTIES) == SHARED ? own_slope : model->traits > 1))
             return true;
     }
     for (size_t cell = 0; cell < model->cells; cell++)
         if (!isnan(model->constant[cell]) && model_slot(model, cell % model->slots).kind == KIND_DIFFICULTY)
             return true;
-    return !slopes || model->prior[KIND_DIFFICULTY].family || model->bayesian;
+    return !slopes || model->same_as || model->prior[KIND_DIFFICULTY].family || model->bayesian;
 }
 
 static bool check_fixed_values(const struct model *model, struct error *error)
@@ -415,7 +424,7 @@ bool model_parameterize(struct model *model, struct error *error)
     model->block = ARENA_NEW(arena, struct block, model->cells);
     model->balance = ARENA_NEW(arena, struct balance, model->classes * model->traits + 1);
     model->unlinked = ARENA_NEW(arena, bool, model->items);
-    model->by_difficulty = model->by_difficulty && needs_difficulties(model);
+    model->by_difficulty = model->structure != STRUCTURE_BIFACTOR && needs_difficulties(model);
     for (size_t g = 0; g < model->classes; g++)
         fix_by_design(model, g);
     if (!check_fixed_values(model, error))

@@ -221,7 +221,7 @@ static double class_excess(const struct model *model, size_t class, const double
          balance++)
         if (!balance_is_of_means(model, balance) &&
             model->parameter[balance->parameter[0]].cell / model->slots == class)
-            excess += balance_excess(balance, value);
+            excess += balance_excess(model, balance, value);
     return excess;
 }
 

@@ -156,6 +156,40 @@ TEST(infinite_difficulties_leave_a_mixture_sound_wherever_the_search_stops)
                    number_in(fit[1], "persons", "theta", person), 0.01);
 }
 
+/* A climb in terms of difficulties stalls at a slope of 0, at -5359.3. The figure is mirt's. */
+TEST(a_slope_in_a_mixture_can_turn_negative_and_the_mean_difficulties_still_agree)
+{
+    struct result *fit = operate_on("fit", "math_exam", "model=2pl classes=2 seed=1");
+    CHECK_TEXT(fit->caution, NULL);
+    CHECK_NEAR(summary_of(fit, "loglik"), -5355.776, 0.01);
+    const struct table *items = table_in(fit, "items");
+    CHECK(table_number(items, "a", row_with(items, "item", "payflow") + 1) < -1);
+    double excess = 0;
+    for (size_t row = 0; row < items->rows; row += 2)
+        if (!g_str_equal(table_text(items, "item", row), "quad"))
+            excess += table_number(items, "b", row + 1) - table_number(items, "b", row);
+    CHECK_NEAR(excess, 0, 1e-9);
+}
+
+/* A prior so wide that it moves nothing makes the difficulties the parameters. */
+TEST(a_mixture_has_the_same_errors_by_intercepts_as_by_difficulties)
+{
+    struct result *data = operate_on(
+        "simulate", "gpcm",
+        "items=8 categories=2,3 classes=2 dif=1,-1 slopes=1:2 difficulties=-0.5:0.5 persons=3000 seed=1");
+    static const char *const columns[] = {"a", "se_a", "b1", "se_b1"};
+    struct result *fit = operate("fit", NULL, data, NULL, "model=gpcm classes=2 starts=3 seed=1");
+    struct result *twin = operate("fit", NULL, data, NULL,
+                                  "model=gpcm classes=2 starts=3 seed=1 priors=difficulty=normal(0,1000)");
+    CHECK_TEXT(text_in(fit, "parameters", "name", 0), "d[q01,1]");
+    CHECK_TEXT(text_in(twin, "parameters", "name", 0), "b[q01,1]");
+    for (size_t c = 0; c < G_N_ELEMENTS(columns); c++)
+        for (size_t row = 2; row < 16; row += 4)
+            CHECK_NEAR(number_in(fit, "items", columns[c], row + row / 8),
+                       number_in(twin, "items", columns[c], row + row / 8), 0.001);
+    CHECK_NEAR(number_in(fit, "classes", "se_mean", 1), number_in(twin, "classes", "se_mean", 1), 0.001);
+}
+
 static struct result *fit_of_faint_classes(int data_seed, const char *search)
 {
     g_autofree char *design =

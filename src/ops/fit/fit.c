@@ -44,10 +44,10 @@ static void report_links(struct result *result, const struct model *model, const
         for (size_t term = 0; term < balance->terms; term++)
             upset |= doubt[balance->parameter[term]] == DOUBT_INFINITE;
     if (upset && !result->caution)
-        result->caution =
-            g_strdup_printf("No item has a finite difficulty in every class, so nothing puts the classes on "
-                            "one scale. Use mcmc, or add --priors '%s'.",
-                            model->by_difficulty ? "difficulty=normal(0,2)" : "intercept=normal(0,4)");
+        result->caution = g_strdup_printf(
+            "No item has a finite difficulty in every class, so nothing puts the classes on "
+            "one scale. Use mcmc, or add --priors '%s'.",
+            model->structure == STRUCTURE_BIFACTOR ? "intercept=normal(0,4)" : "difficulty=normal(0,2)");
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (size_t i = 0; model->balances && i < model->items; i++)
         if (model->unlinked[i])
@@ -55,10 +55,10 @@ static void report_links(struct result *result, const struct model *model, const
     g_autoptr(GString) list = g_string_new("");
     text_append_list(list, (const char *const *)names->pdata, names->len, 8);
     if (names->len)
-        result_note(
-            result,
-            "Left out of the mean difficulty that the classes share, as too far out in some class: %s.",
-            list->str);
+        result_note(result,
+                    "Left out of the mean difficulty that the classes share, as too far out or too flat in "
+                    "some class: %s.",
+                    list->str);
 }
 
 void result_report_doubts(struct result *result, const struct fit *fit)
@@ -74,7 +74,7 @@ void result_report_doubts(struct result *result, const struct fit *fit)
             "No maximum exists, because a class's variance grows without limit, as when its answers "
             "form a perfect scale. Fit fewer classes, or add --equal variances. Runaway: ",
         [DOUBT_UNDETERMINED] = "The information matrix is singular, so other values fit as well as these. "
-                               "Simplify the model. Not determined: ",
+                               "Simplify the model, or use mcmc, which has priors. Not determined: ",
     };
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_autofree enum doubt *doubt = g_new0(enum doubt, fit->model->parameters + 1);

@@ -105,7 +105,7 @@ static void add_equalities(GPtrArray *lines, const struct model *model)
         balanced |= !balance_is_of_means(model, &model->balance[b]);
     if (balanced)
         ADD(names, "%s mean %s", model->traits > 1 ? "each subtest's" : "the",
-            model->by_difficulty ? "difficulty" : "intercept");
+            model->structure == STRUCTURE_BIFACTOR ? "intercept" : "difficulty");
     g_autoptr(GString) list = g_string_new("");
     text_append_list(list, (const char *const *)names->pdata, names->len, SIZE_MAX);
     if (names->len)
