@@ -9,6 +9,9 @@
 
 enum { MOST_RELINKINGS = 5 };
 
+/* Two distances in logits, and a fall in log-likelihood that is too small to matter. */
+static const double STALLED = 5, PUSH = 7, LEVEL = 2e-3;
+
 /* By item: how many logits its furthest threshold lies from the mean of a class. Where slopes may pass 0, a
  * flat item's difficulty is as remote as its slope makes it. */
 static void measure_remoteness(const struct model *model, const double *cells, double *remoteness)
@@ -41,12 +44,39 @@ static bool choose_links(struct model *model, const double *cells)
     return by_intercepts || memcmp(before, model->unlinked, model->items * sizeof *before) != 0;
 }
 
+/* In a small class the climb may stall early on the way to infinity, where the information is unreliable.
+ * Moves such thresholds on, unless that lowers the likelihood. */
+static bool push_stalled(const struct search *search, double *cells)
+{
+    const struct model *model = search->model;
+    g_autofree double *pushed = g_memdup2(cells, model->cells * sizeof *cells);
+    bool stalled = false;
+    for (size_t cell = 0; cell < model->cells; cell++) {
+        enum parameter_kind kind = model_slot(model, cell % model->slots).kind;
+        if ((kind == KIND_DIFFICULTY || kind == KIND_INTERCEPT) && model->parameter_of[cell] >= 0 &&
+            fabs(cells[cell]) > STALLED) {
+            stalled |= fabs(cells[cell]) < STALLED + PUSH;
+            pushed[cell] += copysign(PUSH, cells[cell]);
+        }
+    }
+    const struct quadrature *grid = &search->best->grid;
+    if (!stalled ||
+        !(likelihood_at(search->layout, grid, pushed) > likelihood_at(search->layout, grid, cells) - LEVEL))
+        return false;
+    memcpy(cells, pushed, model->cells * sizeof *cells);
+    return true;
+}
+
 bool search_relink(struct search *search)
 {
     struct model *model = search->model;
     if (model->bayesian || !model->balances ||
         balance_is_of_means(model, &model->balance[model->balances - 1]) ||
-        search->relinkings == MOST_RELINKINGS || !choose_links(model, ascent_cells(search->best)))
+        search->relinkings == MOST_RELINKINGS)
+        return false;
+    g_autofree double *top = g_memdup2(ascent_cells(search->best), model->cells * sizeof *top);
+    bool pushed = push_stalled(search, top);
+    if (!choose_links(model, top) && !pushed)
         return false;
     search->relinkings++;
     SCRATCH(scratch);
@@ -57,6 +87,7 @@ bool search_relink(struct search *search)
         point_move(&point, search->summit[s].x);
         memcpy(cells + s * model->cells, point.cell, model->cells * sizeof *cells);
     }
+    memcpy(cells, top, model->cells * sizeof *cells);
     model_link_classes(model);
     for (size_t s = 0; s < search->reached; s++) {
         relabel_level_classes(model, cells + s * model->cells);

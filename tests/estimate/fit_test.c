@@ -204,7 +204,7 @@ TEST(the_finite_estimates_of_a_flat_mixture_and_their_errors_do_not_depend_on_th
     const int samples[] = {2, 7};
     for (size_t s = 0; s < G_N_ELEMENTS(samples); s++) {
         const struct table *first = table_in(fit_of_faint_classes(samples[s], "seed=1"), "parameters");
-        for (char seed[] = "seed=2"; seed[5] <= '4'; seed[5]++) {
+        for (char seed[] = "seed=2"; seed[5] <= '8'; seed[5]++) {
             const struct table *other = table_in(fit_of_faint_classes(samples[s], seed), "parameters");
             size_t infinite = 0;
             for (size_t p = 0; p < first->rows; p++) {
