@@ -220,6 +220,16 @@ TEST(an_extended_run_equals_one_that_never_stopped)
                      operate_on("mcmc", "lsat7", "model=2pl draws=75 seed=4"));
 }
 
+TEST(a_run_names_the_slopes_of_an_item_given_twice)
+{
+    struct outcome outcome =
+        test_shell("cd %s; ogive simulate 2pl --items 6 --persons 500 --seed 1 --format csv | "
+                   "awk -F, -v OFS=, 'NR > 1 { $4 = $3 } 1' >twice.csv; "
+                   "ogive mcmc twice.csv --model 2pl --chains 2 --warmup 40 --draws 40 --seed 1",
+                   test_folder());
+    CHECK_CONTAINS(outcome.err, "a step: a[q03] and a[q04].");
+}
+
 TEST(a_run_without_draws_gives_up_at_its_cap_and_says_so)
 {
     struct result *run = operate_on("mcmc", "mental_rotation", "sampler=metropolis max_draws=300 seed=1");

@@ -58,37 +58,53 @@ static void end_window(struct mcmc *run, bool learns)
     }
 }
 
+/* A grid on trial, with its error at the mode: NAN until that is needed. */
+struct trial {
+    struct quadrature grid;
+    double mode_error;
+};
+
 /* An error that is the same everywhere leaves the posterior as it is, so only its change from the mode
  * counts. */
-static bool grid_serves(const struct mcmc *run, const struct quadrature *grid, const double *cells)
+static bool grid_serves(const struct mcmc *run, struct trial *trial, const double *cells)
 {
-    double error = likelihood_grid_error(run->layout, grid, cells, run->grid_level + 1);
+    double error = likelihood_grid_error(run->layout, &trial->grid, cells, run->grid_level + 1);
     if (fabs(error) <= GRID_TOLERANCE / 2)
         return true;
-    SCRATCH(scratch);
-    struct point mode = point_new(run->model, &scratch);
-    point_move(&mode, run->search->summit->x);
-    return fabs(error - likelihood_grid_error(run->layout, grid, mode.cell, run->grid_level + 1)) <=
-           GRID_TOLERANCE;
+    if (isnan(trial->mode_error)) {
+        SCRATCH(scratch);
+        struct point mode = point_new(run->model, &scratch);
+        point_move(&mode, run->search->summit->x);
+        trial->mode_error = likelihood_grid_error(run->layout, &trial->grid, mode.cell, run->grid_level + 1);
+    }
+    return fabs(error - trial->mode_error) <= GRID_TOLERANCE;
+}
+
+/* Returns whether the grid had to be finer to serve at these cells. */
+static bool refine_for(const struct mcmc *run, struct trial *trial, const double *cells)
+{
+    int round = 0;
+    for (; round < MOST_REFINEMENTS && !grid_serves(run, trial, cells); round++) {
+        /* A little at a time, since every later draw pays for it. */
+        struct quadrature wanted;
+        quadrature_plan(&wanted, run->layout, cells, run->grid_level + (round > MOST_REFINEMENTS / 2));
+        for (size_t t = 0; t < run->model->traits; t++)
+            nodes_thin(&wanted.axis[t], 0.8 * trial->grid.axis[t].step);
+        quadrature_merge(&trial->grid, &wanted, run->model);
+        trial->mode_error = NAN;
+    }
+    return round > 0;
 }
 
 /* The grid was planned at the mode, and sparingly. Where the chains have gone, it may need to be finer. */
-static void check_grid(struct mcmc *run, struct walker *walker)
+static void check_grid(struct mcmc *run)
 {
-    const double *cells = walker_point(walker)->cell;
-    struct quadrature grid = run->grid, wanted;
-    int round = 0;
-    for (; round < MOST_REFINEMENTS && !grid_serves(run, &grid, cells); round++) {
-        /* A little at a time, since every later draw pays for it. */
-        quadrature_plan(&wanted, run->layout, cells, run->grid_level + (round > MOST_REFINEMENTS / 2));
-        for (size_t t = 0; t < run->model->traits; t++)
-            nodes_thin(&wanted.axis[t], 0.8 * grid.axis[t].step);
-        quadrature_merge(&grid, &wanted, run->model);
-    }
-    if (round == 0)
-        return;
-    run->grid = grid;
+    struct trial trial = {run->grid, NAN};
+    bool refined = false;
     for (size_t c = 0; c < run->settings.chains; c++)
+        refined |= refine_for(run, &trial, walker_point(run->walker[c])->cell);
+    run->grid = trial.grid;
+    for (size_t c = 0; refined && c < run->settings.chains; c++)
         walker_use_grid(run->walker[c], run->layout, &run->grid);
 }
 
@@ -134,8 +150,8 @@ void warmup_pause(struct mcmc *run)
             rescue(run, run->walker[c]);
         if (part == CAME_IN || part == FIRST_LESSON || part == SECOND_LESSON)
             end_window(run, part != CAME_IN);
-        for (size_t c = 0; part >= FIRST_LESSON && part <= LAST_GRID_CHECK && c < run->settings.chains; c++)
-            check_grid(run, run->walker[c]);
+        if (part >= FIRST_LESSON && part <= LAST_GRID_CHECK)
+            check_grid(run);
         if (part == PARTS)
             end_warmup(run);
     }

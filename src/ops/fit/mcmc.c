@@ -188,6 +188,21 @@ static struct result *glimpse(void *state)
     return sampling->run ? report(sampling, mcmc_look(sampling->run, false), NULL) : NULL;
 }
 
+/* Only the prior holds such a slope, and the grid that it needs slows every draw. */
+static void note_steps(struct result *result, const struct model *model, const struct chains *chains)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (size_t p = 0; p < model->parameters; p++)
+        if (model->parameter[p].kind == KIND_SLOPE && fabs(chains->diagnostics[p].mean) > STEEPEST_SLOPE)
+            g_ptr_array_add(names, (void *)model->parameter[p].name);
+    g_autofree char *list = text_list(names);
+    if (names->len)
+        result_note(result,
+                    "So steep that the curve is a step: %s. Look for an item that repeats another; without "
+                    "it the run is also much faster.",
+                    list);
+}
+
 static struct result *finish(void *state, struct error *error)
 {
     struct sampling *sampling = state;
@@ -199,6 +214,7 @@ static struct result *finish(void *state, struct error *error)
     bool kept = chains_kept(chains) > 0;
     struct result *result = report(sampling, chains, kept ? chains_tables : NULL);
     if (kept) {
+        note_steps(result, sampling->run->model, chains);
         result_add_pictures(result, chains, chains_pictures);
         result_add_fit(result,
                        fit_from_chains(result_facet(sampling->plan, "search"), chains, &sampling->run->grid));
