@@ -22,7 +22,7 @@ static void measure_remoteness(const struct model *model, const double *cells, d
         for (size_t i = 0; i < model->items; i++) {
             const double *values = cells + model->item[i].slot;
             double predictor = item_predictor(values, extent[model_item_axis(model, i)].centre, 0);
-            double slope = model->links_through_slopes ? fmin(fabs(values[SLOT_SLOPE]), 1) : 1;
+            double slope = model->links_through_slopes ? fmin(fabs(values[SLOT_SLOPE]) * model->unit, 1) : 1;
             for (int k = 0; k < model->item[i].categories - 1; k++)
                 remoteness[i] =
                     fmax(remoteness[i], fmax(fabs(predictor + values[SLOT_INTERCEPT + k]), 1) / slope);

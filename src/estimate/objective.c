@@ -26,15 +26,15 @@ void objective_free(struct objective *objective)
 double objective_steepness(const struct model *model, enum parameter_kind kind, double value)
 {
     if (kind == KIND_VARIANCE || kind == KIND_RESIDUAL_VARIANCE)
-        return model_is_mixture(model) ? sqrt(value) : 0;
+        return model_is_mixture(model) ? sqrt(value) / model->unit : 0;
     return kind == KIND_SLOPE || kind == KIND_SPECIFIC_SLOPE ? fabs(value) : 0;
 }
 
 static double log_wall(const struct model *model, enum parameter_kind kind, double value, double *slope)
 {
     double steepness = objective_steepness(model, kind, value), excess = fmax(steepness - STEEPEST_SLOPE, 0);
-    *slope = kind == KIND_SLOPE || kind == KIND_SPECIFIC_SLOPE ? -copysign(2 * excess, value)
-                                                               : -excess / fmax(steepness, 1);
+    double power = kind == KIND_VARIANCE || kind == KIND_RESIDUAL_VARIANCE ? 0.5 : 1;
+    *slope = excess > 0 ? -2 * excess * power * steepness / value : 0;
     return -excess * excess;
 }
 

@@ -9,8 +9,8 @@
  * outgrow any grid and spoil the other estimates. */
 #define STEEPEST_SLOPE 12
 
-/* What meets that wall: the size of a slope, or in a mixture a class's standard deviation, which steepens all
- * its curves alike. Otherwise 0. */
+/* What meets that wall: the size of a slope, or in a mixture a class's standard deviation in logits, which
+ * steepens all its curves alike. Otherwise 0. */
 double objective_steepness(const struct model *model, enum parameter_kind kind, double value);
 
 struct objective {

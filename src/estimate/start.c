@@ -68,13 +68,8 @@ static double jitter(struct random *random, double sd)
 /* The general trait's SD, as a fixed variance or the fixed slopes have it. */
 static double given_unit(const struct model *model)
 {
-    double variance = model->constant[trait_slot(0) + SLOT_VARIANCE], slopes = 0, count = 0;
-    for (const struct model_item *item = model->item; item < model->item + model->items; item++)
-        if (!isnan(model->constant[item->slot + SLOT_SLOPE])) {
-            slopes += fabs(model->constant[item->slot + SLOT_SLOPE]);
-            count++;
-        }
-    return !isnan(variance) ? sqrt(variance) : slopes > 0 ? count / slopes : 1;
+    double variance = model->constant[trait_slot(0) + SLOT_VARIANCE];
+    return isnan(variance) ? model->unit : sqrt(variance);
 }
 
 /* Where the items see the people: at a fixed mean, passed on by `loading`, or wherever brings these

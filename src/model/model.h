@@ -92,6 +92,7 @@ struct model {
 
     /* From model_parameterize. */
     bool by_difficulty; /* thresholds are kept as b, and the cell holds -a b */
+    double unit;        /* how far along a trait one logit is by the fixed slopes; 1 without any */
     int *parameter_of;  /* by cell; -1 for a constant */
     size_t parameters, coordinates, blocks, balances;
     struct parameter *parameter;

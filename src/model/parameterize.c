@@ -342,6 +342,17 @@ static bool needs_difficulties(const struct model *model)
     return !slopes || model->same_as || model->prior[KIND_DIFFICULTY].family || model->bayesian;
 }
 
+static double unit_of_fixed_slopes(const struct model *model)
+{
+    double sum = 0, count = 0;
+    for (const struct model_item *item = model->item; item < model->item + model->items; item++)
+        if (is_constant(model, 0, item->slot + SLOT_SLOPE)) {
+            sum += fabs(model->constant[item->slot + SLOT_SLOPE]);
+            count++;
+        }
+    return sum > 0 ? count / sum : 1;
+}
+
 static bool check_fixed_values(const struct model *model, struct error *error)
 {
     for (size_t g = 0; g < model->classes; g++)
@@ -432,6 +443,7 @@ bool model_parameterize(struct model *model, struct error *error)
 
     estimate_items(model);
     copy_repeats(model);
+    model->unit = unit_of_fixed_slopes(model);
     for (size_t t = 1; t < model->traits; t++)
         for (size_t g = 0; g < model->classes; g++)
             estimate_link(model, g, t);

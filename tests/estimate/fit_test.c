@@ -238,6 +238,17 @@ TEST(a_class_whose_variance_runs_away_is_not_called_converged)
     CHECK(summary_of(fit, "converged") == 0 && isnan(number_in(fit, "classes", "se_var", 1)));
 }
 
+TEST(a_wide_scale_is_no_runaway_variance)
+{
+    struct result *logits =
+        operate_on("fit", "mental_rotation", "model=2pl classes=2 equal=slopes seed=1 fix=a[mrt1]=1");
+    struct result *wide =
+        operate_on("fit", "mental_rotation", "model=2pl classes=2 equal=slopes seed=1 fix=a[mrt1]=0.02");
+    CHECK_TEXT(wide->caution, NULL);
+    CHECK_NEAR(summary_of(wide, "loglik"), summary_of(logits, "loglik"), 0.01);
+    CHECK_NEAR(number_in(wide, "classes", "var", 0) / number_in(logits, "classes", "var", 0), 2500, 25);
+}
+
 TEST(a_variance_on_its_boundary_is_named)
 {
     /* One trait made these answers, so at least one testlet effect has nothing to explain. */
