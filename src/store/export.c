@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "ops/job.h"
 #include "ops/lineage.h"
+#include "ops/making.h"
 #include "ops/plot/drawing.h"
 #include "store/workspace.h"
 
@@ -142,18 +143,27 @@ bool export_to_file(const char *path, struct result *result, const struct format
            file_write(path, text->str, text->len, error);
 }
 
-static bool request_reads(const struct request *request, const char *path)
+/* Follows the results of any workspace that it opens as a whole, unless it is `inside` one already. */
+static bool request_reads(const struct request *request, const char *path, bool inside)
 {
     g_autoptr(GPtrArray) files = lineage_files(request);
-    for (size_t f = 0; f < files->len; f++)
-        if (file_same(strcmp(files->pdata[f], "-") == 0 ? "/dev/stdin" : files->pdata[f], path))
-            return true;
-    return false;
+    bool reads = false;
+    for (size_t f = 0; !reads && f < files->len; f++) {
+        const char *file = files->pdata[f];
+        reads = file_same(strcmp(file, "-") == 0 ? "/dev/stdin" : file, path);
+        g_autoptr(GArray) results =
+            !inside && workspace_is_file(file) ? workspace_results(file, &(struct error){0}) : NULL;
+        for (size_t r = 0; results && r < results->len; r++) {
+            const struct making *making = result_making(g_array_index(results, struct source, r).result);
+            reads |= making && request_reads(making->request, path, true);
+        }
+    }
+    return reads;
 }
 
 bool export_check_path(const char *path, const struct request *request, struct error *error)
 {
-    if (request_reads(request, path))
+    if (access(path, F_OK) == 0 && request_reads(request, path, false))
         return fail_usage(
             error, "%s is an input of this run, and inputs are never changed. Name another file.", path);
     if (workspace_is_file(path))

@@ -392,3 +392,10 @@ TEST(two_recorded_columns_for_one_item_are_refused)
     CHECK_CONTAINS(objection("cat", test_file("b.csv", "item,b\nq1,0\nq2,1\n"), NULL, options),
                    "second column");
 }
+
+TEST(simulating_says_which_options_the_model_has_no_use_for)
+{
+    const char *notes = test_shell("ogive simulate rasch --persons 5 --slopes 2 --dif 1 --classes 2").err;
+    CHECK_CONTAINS(notes, "no use for slopes");
+    CHECK(!strstr(notes, "no use for dif"));
+}

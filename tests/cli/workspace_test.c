@@ -73,6 +73,7 @@ TEST(workspace_results_never_write_over_the_files_behind_them)
     const char *before = output_of("cat d.csv b.csv");
     static const char *const commands[] = {
         "show w.ogive:m1 --output d.csv",
+        "report w.ogive --output d.csv",
         "score lsat7 --bank w.ogive:m1 --output d.csv",
         "-e 'ogive.score(\"lsat7\", { bank = ogive.bank(\"b.csv\") }):write(\"b.csv\")'",
     };

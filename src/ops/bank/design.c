@@ -260,6 +260,32 @@ static bool check_values(const struct bank *bank, struct error *error)
     return true;
 }
 
+static void note_idle_options(const struct request *request, struct bank *bank)
+{
+    const struct model *model = bank->model;
+    bool slopes = false, guessing = false, steps = false, higher = model->structure == STRUCTURE_HIGHER_ORDER;
+    for (const struct model_item *item = model->item; item < model->item + model->items; item++) {
+        slopes |= item->type->slope;
+        guessing |= item->type->guessing;
+        steps |= item->categories > 2;
+    }
+    const struct {
+        const char *option;
+        bool used;
+    } uses[] = {{"slopes", slopes},
+                {"guessing", guessing},
+                {"steps", steps},
+                {"loadings", higher},
+                {"residuals", higher || model->structure == STRUCTURE_TESTLET},
+                {"group_slopes", model->structure == STRUCTURE_BIFACTOR},
+                {"dif", model->classes > 1}};
+    for (size_t u = 0; u < G_N_ELEMENTS(uses); u++)
+        if (!uses[u].used && request_given(request, uses[u].option))
+            g_ptr_array_add(
+                bank->notes,
+                g_strdup_printf("This model has no use for %s, so that was set aside.", uses[u].option));
+}
+
 struct bank *request_design(const struct request *request, const char *type, uint64_t seed,
                             struct error *error)
 {
@@ -279,6 +305,7 @@ struct bank *request_design(const struct request *request, const char *type, uin
         model->constant[model_cell(model, g, SHARE_SLOT)] /= total;
     struct bank *bank = bank_from_model("the generating model", model, model->constant);
     bank->own_model = model;
+    note_idle_options(request, bank);
     if (design.failed || !check_values(bank, error))
         g_clear_pointer(&bank, bank_free);
     return bank;
