@@ -281,9 +281,9 @@ static void note_idle_options(const struct request *request, struct bank *bank)
                 {"dif", model->classes > 1}};
     for (size_t u = 0; u < G_N_ELEMENTS(uses); u++)
         if (!uses[u].used && request_given(request, uses[u].option))
-            g_ptr_array_add(
-                bank->notes,
-                g_strdup_printf("This model has no use for %s, so that was set aside.", uses[u].option));
+            g_ptr_array_add(bank->notes,
+                            arena_printf(&bank->arena, "This model has no use for %s, so that was set aside.",
+                                         uses[u].option));
 }
 
 struct bank *request_design(const struct request *request, const char *type, uint64_t seed,
