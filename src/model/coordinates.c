@@ -23,44 +23,6 @@ struct point point_new(const struct model *model, struct arena *arena)
     };
 }
 
-/* What one unit of a term counts for. */
-static double worth_of(const struct model *model, const struct balance *balance, size_t term,
-                       const double *value)
-{
-    if (!balance->slope_cell)
-        return 1;
-    int slope = model->parameter_of[balance->slope_cell[term]];
-    return -1 / (slope < 0 ? model->constant[balance->slope_cell[term]] : value[slope]);
-}
-
-/* The weights of the shifted block sum to 1, so this is what a shift of it by one unit adds. */
-static double worth_of_shift(const struct model *model, const struct balance *balance, const double *value)
-{
-    size_t term = 0;
-    while (balance->slope_cell && balance->parameter[term] != model->block[balance->block].parameter)
-        term++;
-    return worth_of(model, balance, term, value);
-}
-
-double balance_excess(const struct model *model, const struct balance *balance, const double *value)
-{
-    double sum = 0;
-    for (size_t t = 0; t < balance->terms; t++)
-        sum += balance->weight[t] * worth_of(model, balance, t, value) * value[balance->parameter[t]];
-    return sum;
-}
-
-static void restore_balances(const struct model *model, double *value)
-{
-    for (const struct balance *balance = model->balance; balance < model->balance + model->balances;
-         balance++) {
-        const struct block *block = &model->block[balance->block];
-        double shift = balance_excess(model, balance, value) / worth_of_shift(model, balance, value);
-        for (size_t k = 0; k < block->count; k++)
-            value[block->parameter + k] -= shift;
-    }
-}
-
 void point_move(struct point *point, const double *x)
 {
     const struct model *model = point->model;
@@ -80,7 +42,7 @@ void point_move(struct point *point, const double *x)
             point->volume_slope[block->coordinate + k - block->pinned] = slope[k];
         jacobian += outputs(block) * block->count;
     }
-    restore_balances(model, point->value);
+    balances_restore(model, point->value);
     model_cells_from_values(model, point->value, point->cell);
 }
 
@@ -124,30 +86,11 @@ static void pull_back_cells(struct point *point)
             point->value_slope[model->parameter_of[c]] += point->cell_slope[c];
 }
 
-static void pull_back_balance(struct point *point, const struct balance *balance)
-{
-    const struct model *model = point->model;
-    const struct block *block = &model->block[balance->block];
-    double by_excess = 0;
-    for (size_t k = 0; k < block->count; k++)
-        by_excess -= point->value_slope[block->parameter + k];
-    by_excess /= worth_of_shift(model, balance, point->value);
-    for (size_t t = 0; t < balance->terms; t++) {
-        double worth = worth_of(model, balance, t, point->value),
-               pull = by_excess * balance->weight[t] * worth;
-        int slope = balance->slope_cell ? model->parameter_of[balance->slope_cell[t]] : -1;
-        point->value_slope[balance->parameter[t]] += pull;
-        if (slope >= 0)
-            point->value_slope[slope] += pull * worth * point->value[balance->parameter[t]];
-    }
-}
-
 void point_pull_back(struct point *point, double *gradient)
 {
     const struct model *model = point->model;
     pull_back_cells(point);
-    for (size_t b = model->balances; b-- > 0;)
-        pull_back_balance(point, &model->balance[b]);
+    balances_pull_back(model, point->value, point->value_slope);
     const double *jacobian = point->jacobian;
     for (const struct block *block = model->block; block < model->block + model->blocks; block++) {
         const double *slope = point->value_slope + block->parameter;
@@ -167,16 +110,7 @@ void model_coordinates(const struct model *model, const double *cell, double *x)
 {
     g_autofree double *value = g_new0(double, model->parameters + 1);
     model_values_from_cells(model, cell, value);
-    /* Spread any imbalance over all the terms that could take it, rather than load it on one item. */
-    for (const struct balance *balance = model->balance; balance < model->balance + model->balances;
-         balance++) {
-        double excess = balance_excess(model, balance, value), total = 0;
-        for (size_t t = 0; t < balance->terms; t++)
-            total += MAX(balance->weight[t], 0);
-        for (size_t t = 0; t < balance->terms; t++)
-            value[balance->parameter[t]] -=
-                balance->weight[t] > 0 ? excess / total / worth_of(model, balance, t, value) : 0;
-    }
+    balances_spread(model, value);
     for (const struct block *block = model->block; block < model->block + model->blocks; block++) {
         double *own = value + block->parameter, input[MOST_CATEGORIES];
         for (size_t k = block->count; block->pinned && k-- > 0;)

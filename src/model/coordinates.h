@@ -1,8 +1,8 @@
 /* Between a model's coordinates, parameters and cells, with the chain rule back again. */
 #pragma once
 
+#include "model/balance.h"
 #include "model/maps.h"
-#include "model/model.h"
 
 /* A run of parameters that one map gives. */
 struct block {
@@ -10,23 +10,6 @@ struct block {
     size_t parameter, coordinate, count;
     bool pinned; /* its first input is 0 rather than a coordinate, because a balance shifts it */
 };
-
-/* A weighted sum of parameters that is kept at 0 by shifting all of one block. */
-struct balance {
-    size_t block, terms;
-    size_t *parameter;
-    double *weight;
-    size_t *slope_cell; /* by term, if intercepts are to count as difficulties; else NULL */
-};
-
-/* Rather than of one class's difficulties against the first's. Only a model's first balance can be. */
-static inline bool balance_is_of_means(const struct model *model, const struct balance *balance)
-{
-    return model->parameter[balance->parameter[0]].kind == KIND_MEAN;
-}
-
-/* The weighted sum, from values by parameter. */
-double balance_excess(const struct model *model, const struct balance *balance, const double *value);
 
 /* One point of a model in all three forms, with room for gradients. */
 struct point {

@@ -131,11 +131,9 @@ struct model *model_tied(const struct model *model, const uint8_t *same_as, stru
 /* A finished model once more, with `unlinked` of its own to change. `model` must outlive it. */
 struct model *model_copy(const struct model *model);
 
-size_t model_linked_items(const struct model *model, int trait);
-
-/* After a change to `unlinked` or `links_through_slopes`. The coordinates keep their number, but not their
- * meaning. */
-void model_link_classes(struct model *model);
+/* Whether the thresholds, or the slope, of some item on `trait` (any, if below 0) are given outright or,
+ * after the first class, taken from the first. */
+bool model_items_tie(const struct model *model, size_t class, int trait, enum item_slot slot);
 
 static inline size_t trait_slot(size_t trait)
 {

@@ -80,9 +80,7 @@ static enum scope item_scope(const struct model *model, const struct model_item 
     return item->equal || (!item->free && (model->equal & what)) ? SHARED : BY_CLASS;
 }
 
-/* Whether the thresholds, or the slope, of some item on `trait` (any, if below 0) are given outright or,
- * after the first class, taken from the first. */
-static bool items_tie(const struct model *model, size_t class, int trait, enum item_slot slot)
+bool model_items_tie(const struct model *model, size_t class, int trait, enum item_slot slot)
 {
     for (const struct model_item *item = model->item; item < model->item + model->items; item++)
         if ((trait < 0 || item->trait == trait) &&
@@ -97,9 +95,10 @@ static bool items_tie(const struct model *model, size_t class, int trait, enum i
 static bool unit_is_tied(const struct model *model, size_t class, size_t trait)
 {
     if (model->structure != STRUCTURE_HIGHER_ORDER)
-        return model->structure == STRUCTURE_TESTLET && trait > 0 ? true
-                                                                  : items_tie(model, class, -1, SLOT_SLOPE);
-    if ((model->longitudinal && trait > 0) || items_tie(model, class, (int)trait, SLOT_SLOPE))
+        return model->structure == STRUCTURE_TESTLET && trait > 0
+                   ? true
+                   : model_items_tie(model, class, -1, SLOT_SLOPE);
+    if ((model->longitudinal && trait > 0) || model_items_tie(model, class, (int)trait, SLOT_SLOPE))
         return true;
     bool crossed = trait == 0 && model->lower_classes;
     bool inherits =
@@ -221,7 +220,7 @@ static void estimate_link(struct model *model, size_t class, size_t trait)
 static void estimate_general(struct model *model)
 {
     size_t mean = trait_slot(0) + SLOT_MEAN, variance = trait_slot(0) + SLOT_VARIANCE;
-    bool located = items_tie(model, 0, -1, SLOT_INTERCEPT);
+    bool located = model_items_tie(model, 0, -1, SLOT_INTERCEPT);
     bool averaged = model->scale_by_loading && model->upper_classes > 1 && !(model->equal & EQUAL_MEANS);
     for (size_t g = 0; g < model->classes; g++) {
         size_t like = model->equal & EQUAL_MEANS ? 0 : model_upper_class(model, g);
@@ -257,44 +256,6 @@ static void estimate_shares(struct model *model)
         (struct block){&map_shares, model->parameters, .count = model->classes - 1};
     for (size_t g = 0; g < model->classes; g++)
         add_parameter(model, g, BY_CLASS, SHARE_SLOT);
-}
-
-size_t model_linked_items(const struct model *model, int trait)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < model->items; i++)
-        count += model->item[i].trait == trait && !model->unlinked[i];
-    return count;
-}
-
-/* Keeps the mean difficulty of a trait's items in `class` equal to that in the first class. */
-static void balance_difficulties(struct model *model, size_t class, int trait)
-{
-    struct balance balance = {.parameter = ARENA_NEW(&model->arena, size_t, 2 * model->slots),
-                              .weight = ARENA_NEW(&model->arena, double, 2 * model->slots),
-                              .slope_cell = model->links_through_slopes
-                                                ? ARENA_NEW(&model->arena, size_t, 2 * model->slots)
-                                                : NULL};
-    /* The middle item takes up the slack: tests tend to have their least informative items at the ends. */
-    size_t seen = 0, shifted = 0, linked = model_linked_items(model, trait);
-    for (const struct model_item *item = model->item; item < model->item + model->items; item++) {
-        if (item->trait != trait || model->unlinked[item - model->item])
-            continue;
-        size_t slot = item->slot + SLOT_INTERCEPT, steps = item->categories - 1;
-        if (seen++ == linked / 2)
-            shifted = model->parameter_of[model_cell(model, class, slot)];
-        for (size_t k = 0; k < 2 * steps; k++) {
-            balance.parameter[balance.terms] =
-                model->parameter_of[model_cell(model, k % 2 ? 0 : class, slot + k / 2)];
-            if (balance.slope_cell)
-                balance.slope_cell[balance.terms] =
-                    model_cell(model, k % 2 ? 0 : class, item->slot + SLOT_SLOPE);
-            balance.weight[balance.terms++] = (k % 2 ? -1.0 : 1.0) / (double)steps;
-        }
-    }
-    while (model->block[balance.block].parameter != shifted)
-        balance.block++;
-    model->balance[model->balances++] = balance;
 }
 
 static void fix_by_design(struct model *model, size_t class)
@@ -369,7 +330,7 @@ static bool check_fixed_values(const struct model *model, struct error *error)
                         item->name);
         }
     for (size_t t = 1; model->scale_by_loading && t < model->traits; t++)
-        if (model->trait[t].children || !items_tie(model, 0, (int)t, SLOT_SLOPE))
+        if (model->trait[t].children || !model_items_tie(model, 0, (int)t, SLOT_SLOPE))
             return fail(error,
                         "A fixed first loading sets the scale only for Rasch or partial credit items on two "
                         "orders. Leave scale at its default.");
@@ -404,25 +365,6 @@ static bool check_size(const struct model *model, struct error *error)
             error,
             "Everything is held equal, so the classes cannot be told apart. Take something out of equal.");
     return true;
-}
-
-void model_link_classes(struct model *model)
-{
-    model->balances = model->balances && balance_is_of_means(model, model->balance);
-    model->coordinates = 0;
-    for (size_t b = 0; b < model->blocks; b++)
-        model->block[b].pinned = false;
-    for (size_t g = 1; !model->same_as && g < model->classes; g++)
-        for (size_t t = 0; t < model->traits; t++)
-            if (model->trait[t].items && !items_tie(model, g, (int)t, SLOT_INTERCEPT))
-                balance_difficulties(model, g, (int)t);
-
-    for (size_t b = 0; b < model->balances; b++)
-        model->block[model->balance[b].block].pinned = true;
-    for (struct block *block = model->block; block < model->block + model->blocks; block++) {
-        block->coordinate = model->coordinates;
-        model->coordinates += block->count - block->pinned;
-    }
 }
 
 bool model_parameterize(struct model *model, struct error *error)
