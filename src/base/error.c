@@ -1,8 +1,15 @@
 #include "base/error.h"
 
 #include <glib.h>
+#include <gsl/gsl_errno.h>
 #include <stdarg.h>
 #include <stdio.h>
+
+/* GSL would abort where it can return a code. This serves every program that is built from the core. */
+__attribute__((constructor)) static void let_gsl_fail(void)
+{
+    gsl_set_error_handler_off();
+}
 
 __attribute__((format(printf, 3, 0))) static void set(struct error *error, bool usage, const char *format,
                                                       va_list arguments)

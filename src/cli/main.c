@@ -9,7 +9,6 @@
 #include "term/signals.h"
 #include "term/term.h"
 
-#include <gsl/gsl_errno.h>
 #include <locale.h>
 #include <stdio.h>
 #include <string.h>
@@ -152,7 +151,6 @@ int main(int argc, char **argv)
 {
     /* Only the character set: under another LC_NUMERIC, 1.5 would be read as 1. */
     setlocale(LC_CTYPE, "");
-    gsl_set_error_handler_off();
     g_log_set_default_handler(last_words, NULL);
     if (argc < 2)
         return workbench_run(NULL);

@@ -4,7 +4,6 @@
 #include "script/core.h"
 #include "script/state.h"
 
-#include <gsl/gsl_errno.h>
 #include <stdlib.h>
 
 /* The scripts of the states that are still open, whose notes would be lost to os.exit. */
@@ -111,7 +110,6 @@ __attribute__((visibility("default"))) int luaopen_ogive(lua_State *lua);
 int luaopen_ogive(lua_State *lua)
 {
     luaL_checkversion(lua);
-    gsl_set_error_handler_off();
     if (!state_script(lua))
         move_in(lua);
     push_module(lua);

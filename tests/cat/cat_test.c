@@ -335,6 +335,7 @@ TEST(impossible_adaptive_settings_are_refused)
     CHECK_CONTAINS(objection("cat", "bank_like", NULL, "traits=g9"), "G, g1 and g2");
     CHECK_CONTAINS(objection("cat", "bank_like", NULL, "prior_covariance=1,2,0,2,1,0,0,0,1"),
                    "positive definite");
+    CHECK_CONTAINS(objection("cat", "bank_teaching", NULL, "prior_covariance=0"), "positive definite");
     CHECK_CONTAINS(objection("cat", "bank_teaching", NULL, "max_exposure=0.1"), "cannot be below 0.333");
     CHECK_CONTAINS(objection("cat_start", "bank_teaching", NULL, "replay=q01=1,q01=0"), "twice");
 }

@@ -3,7 +3,6 @@
 #include "base/arena.h"
 
 #include <ftw.h>
-#include <gsl/gsl_errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -108,7 +107,6 @@ static void prepare_environment(const char *program)
     const char *unwanted[] = {"XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME", "NO_COLOR", "TMUX"};
     for (size_t i = 0; i < G_N_ELEMENTS(unwanted); i++)
         unsetenv(unwanted[i]);
-    gsl_set_error_handler_off();
 }
 
 /* Usage: run-tests [--threaded] [WORD], where WORD is part of a test's name or file. */
