@@ -147,13 +147,17 @@ static struct newton_step take_newton_step(struct search *search)
 {
     struct climb *climb = search->best->climb;
     struct newton_step step = {0};
+    double farthest = 0;
     g_autofree double *direction = g_new0(double, climb->size + 1);
     for (size_t i = 0; i < climb->size; i++) {
         direction[i] = vector_dot(search->covariance + i * climb->size, climb->gradient, climb->size);
+        farthest = fmax(farthest, fabs(direction[i]));
         step.length = fmax(step.length, fabs(climb->x[i]) < FAR_OUT ? fabs(direction[i]) : 0);
     }
     step.gain = vector_dot(direction, climb->gradient, climb->size) / 2;
-    if (!(step.gain > 1e-9) || search->singular || !climb_along(climb, search->best->objective, direction))
+    /* A singular matrix may only mean that the climb ended on a shoulder, where a long step still rises. */
+    bool worthwhile = search->singular ? step.gain / fmax(farthest, 1) > 1e-5 : step.gain > 1e-9;
+    if (!worthwhile || !climb_along(climb, search->best->objective, direction))
         step.length = 0;
     return step;
 }

@@ -238,6 +238,14 @@ TEST(a_class_whose_variance_runs_away_is_not_called_converged)
     CHECK(summary_of(fit, "converged") == 0 && isnan(number_in(fit, "classes", "se_var", 1)));
 }
 
+/* One threshold has its top at -6.9, and this climb overshoots to where the likelihood bends upward. */
+TEST(a_climb_that_ends_on_a_shoulder_goes_on_to_the_top)
+{
+    struct result *fit =
+        operate_on("fit", "mental_rotation", "model=2pl classes=2 equal=slopes seed=6 fix=a[mrt1]=1");
+    CHECK_TEXT(fit->caution, NULL);
+}
+
 TEST(a_wide_scale_is_no_runaway_variance)
 {
     struct result *logits =
