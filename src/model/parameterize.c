@@ -286,15 +286,17 @@ static void fix_by_design(struct model *model, size_t class)
 
 /* Intercepts are easier to maximize over, as they stay finite when a slope passes 0. Difficulties are needed
  * where a prior, a fixed value or a tie between classes speaks of them. Equal mean difficulties are such a
- * tie on several traits; on one they only set the scale. */
+ * tie unless they only set the scale, as they do on one trait with free means. */
 static bool needs_difficulties(const struct model *model)
 {
-    bool slopes = false;
+    bool slopes = false, link_binds = model->traits > 1 || (model->equal & EQUAL_MEANS);
+    for (size_t g = 1; g < model->classes; g++)
+        link_binds |= is_constant(model, g, trait_slot(0) + SLOT_MEAN);
     for (const struct model_item *item = model->item; item < model->item + model->items; item++) {
         slopes |= item->type->slope;
         bool own_slope = item->type->slope && item_scope(model, item, EQUAL_SLOPES) == BY_CLASS;
         if (model->classes > 1 &&
-            (item_scope(model, item, EQUAL_DIFFICULTIES) == SHARED ? own_slope : model->traits > 1))
+            (item_scope(model, item, EQUAL_DIFFICULTIES) == SHARED ? own_slope : link_binds))
             return true;
     }
     for (size_t cell = 0; cell < model->cells; cell++)
