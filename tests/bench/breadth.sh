@@ -1,9 +1,9 @@
 #!/bin/sh
 # Times the jobs in breadth.jobs through the shell, Lua and the panes, on data drawn afresh.
-# SEED repeats a run, and JOBS keeps the lines that match a pattern.
+# SEED repeats a run, and JOBS keeps the lines that match a pattern. A peer is stopped after PEER_SECONDS.
 set -eu
 . "$(dirname "$0")/timing"
-seed=${SEED:-$(date +%s)}
+seed=${SEED:-$(date +%s)} patience=${PEER_SECONDS:-90}
 ${CC:-cc} -O2 -D_GNU_SOURCE "$here/workbench.c" -o "$scratch/workbench" -lutil
 peers=
 has_r_package mirt && has_r_package TAM && peers=yes
@@ -42,8 +42,9 @@ grep -v '^#' "$here/breadth.jobs" | grep -E "${JOBS:-.}" | sed 's/ *| */|/g' |
             "$(pane_for "$operation")" "$scratch/done")
         case $beside in
         *\(x* | *\(file* | lapply*)
-            peer=$([ -z "$peers" ] || Rscript "$here/breadth.R" "$file" "$beside" 2>/dev/null </dev/null || true)
-            against=${peer:+"${beside%%(*} $peer s: $(ratio "$peer" "$wall") times"}
+            peer=$([ -z "$peers" ] || timeout "$patience" Rscript "$here/breadth.R" "$file" "$beside" 2>/dev/null </dev/null ||
+                [ $? != 124 ] || echo "$patience+")
+            against=${peer:+"${beside%%(*} $peer s: $(ratio "${peer%+}" "$wall") times"}
             ;;
         *) against="arithmetic $(arithmetic "$beside") s; cpu $cpu s" ;;
         esac
