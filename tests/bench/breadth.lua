@@ -38,7 +38,7 @@ local designs = {
     groups_6 = { "2pl", { persons = 12000, items = 30, groups = 6 } },
     higher_10 = { "2pl", subtests("higher-order", 10, 4000) },
     bifactor_10 = { "2pl", subtests("bifactor", 10, 4000) },
-    testlets_10 = { "rasch", subtests("testlet", 10, 4000) },
+    testlets_10 = { "rasch", { structure = "testlet", subtests = 10, items = 8, persons = 4000 } },
     classes_2 = { "rasch", { persons = 3000, items = 24, classes = 2, dif = { 1, -1 } } },
     classes_2_tenfold = { "rasch", { persons = 30000, items = 24, classes = 2, dif = { 1, -1 } } },
     classes_5 = { "rasch", { persons = 10000, items = 40, classes = 5, dif = "-2:2", means = 0 } },
