@@ -169,6 +169,9 @@ TEST(a_slope_in_a_mixture_can_turn_negative_and_the_mean_difficulties_still_agre
         if (!g_str_equal(table_text(items, "item", row), "quad"))
             excess += table_number(items, "b", row + 1) - table_number(items, "b", row);
     CHECK_NEAR(excess, 0, 1e-9);
+    CHECK_TEXT(text_in(fit, "dif", "parameter", 2), "b");
+    CHECK_NEAR(number_in(fit, "dif", "effect", 2), table_number(items, "b", 3) - table_number(items, "b", 2),
+               1e-9);
 }
 
 /* A prior so wide that it moves nothing makes the difficulties the parameters. */

@@ -76,6 +76,9 @@ static void put_difference(struct table *table, const struct fit *fit, size_t sl
     const struct model *model = fit->model;
     size_t own = model_cell(model, class, slot), other = model_cell(model, versus, slot);
     struct slot_meaning meaning = model_slot(model, slot);
+    /* Items are compared as they are reported, however they were estimated. */
+    if (meaning.kind == KIND_INTERCEPT && model->structure != STRUCTURE_BIFACTOR)
+        meaning.kind = KIND_DIFFICULTY;
     bool difficulty = meaning.kind == KIND_DIFFICULTY;
     if (model_cells_agree(model, own, other))
         return;
