@@ -1,5 +1,7 @@
 #include "estimate/keeping.h"
 
+#include "estimate/linking.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -92,7 +94,7 @@ static void keep_links(struct keep keep, struct search *search)
         !keep_strided_flags(keep, "unlinked", model->unlinked, sizeof(bool), model->items) ||
         !keep_restores(keep))
         return;
-    model->links_through_slopes = !model->by_difficulty && model->traits == 1;
+    model->links_through_slopes = linking_waits(model);
     for (size_t i = 0; i < model->items; i++)
         each_trait_linked &= model_linked_items(model, model->item[i].trait) > 0;
     if (keep_require(keep, each_trait_linked, "unlinked"))

@@ -35,8 +35,8 @@ static bool choose_links(struct model *model, const double *cells)
 {
     g_autofree double *remoteness = g_new0(double, model->items);
     g_autofree bool *before = g_memdup2(model->unlinked, model->items * sizeof *before);
-    bool by_intercepts = !model->by_difficulty && !model->links_through_slopes && model->traits == 1;
-    model->links_through_slopes |= by_intercepts;
+    bool by_intercepts = linking_waits(model) && !model->links_through_slopes;
+    model->links_through_slopes = linking_waits(model);
     measure_remoteness(model, cells, remoteness);
     memset(model->unlinked, 0, model->items * sizeof *before);
     for (size_t i = 0; i < model->items; i++)
