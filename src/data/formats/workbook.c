@@ -161,7 +161,7 @@ struct contents {
     bool in_cell_styles, from_1904;
 };
 
-static const char *io(struct workbook *book, const char *text)
+static const char *keep_text(struct workbook *book, const char *text)
 {
     return g_string_chunk_insert(book->strings, text);
 }
@@ -174,9 +174,9 @@ static void note_sheet(void *context, const char *element, const char **attribut
     contents->from_1904 |= *from_1904 == '1' || *from_1904 == 't';
     if (strcmp(element, "sheet") != 0 || book->sheets->len == MAX_SHEETS)
         return;
-    struct worksheet sheet = {io(book, xml_attribute(attributes, "name")),
+    struct worksheet sheet = {keep_text(book, xml_attribute(attributes, "name")),
                               .hidden = g_str_has_suffix(xml_attribute(attributes, "state"), "idden")};
-    g_hash_table_insert(contents->unplaced, (void *)io(book, xml_attribute(attributes, "id")),
+    g_hash_table_insert(contents->unplaced, (void *)keep_text(book, xml_attribute(attributes, "id")),
                         GUINT_TO_POINTER(book->sheets->len));
     g_array_append_val(book->sheets, sheet);
 }
@@ -187,7 +187,7 @@ static void note_main_part(void *context, G_GNUC_UNUSED const char *element, con
     if (!g_str_has_suffix(xml_attribute(attributes, "Type"), "/officeDocument"))
         return;
     g_autofree char *path = g_canonicalize_filename(xml_attribute(attributes, "Target"), "/");
-    contents->main_path = io(contents->book, path + 1);
+    contents->main_path = keep_text(contents->book, path + 1);
 }
 
 /* The path of `name` from the folder of the workbook's main part. */
@@ -195,7 +195,7 @@ static const char *beside_main(const struct contents *contents, const char *name
 {
     g_autofree char *main = g_strconcat("/", contents->main_path, NULL), *folder = g_path_get_dirname(main);
     g_autofree char *path = g_canonicalize_filename(name, folder);
-    return io(contents->book, path + 1);
+    return keep_text(contents->book, path + 1);
 }
 
 static void note_relation(void *context, const char *element, const char **attributes)
@@ -221,7 +221,7 @@ static bool add_shared(void *context, const char *element, const GString *text)
 {
     struct contents *contents = context;
     if (strcmp(element, "si") == 0)
-        g_ptr_array_add(contents->book->shared, (void *)io(contents->book, text->str));
+        g_ptr_array_add(contents->book->shared, (void *)keep_text(contents->book, text->str));
     return contents->book->shared->len <= MAX_ROWS ||
            fail(contents->error, "%s holds more than the limit of %d texts.", contents->book->name, MAX_ROWS);
 }

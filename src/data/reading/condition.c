@@ -132,7 +132,7 @@ static bool check_dates(const struct sheet_column *column, enum date_kind kind, 
            (check_has_order(column, accepts, error) && check_no_date_wanted(column, wanted, error));
 }
 
-bool condition_apply(const struct sheet *sheet, const char *condition, bool *io, struct error *error)
+bool condition_apply(const struct sheet *sheet, const char *condition, bool *keep, struct error *error)
 {
     const char *at;
     const struct comparison *comparison = find_comparison(condition, &at);
@@ -156,6 +156,6 @@ bool condition_apply(const struct sheet *sheet, const char *condition, bool *io,
         passes[v] = (dates ? date_satisfies : satisfies)(&column->value[v], comparison->accepts,
                                                          (const char *const *)wanted);
     for (size_t row = 0; row < sheet->rows; row++)
-        io[row] &= passes[sheet_cell(column, row)];
+        keep[row] &= passes[sheet_cell(column, row)];
     return true;
 }

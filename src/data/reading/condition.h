@@ -4,4 +4,4 @@
 #include "data/sheet.h"
 
 /* Clears `keep`, a flag for each row, where the row fails. */
-bool condition_apply(const struct sheet *sheet, const char *condition, bool *io, struct error *error);
+bool condition_apply(const struct sheet *sheet, const char *condition, bool *keep, struct error *error);
