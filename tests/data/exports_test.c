@@ -189,3 +189,15 @@ TEST(the_labelled_points_of_a_scale_are_numbers)
     CHECK_TEXT(scores_in(READ_TEXT("id,q1,q2\na,1 - Never,2\nb,2,3 (Often)\nc,3 (Often),1 - Never\n")),
                "01 12 20");
 }
+
+TEST(blank_lines_among_the_headers_of_qualtrics_change_nothing)
+{
+    const char *const blanks[] = {"  ", ",,,,,,,,,,,,,,,"};
+    for (size_t b = 0; b < G_N_ELEMENTS(blanks); b++) {
+        const char *file = test_file(
+            "spaced.csv", test_shell("awk '1; NR < 4 {print \"%s\"}' " CASE("qualtrics"), blanks[b]).out);
+        check_fit(file, "", 200, 6, -1710.553);
+        CHECK_TEXT(text_in(READ(file), "columns", "label", 10), "How often - statement 1");
+        CHECK_TEXT(roles_in(READ(file)), roles_in(READ(CASE("qualtrics"))));
+    }
+}

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LONGEST_NUMBER = 24, MOST_LABEL_ROWS = 2 };
+enum { LONGEST_NUMBER = 24 };
 
 /* Each text is a regular expression, or NULL. Those for columns match a whole name, in any letter case. */
 struct export_layout {
@@ -29,6 +29,15 @@ static bool matches(const char *pattern, const char *text)
     g_autofree char *whole = pattern ? g_strconcat("^(?:", pattern, ")$", NULL) : NULL;
     g_autofree char *plain = whole ? cell_fold(text) : NULL;
     return whole && g_regex_match_simple(whole, plain, G_REGEX_CASELESS | G_REGEX_DOTALL, 0);
+}
+
+/* The next row with anything in it, or else the number of rows. */
+static size_t row_below(const struct sheet *sheet, size_t row)
+{
+    do
+        row++;
+    while (row < sheet->rows && sheet_row_is_empty(sheet, row));
+    return MIN(row, sheet->rows);
 }
 
 static void join_canvas(struct sheet *sheet, size_t header, bool *dropped)
@@ -117,7 +126,8 @@ static void join_moodle_responses(struct sheet *sheet, size_t header, bool *drop
         if (!matches(MOODLE_RESPONSE, responses->name))
             continue;
         if (matches(MOODLE_QUESTION, responses[-1].name)) {
-            responses->label = sheet_value(responses - 1, MIN(header + 1, sheet->rows - 1))->text;
+            responses->label =
+                sheet_value(responses - 1, MIN(row_below(sheet, header), sheet->rows - 1))->text;
             dropped[c - 1] = true;
         }
         if (c + 1 < sheet->columns && matches(MOODLE_RIGHT, responses[1].name)) {
@@ -222,9 +232,9 @@ const struct export_layout *export_with_header(const struct sheet *sheet, size_t
         if (*value->text)
             g_string_append_c(g_string_append(names, value->text), '\t');
     }
-    return texts > 2
-               ? layout_of(names, row + 1 < sheet->rows ? sheet_value(sheet->column, row + 1)->text : "")
-               : NULL;
+    size_t below = row_below(sheet, row);
+    return texts > 2 ? layout_of(names, below < sheet->rows ? sheet_value(sheet->column, below)->text : "")
+                     : NULL;
 }
 
 static bool row_holds(const struct sheet *sheet, size_t row, const char *pattern)
@@ -240,7 +250,7 @@ static bool row_holds(const struct sheet *sheet, size_t row, const char *pattern
 static bool is_label_row(const struct export_layout *layout, const struct sheet *sheet, size_t header,
                          size_t row)
 {
-    return layout->labelled && row <= header + MOST_LABEL_ROWS && row < sheet->rows &&
+    return layout->labelled && row <= row_below(sheet, row_below(sheet, header)) && row < sheet->rows &&
            row_holds(sheet, row, "(start|end) ?date|\\{.*ImportId.*");
 }
 
@@ -248,15 +258,16 @@ bool export_has_row(const struct export_layout *layout, const struct sheet *shee
 {
     enum { NEAR_AN_END = 4 };
     bool near_an_end = row <= header + NEAR_AN_END || row + NEAR_AN_END >= sheet->rows;
-    return near_an_end &&
-           (is_label_row(layout, sheet, header, row) || row_holds(sheet, row, layout->summary));
+    return sheet_row_is_empty(sheet, row) || is_label_row(layout, sheet, header, row) ||
+           (near_an_end && row_holds(sheet, row, layout->summary));
 }
 
 bool *export_arrange(const struct export_layout *layout, struct sheet *sheet, size_t header)
 {
-    if (is_label_row(layout, sheet, header, header + 1) && !row_holds(sheet, header + 1, "\\{.*ImportId.*"))
+    size_t labels = row_below(sheet, header);
+    if (is_label_row(layout, sheet, header, labels) && !row_holds(sheet, labels, "\\{.*ImportId.*"))
         for (struct sheet_column *column = sheet->column; column < sheet->column + sheet->columns; column++)
-            column->label = sheet_cell(column, header + 1) ? sheet_value(column, header + 1)->text : NULL;
+            column->label = sheet_cell(column, labels) ? sheet_value(column, labels)->text : NULL;
     bool *dropped = g_new0(bool, sheet->columns);
     if (layout->join)
         layout->join(sheet, header, dropped);

@@ -8,7 +8,7 @@ struct export_layout;
 /* The layout whose header is that row of a sheet with no names yet, or NULL. */
 const struct export_layout *export_with_header(const struct sheet *sheet, size_t row);
 
-/* Whether a row below the header is one of the layout's own, rather than a person. */
+/* Whether a row below the header is empty or one of the layout's own, rather than a person. */
 bool export_has_row(const struct export_layout *layout, const struct sheet *sheet, size_t header, size_t row);
 
 /* Once the columns have names, and while the header is still a row: labels them, and leaves one column for

@@ -291,7 +291,7 @@ static bool is_summary(const struct layout *layout, size_t row, bool beside_anot
 }
 
 /* They may lie on either side of keys and empty rows. */
-static void drop_summaries(const struct layout *layout, size_t first, size_t end, bool *io)
+static void drop_summaries(const struct layout *layout, size_t first, size_t end, bool *keep)
 {
     enum { NEAR_AN_END = 12 };
     for (int from_last = 0; from_last < 2; from_last++) {
@@ -307,7 +307,7 @@ static void drop_summaries(const struct layout *layout, size_t first, size_t end
         }
         for (size_t n = 0; sure && n < reach; n++) {
             size_t row = from_last ? end - 1 - n : first + n;
-            io[row] &= !sheet_row_is_empty(layout->sheet, row) && !is_summary(layout, row, true);
+            keep[row] &= !sheet_row_is_empty(layout->sheet, row) && !is_summary(layout, row, true);
         }
     }
 }
@@ -320,14 +320,14 @@ static bool is_second_header(const struct layout *layout, size_t row)
            2 * view.words > view.filled;
 }
 
-static void remark_on_skipped(const struct layout *layout, const bool *io)
+static void remark_on_skipped(const struct layout *layout, const bool *keep)
 {
     enum { MAX_NAMED = 4 };
     struct sheet *sheet = layout->sheet;
     const char *lines[MAX_NAMED];
     size_t count = 0;
     for (size_t row = 0; row < sheet->rows; row++)
-        if (!io[row] && row != layout->header && !sheet_row_is_empty(sheet, row) && count++ < MAX_NAMED)
+        if (!keep[row] && row != layout->header && !sheet_row_is_empty(sheet, row) && count++ < MAX_NAMED)
             lines[count - 1] = sheet_printf(sheet, "%u", sheet->line[row]);
     g_autoptr(GString) list = g_string_new("");
     text_append_list(list, lines, count, MAX_NAMED);
@@ -344,7 +344,7 @@ static bool is_title(const struct layout *layout, size_t row)
     return layout->widths && 2 * (size_t)layout->widths[row] <= layout->used;
 }
 
-static void mark_data_rows(const struct layout *layout, bool *io)
+static void mark_data_rows(const struct layout *layout, bool *keep)
 {
     const struct sheet *sheet = layout->sheet;
     size_t first = 0, end = sheet->rows;
@@ -355,12 +355,12 @@ static void mark_data_rows(const struct layout *layout, bool *io)
         end--;
     for (size_t row = first; row < end; row++) {
         bool spaces = layout->widths && layout->widths[row] < layout->used && sheet_row_is_empty(sheet, row);
-        io[row] =
+        keep[row] =
             !spaces && (!isnan(sheet_value(&sheet->column[0], row)->number) || !is_furniture(layout, row));
-        io[row] &= !layout->export || !export_has_row(layout->export, sheet, layout->header, row);
+        keep[row] &= !layout->export || !export_has_row(layout->export, sheet, layout->header, row);
     }
     if (first < end)
-        drop_summaries(layout, first, sheet->rows, io);
+        drop_summaries(layout, first, sheet->rows, keep);
 }
 
 static size_t filled_width(const struct sheet *sheet, size_t row)
@@ -372,18 +372,18 @@ static size_t filled_width(const struct sheet *sheet, size_t row)
 }
 
 /* A row of the wrong length would put answers under the wrong items. */
-static bool check_widths(const struct layout *layout, const bool *io, struct error *error)
+static bool check_widths(const struct layout *layout, const bool *keep, struct error *error)
 {
     const struct sheet *sheet = layout->sheet;
     bool headed = layout->header != NO_HEADER;
     size_t model = headed ? layout->header : 0;
-    while (!headed && model + 1 < sheet->rows && !io[model])
+    while (!headed && model + 1 < sheet->rows && !keep[model])
         model++;
     size_t shift = header_lacks_first_name(layout);
     size_t least = filled_width(sheet, model) + shift, most = layout->widths[model] + shift;
     for (size_t row = 0; row < sheet->rows; row++) {
         size_t width = layout->widths[row];
-        if (!io[row] || (width >= least && (width <= most || filled_width(sheet, row) <= most)))
+        if (!keep[row] || (width >= least && (width <= most || filled_width(sheet, row) <= most)))
             continue;
         return sheet_fail(sheet, row, NULL, error, "there %s %zu cell%s, but %zu on line %u. %s",
                           width == 1 ? "is" : "are", width, text_plural(width), width > most ? most : least,
@@ -404,10 +404,10 @@ static size_t first_row_with(const struct sheet *sheet, const char *const *names
     return 0;
 }
 
-static void mark_rows_verbatim(const struct layout *layout, bool *io)
+static void mark_rows_verbatim(const struct layout *layout, bool *keep)
 {
     for (size_t row = layout->header + 1; row < layout->sheet->rows; row++)
-        io[row] = !sheet_row_is_empty(layout->sheet, row) && !is_furniture(layout, row);
+        keep[row] = !sheet_row_is_empty(layout->sheet, row) && !is_furniture(layout, row);
 }
 
 static bool settle(struct layout *layout, const struct file_options *options, struct error *error)
@@ -432,14 +432,14 @@ static bool settle(struct layout *layout, const struct file_options *options, st
         layout->export ? export_arrange(layout->export, sheet, layout->header) : g_new0(bool, sheet->columns);
     if (!make_names_distinct(layout, dropped, error))
         return false;
-    g_autofree bool *io = g_new0(bool, sheet->rows);
-    (options->known_names ? mark_rows_verbatim : mark_data_rows)(layout, io);
-    if (layout->widths && !check_widths(layout, io, error))
+    g_autofree bool *keep = g_new0(bool, sheet->rows);
+    (options->known_names ? mark_rows_verbatim : mark_data_rows)(layout, keep);
+    if (layout->widths && !check_widths(layout, keep, error))
         return false;
-    remark_on_skipped(layout, io);
+    remark_on_skipped(layout, keep);
     sheet->format = sheet_printf(sheet, "%s, %s", sheet->format,
                                  layout->header == NO_HEADER ? "no header" : "header row");
-    sheet_keep_rows(sheet, io);
+    sheet_keep_rows(sheet, keep);
     for (size_t c = sheet->columns; c-- > 0;)
         if (dropped[c] || (sheet->column[c].unnamed && sheet->column[c].value[0].count == sheet->rows))
             sheet_drop_column(sheet, c);
