@@ -230,13 +230,16 @@ static struct reading *interpret(const struct origin *origin, const struct reque
         .not_reached_is_wrong = strcmp(request_text(request, "not_reached"), "wrong") == 0,
         .duplicates = request_choice(request, "duplicates"),
         .duplicates_given = request_given(request, "duplicates"),
+        .points_row =
+            request_given(request, "points_row") ? request_choice(request, "points_row") : POINTS_ROW_UNKNOWN,
         .rows_given = request_given(request, "rows"),
         .rules = origin->rules,
         .min_answers = (size_t)request_number(request, "min_answers"),
         .known = known,
     };
     bool turned = g_strcmp0(request_text(request, "rows"), "items") == 0;
-    struct sheet *upright = turned ? reshape_transposed(origin->sheet, error) : sheet_hold(origin->sheet);
+    struct sheet *upright =
+        turned ? reshape_transposed(origin->sheet, origin->rules, error) : sheet_hold(origin->sheet);
     struct sheet *sheet =
         upright ? reshape_long(upright, request_words(request, "long"), &recipe, error) : NULL;
     sheet_release(upright);

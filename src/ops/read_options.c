@@ -5,6 +5,7 @@
 static const char *const policies[] = {"missing", "wrong", NULL};
 static const char *const duplicates[] = {"report", "first", "last", NULL};
 static const char *const lone_clusters[] = {"refuse", "centre", "certain", NULL};
+static const char *const points_rows[] = {"first", "last", "none", NULL};
 static const char *const row_kinds[] = {"people", "items", NULL};
 static const char *const separator_names[] = {"comma", "semicolon", "tab", "bar", "space", NULL};
 
@@ -49,6 +50,8 @@ const struct option reading_options[] = {
      .advanced = true},
     {"rows", OPTION_CHOICE, .choices = row_kinds, .advanced = true,
      .help = "What each row is. A transposed file has a row for each item."},
+    {"points_row", OPTION_CHOICE, .choices = points_rows, .advanced = true,
+     .help = "The row that holds the points possible and is no person, where no label says so."},
     {"long", OPTION_LIST, .advanced = true,
      .help = "For a file with a row per answer: its person, item and response columns; or auto, or none."},
     {"facets", OPTION_LIST, .advanced = true,

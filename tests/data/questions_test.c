@@ -165,6 +165,52 @@ TEST(a_transposed_file_is_asked_about)
     CHECK_TEXT(scores_in(READ_TEXT("1,0,1,0\n0,1,1,0\n", "rows", "items")), "10 01 11 00");
 }
 
+/* A file of the cases, passed through awk. */
+static const char *edited(const char *file, const char *program)
+{
+    return test_file("edited.csv", test_shell("awk -F, -v OFS=, '%s' %s", program, file).out);
+}
+
+TEST(a_transposed_file_may_name_its_items_in_the_last_column)
+{
+    const char *file = edited(CASE("transposed"), "{name = $1; sub(/^[^,]*,/, \"\"); print $0, name}");
+    check_asks(file, "--rows items", "--rows people");
+    CHECK_NEAR(loglik(file, "rows=items"), BINARY, 0.002);
+    const struct dataset *data = dataset_in(READ(file, "rows", "items"));
+    CHECK_TEXT(data->item[7].name, "q8");
+    CHECK_TEXT(data->id[0], "S001");
+    CHECK_TEXT(scores_in(READ_TEXT("1,0,1,q1\n0,1,1,q2\n", "rows", "items")), "10 01 11");
+}
+
+TEST(full_marks_under_no_id_or_an_odd_one_are_asked_about)
+{
+    const char *const programs[] = {"NR == 2 {$1 = \"\"} 1", "NR == 2 {$1 = \"Höchstwert\"} 1"};
+    for (size_t p = 0; p < G_N_ELEMENTS(programs); p++) {
+        const char *file = edited(CASE("points_row"), programs[p]);
+        check_asks(file, "--points-row first", "--points-row none");
+        CHECK_NEAR(loglik(file, "points_row=first"), BINARY, 0.002);
+        CHECK_CONTAINS(notes_in(fixed(READ(file), 0)), "Skipped as the points possible: line 2.");
+        CHECK(summary_of(operate_on("fit", file, "points_row=none"), "persons") == 201);
+        CHECK_TEXT(REFUSAL(file, "where", "q1=0"), "");
+    }
+    const char *file = edited(CASE("binary"), "1; END {print \",1,1,1,1,1,1,1,1\"}");
+    check_asks(file, "line 202", "--points-row last");
+    CHECK_NEAR(loglik(file, "points_row=last"), BINARY, 0.002);
+}
+
+TEST(without_ids_only_scores_that_no_one_reaches_suggest_a_points_row)
+{
+    check_asks(edited(CASE("likert"), "{sub(/^[^,]*,/, \"\")} NR == 2 {gsub(/[0-9]/, 6)} 1"),
+               "--points-row first", "no one else");
+    CHECK_TEXT(REFUSAL(edited(CASE("points_row"), "{sub(/^[^,]*,/, \"\")} 1")), "");
+}
+
+TEST(a_perfect_score_under_a_usual_id_and_a_lower_one_under_none_are_people)
+{
+    CHECK_TEXT(REFUSAL(edited(CASE("points_row"), "NR == 2 {$1 = \"S999\"} 1")), "");
+    CHECK_TEXT(REFUSAL(edited(CASE("points_row"), "NR == 2 {$1 = \"\"; $5 = 0} 1")), "");
+}
+
 /* Rasch answers to 12 of 60 items, each harder or easier as the last answer was right or wrong. */
 static const char *adaptive_answers(void)
 {

@@ -1,5 +1,6 @@
 /* Columns, and whole files, whose part the file leaves open. */
 #include "base/text.h"
+#include "data/formats/reshape.h"
 #include "data/reading/steps.h"
 
 #include <math.h>
@@ -20,18 +21,19 @@ bool transposition_ask(struct reading *reading, const struct recipe *recipe)
                       PERSON[] =
                           "^((student|person|subject|subj|participant|respondent|id)[ _.]?\\d+|\\d{4,})$";
     const struct sheet *sheet = reading->sheet;
-    const struct sheet_column *first = sheet->column;
-    if (recipe->rows_given || sheet->from_long || reading->items < 3 || reading->coding->role == AS_ITEM ||
-        sheet_profile(first).distinct < sheet->rows)
+    int found = transposed_names_column(sheet, reading->rules);
+    const struct sheet_column *names = &sheet->column[MAX(found, 0)];
+    if (recipe->rows_given || sheet->from_long || reading->items < 3 ||
+        reading->coding[MAX(found, 0)].role == AS_ITEM || sheet_profile(names).distinct < sheet->rows)
         return false;
     size_t sampled = MIN(sheet->rows, ROWS_TO_SAMPLE), item_names = 0;
     for (size_t row = 0; row < sampled; row++)
-        item_names += matches(ITEM, sheet_value(first, row)->text);
+        item_names += matches(ITEM, sheet_value(names, row)->text);
     const char *name = reading->item[reading->items / 2]->column->name;
     bool headed =
-        name_matches(first->name, "item items item_id itemid item_name question questions variable");
+        name_matches(names->name, "item items item_id itemid item_name question questions variable");
     bool wide = reading->items > sheet->rows,
-         by_person = !first->unnamed && name_suggests(first->name, AS_ID) && !headed;
+         by_person = !names->unnamed && name_suggests(names->name, AS_ID) && !headed;
     bool items_down = 2 * item_names > sampled && (wide || !by_person) && !(matches(ITEM, name) && by_person);
     if (!headed && !items_down && !(wide && !by_person && matches(PERSON, name)))
         return false;
@@ -40,7 +42,7 @@ bool transposition_ask(struct reading *reading, const struct recipe *recipe)
                                  .fix = {"read each row as an item", "rows", "items"},
                                  .or_else = {{"read each row as a person", "rows", "people"}}},
                 "%s may be transposed: its %zu rows are named like %s, and its %zu columns like %s.",
-                sheet->name, sheet->rows, sheet_value(first, 0)->text, reading->items, name);
+                sheet->name, sheet->rows, sheet_value(names, 0)->text, reading->items, name);
     return true;
 }
 

@@ -15,7 +15,10 @@ struct sheet *reshape_long(struct sheet *sheet, const char *const *columns, cons
 struct sheet *reshape_strings(struct sheet *sheet, const char *column, struct error *error);
 
 /* For a file with a row for each item and a column for each person. */
-struct sheet *reshape_transposed(const struct sheet *sheet, struct error *error);
+struct sheet *reshape_transposed(const struct sheet *sheet, enum rules rules, struct error *error);
+
+/* The column that would name the items of such a file: the first or the last. Otherwise -1. */
+int transposed_names_column(const struct sheet *sheet, enum rules rules);
 
 /* The rows of several files, under all their columns and one that names each row's file. It is always a new
  * sheet. */

@@ -8,18 +8,18 @@
 
 /* A person may have a row at each occasion, which is a column or -1. */
 static void drop_duplicates(const struct sheet *sheet, const struct sheet_column *id, int occasion,
-                            bool from_last, bool *io)
+                            bool from_last, bool *keep)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (size_t n = 0; n < sheet->rows; n++) {
         size_t row = from_last ? sheet->rows - 1 - n : n;
         size_t when = occasion < 0 ? 0 : sheet_cell(&sheet->column[occasion], row);
-        if (io[row] && !sheet_value(id, row)->blank)
-            io[row] = g_hash_table_add(seen, GSIZE_TO_POINTER(when * id->values + sheet_cell(id, row)));
+        if (keep[row] && !sheet_value(id, row)->blank)
+            keep[row] = g_hash_table_add(seen, GSIZE_TO_POINTER(when * id->values + sheet_cell(id, row)));
     }
 }
 
-static void drop_sparse_rows(const struct reading *reading, const struct recipe *recipe, bool *io)
+static void drop_sparse_rows(const struct reading *reading, const struct recipe *recipe, bool *keep)
 {
     size_t rows = reading->sheet->rows;
     g_autofree uint16_t *answers = g_new0(uint16_t, rows);
@@ -33,30 +33,31 @@ static void drop_sparse_rows(const struct reading *reading, const struct recipe 
             answers[row] += counts[sheet_cell(column, row)];
     }
     for (size_t row = 0; row < rows; row++)
-        io[row] &= answers[row] >= recipe->min_answers;
+        keep[row] &= answers[row] >= recipe->min_answers;
 }
 
-static size_t count_kept(const bool *io, size_t rows)
+static size_t count_kept(const bool *keep, size_t rows)
 {
     size_t kept = 0;
     for (size_t row = 0; row < rows; row++)
-        kept += io[row];
+        kept += keep[row];
     return kept;
 }
 
-static bool apply_filters(struct reading *reading, const struct recipe *recipe, bool *io, struct error *error)
+static bool apply_filters(struct reading *reading, const struct recipe *recipe, bool *keep,
+                          struct error *error)
 {
     const char *const *conditions = recipe->where;
     for (const char *const *word = recipe->where; *word; word++)
         if (g_ascii_strcasecmp(*word, "none") == 0)
             conditions = word + 1;
     for (; *conditions; conditions++)
-        if (!condition_apply(reading->sheet, *conditions, io, error))
+        if (!condition_apply(reading->sheet, *conditions, keep, error))
             return false;
     const struct coding *id = reading_role(reading, AS_ID);
     if (id && recipe->duplicates != DUPLICATES_REPORT && !reading->facets)
         drop_duplicates(reading->sheet, id->column, known_occasion(recipe->known, reading->sheet),
-                        recipe->duplicates == DUPLICATES_LAST, io);
+                        recipe->duplicates == DUPLICATES_LAST, keep);
     struct column_names names = reading_column_names(reading);
     bool *excluded = reading_flags(reading, NULL);
     if (!columns_match(&names, "exclude", recipe->exclude, excluded, error))
@@ -64,7 +65,7 @@ static bool apply_filters(struct reading *reading, const struct recipe *recipe, 
     for (size_t i = 0; i < reading->items; i++)
         reading->item[i]->excluded = excluded[reading->item[i] - reading->coding];
     if (recipe->min_answers)
-        drop_sparse_rows(reading, recipe, io);
+        drop_sparse_rows(reading, recipe, keep);
     return true;
 }
 
@@ -85,24 +86,29 @@ static void remark_on_keys(struct reading *reading, const struct sheet *whole)
 bool people_select(struct reading *reading, const struct recipe *recipe, struct error *error)
 {
     struct sheet *sheet = reading->sheet;
-    g_autofree bool *io = g_new0(bool, sheet->rows);
+    g_autofree bool *keep = g_new0(bool, sheet->rows);
     /* Where people have ids, a row with nothing at all in it is no one. */
     bool has_ids = reading_role(reading, AS_ID);
     for (size_t row = 0; row < sheet->rows; row++)
-        io[row] =
+        keep[row] =
             (!has_ids || !sheet_row_is_empty(sheet, row)) && !(reading->key_rows && reading->key_rows[row]);
-    size_t people = count_kept(io, sheet->rows);
-    if (!apply_filters(reading, recipe, io, error))
+    uint32_t points_line = points_row_drop(sheet, recipe->points_row, keep);
+    g_autofree bool *is_person = g_memdup2(keep, sheet->rows);
+    size_t people = count_kept(keep, sheet->rows);
+    if (!apply_filters(reading, recipe, keep, error))
         return false;
-    size_t kept = count_kept(io, sheet->rows);
+    points_row_ask(reading, recipe, is_person, keep);
+    size_t kept = count_kept(keep, sheet->rows);
     if (!kept)
         return fail(error, people ? "No one in %s passes the filter." : "%s has a key but no people.",
                     sheet->name);
     if (kept == sheet->rows)
         return true;
-    reading->sheet = sheet_select(sheet, io);
+    reading->sheet = sheet_select(sheet, keep);
     if (reading->key_rows)
         remark_on_keys(reading, sheet);
+    if (points_line)
+        sheet_remark(reading->sheet, "Skipped as the points possible: %s %u.", sheet->row_word, points_line);
     sheet_release(sheet);
     for (size_t c = 0; c < reading->sheet->columns; c++)
         reading->coding[c].column = &reading->sheet->column[c];

@@ -15,6 +15,9 @@ enum duplicates { DUPLICATES_REPORT, DUPLICATES_FIRST, DUPLICATES_LAST };
 /* What to do about a stratum with one cluster. */
 enum lone_cluster { LONE_REFUSE, LONE_CENTRE, LONE_CERTAIN };
 
+/* Which row holds each item's full marks. */
+enum points_row { POINTS_ROW_FIRST, POINTS_ROW_LAST, POINTS_ROW_NONE, POINTS_ROW_UNKNOWN };
+
 enum answer_state { ANSWERS_UNKNOWN, ANSWERS_RAW, ANSWERS_SCORED };
 
 /* Items whose categories are known in advance, as a bank's are. */
@@ -55,6 +58,7 @@ struct recipe {
     const char *key_text; /* without a sheet: "first", "none", or one character an item */
     bool omitted_is_wrong, not_reached_is_wrong;
     enum duplicates duplicates;
+    enum points_row points_row;
     bool duplicates_given, rows_given, facets_given;
     enum rules rules;
     size_t min_answers;

@@ -70,6 +70,12 @@ static inline bool reading_asks(const struct reading *reading)
 
 bool recodes_apply(struct reading *reading, const char *const *words, struct error *error);
 
+/* Clears the flag of the row that the option points_row names. Returns its line, or 0. */
+uint32_t points_row_drop(const struct sheet *sheet, enum points_row end, bool *is_person);
+/* `keep` marks the people whom the filters leave. */
+void points_row_ask(struct reading *reading, const struct recipe *recipe, const bool *is_person,
+                    const bool *keep);
+
 bool key_is_word(const char *text);
 /* Marks the rows that hold keys, and gives the items those keys unless they have one from `elsewhere`. */
 bool key_rows_take(struct reading *reading, const struct recipe *recipe, bool first, bool elsewhere,
