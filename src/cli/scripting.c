@@ -21,10 +21,10 @@ static void report_for_script(G_GNUC_UNUSED void *context, const char *label, co
     report(strcmp(label, "error") == 0 ? NULL : label, text);
 }
 
-static struct script *open_script(bool rescuable)
+static struct script *open_script(enum rescue rescue)
 {
-    return script_new(&(struct script_host){stdout, report_for_script, .listener = report_progress,
-                                            .rescuable = rescuable});
+    return script_new(
+        &(struct script_host){stdout, report_for_script, .listener = report_progress, .rescue = rescue});
 }
 
 static void interrupt_script(void *script)
@@ -39,14 +39,42 @@ static enum status finish(struct script *script, enum status status)
     return report_flush(status);
 }
 
+static void rescue_results(void *script)
+{
+    struct workspace *workspace = script_rescue(script);
+    if (workspace->results->len > 0) {
+        struct error error;
+        fputc('\n', stderr);
+        report(NULL, "Saving the results before leaving...");
+        g_autofree char *path = autosave_once(workspace, &error);
+        g_autofree char *literal = path ? spell_lua_quoted(path) : NULL;
+        g_autofree char *advice =
+            path ? g_strdup_printf("To have them back: w = ogive.open(%s)", literal) : NULL;
+        report(NULL, path ? advice : error.message);
+    }
+    workspace_free(workspace);
+}
+
+/* Whoever presses ^C wants a script gone, whereas a scheduler's SIGTERM would cost the work of hours. */
+static void rescue_if_terminated(void *script)
+{
+    if (interrupt_is_ending())
+        rescue_results(script);
+}
+
 static enum status run(enum script_end (*start)(struct script *, const char *, char **), char **arguments)
 {
-    struct script *script = open_script(false);
+    struct script *script = open_script(RESCUE_ON_INTERRUPT);
     interrupt_react(interrupt_script, script);
+    interrupt_before_ending(rescue_if_terminated);
+    interrupt_on_endings();
     enum script_end end = start(script, arguments[0], arguments + 1);
-    if (end == SCRIPT_INTERRUPTED)
-        report(NULL, "Interrupted.");
-    return finish(script, statuses[end]);
+    interrupt_before_ending(NULL);
+    if (end != SCRIPT_INTERRUPTED)
+        return finish(script, statuses[end]);
+    report(NULL, "Interrupted.");
+    rescue_if_terminated(script);
+    return finish(script, interrupt_status());
 }
 
 static enum status refuse(const char *usage)
@@ -68,7 +96,7 @@ enum status scripting_run_code(char **arguments)
 
 enum status scripting_print_reference(G_GNUC_UNUSED char **arguments)
 {
-    struct script *script = open_script(false);
+    struct script *script = open_script(RESCUE_NEVER);
     return finish(script, statuses[script_print_reference(script)]);
 }
 
@@ -107,22 +135,6 @@ static char *read_piped(void)
         if (!script_is_unfinished(g_string_append(code, line)->str))
             break;
     return g_string_free(code, code->len == 0);
-}
-
-static void rescue_results(void *script)
-{
-    struct workspace *workspace = script_rescue(script);
-    if (workspace->results->len > 0) {
-        struct error error;
-        fputc('\n', stderr);
-        report(NULL, "Saving the results before leaving...");
-        g_autofree char *path = autosave_once(workspace, &error);
-        g_autofree char *literal = path ? spell_lua_quoted(path) : NULL;
-        g_autofree char *advice =
-            path ? g_strdup_printf("To have them back: w = ogive.open(%s)", literal) : NULL;
-        report(NULL, path ? advice : error.message);
-    }
-    workspace_free(workspace);
 }
 
 /* Mistakes at a prompt are part of the work, but piped code is a script. */
@@ -165,7 +177,7 @@ enum status scripting_repl(char **arguments)
     if (*arguments)
         return refuse("ogive repl");
     bool typed = isatty(STDIN_FILENO);
-    struct script *script = open_script(true);
+    struct script *script = open_script(RESCUE_ALWAYS);
     interrupt_before_ending(rescue_results);
     if (typed)
         open_prompt(script);

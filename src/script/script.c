@@ -54,6 +54,10 @@ static void reword(lua_State *lua)
 /* Turns any error value into text, followed by the lines of files that led to it. */
 static int explain(lua_State *lua)
 {
+    /* This is the last moment at which an interrupted script's locals exist. */
+    const struct script *script = state_script(lua);
+    if (script->host.rescue == RESCUE_ON_INTERRUPT && !script->rescue)
+        variables_publish(lua);
     luaL_tolstring(lua, 1, NULL);
     reword(lua);
     const char *message = lua_tostring(lua, 2);

@@ -5,6 +5,9 @@
 
 #include <stdio.h>
 
+/* When the results that Lua holds are copied for `script_rescue`. */
+enum rescue { RESCUE_NEVER, RESCUE_ON_INTERRUPT, RESCUE_ALWAYS };
+
 struct script_host {
     FILE *out;
     /* Takes errors, cautions and notes, under those labels. */
@@ -18,7 +21,7 @@ struct script_host {
     void (*ui_request)(void *context, char **words);
     /* Optional: may change each request before it is carried out. */
     void (*amend)(void *context, struct request *request);
-    bool rescuable; /* for `script_rescue` */
+    enum rescue rescue;
 };
 
 enum script_end { SCRIPT_DONE, SCRIPT_FAILED, SCRIPT_INTERRUPTED };

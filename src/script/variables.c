@@ -184,7 +184,8 @@ void variables_publish(lua_State *lua)
     double began = clock_seconds();
     if (script->host.session)
         session_set_variables(script->host.session, variables_push_all(lua));
-    else if (script->host.rescuable)
+    else if (script->host.rescue == RESCUE_ALWAYS ||
+             (script->host.rescue == RESCUE_ON_INTERRUPT && script->interrupted))
         publish_for_rescue(lua, script);
     lua_settop(lua, top);
     double taken = clock_seconds() - began;
@@ -194,7 +195,7 @@ void variables_publish(lua_State *lua)
 void variables_publish_result(lua_State *lua, int latest)
 {
     const struct script *script = state_script(lua);
-    if (script->host.rescuable) {
+    if (script->host.rescue != RESCUE_NEVER) {
         lua_pushvalue(lua, latest);
         lua_setfield(lua, LUA_REGISTRYINDEX, LATEST);
     }

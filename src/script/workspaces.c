@@ -70,7 +70,7 @@ static void save_variables(lua_State *lua, const GArray *variables, const char *
         return;
     /* The error ends a script, whereas at a prompt the user can try again. */
     const struct script_host *host = &state_script(lua)->host;
-    if (!host->session && !host->rescuable)
+    if (!host->session && host->rescue != RESCUE_ALWAYS)
         autosave_instead(workspace, &error);
     state_raise(lua, error.message);
 }

@@ -49,6 +49,20 @@ TEST(sigterm_and_sighup_save_a_shell_run)
     CHECK_TEXT(run.out, "143\n1\n129\n1\n");
 }
 
+TEST(a_terminated_script_keeps_its_results_and_what_it_wrote)
+{
+    test_file("job.lua", "local fit = ogive.fit('lsat7') io.open('log', 'w'):write('fitted')\n"
+                         "if ... == 'loop' then while true do end end\n"
+                         "ogive.mcmc('lsat7', { seed = 1, chains = 1, warmup = 20, draws = 1000000 })\n");
+    static const char RUN[] =
+        "cd; " AWAIT "rm -rf .local log; env --default-signal ogive run job.lua %s &"
+        "await '[ $(cut -d\" \" -f14 /proc/$!/stat) -ge 50 ]'; kill -%s $!; wait $!; echo $? $(cat log)"
+        " $(ogive show .local/state/ogive/autosave/*.ogive --format csv | sed 1d | cut -d, -f1,2)";
+    CHECK_TEXT(test_shell(RUN, "loop", "TERM").out, "143 fitted fit,fit last,fit\n");
+    CHECK_TEXT(test_shell(RUN, "sample", "HUP").out, "129 fitted fit,fit last,mcmc\n");
+    CHECK_TEXT(test_shell(RUN, "sample", "INT").out, "130 fitted\n");
+}
+
 TEST(the_repl_saves_its_results_when_its_terminal_goes_or_it_is_terminated)
 {
     test_file("typed", "fits = { ogive.fit('lsat7') } ogive.read('lsat7') io.open('ready', 'w')\n");
