@@ -28,6 +28,7 @@ struct lesson_page {
     struct request *test; /* of `cat_start` */
     bool rewound;         /* that test starts with its answers undone */
     struct request *run;
+    bool still;              /* a replay is not played, as for a handout */
     double pace;             /* of the run, or 0 */
     struct result *gathered; /* a class's transcripts */
     char *question, *why;

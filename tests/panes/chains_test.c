@@ -44,7 +44,7 @@ THREADED_TEST(a_run_ends_with_its_verdict_and_its_worst_parameter_on_show)
     size_t worst = 0;
     while (chains->diagnostics[worst].rhat != chains->rhat_max)
         worst++;
-    const char *views[] = {"lanes ", "density", "flat ranks", "autocorrelation"};
+    const char *views[] = {"trace, ", "density", "flat ranks", "autocorrelation"};
     for (size_t v = 0; v < G_N_ELEMENTS(views); v++, drive_press("v")) {
         g_autofree char *title = g_strdup_printf("%s: %s", chains->names[worst], views[v]);
         drive_await(title);
@@ -52,7 +52,7 @@ THREADED_TEST(a_run_ends_with_its_verdict_and_its_worst_parameter_on_show)
     drive_press("v");
     drive_await(": against ");
     drive_press("v");
-    CHECK_CONTAINS(drive_await("lanes "), "warm-up   kept");
+    CHECK_CONTAINS(drive_await("trace, "), "warm-up   kept");
     drive_press("o w");
     CHECK_LACKS(drive_await("chains overlaid"), "warm-up   kept");
     drive_press("3");
@@ -93,9 +93,9 @@ THREADED_TEST(with_classes_one_key_shows_the_raw_draws)
     run_lsat("Right", "Enter 2 0 Enter");
     CHECK_CONTAINS(drive_await("m1 finished"), "with a caution");
     drive_press("x");
-    CHECK_CONTAINS(drive_await(", raw: lanes"), "Worst first, raw");
+    CHECK_CONTAINS(drive_await(", raw: trace"), "Worst first, raw");
     drive_press("x");
-    CHECK_LACKS(drive_await("]: lanes"), ", raw");
+    CHECK_LACKS(drive_await("]: trace"), ", raw");
     drive_close();
 }
 
@@ -142,7 +142,7 @@ THREADED_TEST(a_replay_shows_the_rhat_of_a_run_that_stopped_there)
 THREADED_TEST(the_trace_zooms_and_pans)
 {
     drive_open(100, 30, NULL);
-    start_run("warmup=100 draws=700 seed=1", "lanes");
+    start_run("warmup=100 draws=700 seed=1", "trace, ");
     CHECK_CONTAINS(drive_await("m1 finished"), "─600─");
     drive_press("i i i");
     CHECK_LACKS(drive_await("─40─"), "─120─");
@@ -162,10 +162,10 @@ THREADED_TEST(two_runs_stand_side_by_side)
     start_run("model=2pl draws=50 seed=1", "m2: NOT CONVERGED");
     drive_press("c");
     drive_type("/b[item1]\r");
-    const char *screen = drive_await("m1, b[item1]: lanes");
+    const char *screen = drive_await("m1, b[item1]: trace");
     CHECK_CONTAINS(screen, "m1 rhat");
-    const char *lanes = strstr(screen, "m2, b[item1]: lanes") + strlen("m2");
-    g_autofree char *same_scale = g_strdup_printf("m1%.31s", lanes);
+    const char *title = strstr(screen, "m2, b[item1]: trace") + strlen("m2");
+    g_autofree char *same_scale = g_strdup_printf("m1%.31s", title);
     CHECK_CONTAINS(screen, same_scale);
     drive_press("Esc");
     drive_type("/a[item1]\r");
@@ -217,9 +217,9 @@ THREADED_TEST(a_derived_parameter_is_traced_and_replayed)
     drive_type("m1:derive{ gap = function(p) return p['b[item2]'] - p['b[item1]'] end }\r");
     drive_await("r1 caution");
     drive_press("Esc 4");
-    drive_await("gap: lanes");
+    drive_await("gap: trace");
     drive_press(",");
-    CHECK_CONTAINS(drive_await("r1 replayed, 199 of 200"), "gap: lanes");
+    CHECK_CONTAINS(drive_await("r1 replayed, 199 of 200"), "gap: trace");
     drive_close();
 }
 

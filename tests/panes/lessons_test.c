@@ -62,7 +62,7 @@ LESSON_TEST(quiz, "Your answer:")
 LESSON_TEST(all_right, "(map; no ml)", "(eap)", "(wle)")
 LESSON_TEST(stopping, "target", "The bank's information", "|", "fixed", "near_b")
 LESSON_TEST(bifactor, "Candidates by d", "Candidates by a", "Candidates by ds", "Candidates by e", "fixed")
-LESSON_TEST(mcmc, "b[item1]: chains overlaid", "m1 replayed", "b[item1]: lanes", "b[item1]: autocorrelation",
+LESSON_TEST(mcmc, "b[item1]: chains overlaid", "m1 replayed", "b[item1]: trace", "b[item1]: autocorrelation",
             "b[item1]: density", "m2: CONVERGED", "m1, b[item1]: flat ranks", "mean[2], raw")
 LESSON_TEST(path, "lasso path", "Criteria", "━ BIC", "SCAD path")
 
@@ -165,6 +165,19 @@ TEST(a_lesson_and_a_test_print_as_handouts)
     page = test_shell("ogive lesson ann.lua --handout=ann.html && cat ann.html").out;
     CHECK(strstr(page, "alt=\"Estimate after each item") && strstr(page, "A ball&apos;s radius doubles"));
     CHECK(test_shell("ogive lesson ann.lua --handout ann.lua").status == 2);
+}
+
+/* Played, this replay would last 29 s. */
+TEST(a_handout_does_not_wait_for_a_replay)
+{
+    test_file("again.lua", "return { title = 'Again', { text = 'Watch.', view = 'trace replay',\n"
+                           "run = { 'mcmc', 'lsat7', { warmup = 100, draws = 190, seed = 1 } } } }");
+    gint64 start = g_get_monotonic_time();
+    const char *page =
+        test_shell("cd %s && ogive lesson again.lua --handout again.html && cat again.html", test_folder())
+            .out;
+    CHECK(strstr(page, ": trace\""));
+    CHECK(g_get_monotonic_time() - start < 25 * G_TIME_SPAN_SECOND);
 }
 
 THREADED_TEST(a_class_is_gathered_without_running_what_students_hand_in)

@@ -130,7 +130,7 @@ static const char *sketch_trace(struct sketch *sketch, const struct chains *chai
 {
     const char *words = on_shared_axis(add_traces, ALONG_Y, sketch, chains, scratch);
     struct range range = plot_range(sketch->plot, ALONG_Y);
-    return sketch->plot->strips ? arena_printf(scratch, "lanes %.2f to %.2f", range.low, range.high) : words;
+    return sketch->plot->strips ? arena_printf(scratch, "trace, %.2f to %.2f", range.low, range.high) : words;
 }
 
 static const char *add_densities(struct sketch *sketch, const struct chains *chains, struct arena *scratch)

@@ -242,7 +242,7 @@ static bool open_page(void *state, const struct lesson_page *page)
             watch->focus.view = view;
     watch->zoom = (struct zoom){0};
     watch_set_other(watch, has_word(words, "beside", &known) ? run_before(watch) : NULL);
-    watch->wants_replay = has_word(words, "replay", &known);
+    watch->wants_replay = has_word(words, "replay", &known) && !page->still;
     if (watch->wants_replay && watch->run.entry)
         job_set_pace(watch->run.entry->job, 0); /* so that it need not wait */
     ranking_follow_worst(&watch->ranking);

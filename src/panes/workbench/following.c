@@ -126,7 +126,8 @@ static void announce(struct workbench *workbench, struct entry *entry)
         workbench_say(workbench, ROLE_WARNING, "%s was stopped before it had anything to keep.", entry->name);
     else if (job_request(entry->job)->operation->task)
         workbench_say(workbench, result->caution ? ROLE_WARNING : ROLE_GOOD,
-                      "%s %s after %.1f s of work%s.%s", entry->name, ending, status.seconds,
+                      "%s %s after %s%.1f s of work%s.%s", entry->name, ending,
+                      status.seconds < 0.1 ? "under " : "", MAX(status.seconds, 0.1),
                       result->caution ? ", with a caution" : "",
                       workbench->showing->pane->number == PANE_RESULTS ? "" : " Read it in 3 Results.");
 }

@@ -171,10 +171,11 @@ static bool print_page(struct handout *handout, size_t number, struct error *err
     return true;
 }
 
-/* Nobody watches the runs, and a test is printed as its debrief. */
+/* Nobody watches a run or its replay, and a test is printed as its debrief. */
 static void suit_paper(struct lesson_page *page)
 {
     page->pace = 0;
+    page->still = true;
     if (!page->rewound)
         return;
     page->rewound = false;
