@@ -39,6 +39,28 @@ static int read_parameter(lua_State *lua)
     return 1;
 }
 
+/* For `pairs`, in the order of the table parameters. */
+static int next_parameter(lua_State *lua)
+{
+    const struct draw *draw = lua_touserdata(lua, lua_upvalueindex(1));
+    size_t next = (size_t)lua_tointeger(lua, lua_upvalueindex(2));
+    lua_getiuservalue(lua, lua_upvalueindex(1), OF_RUN);
+    if (!results_at(lua, -1).result || next == draw->chains->parameters)
+        return 0;
+    lua_pushinteger(lua, (lua_Integer)next + 1);
+    lua_replace(lua, lua_upvalueindex(2));
+    lua_pushstring(lua, draw->chains->names[next]);
+    lua_getfield(lua, lua_upvalueindex(1), draw->chains->names[next]);
+    return 2;
+}
+
+static int list_parameters(lua_State *lua)
+{
+    lua_pushinteger(lua, 0);
+    lua_pushcclosure(lua, next_parameter, 2);
+    return 1;
+}
+
 static struct draw *push_draw(lua_State *lua, const struct chains *chains)
 {
     struct draw *draw = lua_newuserdatauv(lua, sizeof *draw, NUMBERS);
@@ -51,9 +73,11 @@ static struct draw *push_draw(lua_State *lua, const struct chains *chains)
         lua_setfield(lua, -2, chains->names[p]);
     }
     lua_setiuservalue(lua, -2, NUMBERS);
-    lua_createtable(lua, 0, 2);
+    lua_createtable(lua, 0, 3);
     lua_pushcfunction(lua, read_parameter);
     lua_setfield(lua, -2, "__index");
+    lua_pushcfunction(lua, list_parameters);
+    lua_setfield(lua, -2, "__pairs");
     state_set_text(lua, "__metatable", "ogive.draw");
     lua_setmetatable(lua, -2);
     return draw;

@@ -28,6 +28,17 @@ TEST(a_derived_copy_of_a_parameter_has_its_figures)
                "assert(d.aic == m.aic and d:table('items')[1].b == m:table('items')[1].b)");
 }
 
+TEST(a_function_can_go_through_all_the_parameters)
+{
+    check_runs("d = m:derive{ total = function(p)\n"
+               "    local sum = 0\n"
+               "    for name, value in pairs(p) do sum = sum + (name:find('^b') and value or 0) end\n"
+               "    return sum end }\n"
+               "local sum = 0\n"
+               "for _, row in ipairs(m:table('items')) do sum = sum + row.b end\n"
+               "assert(sum < -5 and math.abs(last(d).mean - sum) < 1e-5)");
+}
+
 TEST(derived_parameters_build_on_each_other_and_an_indicator_leaves_the_verdict_alone)
 {
     check_runs("d = m:derive{ gap = gap }:derive{ sure = function(p) return p.gap > -9 end,\n"
