@@ -18,6 +18,7 @@ THREADED_TEST(one_cursor_drives_every_box_of_the_path_pane)
 {
     trace_math_exam(80, 24);
     const char *screen = drive_await("4 of 13 items differ by group");
+    CHECK_CONTAINS(screen, "Rasch, by group, SCAD path");
     CHECK_CONTAINS(screen, ": 4 effects");
     CHECK_CONTAINS(screen, "→ hesse leaves");
     CHECK_CONTAINS(screen, "─ df 20");

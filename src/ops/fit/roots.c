@@ -131,7 +131,7 @@ static bool load_item(struct model *model, struct model_item *item, const struct
             item->name);
     return item->slopes > 0 || fail(error,
                                     "%s is in no subtest, and correlated traits have no general one for it "
-                                    "to load on. Add it to a subtest, or leave it out with --drop.",
+                                    "to load on. Add it to a subtest, or leave it out with --exclude.",
                                     item->name);
 }
 

@@ -222,6 +222,7 @@ static void release_space(void *space)
 static struct path_space *plan_dif(const struct request *request, const struct request *fit,
                                    struct result **plan, struct search **search, struct error *error)
 {
+    static const char METRIC[] = " (metric)";
     if (g_str_equal(request_text(request, "model"), "graded")) {
         fail_usage(error,
                    "A graded item's thresholds must stay in order, so they cannot be fused one by one. "
@@ -230,6 +231,9 @@ static struct path_space *plan_dif(const struct request *request, const struct r
     }
     if (!(*plan = plan_search(fit, false, search, error)))
         return NULL;
+    /* Only the unpenalized fit is at this level of invariance. */
+    if (g_str_has_suffix((*plan)->title, METRIC))
+        (*plan)->title[strlen((*plan)->title) - strlen(METRIC)] = 0;
     struct model *model = (*search)->model;
     hold_absent_items_equal(model, *plan);
     if (!read_share_prior(request, model, error) || !read_start(request, *search, error))
