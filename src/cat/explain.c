@@ -16,14 +16,14 @@ static size_t aim_of(const struct bank_item *item, size_t traits)
  */
 enum factor_of_gain { BY_SLOPE, BY_PLACE, BY_SHAPE, BY_AIM, FACTORS };
 
-struct anatomy {
+struct gain_factors {
     const struct bank_item *item;
     double factor[FACTORS];
     double chance;
     bool hard; /* it would tell most about someone abler */
 };
 
-static struct anatomy dissect(struct cat_test *test, size_t i)
+static struct gain_factors factor_gain(struct cat_test *test, size_t i)
 {
     const struct bank *bank = test->design->bank;
     const struct bank_item *item = &bank->item[i];
@@ -35,14 +35,14 @@ static struct anatomy dissect(struct cat_test *test, size_t i)
             peak = fmax(peak, height);
         }
     double slope = pow(cat_item_steepness(item, bank->traits), 2);
-    return (struct anatomy){item,
-                            {slope, weight / peak, peak, test->gain[i] / (slope * weight)},
-                            cat_item_chance(item, test->predictor[i]),
-                            test->predictor[i] < peak_at};
+    return (struct gain_factors){item,
+                                 {slope, weight / peak, peak, test->gain[i] / (slope * weight)},
+                                 cat_item_chance(item, test->predictor[i]),
+                                 test->predictor[i] < peak_at};
 }
 
-static void blame_aim(const struct cat_test *test, const struct bank_item *item, const struct bank_item *best,
-                      char *why)
+static void explain_aim(const struct cat_test *test, const struct bank_item *item,
+                        const struct bank_item *best, char *why)
 {
     const struct bank *bank = test->design->bank;
     size_t aim = aim_of(item, bank->traits);
@@ -56,7 +56,7 @@ static void blame_aim(const struct cat_test *test, const struct bank_item *item,
         snprintf(why, WHY_SIZE, "aims less where the doubt is");
 }
 
-static void blame_place(const struct cat_test *test, const struct anatomy *own, char *why)
+static void explain_place(const struct cat_test *test, const struct gain_factors *own, char *why)
 {
     const char *side = own->hard ? "hard" : "easy";
     double gap = cat_item_difficulty(own->item, 1) - *test->theta;
@@ -68,9 +68,9 @@ static void blame_place(const struct cat_test *test, const struct anatomy *own, 
                  binary ? "right" : "of the score");
 }
 
-static void blame(struct cat_test *test, size_t item, const struct anatomy *best, char *why)
+static void explain_loss(struct cat_test *test, size_t item, const struct gain_factors *best, char *why)
 {
-    struct anatomy own = dissect(test, item);
+    struct gain_factors own = factor_gain(test, item);
     enum factor_of_gain worst = BY_SLOPE;
     for (enum factor_of_gain f = BY_PLACE; f < FACTORS; f++)
         if (own.factor[f] / best->factor[f] < own.factor[worst] / best->factor[worst])
@@ -79,9 +79,9 @@ static void blame(struct cat_test *test, size_t item, const struct anatomy *best
         snprintf(why, WHY_SIZE, "flatter: a %.2f vs %.2f", sqrt(own.factor[BY_SLOPE]),
                  sqrt(best->factor[BY_SLOPE]));
     else if (worst == BY_PLACE)
-        blame_place(test, &own, why);
+        explain_place(test, &own, why);
     else if (worst == BY_AIM)
-        blame_aim(test, own.item, best->item, why);
+        explain_aim(test, own.item, best->item, why);
     else if (own.item->shape.lower > best->item->shape.lower)
         snprintf(why, WHY_SIZE, "easier to guess: c %.2f", own.item->shape.lower);
     else
@@ -97,7 +97,7 @@ static void give_reasons(struct cat_test *test, struct cat_choice *choice)
 {
     const struct cat_rule *rule = test->rule, *breaker = rule->tie_breaker;
     size_t winner = choice->candidate->item;
-    struct anatomy best = dissect(test, winner);
+    struct gain_factors best = factor_gain(test, winner);
     for (size_t place = 0; place < choice->count; place++) {
         size_t item = choice->candidate[place].item,
                rival = place ? item : choice->candidate[choice->count > 1].item;
@@ -123,7 +123,7 @@ static void give_reasons(struct cat_test *test, struct cat_choice *choice)
         else if (rule->fault)
             snprintf(why, WHY_SIZE, "%s", rule->fault);
         else
-            blame(test, item, &best, why);
+            explain_loss(test, item, &best, why);
     }
 }
 

@@ -62,6 +62,11 @@ bool entry_is_working(const struct entry *entry)
     return entry && !job_ended(entry->job);
 }
 
+bool entry_has_failed(const struct entry *entry)
+{
+    return job_status(entry->job).state == JOB_FAILED;
+}
+
 const char *entry_label(const struct entry *entry)
 {
     if (!entry_is_data(entry))

@@ -21,6 +21,7 @@ bool entry_is_data(const struct entry *entry);
 bool entry_has_chains(const struct entry *entry);
 bool entry_has_path(const struct entry *entry);
 bool entry_is_working(const struct entry *entry);
+bool entry_has_failed(const struct entry *entry);
 
 /* The name of its data file, or else of its operation. */
 const char *entry_label(const struct entry *entry);

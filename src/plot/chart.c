@@ -132,7 +132,8 @@ static bool write_clear(const struct chart *chart, const struct window *window, 
                 box.top + 1 > other.bottom;
     }
     if (clear) {
-        paper_rectangle(chart->paper, box, (struct ink){INK_PAPER, .clarity = chart->plot->bare ? 0 : 0.3});
+        paper_rectangle(chart->paper, box,
+                        (struct ink){INK_PAPER, .transparency = chart->plot->bare ? 0 : 0.3});
         paper_write(chart->paper, at, text, lettering);
         g_array_append_val(taken, box);
     }

@@ -120,7 +120,7 @@ struct sample {
     const struct series *series;
 };
 
-/* Each labelled series once, however many plots it is in. Lanes bear their own labels. */
+/* Each labelled series once, however many plots it is in. Strips bear their own labels. */
 static GArray *gather_keys(const struct figure *figure)
 {
     GArray *keys = g_array_new(false, false, sizeof(struct sample));

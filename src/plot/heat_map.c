@@ -32,7 +32,7 @@ static void draw_cell(struct paper *paper, struct frame cell, double value, doub
     double strength = fmin(fabs(value), 1);
     paper_rectangle(paper,
                     (struct frame){cell.left + 0.4, cell.top + 0.4, cell.right - 0.4, cell.bottom - 0.4},
-                    (struct ink){INK_SERIES + (value < 0), .clarity = 1 - strength});
+                    (struct ink){INK_SERIES + (value < 0), .transparency = 1 - strength});
     g_autofree char *text = g_strdup_printf("%s%.2f", value <= -0.005 ? "−" : "", fabs(value));
     struct lettering lettering = {size,
                                   strength > DARK  ? INK_PAPER

@@ -137,12 +137,12 @@ static cairo_surface_t *make_surface(enum medium medium, struct spot size, GStri
     return surface;
 }
 
-static void dip(struct paper *paper, size_t ink, double clarity)
+static void set_colour(struct paper *paper, size_t ink, double transparency)
 {
     size_t pens = paper->palette.inks - INK_SERIES;
     guint32 rgb = paper->palette.rgb[ink < INK_SERIES ? ink : INK_SERIES + (ink - INK_SERIES) % pens];
     cairo.set_source_rgba(paper->context, (rgb >> 16) / 255.0, (rgb >> 8 & 255) / 255.0, (rgb & 255) / 255.0,
-                          1 - clarity);
+                          1 - transparency);
 }
 
 static bool take_turn(struct error *error)
@@ -162,7 +162,7 @@ static struct paper *begin(struct paper paper, cairo_surface_t *surface, double 
     cairo.scale(paper.context, scale, scale);
     cairo.set_line_join(paper.context, CAIRO_LINE_JOIN_ROUND);
     cairo.set_line_cap(paper.context, CAIRO_LINE_CAP_ROUND);
-    dip(&paper, INK_PAPER, 0);
+    set_colour(&paper, INK_PAPER, 0);
     cairo.paint(paper.context);
     return g_memdup2(&paper, sizeof paper);
 }
@@ -209,7 +209,7 @@ static void apply(struct paper *paper, struct ink ink)
     int dashes = 0;
     while (dashes < (int)G_N_ELEMENTS(ink.dashes) && ink.dashes[dashes] > 0)
         dashes++;
-    dip(paper, ink.colour, ink.clarity);
+    set_colour(paper, ink.colour, ink.transparency);
     cairo.set_line_width(context, ink.width);
     cairo.set_dash(context, ink.dashes, dashes, 0);
     (ink.width > 0 ? cairo.stroke : cairo.fill)(context);
@@ -296,7 +296,7 @@ struct spot paper_write(struct paper *paper, struct spot at, const char *text, s
     cairo.translate(context, at.x, at.y);
     cairo.rotate(context, lettering.upright ? -M_PI / 2 : 0);
     cairo.move_to(context, -size.x * lettering.anchor.x, -size.y * lettering.anchor.y);
-    dip(paper, lettering.colour, 0);
+    set_colour(paper, lettering.colour, 0);
     pango.cairo_show_layout(context, layout);
     cairo.new_path(context);
     cairo.restore(context);

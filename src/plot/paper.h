@@ -31,10 +31,10 @@ struct pixels {
 };
 
 struct ink {
-    size_t colour;    /* one of the palette's */
-    double width;     /* of a line; 0 fills the shape */
-    double clarity;   /* 0 hides what lies under it, and 1 is invisible */
-    double dashes[4]; /* on, off, on, off, as far as they are given */
+    size_t colour;       /* one of the palette's */
+    double width;        /* of a line; 0 fills the shape */
+    double transparency; /* 0 hides what lies under it, and 1 is invisible */
+    double dashes[4];    /* on, off, on, off, as far as they are given */
 };
 
 struct lettering {

@@ -14,9 +14,9 @@ static const struct shape {
     double turn, radius;
 } shapes[] = {{0, 0, 2.3}, {3, 0, 3}, {4, M_PI / 4, 2.9}, {4, 0, 2.9}, {3, M_PI, 3}};
 
-static const double TINT = 2 / 3.0; /* the clarity of a fill that lines are drawn over */
+static const double TINT = 2 / 3.0; /* the transparency of a fill that lines are drawn over */
 
-enum { MAX_CORNERS = 4, CROWD = 150 };
+enum { MAX_CORNERS = 4, MANY_POINTS = 150 };
 
 static size_t colour_of(size_t pen)
 {
@@ -57,7 +57,7 @@ static struct ink line_ink(const struct paper *paper, const struct plot *plot, s
         strong += !plot_series(plot, s)->faint;
     bool thin = plot->bare || (!keyed && strong > MAX_INKS - INK_SERIES);
     ink.width = plot->noisy ? (screen ? 0.7 : 0.45) : thin ? 0.8 : 1.4;
-    ink.clarity = plot->noisy && !plot->strips ? 0.25 : 0;
+    ink.transparency = plot->noisy && !plot->strips ? 0.25 : 0;
     return ink;
 }
 
@@ -119,7 +119,8 @@ static void draw_line(struct paper *paper, struct stroke stroke)
 
 static void draw_points(struct paper *paper, struct stroke stroke)
 {
-    struct ink ink = {colour_of(stroke.series->pen), .clarity = stroke.series->count > CROWD ? 0.55 : 0.2};
+    struct ink ink = {colour_of(stroke.series->pen),
+                      .transparency = stroke.series->count > MANY_POINTS ? 0.55 : 0.2};
     for (size_t i = 0; i < stroke.series->count; i++)
         if (window_holds(stroke.window, stroke.spots[i]))
             paper_circle(paper, stroke.spots[i], 1.1, ink);
@@ -144,7 +145,7 @@ static void draw_bars(struct paper *paper, struct stroke stroke)
     for (const struct spot *top = stroke.spots; top < stroke.spots + stroke.series->count; top++)
         if (isfinite(top->y) && top->y != base.y)
             paper_rectangle(paper, (struct frame){top->x - half, top->y, top->x + half, base.y},
-                            (struct ink){colour_of(stroke.series->pen), .clarity = 0.15});
+                            (struct ink){colour_of(stroke.series->pen), .transparency = 0.15});
 }
 
 static void draw_whiskers(struct paper *paper, struct stroke stroke)
@@ -170,7 +171,8 @@ static void draw_area(struct paper *paper, struct stroke stroke)
     memcpy(corners, stroke.spots, count * sizeof *corners);
     corners[count] = (struct spot){stroke.spots[count - 1].x, base};
     corners[count + 1] = (struct spot){stroke.spots[0].x, base};
-    paper_polygon(paper, corners, count + 2, (struct ink){colour_of(stroke.series->pen), .clarity = TINT});
+    paper_polygon(paper, corners, count + 2,
+                  (struct ink){colour_of(stroke.series->pen), .transparency = TINT});
     draw_line(paper, stroke);
 }
 
@@ -183,7 +185,8 @@ static void draw_band(struct paper *paper, struct stroke stroke)
         corners[p] = stroke.spots[2 * p];
         corners[2 * pairs - 1 - p] = stroke.spots[2 * p + 1];
     }
-    paper_polygon(paper, corners, 2 * pairs, (struct ink){colour_of(stroke.series->pen), .clarity = TINT});
+    paper_polygon(paper, corners, 2 * pairs,
+                  (struct ink){colour_of(stroke.series->pen), .transparency = TINT});
 }
 
 /* A screen has no dashes, so there the curve on the right is dotted. In print it is a line like any other. */
@@ -214,7 +217,7 @@ void pens_draw_key(struct paper *paper, const struct plot *plot, const struct se
 {
     size_t pen = series->pen;
     double x = centre.x, y = centre.y;
-    struct ink line = line_ink(paper, plot, pen), fill = {colour_of(pen), .clarity = 0.15};
+    struct ink line = line_ink(paper, plot, pen), fill = {colour_of(pen), .transparency = 0.15};
     line.width = 1.4;
     for (const struct series *part = series; plot_shares_key(plot, series, part); part++) {
         switch (kind_on_paper(paper, part)) {
@@ -227,7 +230,7 @@ void pens_draw_key(struct paper *paper, const struct plot *plot, const struct se
         case SERIES_AREA:
         case SERIES_BAND:
             paper_rectangle(paper, (struct frame){x - 8, y - 3.5, x + 8, y + 3.5},
-                            (struct ink){colour_of(pen), .clarity = TINT});
+                            (struct ink){colour_of(pen), .transparency = TINT});
             break;
         case SERIES_WHISKERS: break;
         }

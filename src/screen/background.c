@@ -1,19 +1,17 @@
 #include "screen/background.h"
 
-#include "base/thread.h"
-
-#include "base/wakeup.h"
-
 #include "base/pool.h"
+#include "base/thread.h"
+#include "base/wakeup.h"
 
 #include <glib.h>
 #include <math.h>
 #include <stdatomic.h>
 
-enum { GLANCE_MICROSECONDS = 200 };
+enum { POLL_MICROSECONDS = 200 };
 
 /* Held by its background task and by its thread; the last to let go frees it. */
-struct shift {
+struct background_work {
     const struct background_kind *kind;
     void *parcel;
     atomic_int holders;
@@ -21,7 +19,7 @@ struct shift {
     atomic_bool unwanted;
 };
 
-static atomic_int shifts_running;
+static atomic_int threads_running;
 static struct wakeup wakeup = {-1, -1};
 
 int background_descriptor(void)
@@ -38,32 +36,32 @@ void background_acknowledge(void)
 
 bool background_are_running(void)
 {
-    return shifts_running > 0;
+    return threads_running > 0;
 }
 
-static void release(struct shift *shift)
+static void release(struct background_work *work)
 {
-    if (!shift || --shift->holders > 0)
+    if (!work || --work->holders > 0)
         return;
-    if (shift->parcel)
-        shift->kind->free(shift->parcel);
-    g_free(shift);
+    if (work->parcel)
+        work->kind->free(work->parcel);
+    g_free(work);
 }
 
-static void *work_shift(void *argument)
+static void *run_work(void *argument)
 {
-    struct shift *shift = argument;
-    pool_heed(shift->kind->stops_short ? &shift->unwanted : NULL);
-    shift->kind->work(shift->parcel);
+    struct background_work *work = argument;
+    pool_heed(work->kind->stops_short ? &work->unwanted : NULL);
+    work->kind->work(work->parcel);
     pool_heed(NULL);
-    shift->done = true;
-    release(shift);
+    work->done = true;
+    release(work);
     wakeup_send(wakeup);
-    shifts_running--;
+    threads_running--;
     return NULL;
 }
 
-/* One shift runs at a time, so that a held key cannot pile up threads. */
+/* One piece of work runs at a time, so that a held key cannot pile up threads. */
 static void start_waiting(struct background_task *background)
 {
     if (!background->waiting || (background->running && !background->running->done))
@@ -71,9 +69,9 @@ static void start_waiting(struct background_task *background)
     release(background->running);
     background->running = g_steal_pointer(&background->waiting);
     background->running->holders++;
-    shifts_running++;
+    threads_running++;
     background_descriptor();
-    if (!thread_start(NULL, work_shift, background->running))
+    if (!thread_start(NULL, run_work, background->running))
         g_error("cannot start a thread");
 }
 
@@ -87,8 +85,8 @@ static void call_off(struct background_task *background)
 void background_send(struct background_task *background, const struct background_kind *kind, void *parcel)
 {
     call_off(background);
-    background->waiting = g_new(struct shift, 1);
-    *background->waiting = (struct shift){kind, parcel, .holders = 1};
+    background->waiting = g_new(struct background_work, 1);
+    *background->waiting = (struct background_work){kind, parcel, .holders = 1};
     start_waiting(background);
 }
 
@@ -120,7 +118,7 @@ void background_await(struct background_task *background, double microseconds)
     for (; background->running && (background->waiting || !background->running->done) &&
            (double)g_get_monotonic_time() < end;
          start_waiting(background))
-        g_usleep(GLANCE_MICROSECONDS);
+        g_usleep(POLL_MICROSECONDS);
 }
 
 void background_finish(struct background_task *background)

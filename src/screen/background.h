@@ -11,7 +11,7 @@ struct background_kind {
 
 /* A place for one piece of work, where only the latest request matters. It starts as {0}. */
 struct background_task {
-    struct shift *running, *waiting;
+    struct background_work *running, *waiting;
 };
 
 /* Takes over the parcel. Any earlier one is dropped. */
@@ -32,7 +32,7 @@ void background_cancel(struct background_task *background);
 /* Drops it once it is done, for work that must not be cut short by the end of the program. */
 void background_finish(struct background_task *background);
 
-/* Becomes readable when any work is done, until `background tasks_acknowledge`. */
+/* Becomes readable when any work is done, until `background_acknowledge`. */
 int background_descriptor(void);
 void background_acknowledge(void);
 bool background_are_running(void);

@@ -46,8 +46,8 @@ struct grid {
     GArray *targets;
     int caret_x, caret_y; /* where typing goes; negative when nothing is being typed */
     /* Optional: told of each plot that is drawn, and whether its box has the keys. */
-    void (*spot_plot)(void *spotter, const struct plot *plot, bool focused);
-    void *spotter;
+    void (*take_plot)(void *state, const struct plot *plot, bool focused);
+    void *take_plot_state;
 };
 
 /* Blanks the grid at a new size and returns all of it. A grid starts as {0}. */

@@ -229,8 +229,8 @@ void plot_view_draw_keys(const struct plot *plot, struct area inside)
 
 void plot_view_offer(const struct plot *plot, struct area area)
 {
-    if (area.grid->spot_plot)
-        area.grid->spot_plot(area.grid->spotter, plot, area.focused);
+    if (area.grid->take_plot)
+        area.grid->take_plot(area.grid->take_plot_state, plot, area.focused);
 }
 
 /* A vast cloud of points would take seconds. */

@@ -14,7 +14,7 @@ static struct session *woken;
 static atomic_bool arrived[NSIG];
 static struct sigaction before[NSIG];
 static struct termios shell_modes;
-static char last_words[256];
+static char restore_sequence[256];
 
 static void note(int number)
 {
@@ -25,10 +25,10 @@ static void note(int number)
 /* Curses is not safe here, so this replays what was prepared. */
 void signals_restore_terminal(void)
 {
-    if (!*last_words)
+    if (!*restore_sequence)
         return;
-    ssize_t written G_GNUC_UNUSED = write(STDOUT_FILENO, last_words, strlen(last_words));
-    *last_words = 0;
+    ssize_t written G_GNUC_UNUSED = write(STDOUT_FILENO, restore_sequence, strlen(restore_sequence));
+    *restore_sequence = 0;
     tcsetattr(STDIN_FILENO, TCSANOW, &shell_modes);
 }
 
@@ -60,14 +60,14 @@ void signals_catch(struct session *session)
     handle(crashes, G_N_ELEMENTS(crashes), crash, SA_ONSTACK);
 }
 
-void signals_set_farewell(const char *farewell)
+void signals_set_restore_sequence(const char *sequence)
 {
-    g_strlcpy(last_words, farewell, sizeof last_words);
+    g_strlcpy(restore_sequence, sequence, sizeof restore_sequence);
 }
 
 void signals_release(void)
 {
-    *last_words = 0;
+    *restore_sequence = 0;
     handle(endings, G_N_ELEMENTS(endings), NULL, 0);
     handle(notices, G_N_ELEMENTS(notices), NULL, 0);
     handle(crashes, G_N_ELEMENTS(crashes), NULL, 0);

@@ -5,8 +5,8 @@
 
 /* Call before curses starts, so that it leaves these signals to us. */
 void signals_catch(struct session *session);
-/* Call once curses has started. `farewell` is what puts the terminal's screen back. */
-void signals_set_farewell(const char *farewell);
+/* Call once curses has started. `sequence` is what puts the terminal's screen back. */
+void signals_set_restore_sequence(const char *sequence);
 void signals_release(void);
 /* For a sudden end. Does nothing unless the workbench has the terminal. */
 void signals_restore_terminal(void);

@@ -41,14 +41,14 @@ static void append_capability(GString *out, const char *name)
         g_string_append_len(out, sequence, (gssize)strcspn(sequence, "$"));
 }
 
-static void prepare_farewell(bool kitty)
+static void prepare_restore_sequence(bool kitty)
 {
     static const char *const capabilities[] = {"sgr0", "cnorm", "rmkx", "rmcup"};
-    g_autoptr(GString) farewell = g_string_new(INPUT_MODES_OFF);
-    g_string_append_printf(farewell, "%s%s", MOUSE_OFF, kitty ? KITTY_DELETE_ALL : "");
+    g_autoptr(GString) sequence = g_string_new(INPUT_MODES_OFF);
+    g_string_append_printf(sequence, "%s%s", MOUSE_OFF, kitty ? KITTY_DELETE_ALL : "");
     for (size_t i = 0; i < G_N_ELEMENTS(capabilities); i++)
-        append_capability(farewell, capabilities[i]);
-    signals_set_farewell(farewell->str);
+        append_capability(sequence, capabilities[i]);
+    signals_set_restore_sequence(sequence->str);
 }
 
 static void send_now(const char *sequence)
@@ -161,7 +161,7 @@ static void hear(struct terminal *terminal, const char *reply)
         return;
     /* A terminal that did not understand the questions may have printed them. */
     terminal->stale = true;
-    prepare_farewell(probe->kitty);
+    prepare_restore_sequence(probe->kitty);
     if (probe_found_pixels(probe))
         output_stop_shifting();
 }
@@ -238,7 +238,7 @@ static int run_workbench(const char *file, struct lesson *lesson)
     signals_catch(terminal.session);
     SCREEN *screen = open_screen();
     if (screen) {
-        prepare_farewell(false);
+        prepare_restore_sequence(false);
         input_start();
         def_prog_mode();
         terminal.workbench = workbench_new(terminal.session, file);

@@ -37,16 +37,17 @@ static double exact_rise(const struct spectrum *spectrum, const double *slope, d
     for (size_t k = 0; k < spectrum->traits; k++)
         z[k] = weight * pow(vector_dot(spectrum->vector + k * spectrum->traits, slope, spectrum->traits), 2);
     for (int steps = 0; steps < MAX_STEPS && high - low > 1e-13 * high; steps++) {
-        double sum = 1, curvature = 0;
+        double sum = 1, derivative = 0;
         for (size_t k = 1; k < spectrum->traits; k++) {
             double near = 1 / (spectrum->value[k] - spectrum->value[0] - x);
             sum += z[k] * near;
-            curvature += z[k] * near * near;
+            derivative += z[k] * near * near;
         }
-        double step = (z[0] - x * sum) / (sum + x * curvature);
+        double step = (z[0] - x * sum) / (sum + x * derivative);
         if (fabs(step) < 1e-12 * x)
             break;
-        *(step > 0 ? &low : &high) = x;
+        low = step > 0 ? x : low;
+        high = step > 0 ? high : x;
         x = x + step > low && x + step < high ? x + step : (low + high) / 2;
     }
     return x;

@@ -66,10 +66,10 @@ struct classroom {
     bool tried_subject;     /* as the first bank */
     struct request *wanted; /* a bank to open, or NULL */
     struct background_task task;
-    const char *doing;                      /* what the task is, or NULL if there is none */
-    _Atomic bool called_off;                /* the task may stop short */
-    struct background_task pause;           /* between the answers of autoplay */
-    struct background_task tuning, loading; /* a round of exposure control; a lesson */
+    const char *doing;             /* what the task is, or NULL if there is none */
+    _Atomic bool called_off;       /* the task may stop short */
+    struct background_task pause;  /* between the answers of autoplay */
+    struct background_task tuning; /* a round of exposure control */
     size_t rounds_tuned;
     struct error tuning_failure;
 

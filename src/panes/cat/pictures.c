@@ -84,12 +84,12 @@ void pictures_draw_progress(void *state, struct area inside)
     const struct cat_test *test = room->cat_session->test;
     const struct cat_design *design = test->design;
     size_t trait = room->across;
-    if (test->count == 0 && inside.grid->spot_plot)
+    if (test->count == 0 && inside.grid->take_plot)
         return;
     struct plot *plot = plot_new();
     add_band(plot, test, trait);
     if (isfinite(target_of(design, trait)))
-        add_target(plot, test, trait, inside.grid->pixels || inside.grid->spot_plot);
+        add_target(plot, test, trait, inside.grid->pixels || inside.grid->take_plot);
     add_answers(plot, test, trait, true);
     add_answers(plot, test, trait, false);
     double truth = classroom_shows_truth(room) ? room->cat_session->truth[trait] : NAN;

@@ -3,7 +3,7 @@
 #include "panes/cat/parts.h"
 
 /* Most tasks end within this, and so never show as a wait. */
-enum { PATIENCE_MICROSECONDS = 8000 };
+enum { WAIT_MICROSECONDS = 8000 };
 
 static void run_task(void *parcel)
 {
@@ -30,7 +30,7 @@ void task_send(struct classroom *room, struct cat_task task)
     room->playing &= task.keeps_playing;
     room->called_off = false;
     background_send(&room->task, &kind, g_memdup2(&task, sizeof task));
-    background_await(&room->task, PATIENCE_MICROSECONDS);
+    background_await(&room->task, WAIT_MICROSECONDS);
     task_collect(room);
 }
 

@@ -144,14 +144,14 @@ static void draw_run(const struct watch *watch, struct shown_run *run, const str
                      struct area inside)
 {
     const char *name = watch->run.chains->names[watch->focus.parameter];
-    struct figure_choice choice = {run->result, beside->result, watch->focus};
+    struct plot_choice choice = {run->result, beside->result, watch->focus};
     choice.focus.parameter = chains_find(run->chains, name);
     choice.focus.zoom = zoom_stretch(watch->zoom, run->chains);
     if (choice.focus.parameter == SIZE_MAX) {
         frame_title(inside, ROLE_HEADING, "%s has no %s", run->entry->name, name);
         return;
     }
-    easel_draw(&run->easel, choice, beside->chains ? run->entry->name : NULL, inside);
+    plot_box_draw(&run->plot, choice, beside->chains ? run->entry->name : NULL, inside);
     const struct diagnostics *figures = &run->chains->diagnostics[choice.focus.parameter];
     if (beside->chains)
         frame_footer(inside, "%s: %s", run->chains->sampler, run->chains->headline);
@@ -190,14 +190,14 @@ static void draw_ranks(void *state, struct area inside)
 {
     struct watch *watch = state;
     struct chains_focus focus = {VIEW_RANK, watch->focus.parameter, .raw = watch->focus.raw};
-    easel_draw(&watch->ranks, (struct figure_choice){watch->run.result, .focus = focus}, NULL, inside);
+    plot_box_draw(&watch->ranks, (struct plot_choice){watch->run.result, .focus = focus}, NULL, inside);
 }
 
 static void draw_rhat(void *state, struct area inside)
 {
     struct watch *watch = state;
-    easel_draw(&watch->rhat, (struct figure_choice){watch->run.result, .focus.view = VIEW_RHAT}, NULL,
-               inside);
+    plot_box_draw(&watch->rhat, (struct plot_choice){watch->run.result, .focus.view = VIEW_RHAT}, NULL,
+                  inside);
 }
 
 static struct table_view *parameters_table(void *state)

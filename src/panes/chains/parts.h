@@ -1,7 +1,7 @@
 /* What the files of the Chains pane share. */
 #pragma once
 
-#include "panes/chains/figures.h"
+#include "panes/chains/plot_box.h"
 #include "panes/chains/ranking.h"
 #include "panes/chains/replay.h"
 #include "panes/chains/zoom.h"
@@ -11,7 +11,7 @@ struct shown_run {
     struct entry *entry;         /* or NULL */
     struct result *result;       /* its latest snapshot, its result or a frame of its replay; or NULL */
     const struct chains *chains; /* of that */
-    struct easel easel;
+    struct plot_box plot;
 };
 
 struct watch {
@@ -23,7 +23,7 @@ struct watch {
     struct replay replay;
     struct ranking ranking;
     struct table_view by_chain;
-    struct easel ranks, rhat;
+    struct plot_box ranks, rhat;
 
     size_t pace;               /* among those on offer; 0 is full speed */
     struct request *extension; /* waits for `extended` to end */

@@ -51,7 +51,7 @@ static bool show(struct shown_run *run, struct result *result)
     run->result = result_hold(result);
     run->chains = result ? result_component(result, "chains") : NULL;
     if (!result)
-        easel_clear(&run->easel);
+        plot_box_clear(&run->plot);
     return true;
 }
 
@@ -69,8 +69,8 @@ void watch_forget(struct watch *watch)
     ranking_clear(&watch->ranking);
     table_view_clear(&watch->by_chain);
     replay_clear(&watch->replay);
-    easel_clear(&watch->ranks);
-    easel_clear(&watch->rhat);
+    plot_box_clear(&watch->ranks);
+    plot_box_clear(&watch->rhat);
     show(&watch->run, NULL);
     watch->zoom = (struct zoom){0};
     watch->focus.raw = false;

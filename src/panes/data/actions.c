@@ -4,7 +4,7 @@
 static bool is_on_data(void *state)
 {
     struct inventory_row row = inventory_chosen(&((struct data *)state)->inventory);
-    return row.example || (entry_is_data(row.entry) && job_status(row.entry->job).state != JOB_FAILED);
+    return row.example || (entry_is_data(row.entry) && !entry_has_failed(row.entry));
 }
 
 static bool is_on_entry(void *state)
@@ -49,19 +49,19 @@ static void open_file(void *state)
 }
 
 /* The cursor goes to any data that arrive while the question is open, so it cannot say which is meant. */
-static void remove_doomed(void *state)
+static void remove_confirmed(void *state)
 {
     struct data *data = state;
-    session_remove(workbench_session(data->workbench), data->doomed);
-    entry_replace(&data->doomed, NULL);
+    session_remove(workbench_session(data->workbench), data->to_remove);
+    entry_replace(&data->to_remove, NULL);
 }
 
 static void ask_to_remove(void *state)
 {
     struct data *data = state;
-    entry_replace(&data->doomed, inventory_chosen(&data->inventory).entry);
-    g_autofree char *question = g_strdup_printf("Remove %s from the workspace?", data->doomed->name);
-    workbench_confirm(data->workbench, question, remove_doomed, data);
+    entry_replace(&data->to_remove, inventory_chosen(&data->inventory).entry);
+    g_autofree char *question = g_strdup_printf("Remove %s from the workspace?", data->to_remove->name);
+    workbench_confirm(data->workbench, question, remove_confirmed, data);
 }
 
 const struct action workspace_actions[] = {

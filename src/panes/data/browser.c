@@ -1,8 +1,7 @@
 #include "panes/data/browser.h"
 
-#include "base/text.h"
-
 #include "base/file.h"
+#include "base/text.h"
 
 #include <glib/gstdio.h>
 #include <string.h>

@@ -42,7 +42,7 @@ static void close_data(void *state)
     browser_clear(&data->browser);
     result_release(data->source);
     entry_release(data->edit);
-    entry_release(data->doomed);
+    entry_release(data->to_remove);
     g_free(data->asked_about);
     g_free(data);
 }

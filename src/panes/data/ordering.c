@@ -3,7 +3,6 @@
 #include "panes/data/answers.h"
 
 #include "base/text.h"
-
 #include "data/cell.h"
 #include "data/reading/condition.h"
 

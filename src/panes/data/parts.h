@@ -50,7 +50,7 @@ struct data {
     struct answers answers;
     struct correlations correlations;
 
-    struct entry *doomed;       /* whose removal was last asked about */
+    struct entry *to_remove;    /* whose removal was last asked about */
     struct entry *edit;         /* being read */
     const struct option *asked; /* whose value a question is asking for */
     char *asked_about;          /* the column that an answer is for unless it names others */

@@ -10,7 +10,7 @@ static const char SUBTESTS[] = "subtests";
 
 static bool is_usable_data(const struct entry *entry)
 {
-    return entry_is_data(entry) && job_status(entry->job).state != JOB_FAILED;
+    return entry_is_data(entry) && !entry_has_failed(entry);
 }
 
 static bool set_chosen(void *state, const char *text, struct error *error)

@@ -98,7 +98,7 @@ void explorer_draw_paths(void *state, struct area inside)
     struct plot *plot = plot_new();
     struct path_focus focus = focus_in(explorer, inside);
     /* On paper there is room to name them all. */
-    if (inside.grid->spot_plot && !focus.alone)
+    if (inside.grid->take_plot && !focus.alone)
         focus.item = SIZE_MAX;
     (explorer->profiles ? path_plot_profiles : path_plot_effects)(plot, path_in(explorer), focus);
     if (!explorer->profiles)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "panes/pane.h"
-#include "panes/results/gallery.h"
+#include "panes/results/picture_box.h"
 
 struct results {
     struct workbench *workbench;
@@ -14,7 +14,7 @@ struct results {
     GHashTable *pictures;  /* for each table's name, that of the picture last asked for */
     GHashTable *marked;    /* the numbers of the entries to compare */
     struct table_view view;
-    struct gallery gallery;
+    struct picture_box picture;
 };
 
 size_t results_table_count(const struct results *results);

@@ -25,7 +25,7 @@ static void close_results(void *state)
     struct results *results = state;
     g_hash_table_unref(results->pictures);
     g_hash_table_unref(results->marked);
-    gallery_clear(&results->gallery);
+    picture_box_clear(&results->picture);
     table_view_clear(&results->view);
     result_release(results->result);
     g_free(results);
@@ -254,7 +254,7 @@ static void draw_picture(void *state, struct area inside)
     if (choice.maker->by_row && !(results->view.table && table_view_chosen(&results->view, &choice.row)))
         frame_title(inside, ROLE_HEADING, "%s", choice.maker->help);
     else
-        gallery_draw(&results->gallery, choice, inside);
+        picture_box_draw(&results->picture, choice, inside);
     if (count < 2)
         return;
     frame_footer(inside, "%s, %zu of %zu", choice.maker->name, index + 1, count);

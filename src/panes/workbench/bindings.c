@@ -237,7 +237,7 @@ void bindings_draw_hints(struct workbench *workbench, struct area line)
         return;
     }
     /* In a box that takes text, only its own pane's keys and the function keys are sure to work. */
-    bool typing = workbench->showing->pane->boxes[workbench->showing->focus].type;
+    bool typing = workbench_takes_text(workbench);
     const char *help = key_of(workbench, "Anywhere: help", typing ? key_is_function : NULL);
     if (help) {
         struct area corner = area_take_right(&line, (int)(text_width(help) + strlen("  help ")));

@@ -175,13 +175,16 @@ void menu_clear(struct dialog *dialog)
     g_free(offering->title);
 }
 
+const char *const menu_hints[] = {"type",   "to search", "↑↓",     "move", "Enter",
+                                  "choose", "Esc",       "cancel", NULL};
+
 void workbench_offer(struct workbench *workbench, struct menu menu)
 {
-    static const char *const hints[] = {"type",   "to search", "↑↓",     "move", "Enter",
-                                        "choose", "Esc",       "cancel", NULL};
     struct offering *offering = g_new(struct offering, 1);
-    *offering = (struct offering){
-        {menu_draw, press_in_menu, menu_clear, hints}, menu, g_strdup(menu.title), .field = field_new("")};
+    *offering = (struct offering){{menu_draw, press_in_menu, menu_clear, menu_hints},
+                                  menu,
+                                  g_strdup(menu.title),
+                                  .field = field_new("")};
     table_view_take(&offering->view, menu.table);
     offering->view.plain = true;
     table_view_choose(&offering->view, menu.row);

@@ -132,18 +132,13 @@ static void announce(struct workbench *workbench, struct entry *entry)
                       workbench->showing->pane->number == PANE_RESULTS ? "" : " Read it in 3 Results.");
 }
 
-static bool has_failed(const struct entry *entry)
-{
-    return job_status(entry->job).state == JOB_FAILED;
-}
-
 /* `chosen` while it is listed, else the latest entry of its sort. Data that failed to read give way too. */
 static struct entry *chosen_or_latest(GPtrArray *entries, struct entry *chosen, bool data)
 {
-    if (chosen && g_ptr_array_find(entries, chosen, NULL) && !(data && has_failed(chosen)))
+    if (chosen && g_ptr_array_find(entries, chosen, NULL) && !(data && entry_has_failed(chosen)))
         return chosen;
     for (size_t i = entries->len; i-- > 0;)
-        if (entry_is_data(entries->pdata[i]) == data && !has_failed(entries->pdata[i]))
+        if (entry_is_data(entries->pdata[i]) == data && !entry_has_failed(entries->pdata[i]))
             return entries->pdata[i];
     return NULL;
 }

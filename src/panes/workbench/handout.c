@@ -14,8 +14,8 @@ enum {
     HEIGHT = 24,
     ANSWERS_A_PAGE = 2,
     MAX_ANSWERS = 40,
-    GLANCE_MILLISECONDS = 10,
-    CALM_GLANCES = 3,
+    POLL_MILLISECONDS = 10,
+    IDLE_POLLS = 3,
     MAX_ROWS_SHOWN = 60
 };
 
@@ -28,17 +28,10 @@ struct handout {
     char *last_table;
 };
 
-static const struct table_view *focused_table(const struct workbench *workbench)
-{
-    const struct open_pane *open = workbench->showing;
-    const struct box *box = &open->pane->boxes[open->focus];
-    return box->table ? box->table(open->state) : NULL;
-}
-
-/* Until no job or task has been at work for a few glances, since each may start another. */
+/* Until no job or task has been at work for a few polls, since each may start another. */
 static void let_settle(struct workbench *workbench)
 {
-    for (int calm = 0; calm < CALM_GLANCES;) {
+    for (int idle = 0; idle < IDLE_POLLS;) {
         session_drain(workbench->session);
         background_acknowledge();
         workbench_draw(workbench, WIDTH, HEIGHT);
@@ -46,7 +39,7 @@ static void let_settle(struct workbench *workbench)
                     session_is_making_tables(workbench->session);
         struct pollfd sources[] = {{session_descriptor(workbench->session), POLLIN, 0},
                                    {background_descriptor(), POLLIN, 0}};
-        calm = poll(sources, G_N_ELEMENTS(sources), GLANCE_MILLISECONDS) > 0 || busy ? 0 : calm + 1;
+        idle = poll(sources, G_N_ELEMENTS(sources), POLL_MILLISECONDS) > 0 || busy ? 0 : idle + 1;
     }
 }
 
@@ -69,9 +62,9 @@ static void append_text(GString *out, const char *text)
         g_string_append_printf(out, "</%s>\n", list);
 }
 
-static void print_plot(void *spotter, const struct plot *plot, G_GNUC_UNUSED bool focused)
+static void print_plot(void *state, const struct plot *plot, G_GNUC_UNUSED bool focused)
 {
-    struct handout *handout = spotter;
+    struct handout *handout = state;
     for (size_t p = 0; p < handout->printed->plots->len; p++)
         if (plot_draws_alike(handout->printed->plots->pdata[p], plot))
             return;
@@ -87,10 +80,10 @@ static void print_plots(struct handout *handout)
 {
     struct grid *grid = &handout->workbench->grid;
     g_string_append(handout->out, "<div class=pictures>\n");
-    grid->spot_plot = print_plot;
-    grid->spotter = handout;
+    grid->take_plot = print_plot;
+    grid->take_plot_state = handout;
     workbench_draw(handout->workbench, WIDTH, HEIGHT);
-    grid->spot_plot = NULL;
+    grid->take_plot = NULL;
     g_string_append(handout->out, "</div>\n");
 }
 
@@ -98,7 +91,7 @@ static void print_plots(struct handout *handout)
 static void print_table(struct handout *handout)
 {
     const struct open_pane *open = handout->workbench->showing;
-    const struct table_view *view = focused_table(handout->workbench);
+    const struct table_view *view = workbench_focused_table(handout->workbench);
     if (!view || !view->table)
         return;
     g_autoptr(GString) table = g_string_new("");

@@ -6,7 +6,7 @@
 #include "script/lesson.h"
 
 /* Most lessons load within this, and so take the very next key. */
-enum { PATIENCE_MICROSECONDS = 40000 };
+enum { WAIT_MICROSECONDS = 40000 };
 
 struct loading {
     char *name;
@@ -34,7 +34,7 @@ void workbench_load_lesson(struct workbench *workbench, const char *name)
     struct loading loading = {.name = file_expand_home(name)};
     workbench_say(workbench, ROLE_TEXT, "Opening %s…", name);
     background_send(&workbench->teaching.loading, &kind, g_memdup2(&loading, sizeof loading));
-    background_await(&workbench->teaching.loading, PATIENCE_MICROSECONDS);
+    background_await(&workbench->teaching.loading, WAIT_MICROSECONDS);
 }
 
 void workbench_close_lesson(struct workbench *workbench)
@@ -101,9 +101,7 @@ static void set_view(struct workbench *workbench)
 
 static void set_row(struct workbench *workbench)
 {
-    const struct open_pane *open = workbench->showing;
-    const struct box *box = &open->pane->boxes[open->focus];
-    struct table_view *view = box->table ? box->table(open->state) : NULL;
+    struct table_view *view = workbench_focused_table(workbench);
     for (size_t row = 0; view && view->table && view->table->columns && row < view->table->rows; row++)
         if (g_str_equal(column_show(view->table->column[0], row, (char[CELL_SIZE]){0}),
                         page_of(workbench)->row)) {
@@ -169,7 +167,7 @@ static const char *key_here(struct workbench *workbench, const struct action *ac
     for (size_t b = 0; b < bindings->len; b++) {
         const struct binding *binding = &g_array_index(bindings, struct binding, b);
         g_auto(GStrv) names = binding->action == action ? g_strsplit(binding->keys, " ", -1) : NULL;
-        bool typing = workbench->showing->pane->boxes[workbench->showing->focus].type;
+        bool typing = workbench_takes_text(workbench);
         for (char **name = names; name && *name; name++)
             if (bindings_find(workbench, &(struct key){.name = *name}, REACH_HERE).action == action &&
                 (!typing || key_is_function(*name)))

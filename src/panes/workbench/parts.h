@@ -29,8 +29,8 @@ struct dialog {
     void (*draw)(struct dialog *dialog, struct area body, struct area line);
     /* Returns whether the dialog stays open. */
     bool (*press)(struct dialog *dialog, const struct key *key);
-    void (*clear)(struct dialog *dialog);
-    const char *const *hints; /* for the bottom line: a key, what it does, and so on until NULL */
+    void (*clear)(struct dialog *dialog); /* optional */
+    const char *const *hints;             /* for the bottom line: a key, what it does, and so on until NULL */
 };
 
 struct saving {
@@ -84,7 +84,7 @@ struct workbench {
     size_t entries_seen, journal_seen;
     struct entry *data, *subject;
 
-    struct export_request *order; /* for a file, while the user is asked where it goes */
+    struct export_request *export; /* for a file, while the user is asked where it goes */
     struct background_task writing;
 
     char *message, *lua;
@@ -96,6 +96,9 @@ struct workbench {
 void workbench_update(struct workbench *workbench);
 void workbench_open_dialog(struct workbench *workbench, struct dialog *dialog);
 struct open_pane *workbench_find_pane(const struct workbench *workbench, enum pane_number number);
+/* Of the box with the focus: whether it is typed into, and its table or NULL. */
+bool workbench_takes_text(const struct workbench *workbench);
+struct table_view *workbench_focused_table(const struct workbench *workbench);
 /* Acts on it now, whether or not the pane is busy. */
 void workbench_take_key(struct workbench *workbench, const struct key *key);
 
@@ -169,7 +172,7 @@ void writing_update(struct workbench *workbench);
 /* Waits for that file. */
 void writing_clear(struct workbench *workbench);
 
-/* keeping.c */
+/* saving.c */
 extern const struct action saving_actions[];
 void saving_open(struct workbench *workbench, const char *path);
 void saving_update(struct workbench *workbench);
@@ -204,6 +207,7 @@ struct offering {
     bool has_ticks; /* in its last column */
 };
 
+extern const char *const menu_hints[];
 void menu_draw(struct dialog *dialog, struct area body, struct area line);
 void menu_filter(struct offering *offering);
 bool menu_is_clicked_again(struct offering *offering, const struct key *key);

@@ -107,12 +107,10 @@ static void clear(struct dialog *dialog)
 
 void workbench_pick(struct workbench *workbench, struct picker picker)
 {
-    static const char *const one[] = {"type",   "to search", "↑↓",     "move", "Enter",
-                                      "choose", "Esc",       "cancel", NULL};
     static const char *const several[] = {
         "type", "to search, or a list", "Space", "tick", "Enter", "accept", "Esc", "cancel", NULL};
     struct picking *picking = g_new(struct picking, 1);
-    *picking = (struct picking){{{menu_draw, press, clear, picker.several ? several : one},
+    *picking = (struct picking){{{menu_draw, press, clear, picker.several ? several : menu_hints},
                                  .title = g_strdup(picker.title),
                                  .field = field_new("")},
                                 workbench,

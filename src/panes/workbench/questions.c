@@ -113,17 +113,13 @@ static bool press_in_choice(struct dialog *dialog, const struct key *key)
     return !key_is(key, CANCEL_KEYS);
 }
 
-static void clear_choice(G_GNUC_UNUSED struct dialog *dialog)
-{
-}
-
 void workbench_choose(struct workbench *workbench, const struct error *question, struct request *request)
 {
     static const char *const hints[] = {"a b …", "choose", "Esc", "not now", NULL};
     questions_clear(workbench);
     workbench->questions.request = request;
     struct choosing *choosing = g_new(struct choosing, 1);
-    *choosing = (struct choosing){{draw_choice, press_in_choice, clear_choice, hints}, workbench, *question};
+    *choosing = (struct choosing){{draw_choice, press_in_choice, NULL, hints}, workbench, *question};
     workbench_open_dialog(workbench, &choosing->dialog);
 }
 
@@ -144,7 +140,7 @@ void questions_announce(struct workbench *workbench, struct entry *entry)
 {
     struct job_status status = job_status(entry->job);
     /* Keys must not be taken from someone who is typing. */
-    bool typing = workbench->dialog || workbench->showing->pane->boxes[workbench->showing->focus].type;
+    bool typing = workbench->dialog || workbench_takes_text(workbench);
     if (!has_question(entry))
         workbench_say(workbench, ROLE_ERROR, "%s", status.error.message);
     else if (typing)

@@ -12,7 +12,7 @@
 #include <glob.h>
 #include <string.h>
 
-struct trip {
+struct file_task {
     struct session *session;
     char *path;
     bool replace, recovering, done;
@@ -20,20 +20,20 @@ struct trip {
     struct error error;
 };
 
-static void free_trip(void *parcel)
+static void free_task(void *parcel)
 {
-    struct trip *trip = parcel;
-    workspace_free(trip->opened);
-    g_free(trip->path);
-    g_free(trip);
+    struct file_task *task = parcel;
+    workspace_free(task->opened);
+    g_free(task->path);
+    g_free(task);
 }
 
 static void dispatch(struct workbench *workbench, struct background_task *background,
-                     const struct background_kind *kind, struct trip trip)
+                     const struct background_kind *kind, struct file_task task)
 {
-    trip.session = workbench->session;
-    trip.path = g_strdup(trip.path);
-    background_send(background, kind, g_memdup2(&trip, sizeof trip));
+    task.session = workbench->session;
+    task.path = g_strdup(task.path);
+    background_send(background, kind, g_memdup2(&task, sizeof task));
 }
 
 static void show_call(struct workbench *workbench, const char *function, const char *path, const char *rest)
@@ -52,20 +52,20 @@ static bool take_path(struct workbench *workbench, const char *typed, struct err
 
 static void write_workspace(void *parcel)
 {
-    struct trip *trip = parcel;
-    trip->done = session_save(trip->session, trip->path, trip->replace, &trip->error);
+    struct file_task *task = parcel;
+    task->done = session_save(task->session, task->path, task->replace, &task->error);
 }
 
 static void start_saving(struct workbench *workbench, char *path, bool replace)
 {
-    static const struct background_kind kind = {write_workspace, .free = free_trip};
+    static const struct background_kind kind = {write_workspace, .free = free_task};
     if (background_is_pending(&workbench->saving.saving)) {
         workbench_say(workbench, ROLE_WARNING, "The last save is still being written.");
         return;
     }
     show_call(workbench, "save", path, replace ? ", { replace = true }" : "");
-    workbench_say(workbench, ROLE_TEXT, "Saving %s...", path);
-    dispatch(workbench, &workbench->saving.saving, &kind, (struct trip){.path = path, replace});
+    workbench_say(workbench, ROLE_TEXT, "Saving %s…", path);
+    dispatch(workbench, &workbench->saving.saving, &kind, (struct file_task){.path = path, replace});
 }
 
 static void replace_file(void *state)
@@ -120,16 +120,16 @@ static void save(void *state)
 
 static void read_workspace(void *parcel)
 {
-    struct trip *trip = parcel;
-    trip->opened = workspace_open(trip->path, &trip->error);
+    struct file_task *task = parcel;
+    task->opened = workspace_open(task->path, &task->error);
 }
 
 static void start_opening(struct workbench *workbench, const char *path, bool recovering)
 {
-    static const struct background_kind kind = {read_workspace, .free = free_trip};
-    workbench_say(workbench, ROLE_TEXT, "Opening %s...", recovering ? "the unsaved work" : path);
+    static const struct background_kind kind = {read_workspace, .free = free_task};
+    workbench_say(workbench, ROLE_TEXT, "Opening %s…", recovering ? "the unsaved work" : path);
     dispatch(workbench, &workbench->saving.opening, &kind,
-             (struct trip){.path = (char *)path, .recovering = recovering});
+             (struct file_task){.path = (char *)path, .recovering = recovering});
 }
 
 void saving_open(struct workbench *workbench, const char *path)
@@ -252,39 +252,39 @@ void workbench_end_autosave(struct workbench *workbench)
         autosave_end(g_steal_pointer(&saving->autosave), saving->discard);
 }
 
-static void take_opened(struct workbench *workbench, const struct trip *trip)
+static void take_opened(struct workbench *workbench, const struct file_task *task)
 {
-    session_take_workspace(workbench->session, trip->opened, trip->path, trip->recovering);
-    if (trip->recovering && workbench->saving.autosave)
-        autosave_inherit(workbench->saving.autosave, trip->path);
+    session_take_workspace(workbench->session, task->opened, task->path, task->recovering);
+    if (task->recovering && workbench->saving.autosave)
+        autosave_inherit(workbench->saving.autosave, task->path);
     workbench_follow_entries(workbench);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     bool resumed = false;
-    for (size_t r = 0; r < trip->opened->results->len; r++) {
-        const struct kept *kept = workspace_at(trip->opened, r);
+    for (size_t r = 0; r < task->opened->results->len; r++) {
+        const struct kept *kept = workspace_at(task->opened, r);
         g_ptr_array_add(names, (void *)(kept->adopted ? kept->adopted->name : "an adaptive test"));
         resumed |= !kept->result;
     }
     g_autoptr(GString) list = g_string_new(names->len ? "" : "nothing");
     text_append_list(list, (const char *const *)names->pdata, names->len, 5);
-    workbench_say(workbench, ROLE_GOOD, "%s %s.%s", trip->recovering ? "Recovered" : "Opened", list->str,
+    workbench_say(workbench, ROLE_GOOD, "%s %s.%s", task->recovering ? "Recovered" : "Opened", list->str,
                   resumed ? " What was running goes on." : "");
-    if (!trip->recovering)
-        show_call(workbench, "open", trip->path, "");
+    if (!task->recovering)
+        show_call(workbench, "open", task->path, "");
 }
 
 static void collect(struct workbench *workbench, struct background_task *background)
 {
-    struct trip *trip = background_collect(background);
-    if (!trip)
+    struct file_task *task = background_collect(background);
+    if (!task)
         return;
-    if (trip->opened)
-        take_opened(workbench, trip);
-    else if (trip->done)
-        workbench_say(workbench, ROLE_GOOD, "Saved %s.", trip->path);
+    if (task->opened)
+        take_opened(workbench, task);
+    else if (task->done)
+        workbench_say(workbench, ROLE_GOOD, "Saved %s.", task->path);
     else
-        workbench_say(workbench, ROLE_ERROR, "%s", trip->error.message);
-    free_trip(trip);
+        workbench_say(workbench, ROLE_ERROR, "%s", task->error.message);
+    free_task(task);
 }
 
 void saving_update(struct workbench *workbench)

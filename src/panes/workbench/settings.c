@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 /* The first screen waits this long for the configuration, so as not to flash in other colours. */
-enum { PATIENCE_MICROSECONDS = 300000, GLANCE_MICROSECONDS = 500, MAX_UI_REQUESTS_AT_ONCE = 200 };
+enum { WAIT_MICROSECONDS = 300000, POLL_MICROSECONDS = 500, MAX_UI_REQUESTS_AT_ONCE = 200 };
 
 static bool use_theme(struct workbench *workbench, const char *name, struct error *error)
 {
@@ -282,9 +282,9 @@ void workbench_configure(struct workbench *workbench)
     for (size_t s = 0; s < G_N_ELEMENTS(settings); s++)
         if (from_environment(&settings[s]))
             workbench_set(workbench, settings[s].name, from_environment(&settings[s]));
-    gint64 end = g_get_monotonic_time() + PATIENCE_MICROSECONDS;
+    gint64 end = g_get_monotonic_time() + WAIT_MICROSECONDS;
     for (read_file(workbench); console_backlog(workbench->console) > 0 && g_get_monotonic_time() < end;)
-        g_usleep(GLANCE_MICROSECONDS);
+        g_usleep(POLL_MICROSECONDS);
     settings_update(workbench);
     recall_projector(workbench);
 }

@@ -44,7 +44,7 @@ struct workbench *workbench_new(struct session *session, const char *file)
 
 static void free_dialog(struct dialog *dialog)
 {
-    if (dialog)
+    if (dialog && dialog->clear)
         dialog->clear(dialog);
     g_free(dialog);
 }
@@ -136,6 +136,18 @@ bool workbench_has_dialog(const struct workbench *workbench)
     return workbench->dialog;
 }
 
+bool workbench_takes_text(const struct workbench *workbench)
+{
+    return workbench->showing->pane->boxes[workbench->showing->focus].type;
+}
+
+struct table_view *workbench_focused_table(const struct workbench *workbench)
+{
+    const struct open_pane *open = workbench->showing;
+    const struct box *box = &open->pane->boxes[open->focus];
+    return box->table ? box->table(open->state) : NULL;
+}
+
 void workbench_open_dialog(struct workbench *workbench, struct dialog *dialog)
 {
     free_dialog(workbench->dialog);
@@ -206,7 +218,7 @@ static void press(struct workbench *workbench, const struct key *key)
 void workbench_take_key(struct workbench *workbench, const struct key *key)
 {
     const char *with_alt = key_without_alt(key);
-    bool typing = !workbench->dialog && workbench->showing->pane->boxes[workbench->showing->focus].type;
+    bool typing = !workbench->dialog && workbench_takes_text(workbench);
     if (with_alt && g_ascii_isdigit(*with_alt)) {
         workbench_open_dialog(workbench, NULL);
     } else if (with_alt && !typing &&

@@ -23,63 +23,63 @@ struct export_request {
 
 static void write_file(void *parcel)
 {
-    struct export_request *order = parcel;
-    if (order->request)
-        order->result = request_run(order->request, &order->error);
-    order->written = order->result &&
-                     export_to_file(order->path, order->result, order->format, order->table, &order->error);
+    struct export_request *export = parcel;
+    if (export->request)
+        export->result = request_run(export->request, &export->error);
+    export->written = export->result && export_to_file(export->path, export->result, export->format,
+                                                       export->table, &export->error);
 }
 
-static void free_order(void *parcel)
+static void free_export(void *parcel)
 {
-    struct export_request *order = parcel;
-    result_release(order->result);
-    request_free(order->request);
-    g_free(order->lua);
-    g_free(order->origin);
-    g_free(order->path);
-    g_free(order);
+    struct export_request *export = parcel;
+    result_release(export->result);
+    request_free(export->request);
+    g_free(export->lua);
+    g_free(export->origin);
+    g_free(export->path);
+    g_free(export);
 }
 
 static void start_writing(void *state)
 {
-    static const struct background_kind kind = {write_file, .free = free_order};
+    static const struct background_kind kind = {write_file, .free = free_export};
     struct workbench *workbench = state;
-    workbench_say(workbench, ROLE_TEXT, "Writing %s…", workbench->order->path);
-    background_send(&workbench->writing, &kind, g_steal_pointer(&workbench->order));
+    workbench_say(workbench, ROLE_TEXT, "Writing %s…", workbench->export->path);
+    background_send(&workbench->writing, &kind, g_steal_pointer(&workbench->export));
 }
 
 static bool take_path(void *state, const char *typed, struct error *error)
 {
     struct workbench *workbench = state;
-    struct export_request *order = workbench->order;
+    struct export_request *export = workbench->export;
     if (!*typed)
         return fail(error, "Type a file name, or press Esc.");
-    g_free(order->path);
-    order->path = file_expand_home(typed);
-    if (!(order->format = export_format(NULL, order->path, error)))
+    g_free(export->path);
+    export->path = file_expand_home(typed);
+    if (!(export->format = export_format(NULL, export->path, error)))
         return false;
-    if (*order->endings && !g_strv_contains(order->endings, order->format->name))
-        return fail(error, "Give the name an ending such as .%s.", *order->endings);
+    if (*export->endings && !g_strv_contains(export->endings, export->format->name))
+        return fail(error, "Give the name an ending such as .%s.", *export->endings);
     for (size_t i = 0; i < workbench->entries->len; i++)
-        if (!export_check_path(order->path, job_request(((struct entry *)workbench->entries->pdata[i])->job),
+        if (!export_check_path(export->path, job_request(((struct entry *)workbench->entries->pdata[i])->job),
                                error))
             return false;
-    g_autofree char *question = g_strdup_printf("Replace %s?", order->path);
-    if (g_file_test(order->path, G_FILE_TEST_EXISTS))
+    g_autofree char *question = g_strdup_printf("Replace %s?", export->path);
+    if (g_file_test(export->path, G_FILE_TEST_EXISTS))
         workbench_confirm(workbench, question, start_writing, workbench);
     else
         start_writing(workbench);
     return true;
 }
 
-/* Takes over what the order holds. */
-static void ask_where(struct workbench *workbench, struct export_request order, const char *label,
+/* Takes over what the export holds. */
+static void ask_where(struct workbench *workbench, struct export_request export, const char *label,
                       const char *offer)
 {
-    order.origin = g_strdup_printf("the %s pane", workbench->showing->pane->name);
-    g_clear_pointer(&workbench->order, free_order);
-    workbench->order = g_memdup2(&order, sizeof order);
+    export.origin = g_strdup_printf("the %s pane", workbench->showing->pane->name);
+    g_clear_pointer(&workbench->export, free_export);
+    workbench->export = g_memdup2(&export, sizeof export);
     if (background_is_pending(&workbench->writing))
         workbench_say(workbench, ROLE_WARNING, "The last file is still being written.");
     else
@@ -95,19 +95,19 @@ void workbench_write_table(struct workbench *workbench, const char *name, struct
 }
 
 /* The plots of the focused box, or failing that the first on the screen. */
-struct haul {
+struct capture {
     struct figure *figure;
     bool focused;
 };
 
-static void catch_plot(void *spotter, const struct plot *plot, bool focused)
+static void capture_plot(void *state, const struct plot *plot, bool focused)
 {
-    struct haul *haul = spotter;
-    if (focused && !haul->focused)
-        g_ptr_array_set_size(haul->figure->plots, 0);
-    if (focused || haul->figure->plots->len == 0)
-        g_ptr_array_add(haul->figure->plots, plot_copy(plot));
-    haul->focused |= focused;
+    struct capture *capture = state;
+    if (focused && !capture->focused)
+        g_ptr_array_set_size(capture->figure->plots, 0);
+    if (focused || capture->figure->plots->len == 0)
+        g_ptr_array_add(capture->figure->plots, plot_copy(plot));
+    capture->focused |= focused;
 }
 
 static const struct entry *entry_behind(const struct workbench *workbench, const struct plot *plot)
@@ -123,25 +123,25 @@ static const struct entry *entry_behind(const struct workbench *workbench, const
 void writing_figure(void *state)
 {
     struct workbench *workbench = state;
-    struct haul haul = {.figure = figure_new(NULL)};
-    workbench->grid.spot_plot = catch_plot;
-    workbench->grid.spotter = &haul;
+    struct capture capture = {.figure = figure_new(NULL)};
+    workbench->grid.take_plot = capture_plot;
+    workbench->grid.take_plot_state = &capture;
     workbench_draw(workbench, workbench->width, workbench->height);
-    workbench->grid.spot_plot = NULL;
-    workbench->grid.spotter = NULL;
-    if (haul.figure->plots->len == 0) {
+    workbench->grid.take_plot = NULL;
+    workbench->grid.take_plot_state = NULL;
+    if (capture.figure->plots->len == 0) {
         workbench_say(workbench, ROLE_WARNING, "There is no plot on the screen to write. %s writes a table.",
                       workbench_key(workbench, "write table"));
-        figure_free(haul.figure);
+        figure_free(capture.figure);
         return;
     }
-    const struct plot *plot = haul.figure->plots->pdata[0];
+    const struct plot *plot = capture.figure->plots->pdata[0];
     const struct entry *entry = entry_behind(workbench, plot);
-    struct export_request order = {figure_result(haul.figure), .endings = {"pdf", "svg", "png"}};
-    if (entry && plot->recipe && haul.figure->plots->len == 1)
-        order.lua = g_strdup_printf("ogive.plot(%s, { %s })", entry->name, plot->recipe);
+    struct export_request export = {figure_result(capture.figure), .endings = {"pdf", "svg", "png"}};
+    if (entry && plot->recipe && capture.figure->plots->len == 1)
+        export.lua = g_strdup_printf("ogive.plot(%s, { %s })", entry->name, plot->recipe);
     g_autofree char *offer = g_strdup_printf("%s%sfigure.pdf", entry ? entry->name : "", entry ? "_" : "");
-    ask_where(workbench, order, "Write the plot to (.pdf .svg .png)", offer);
+    ask_where(workbench, export, "Write the plot to (.pdf .svg .png)", offer);
 }
 
 static void add_finished(struct request *request, const struct entry *entry)
@@ -214,31 +214,31 @@ void writing_full_report(void *state)
     writing_ask_for_report(workbench, request);
 }
 
-static void record(struct workbench *workbench, const struct export_request *order)
+static void record(struct workbench *workbench, const struct export_request *export)
 {
-    g_autofree char *path = spell_lua_quoted(order->path);
-    g_autofree char *table = order->table ? spell_lua_quoted(order->table) : NULL;
-    g_autofree char *lua = table ? g_strdup_printf("%s:write(%s, { table = %s })", order->lua, path, table)
-                                 : g_strdup_printf("%s:write(%s)", order->lua, path);
-    session_record(workbench->session, order->origin, lua);
+    g_autofree char *path = spell_lua_quoted(export->path);
+    g_autofree char *table = export->table ? spell_lua_quoted(export->table) : NULL;
+    g_autofree char *lua = table ? g_strdup_printf("%s:write(%s, { table = %s })", export->lua, path, table)
+                                 : g_strdup_printf("%s:write(%s)", export->lua, path);
+    session_record(workbench->session, export->origin, lua);
 }
 
 void writing_update(struct workbench *workbench)
 {
-    struct export_request *order = background_collect(&workbench->writing);
-    if (!order)
+    struct export_request *export = background_collect(&workbench->writing);
+    if (!export)
         return;
-    if (order->written && order->lua)
-        record(workbench, order);
-    if (order->written)
-        workbench_say(workbench, ROLE_GOOD, "Wrote %s.", order->path);
+    if (export->written && export->lua)
+        record(workbench, export);
+    if (export->written)
+        workbench_say(workbench, ROLE_GOOD, "Wrote %s.", export->path);
     else
-        workbench_say(workbench, ROLE_ERROR, "%s", order->error.message);
-    free_order(order);
+        workbench_say(workbench, ROLE_ERROR, "%s", export->error.message);
+    free_export(export);
 }
 
 void writing_clear(struct workbench *workbench)
 {
     background_finish(&workbench->writing);
-    g_clear_pointer(&workbench->order, free_order);
+    g_clear_pointer(&workbench->export, free_export);
 }

@@ -7,19 +7,19 @@
 #include "screen/grid.h"
 
 /* The results have the component "chains". */
-struct figure_choice {
+struct plot_choice {
     struct result *result;
     struct result *beside;     /* the run that it is compared with, or NULL */
     struct chains_focus focus; /* but for its size and `beside`; `partner` is interned */
 };
 
 /* It starts as {0}. */
-struct easel {
-    struct sketch *sketch; /* the latest that is ready */
+struct plot_box {
+    struct chosen_plot *shown; /* the latest that is ready */
     struct background_task background;
 };
 
-/* Draws the latest sketch in a frame, and asks for another if that is not the one chosen. The title starts
+/* Draws the latest plot in a frame, and asks for another if that is not the one chosen. The title starts
  * with `run`, unless that is NULL. */
-void easel_draw(struct easel *easel, struct figure_choice choice, const char *run, struct area inside);
-void easel_clear(struct easel *easel);
+void plot_box_draw(struct plot_box *box, struct plot_choice choice, const char *run, struct area inside);
+void plot_box_clear(struct plot_box *box);

@@ -13,10 +13,10 @@ struct picture_choice {
 };
 
 /* It starts as {0}. */
-struct gallery {
+struct picture_box {
     struct background_task background;
-    struct painting *shown;
+    struct chosen_picture *shown;
 };
 
-void gallery_draw(struct gallery *gallery, struct picture_choice choice, struct area inside);
-void gallery_clear(struct gallery *gallery);
+void picture_box_draw(struct picture_box *box, struct picture_choice choice, struct area inside);
+void picture_box_clear(struct picture_box *box);
