@@ -157,7 +157,8 @@ static bool read_condition(const struct reader *at, struct form_constraint *cons
     constraint->covers = covers;
     constraint->conditional = *parts;
     for (char **part = parts; *part; part++)
-        if (!condition_apply(blueprint->attributes, g_strstrip(*part), covers, at->error))
+        if (!condition_apply_to_lists(blueprint->attributes, g_strstrip(*part), covers, blueprint->unmatched,
+                                      at->error))
             return relay(at, CONDITION);
     /* A mistyped name would leave an item in, or out, with no sign of it. */
     bool names_items = types[constraint->type].bounds == REFUSED && constraint->type != CONSTRAINT_EXCLUDE;
@@ -291,6 +292,7 @@ struct blueprint *blueprint_read(const struct sheet *rows, struct sheet *attribu
     *blueprint = (struct blueprint){.attributes = sheet_hold(attributes),
                                     .items = attributes->rows,
                                     .longest = attributes->rows,
+                                    .unmatched = g_ptr_array_new_with_free_func(g_free),
                                     .program = program_new()};
     g_autofree char *name = g_path_get_basename(rows->name);
     blueprint->name = arena_printf(&blueprint->arena, "%s", name);
@@ -305,6 +307,7 @@ void blueprint_free(struct blueprint *blueprint)
     if (!blueprint)
         return;
     sheet_release(blueprint->attributes);
+    g_ptr_array_unref(blueprint->unmatched);
     program_clear(&blueprint->program);
     arena_clear(&blueprint->arena);
     g_free(blueprint);

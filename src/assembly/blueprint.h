@@ -51,6 +51,8 @@ struct blueprint {
     size_t written;                     /* those before any that blueprint_fix_length adds */
     size_t shortest, longest;           /* as the rows without a condition have it */
 
+    GPtrArray *unmatched; /* what conditions name and no item has, such as "item=q77" */
+
     const struct sheet_column *set_column; /* or NULL */
     size_t sets, *set_of;                  /* by item */
     size_t *turn;  /* by item: forms give lower turns first. The items of a set have the same. */

@@ -1,3 +1,4 @@
+#include "data/reading.h"
 #include "support/blueprints.h"
 
 enum { SMALL = 16 };
@@ -195,4 +196,20 @@ TEST(a_faulty_blueprint_is_refused_at_its_place)
     for (size_t c = 0; c < G_N_ELEMENTS(cases); c++)
         CHECK_CONTAINS(objection("assemble", pool_file(12), NULL, with_blueprint(cases[c][0], "")),
                        cases[c][1]);
+}
+
+TEST(a_condition_matches_each_word_of_a_cell_that_is_a_list)
+{
+    const char *bank = test_file("bank.csv", "item,b,forms\nboth,2,2025|2026\nold,0,2025\nnew,0.1,2026\n");
+    struct result *form = operate_on("assemble", bank, with_blueprint(",,,,2,2\n,forms=2026,,,2,\n", ""));
+    CHECK_TEXT(text_in(form, "forms", "item", 0), "both");
+    form = operate_on("assemble", bank, with_blueprint("include,forms!=2025,,,,\n,,,,1,1\n", ""));
+    CHECK_TEXT(text_in(form, "forms", "item", 0), "new");
+}
+
+TEST(a_mistyped_name_among_those_excluded_is_noted)
+{
+    const char *options = with_blueprint(",,,,4,4\nexclude,item=i3|i333,,,,\n", "");
+    CHECK_CONTAINS(notes_in(operate_on("assemble", pool_file(12), options)), "bank has item=i333, so");
+    CHECK_CONTAINS(notes_in(operate_on("cat", pool_file(12), options)), "bank has item=i333, so");
 }

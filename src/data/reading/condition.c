@@ -28,10 +28,16 @@ static const struct comparison *find_comparison(const char *condition, const cha
     return NULL;
 }
 
+/* = or !=, which take a list of values. */
+static bool is_equality(int accepts)
+{
+    return accepts == EQUAL || accepts == (BELOW | ABOVE);
+}
+
 static bool satisfies(const struct value *value, int accepts, const char *const *wanted)
 {
     struct value bound = cell_parse(wanted[0] ? wanted[0] : "");
-    if (accepts == EQUAL || accepts == (BELOW | ABOVE))
+    if (is_equality(accepts))
         return (value_is_absent(value) ? bound.blank : cell_among(value, wanted)) == (accepts == EQUAL);
     if (value_is_absent(value) || isnan(value->number) != isnan(bound.number))
         return false;
@@ -77,7 +83,7 @@ static bool check_bounds(const struct sheet_column *column, enum date_kind kind,
 static bool date_satisfies(const struct value *value, int accepts, const char *const *wanted)
 {
     struct date_span date = date_read(value->text);
-    bool listed = accepts == EQUAL || accepts == (BELOW | ABOVE);
+    bool listed = is_equality(accepts);
     if (value_is_absent(value) || !date.kind)
         return listed && satisfies(value, accepts, wanted);
     int order = listed ? BELOW | ABOVE : 0;
@@ -110,7 +116,7 @@ static bool check_no_date_wanted(const struct sheet_column *column, const char *
 /* As text, 15/01/2024 would come after 02/03/2024. */
 static bool check_has_order(const struct sheet_column *column, int accepts, struct error *error)
 {
-    if (accepts == EQUAL || accepts == (BELOW | ABOVE))
+    if (is_equality(accepts))
         return true;
     g_autoptr(GRegex) date = g_regex_new(
         "^(\\d\\d?([-./ ])(\\d\\d?|[A-Za-z]{3,9})\\2|[A-Za-z]{3,9} \\d\\d?, )\\d\\d", G_REGEX_RAW, 0, NULL);
@@ -132,7 +138,33 @@ static bool check_dates(const struct sheet_column *column, enum date_kind kind, 
            (check_has_order(column, accepts, error) && check_no_date_wanted(column, wanted, error));
 }
 
-bool condition_apply(const struct sheet *sheet, const char *condition, bool *keep, struct error *error)
+/* Whether the value, or one of the words between its bars, is among `wanted`. */
+static bool lists_any(const struct value *value, const char *const *wanted)
+{
+    g_auto(GStrv) words = cell_alternatives(value->text);
+    bool found = satisfies(value, EQUAL, wanted);
+    for (char **word = words; !found && strchr(value->text, '|') && *word; word++) {
+        struct value part = cell_parse(*word);
+        found = cell_among(&part, wanted);
+    }
+    return found;
+}
+
+static void add_unmatched(const struct sheet_column *column, const char *const *wanted, GPtrArray *unmatched)
+{
+    for (; *wanted; wanted++) {
+        bool found = cell_parse(*wanted).blank;
+        for (const struct value *value = column->value; !found && value < column->value + column->values;
+             value++)
+            found = value->count && lists_any(value, (const char *[]){*wanted, NULL});
+        if (!found)
+            g_ptr_array_add(unmatched, g_strconcat(column->name, "=", *wanted, NULL));
+    }
+}
+
+/* With `unmatched`, cells may be lists. */
+static bool apply(const struct sheet *sheet, const char *condition, bool *keep, GPtrArray *unmatched,
+                  struct error *error)
 {
     const char *at;
     const struct comparison *comparison = find_comparison(condition, &at);
@@ -152,10 +184,26 @@ bool condition_apply(const struct sheet *sheet, const char *condition, bool *kee
     if (!check_dates(column, dates, comparison->accepts, (const char *const *)wanted, error))
         return false;
     g_autofree bool *passes = g_new(bool, column->values);
+    bool in_lists = unmatched && !dates && is_equality(comparison->accepts);
     for (uint32_t v = 0; v < column->values; v++)
-        passes[v] = (dates ? date_satisfies : satisfies)(&column->value[v], comparison->accepts,
-                                                         (const char *const *)wanted);
+        passes[v] = in_lists ? lists_any(&column->value[v], (const char *const *)wanted) ==
+                                   (comparison->accepts == EQUAL)
+                             : (dates ? date_satisfies : satisfies)(&column->value[v], comparison->accepts,
+                                                                    (const char *const *)wanted);
+    if (in_lists)
+        add_unmatched(column, (const char *const *)wanted, unmatched);
     for (size_t row = 0; row < sheet->rows; row++)
         keep[row] &= passes[sheet_cell(column, row)];
     return true;
+}
+
+bool condition_apply(const struct sheet *sheet, const char *condition, bool *keep, struct error *error)
+{
+    return apply(sheet, condition, keep, NULL, error);
+}
+
+bool condition_apply_to_lists(const struct sheet *sheet, const char *condition, bool *keep,
+                              GPtrArray *unmatched, struct error *error)
+{
+    return apply(sheet, condition, keep, unmatched, error);
 }

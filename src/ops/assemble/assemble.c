@@ -218,6 +218,7 @@ static struct result *finish(void *state, struct error *error)
                                        text_plural(assembly->forms), assembled->blueprint->name);
     result_use_bank(result, assembled->source);
     result_add_notes(result, assembled->source->notes);
+    result_note_unmatched(result, assembled->blueprint);
     summarize(result, assembled, bank);
     result->principal = "forms";
     result_attach(result, "assembly", g_steal_pointer((struct assembled **)state), free_assembled,

@@ -1,5 +1,7 @@
 #include "ops/bank/blueprint.h"
 
+#include "base/text.h"
+
 #include "assembly/glpk.h"
 #include "data/formats/formats.h"
 
@@ -104,4 +106,15 @@ struct blueprint *source_blueprint(const struct result *source, struct error *er
 const struct table *source_rows(const struct result *source)
 {
     return ((const struct blueprint_files *)result_component(source, COMPONENT))->rows;
+}
+
+void result_note_unmatched(struct result *result, const struct blueprint *blueprint)
+{
+    enum { MAX_NAMED = 8 };
+    g_autoptr(GString) list = g_string_new("");
+    text_append_list(list, (const char *const *)blueprint->unmatched->pdata, blueprint->unmatched->len,
+                     MAX_NAMED);
+    if (blueprint->unmatched->len)
+        result_note(result, "No item of the bank has %s, so check the spelling in %s.", list->str,
+                    blueprint->name);
 }

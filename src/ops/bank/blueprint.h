@@ -16,3 +16,7 @@ struct result *request_bank_with_blueprint(const struct request *request, struct
 struct blueprint *source_blueprint(const struct result *source, struct error *error);
 /* The bank's rows with the attributes laid over them. */
 const struct table *source_rows(const struct result *source);
+
+/* Notes what the blueprint names and the bank lacks: an item may have left the bank, or its name be mistyped.
+ */
+void result_note_unmatched(struct result *result, const struct blueprint *blueprint);

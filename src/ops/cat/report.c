@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "ops/bank/blueprint.h"
 #include "ops/bank/source.h"
 #include "ops/cat/constraints.h"
 
@@ -299,8 +300,10 @@ struct result *cat_trial_report(struct cat_trial *trial)
                    : run->design->panel.stages ? "modules"
                                                : run->design->rule->name);
     result_use_bank(result, trial->arm->setup.source);
-    if (run->design->blueprint)
+    if (run->design->blueprint) {
         result_add_notes(result, trial->arm->setup.source->notes);
+        result_note_unmatched(result, run->design->blueprint);
+    }
     if (trial->data)
         result_add_notes(result, trial->data->notes);
     table_put_integer(result->summary, "persons", (double)run->done);
