@@ -6,6 +6,16 @@
 
 #include <string.h>
 
+double item_code(const struct item *item, int score)
+{
+    return cell_parse(item->codes[score]).number;
+}
+
+bool item_codes_fall(const struct item *item)
+{
+    return item_code(item, 0) > item_code(item, 1);
+}
+
 struct dataset *dataset_new(const char *name, size_t persons)
 {
     struct dataset *dataset = g_new0(struct dataset, 1);

@@ -20,6 +20,12 @@ struct item {
     bool keyed;           /* its categories are options, of which the last alone is right */
 };
 
+/* A code as a number; NAN where it is a word. */
+double item_code(const struct item *item, int score);
+
+/* Whether its codes run from the highest to the lowest, as those of a reversed item do. */
+bool item_codes_fall(const struct item *item);
+
 /* What a category adds to a raw score. */
 static inline int category_points(int categories, bool keyed, int score)
 {

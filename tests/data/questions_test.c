@@ -49,6 +49,7 @@ TEST(a_column_that_may_be_an_item_is_asked_about)
 {
     check_asks(CASE("essay"), "--roles essay=item", "--covariates essay");
     CHECK(dataset_in(READ(CASE("essay"), "roles", "essay=item"))->items == 9);
+    CHECK(!strstr(notes_in(READ(CASE("essay"), "roles", "essay=item")), "check the role"));
     CHECK_NEAR(loglik(CASE("essay"), "covariates=essay"), BINARY, 0.002);
     const char *smokers = test_file("a.csv", "q1,q2,q3,q4,smoker\n0,1,0,1,1\n1,0,1,1,0\n1,1,0,0,0\n");
     check_asks(smokers, "--covariates smoker", "--roles smoker=item");

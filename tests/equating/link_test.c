@@ -1,3 +1,4 @@
+#include "data/reading.h"
 #include "support/banks.h"
 
 #define FORMS "tests/fixtures/reference/form_"
@@ -212,4 +213,13 @@ TEST(link_in_lua_tells_its_options_from_its_forms)
                    "print(ogive.link(new, { to = old }).common, #ogive.link(f .. \"new.csv\", f .. "
                    "\"drifted.csv\", { to = old }):table(\"constants\"))'");
     CHECK_TEXT(outcome.out, "15\t3\n");
+}
+
+TEST(link_warns_when_only_one_year_scores_blanks_wrong)
+{
+    struct result *old = operate_on("fit", "sat12_raw", "omitted=wrong");
+    struct result *link = link_of(operate_on("fit", "sat12_year2", ""), old, "");
+    CHECK_CONTAINS(notes_in(link), "with --omitted wrong.");
+    CHECK(!strstr(notes_in(link), "Not-reached"));
+    CHECK(!strstr(notes_in(link_of(operate_on("fit", "sat12_year2", "omitted=wrong"), old, "")), "biases"));
 }

@@ -33,3 +33,23 @@ TEST(a_report_by_a_bank_takes_its_key)
     CHECK_CONTAINS(page.out, "28% (+0.30) ✓");
     CHECK_CONTAINS(page.out, "option 3 draws abler candidates");
 }
+
+/* A tenth of each year's answers become blanks and 9s, and the bank alone says that they are wrong. */
+TEST(a_report_reads_the_new_year_as_the_bank_was_read)
+{
+    test_shell(
+        "for year in raw year2; do awk -F, -v OFS=, 'NR > 1 {for (i = 2; i < NF; i++) if ((NR + i) %% 10 == "
+        "0) $i = NR %% 3 ? \"\" : 9} 1'"
+        " datasets/sat12_$year.csv >~/$year.csv; done; cp datasets/sat12_raw.key.csv ~/raw.key; cp "
+        "datasets/sat12_year2.key.csv ~/year2.key; cd; ogive fit raw.csv --key raw.key --rekey item32=3"
+        " --omitted wrong --wrong 9 --model 2pl --table bank --output y1.csv; ogive bank y1.csv --cuts 0 "
+        "--output bank.csv");
+    static const char REPORT[] = "cd; ogive report %s --format html | grep -o 'Its candidates[^<]*\\|Answers "
+                                 "scored wrong[^<]*\\|Rekeyed\\|stray codes\\|is far from' | sort -u";
+    const char *page = test_shell(REPORT, "year2.csv --key ~/year2.key --to bank.csv").out;
+    CHECK_CONTAINS(page, "Its candidates");
+    CHECK_TEXT(page,
+               test_shell(REPORT, "year2.csv --key ~/year2.key --to bank.csv --omitted wrong --wrong 9").out);
+    page = test_shell(REPORT, "raw.csv --bank bank.csv").out;
+    CHECK(g_str_has_prefix(page, "Answers scored wrong") && !strchr(page, '\n')[1]);
+}

@@ -4,11 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-static double code_of(const struct item *item, int score)
-{
-    return g_ascii_strtod(item->codes[score], NULL);
-}
-
 bool items_coded_alike(const struct item *a, const struct item *b)
 {
     bool along = a->categories == b->categories, against = along;
@@ -22,7 +17,7 @@ bool items_coded_alike(const struct item *a, const struct item *b)
 static char *spell_codes(const struct item *item)
 {
     int last = item->categories - 1;
-    double first = code_of(item, 0), final = code_of(item, last);
+    double first = item_code(item, 0), final = item_code(item, last);
     bool rising = first < final;
     bool unbroken = last > 1 && fabs(final - first) == last;
     GString *text = g_string_new("");
@@ -69,7 +64,7 @@ const struct item *reading_usual_item(const struct reading *reading)
 static bool has_code(const struct item *item, double code)
 {
     for (int score = 0; score < item->categories; score++)
-        if (code_of(item, score) == code)
+        if (item_code(item, score) == code)
             return true;
     return false;
 }
@@ -77,15 +72,15 @@ static bool has_code(const struct item *item, double code)
 /* A code that the item skips between two of its own, or that it lacks of the usual ones; else NAN. */
 static double unused_code(const struct item *item, const struct item *usual)
 {
-    double step = INFINITY, low = fmin(code_of(item, 0), code_of(item, item->categories - 1));
-    double high = fmax(code_of(item, 0), code_of(item, item->categories - 1));
+    double step = INFINITY, low = fmin(item_code(item, 0), item_code(item, item->categories - 1));
+    double high = fmax(item_code(item, 0), item_code(item, item->categories - 1));
     bool within = true;
     for (int score = 0; score < item->categories; score++) {
-        within &= has_code(usual, code_of(item, score));
-        step = score ? fmin(step, fabs(code_of(item, score) - code_of(item, score - 1))) : step;
+        within &= has_code(usual, item_code(item, score));
+        step = score ? fmin(step, fabs(item_code(item, score) - item_code(item, score - 1))) : step;
     }
     for (int score = 0; within && score < usual->categories; score++) {
-        double code = code_of(usual, score);
+        double code = item_code(usual, score);
         if (!has_code(item, code) &&
             (item->categories > 2 || usual->categories > 3 || (code > low && code < high)))
             return code;
@@ -105,12 +100,12 @@ void categories_check(struct reading *reading)
             continue;
         const struct item *item = &reading->dataset->item[coding->item];
         double unused = items_coded_alike(item, usual) ? NAN : unused_code(item, usual),
-               nearest = code_of(item, 0);
+               nearest = item_code(item, 0);
         if (isnan(unused))
             continue;
         for (int score = 1; score < item->categories; score++)
-            if (fabs(code_of(item, score) - unused) < fabs(nearest - unused))
-                nearest = code_of(item, score);
+            if (fabs(item_code(item, score) - unused) < fabs(nearest - unused))
+                nearest = item_code(item, score);
         struct remedy fix = {arena_printf(&reading->arena, "merge %g into %g in every item", unused, nearest),
                              "recode", arena_printf(&reading->arena, "*=%g:%g", unused, nearest)};
         if (!has_code(usual, unused) || reading_keyed(reading))

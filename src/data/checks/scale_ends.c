@@ -43,11 +43,6 @@ struct end {
     struct contrast over_all, over_inner; /* beside everyone, and beside the most extreme other category */
 };
 
-static double code_at(const struct item *item, int score)
-{
-    return g_ascii_strtod(item->codes[score], NULL);
-}
-
 /* Answers with a key or known categories, and points, hold no such codes. */
 static bool may_hold_missing_codes(const struct coding *coding)
 {
@@ -121,8 +116,8 @@ static struct end end_of(const struct reading *reading, const struct coding *cod
 {
     const struct item *item = &reading->dataset->item[coding->item];
     int last = item->categories - 1, own = top == coding->reversed ? 0 : last, inwards = own ? -1 : 1;
-    struct end end = {coding, code_at(item, own), code_at(item, own + inwards),
-                      .far_end = code_at(item, last - own)};
+    struct end end = {coding, item_code(item, own), item_code(item, own + inwards),
+                      .far_end = item_code(item, last - own)};
     if (item->categories > 2)
         compare_people(reading, rests, &end, own, inwards);
     return end;
@@ -133,7 +128,7 @@ static bool is_used(const struct reading *reading, double code)
     for (const struct item *item = reading->dataset->item;
          item < reading->dataset->item + reading->dataset->items; item++)
         for (int score = 0; score < item->categories; score++)
-            if (code_at(item, score) == code)
+            if (item_code(item, score) == code)
                 return true;
     return false;
 }

@@ -37,8 +37,7 @@ static int score_of(const struct reading *reading, const struct coding *coding, 
     cell_spell(code->points, points);
     struct value answer = coding->key ? cell_parse(points) : code->as;
     /* Codes that fall come from a fit that reversed the item already. */
-    bool turned =
-        coding->reversed && !(cell_parse(known->codes[0]).number > cell_parse(known->codes[1]).number);
+    bool turned = coding->reversed && !item_codes_fall(known);
     int score = category_of(known, &answer);
     return turned && score >= 0 ? known->categories - 1 - score : score;
 }

@@ -75,7 +75,7 @@ static bool is_unkeyed(const struct coding *item)
 
 static bool is_odd(const struct coding *item)
 {
-    return item->oddly_named && !item->left_out;
+    return item->oddly_named && !item->role_given && !item->left_out;
 }
 
 static void add_other_codings(struct reading *reading, GString *text, const struct item *usual)

@@ -338,7 +338,7 @@ static bool read_header(const struct placing *at, const char *const *renames)
     if (!(has_thresholds(header) || header->doubtful) || !header->field[BANK_ITEM])
         return fail(at->error,
                     "%s is not a bank: its header needs a column item, and difficulties in b, b1..., "
-                    "step1... or d.",
+                    "step1... or d. If it holds answers, make a bank of them with fit --table bank.",
                     at->sheet->name);
     for (size_t t = 0; header->slopes > 1 && t < header->slopes; t++)
         if (name_matches(header->slope[t]->name, SLOPE_NAMES) && strcmp(header->trait[t], "general") == 0)

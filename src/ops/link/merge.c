@@ -131,6 +131,34 @@ static void merge_form(struct table *merged, GHashTable *row_of, const struct li
     }
 }
 
+static bool counts_as_wrong(const struct bank *bank, enum rule_part blanks)
+{
+    for (const struct bank_item *item = bank->item; item < bank->item + bank->items; item++)
+        if (item->rule && item->rule->part[blanks] && name_matches(item->rule->part[blanks], "wrong"))
+            return true;
+    return false;
+}
+
+/* Blanks that count as wrong in one year alone make its people look weaker. A bank with no rules may have
+ * come from anywhere, so nothing is said of it. */
+static void note_other_blanks(const struct linked_form *old, const struct linked_form *new,
+                              struct result *result)
+{
+    bool has_rules = false;
+    for (size_t i = 0; i < old->bank->items; i++)
+        has_rules |= old->bank->item[i].rule != NULL;
+    for (enum rule_part part = RULE_OMITTED; has_rules && part <= RULE_NOT_REACHED; part++) {
+        bool wrong = counts_as_wrong(old->bank, part);
+        if (wrong != counts_as_wrong(new->bank, part))
+            result_note(result,
+                        "%s answers count as wrong in %s but not in %s, which biases the link if there are "
+                        "any. Fit %s with --%s %s.",
+                        part == RULE_OMITTED ? "Omitted" : "Not-reached", (wrong ? old : new)->label,
+                        (wrong ? new : old)->label, new->label,
+                        part == RULE_OMITTED ? "omitted" : "not-reached", wrong ? "wrong" : "missing");
+    }
+}
+
 struct bank *linkage_merge(const struct linkage *linkage, struct result *result, struct error *error)
 {
     const struct linked_form *old = linkage->form;
@@ -144,8 +172,10 @@ struct bank *linkage_merge(const struct linkage *linkage, struct result *result,
         rows_set_text(merged, "history", i, NULL);
         add_history(merged, i, old, i, NULL);
     }
-    for (size_t f = 1; f < linkage->forms; f++)
+    for (size_t f = 1; f < linkage->forms; f++) {
         merge_form(merged, row_of, &linkage->form[f], rekeyed);
+        note_other_blanks(old, &linkage->form[f], result);
+    }
     for (size_t c = 0; c < merged->columns; c++)
         for (size_t row = old->bank->items; is_of_scale(merged->column[c]->name) && row < merged->rows; row++)
             merged->column[c]->texts[row] = merged->column[c]->texts[0];

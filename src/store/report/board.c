@@ -74,6 +74,11 @@ static void append_results(GString *out, struct result *scores)
     int decimals = decimals_of(scale);
     g_string_append(out, "<dl>");
     append_figure(out, "candidates", "%.0f", table_number(scores->summary, "persons", 0));
+    size_t unscored = 0;
+    for (size_t n = 0; n < scoring->sample.persons; n++)
+        unscored += scoring->scores->ability[n].absence == ABSENCE_NO_ANSWERS;
+    if (unscored)
+        append_figure(out, "with no answers, and in no rate", "%zu", unscored);
     append_figure(out, "items", "%zu", scoring->sample.columns);
     append_figure(out, "mean score", "%.*f", decimals, scale->intercept + scale->slope * summary.mean);
     append_figure(out, "SD", "%.*f", decimals, fabs(scale->slope) * summary.sd);

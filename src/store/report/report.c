@@ -124,7 +124,8 @@ static bool begin_fit(struct reporting *reporting, struct error *error)
     if (request_given(request, "to") &&
         !(reporting->old_bank = source_bank(request_source(request, "to"), error)))
         return false;
-    struct result *data = request_read(request, error);
+    struct result *data = reporting->old_bank ? sitting_read(request, reporting->old_bank, error)
+                                              : request_read(request, error);
     if (!data)
         return false;
     if (!reporting->old_bank)
