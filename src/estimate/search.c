@@ -49,6 +49,7 @@ struct search *search_new(const struct model *model, const struct dataset *data,
                               .asked_starts = starts,
                               .work = g_new0(struct search_work, 1)};
     search->work->thorough = !model->bayesian;
+    search->design_effects = ARENA_NEW(&search->arena, struct design_effects, 1);
     search->layout = layout_new(search->model, data, DETAIL_TOTAL);
     return search;
 }

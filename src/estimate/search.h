@@ -24,6 +24,11 @@ struct smaller_fit {
     bool weak_priors;
 };
 
+/* Those of checks/design_effect.h, which several tests share. Each is 0 until it is first wanted. */
+struct design_effects {
+    _Atomic double dif, pair;
+};
+
 enum search_stage {
     SEARCH_NEW,
     SEARCH_SMALLER,
@@ -57,6 +62,7 @@ struct search {
      * Cholesky factor, and with sampling weights the sandwich covariance. */
     double *mode, *inverse_factor, *sandwich;
 
+    struct design_effects *design_effects;
     struct search_work *work;
 };
 

@@ -122,3 +122,20 @@ TEST(classes_that_go_by_schools_do_not_differ_by_region)
     CHECK(mean[0] > 3);
     CHECK_NEAR(mean[1], 1, 0.6);
 }
+
+TEST(classes_are_not_crossed_with_the_clusters_or_with_a_blank_column)
+{
+    g_autofree char *text = NULL;
+    CHECK(g_file_get_contents("datasets/pisa2009_math.csv", &text, NULL, NULL));
+    g_autoptr(GString) rows = g_string_new(strchr(text, '\n'));
+    g_string_replace(g_string_truncate(rows, rows->len - 1), "\n", "\n,", 0);
+    g_string_prepend(g_string_prepend_len(rows, text, strchr(text, '\n') - text), "blank,");
+    const struct table *table =
+        table_in(operate_on("fit", test_file("blank.csv", rows->str),
+                            "covariates=migra,blank cluster=idschool classes=2 seed=1"),
+                 "covariates");
+    size_t row = row_with(table, "covariate", "idschool");
+    CHECK(row == table->rows - 1 && isnan(table_number(table, "p", row)));
+    CHECK_CONTAINS(table_text(table, "note", row), "the clusters");
+    CHECK(table_number(table, "p", row_with(table, "covariate", "migra")) < 0.01);
+}

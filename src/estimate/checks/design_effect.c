@@ -126,7 +126,7 @@ static double find_parts(const struct sample *sample, struct terms *terms, doubl
     return variance > 1e-12 * x.n ? variance : 0;
 }
 
-static double mean_design_effect(struct sample sample, terms_of_person *terms_of)
+static double mean_design_effect(struct sample sample, terms_of_person *terms_of, size_t tries)
 {
     const struct dataset *data = sample.data;
     if (!data->sampling)
@@ -142,7 +142,7 @@ static double mean_design_effect(struct sample sample, terms_of_person *terms_of
     }
     struct terms *terms = ARENA_NEW(&scratch, struct terms, data->persons);
     double *part = ARENA_NEW(&scratch, double, data->persons), sum = 0, count = 0;
-    for (size_t c = 0; c < TRIES && count < CONTRASTS; c++) {
+    for (size_t c = 0; c < tries && count < CONTRASTS; c++) {
         for (size_t n = 0; n < data->persons; n++)
             terms[n] = terms_of(&sample, c, n);
         double independent = find_parts(&sample, terms, part);
@@ -154,16 +154,26 @@ static double mean_design_effect(struct sample sample, terms_of_person *terms_of
     return sum > count ? sum / count : 1;
 }
 
-double dif_design_effect(const struct dataset *data, const struct model *model)
+/* Two threads may both work it out, and then store the same number. */
+static double kept_design_effect(_Atomic double *kept, struct sample sample, terms_of_person *terms_of)
 {
-    return mean_design_effect(
-        (struct sample){data, dataset_groups(data, model), .groups = model->classes, .given_ability = true},
-        dif_terms);
+    sample.given_ability = true;
+    if (*kept == 0)
+        *kept = mean_design_effect(sample, terms_of, TRIES);
+    return *kept;
 }
 
-double pair_design_effect(const struct dataset *data)
+double dif_design_effect(const struct search *search)
 {
-    return mean_design_effect((struct sample){.data = data, .given_ability = true}, pair_terms);
+    const struct model *model = search->model;
+    struct sample sample = {search->data, dataset_groups(search->data, model), .groups = model->classes};
+    return kept_design_effect(&search->design_effects->dif, sample, dif_terms);
+}
+
+double pair_design_effect(const struct search *search)
+{
+    return kept_design_effect(&search->design_effects->pair, (struct sample){.data = search->data},
+                              pair_terms);
 }
 
 double crossing_design_effect(const struct dataset *data, const struct covariate *covariate,
@@ -171,5 +181,5 @@ double crossing_design_effect(const struct dataset *data, const struct covariate
 {
     return mean_design_effect(
         (struct sample){data, covariate->level, covariate->levels, classes, .membership = membership},
-        crossing_terms);
+        crossing_terms, MIN(covariate->levels * classes, TRIES));
 }

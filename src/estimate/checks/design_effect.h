@@ -3,13 +3,13 @@
  * least 1. Dividing a chi-square by it is the first-order correction of Rao and Scott (1981). */
 #pragma once
 
-#include "model/model.h"
+#include "estimate/search.h"
 
 /* Of a known group's difference on an item, given ability. */
-double dif_design_effect(const struct dataset *data, const struct model *model);
+double dif_design_effect(const struct search *search);
 
 /* Of the covariance of two items, given ability. */
-double pair_design_effect(const struct dataset *data);
+double pair_design_effect(const struct search *search);
 
 /* Of a level's difference in a class's share. `membership` is by person, then class. */
 double crossing_design_effect(const struct dataset *data, const struct covariate *covariate,

@@ -179,7 +179,7 @@ static bool examine(const struct fit *fit, bool plain, struct item_test *tests)
     struct model *model = plain || fit->model->traits > 1 || user_chose_anchors(fit->model)
                               ? NULL
                               : model_with_slopes(fit->model);
-    double design_effect = dif_design_effect(fit->data, fit->model);
+    double design_effect = dif_design_effect(fit->search);
     if (fit->data->weight && !plain)
         fit = fit_again(&own, fit->model, testing_weighted_within(fit->data, fit->model, &own.arena),
                         fit->search->solution.cell);

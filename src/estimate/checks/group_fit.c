@@ -82,7 +82,7 @@ struct group_fit *group_fits(const struct expected_counts *expected_counts, stru
     struct group_fit *fits = ARENA_NEW(arena, struct group_fit, count);
     SCRATCH(scratch);
     const double *worth = worth_of_weights(expected_counts->fit, &scratch);
-    double design_effect = dif_design_effect(expected_counts->fit->data, model);
+    double design_effect = dif_design_effect(expected_counts->fit->search);
     for (size_t i = 0; i < model->items; i++)
         test_item(expected_counts, i, worth, design_effect, fits + i * model->classes);
     double *p = ARENA_NEW(&scratch, double, 2 * count);

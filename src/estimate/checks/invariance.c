@@ -82,8 +82,7 @@ struct invariance_steps invariance_compare(const struct fit *fit)
     SCRATCH(scratch);
     const struct dataset *data = testing_weighted_within(fit->data, fit->model, &scratch);
     struct item_summary items = item_summary_of(fit->model, data, &scratch);
-    struct invariance_steps steps = {.efficiency =
-                                         testing_efficiency(data) / dif_design_effect(fit->data, fit->model)};
+    struct invariance_steps steps = {.efficiency = testing_efficiency(data) / dif_design_effect(fit->search)};
     bool partial = frees_items(fit->model), slopes = has_slopes(fit->model);
     steps.count = 2 + partial + slopes;
     double *cells = ARENA_COPY(&scratch, fit->cell, fit->model->cells);

@@ -80,7 +80,7 @@ double path_test_any_dif(const struct path *path)
         fmax(path->stop[end].loglik, search->smaller_fits ? search->smaller_fit->loglik : -INFINITY);
     double efficiency =
         testing_contrast_efficiency(search->data, dataset_groups(search->data, model), model->classes) /
-        (model->group ? dif_design_effect(search->data, model) : pair_design_effect(search->data));
+        (model->group ? dif_design_effect(search) : pair_design_effect(search));
     unsigned possible = path->space->thresholds * (model->classes - 1);
     double log_p = 0;
     for (const struct stop *stop = path->stop; stop < path->stop + end; stop++) {

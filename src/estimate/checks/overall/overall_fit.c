@@ -74,7 +74,7 @@ struct tally {
 /* Contrasts are orthonormal, so under independence the pairs are uncorrelated with variance 1. */
 static struct tally tally_margins(const struct margins *margins)
 {
-    struct tally tally = {.design_effect = pair_design_effect(margins->fit->data)};
+    struct tally tally = {.design_effect = pair_design_effect(margins->fit->search)};
     for (const struct margin_group *group = margins->group; group < margins->group + margins->groups; group++)
         for (size_t margin = 0; margin < margins->count; margin++) {
             tally.singles += group->weight[margin] > 0 && margin < margins->singles;

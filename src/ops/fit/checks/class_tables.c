@@ -3,6 +3,7 @@
 
 #include "base/vector.h"
 #include "data/cell.h"
+#include "data/sampling.h"
 #include "estimate/checks/curves.h"
 #include "estimate/checks/design_effect.h"
 #include "estimate/checks/testing.h"
@@ -209,6 +210,12 @@ static bool is_crossed(const struct covariate *covariate)
     return covariate->levels <= MAX_LEVELS || is_numeric(covariate);
 }
 
+/* The clusters are what chance acts on, so the design leaves nothing to test them against. */
+static bool is_cluster_column(const struct dataset *data, const struct covariate *covariate)
+{
+    return dataset_clusters(data) && g_str_equal(dataset_clusters(data)->name, covariate->name);
+}
+
 static struct table *make_covariates(const void *component)
 {
     const struct fit *fit = ((const struct fit_diagnostics *)component)->fit;
@@ -224,14 +231,16 @@ static struct table *make_covariates(const void *component)
         SCRATCH(scratch);
         bool fine = covariate->levels > MAX_NUMBERS && !covariate->nominal && is_numeric(covariate);
         struct covariate crossed = fine ? in_quarters(data, covariate, &scratch) : *covariate;
-        if (is_crossed(covariate))
+        if (is_crossed(covariate) && !is_cluster_column(data, covariate))
             put_crossing(table, component, &crossed, evidence);
     }
     for (covariate = data->covariate; covariate < end; covariate++)
-        if (!is_crossed(covariate)) {
+        if (!is_crossed(covariate) || is_cluster_column(data, covariate)) {
             table_add_row(table);
             table_put_text(table, "covariate", covariate->name);
-            table_put_text(table, "note", "too many levels to cross");
+            table_put_text(table, "note",
+                           is_cluster_column(data, covariate) ? "the clusters: see cluster_classes"
+                                                              : "too many levels to cross");
         }
     return table;
 }

@@ -227,7 +227,7 @@ static struct table *make_mantel_haenszel(const void *component)
     const int32_t *group = dataset_groups(data, model);
     double *weight = diagnostics->by_name ? testing_weights(data, &scratch)
                                           : testing_weights_within(data, group, model->classes, &scratch);
-    double design_effect = dif_design_effect(data, model);
+    double design_effect = dif_design_effect(diagnostics->fit->search);
     for (size_t n = 0; n < data->persons; n++)
         weight[n] /= design_effect;
     size_t focals = model->classes - 1;

@@ -149,7 +149,7 @@ static struct table *make_q3(const void *component)
     g_array_sort(pairs, by_falling_q3);
     const struct item_pair *first = (void *)pairs->data;
     double mean = 0, beyond_chance = gsl_cdf_ugaussian_Qinv(DISCOVERY_RATE / MAX(pairs->len, 1)) *
-                                     sqrt(pair_design_effect(diagnostics->fit->data));
+                                     sqrt(pair_design_effect(diagnostics->fit->search));
     for (size_t p = 0; p < pairs->len; p++)
         mean += first[p].q3 / pairs->len;
     for (size_t p = 0; p < pairs->len; p++) {
