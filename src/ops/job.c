@@ -165,9 +165,7 @@ static void *start_task(struct job *job, struct error *error)
 
 static size_t last_mark(const struct request *request)
 {
-    bool given = operation_option(request->operation, "stop_at", &(struct error){0}) &&
-                 request_given(request, "stop_at");
-    return given ? (size_t)request_number(request, "stop_at") : 0;
+    return request_has(request, "stop_at") ? (size_t)request_number(request, "stop_at") : 0;
 }
 
 static struct result *run_task(struct job *job, struct provenance **provenance, struct error *error)

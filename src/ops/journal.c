@@ -126,7 +126,7 @@ static void spell_ending(GString *out, struct request *request, const struct pro
         set_integer(request, "seed", seed);
     if (provenance->state != WORK_STOPPED)
         return;
-    if (provenance->mark && operation_option(request->operation, "stop_at", &(struct error){0}))
+    if (provenance->mark && operation_has_option(request->operation, "stop_at"))
         set_integer(request, "stop_at", provenance->mark);
     else
         g_string_append(

@@ -27,7 +27,7 @@ bool ledger_is_saved(struct ledger *ledger);
 /* Where it was last saved, or NULL. The caller frees it. */
 char *ledger_path(struct ledger *ledger);
 
-/* From the CAT pane: the makings of its tests that have answers. Takes over the array. */
+/* From the CAT pane: the provenance of its tests that have answers. Takes over the array. */
 void ledger_set_tests(struct ledger *ledger, GPtrArray *tests);
 /* Those and any that are waiting, held until the caller's `g_ptr_array_unref`. */
 GPtrArray *ledger_tests(struct ledger *ledger);

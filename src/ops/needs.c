@@ -19,12 +19,6 @@ static struct condition parse(const char *text)
     return condition;
 }
 
-/* Options are shared between operations, so a condition may name one that this operation lacks. */
-static bool concerns(const struct request *request, const struct condition *condition)
-{
-    return operation_option(request->operation, condition->name, &(struct error){0});
-}
-
 /* For a list of values to try in turn, it is enough that one of them will do. */
 static bool holds(const struct request *request, const struct condition *condition)
 {
@@ -54,7 +48,8 @@ static bool check(const struct request *request, const struct option *option, st
     g_autoptr(GString) unmet = g_string_new("");
     for (char **text = texts; *text; text++) {
         struct condition condition = parse(*text);
-        if (!concerns(request, &condition))
+        /* Options are shared between operations, so a condition may name one that this operation lacks. */
+        if (!operation_has_option(request->operation, condition.name))
             continue;
         if (holds(request, &condition))
             return true;

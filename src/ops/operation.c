@@ -65,6 +65,15 @@ const struct option *operation_option(const struct operation *operation, const c
     return NULL;
 }
 
+bool operation_has_option(const struct operation *operation, const char *name)
+{
+    const struct option *option;
+    for (size_t i = 0; (option = operation_option_at(operation, i)); i++)
+        if (strcmp(option->name, name) == 0)
+            return true;
+    return false;
+}
+
 bool operation_check_table(const struct operation *operation, const char *name, struct error *error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();

@@ -99,6 +99,9 @@ const struct option *operation_option_at(const struct operation *operation, size
 const struct option *operation_option(const struct operation *operation, const char *name,
                                       struct error *error);
 
+/* By its name as in Lua. */
+bool operation_has_option(const struct operation *operation, const char *name);
+
 /* Finds a mistyped table before the work is done. An operation that lists no tables passes any name. */
 bool operation_check_table(const struct operation *operation, const char *name, struct error *error);
 

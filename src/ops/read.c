@@ -326,11 +326,6 @@ static struct result *read_or_edit(const struct request *request, const struct k
     return result;
 }
 
-static bool request_has(const struct request *request, const char *option)
-{
-    return operation_option(request->operation, option, &(struct error){0}) && request_given(request, option);
-}
-
 static bool choose_groups(const struct request *request, const struct column_names *names, bool *chosen,
                           struct error *error)
 {

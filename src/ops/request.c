@@ -266,6 +266,11 @@ bool request_given(const struct request *request, const char *name)
     return find(request, name)->given;
 }
 
+bool request_has(const struct request *request, const char *name)
+{
+    return operation_has_option(request->operation, name) && request_given(request, name);
+}
+
 bool request_changes(const struct request *request, const char *name)
 {
     const struct setting *setting = find(request, name);

@@ -52,6 +52,9 @@ void request_name_results(struct request *request, char *(*namer)(struct source 
                           void *context);
 
 bool request_given(const struct request *request, const char *name);
+/* The same, for an option that the operation may lack. */
+bool request_has(const struct request *request, const char *name);
+
 /* Whether it was given a value other than its default. */
 bool request_changes(const struct request *request, const char *name);
 /* The first option of a group that was given, or NULL. */

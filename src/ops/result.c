@@ -16,7 +16,7 @@ struct lazy_table {
     const struct table_maker *maker;
     const void *component;
     const struct result *owner;
-    pthread_mutex_t provenance;
+    pthread_mutex_t lock;
     _Atomic(struct table *) made;
 };
 
@@ -51,7 +51,7 @@ void result_release(struct result *result)
         if (table->owner != result)
             continue;
         table_free(table->made);
-        pthread_mutex_destroy(&table->provenance);
+        pthread_mutex_destroy(&table->lock);
         g_free(table);
     }
     /* Latest first, since a component may refer to those attached before it. */
@@ -105,7 +105,7 @@ void result_attach(struct result *result, const char *name, void *component, voi
     for (; makers && makers->name; makers++)
         if ((!makers->applies || makers->applies(component)) && !find_table(result, makers->name)) {
             struct lazy_table *table = g_new(struct lazy_table, 1);
-            *table = (struct lazy_table){makers, component, result, .provenance = PTHREAD_MUTEX_INITIALIZER};
+            *table = (struct lazy_table){makers, component, result, .lock = PTHREAD_MUTEX_INITIALIZER};
             g_ptr_array_add(result->tables, table);
         }
 }
@@ -128,9 +128,14 @@ static void release_source(void *source)
     result_release(source);
 }
 
+void result_keep(struct result *result, const char *name, struct result *source)
+{
+    result_attach(result, name, result_hold(source), release_source, NULL);
+}
+
 void result_inherit(struct result *result, struct result *source)
 {
-    result_attach(result, SOURCE, result_hold(source), release_source, NULL);
+    result_keep(result, SOURCE, source);
     result_add_notes(result, source->notes);
 }
 
@@ -172,10 +177,10 @@ const struct table *result_table(struct result *result, const char *name, struct
         return NULL;
     }
     if (!table->made) {
-        pthread_mutex_lock(&table->provenance);
+        pthread_mutex_lock(&table->lock);
         if (!table->made)
             table->made = table->maker->make(table->component);
-        pthread_mutex_unlock(&table->provenance);
+        pthread_mutex_unlock(&table->lock);
     }
     return table->made;
 }

@@ -43,6 +43,9 @@ void result_attach(struct result *result, const char *name, void *component, voi
                    const struct table_maker *makers);
 const void *result_component(const struct result *result, const char *name);
 
+/* Keeps `source` alive, as a component. */
+void result_keep(struct result *result, const char *name, struct result *source);
+
 /* Keeps `source` alive, repeats its notes, and offers its components where `result` has none of that name. */
 void result_inherit(struct result *result, struct result *source);
 

@@ -197,7 +197,7 @@ static bool shell_options(GString *out, const struct request *request, const str
     for (size_t i = 0; (option = operation_option_at(request->operation, i)); i++) {
         if (!request_given(request, option->name))
             continue;
-        if (outer && !operation_option(outer->operation, option->name, &(struct error){0}))
+        if (outer && !operation_has_option(outer->operation, option->name))
             return false;
         if (!(outer && request_given(outer, option->name)) && !shell_option(out, request, option))
             return false;

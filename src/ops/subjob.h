@@ -15,7 +15,7 @@ struct request *subjob_request(const struct operation *operation, struct source 
 
 /* Takes over `request`. Whatever comes of it, the sub-job must be cleared. */
 bool subjob_start(struct subjob *subjob, struct request *request, struct error *error);
-/* An sub-job that was never started is done. */
+/* A sub-job that was never started is done. */
 enum step subjob_step(struct subjob *subjob, struct progress *progress, struct error *error);
 struct result *subjob_finish(struct subjob *subjob, struct error *error);
 void subjob_clear(struct subjob *subjob);

@@ -8,7 +8,7 @@
 #include <gsl/gsl_cdf.h>
 #include <string.h>
 
-enum { MAX_STAGES = 6, MAX_MODULES_A_STAGE = 9, MOST_VARIABLES = 1000000 };
+enum { MAX_STAGES = 6, MAX_MODULES_A_STAGE = 9, MAX_VARIABLES = 1000000 };
 
 static const struct option options[] = {
     {"blueprint", OPTION_SOURCE,
@@ -108,7 +108,7 @@ static bool prepare(struct assembled *assembled, const struct request *request, 
                     bank->name);
     if (!read_stages(assembled, request, error) || !read_points(assembled, request, error))
         return false;
-    if (assembly->forms * bank->items > MOST_VARIABLES)
+    if (assembly->forms * bank->items > MAX_VARIABLES)
         return fail_usage(
             error, "Forms times items is limited to 1,000,000. Ask for fewer forms, or use a smaller bank.");
     assembly->blueprint = assembled->blueprint = source_blueprint(assembled->source, error);

@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* A slip of one letter counts as a near match only in names with this many. */
-enum { LONG_NAME = 6, MOST_PAIRS_COMPARED = 1000000 };
+enum { LONG_NAME = 6, MAX_PAIRS_COMPARED = 1000000 };
 
 static const struct bank_item *item_named(const struct bank_answers *answers, const char *name)
 {
@@ -125,7 +125,7 @@ static bool match_near(struct bank_answers *answers, const struct sheet *sheet, 
     list_unmatched(answers, sheet, columns, items, &scratch);
     pair_off(columns, items, false);
     /* Beside anchors, new items are expected, and may well be named like the old. */
-    if (answers->known.only && !answers->stem && (size_t)columns->len * items->len <= MOST_PAIRS_COMPARED)
+    if (answers->known.only && !answers->stem && (size_t)columns->len * items->len <= MAX_PAIRS_COMPARED)
         pair_off(columns, items, true);
     g_autoptr(GPtrArray) pairs = g_ptr_array_new();
     for (size_t c = 0; c < columns->len; c++) {

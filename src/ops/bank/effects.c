@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MOST_EFFECTS = 500, NORMAL_ROWS = 10000 };
+enum { MAX_EFFECTS = 500, NORMAL_ROWS = 10000 };
 
 const struct option effect_options[] = {
     {"effects", OPTION_LIST, .advanced = true, .needs = "!theta",
@@ -65,11 +65,11 @@ struct effect_list {
 static bool read_effects(const struct request *request, struct effect_list list, struct drawn_terms *terms,
                          struct arena *arena, struct error *error)
 {
-    double *effect = ARENA_NEW(arena, double, (size_t)2 * MOST_EFFECTS) + MOST_EFFECTS;
+    double *effect = ARENA_NEW(arena, double, (size_t)2 * MAX_EFFECTS) + MAX_EFFECTS;
     size_t count;
     if (!request_given(request, list.option))
         return true;
-    if (!request_numbers(request, list.option, MOST_EFFECTS, effect, &count, error))
+    if (!request_numbers(request, list.option, MAX_EFFECTS, effect, &count, error))
         return false;
     if (count == 0 || count % list.outcomes)
         return fail_usage(error, "%s takes the same number of effects for each of the %zu %s.", list.option,

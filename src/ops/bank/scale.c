@@ -154,7 +154,7 @@ static bool read_line(const struct request *request, const struct bank *bank, st
 static bool read_cuts(const struct request *request, struct reporting_scale *scale, struct arena *arena,
                       struct error *error)
 {
-    if (!operation_option(request->operation, "cuts", &(struct error){0})) {
+    if (!operation_has_option(request->operation, "cuts")) {
         scale->cuts = 0;
         return true;
     }

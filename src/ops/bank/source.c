@@ -161,15 +161,10 @@ bool file_is_bank(const char *name)
     return is_bank;
 }
 
-static void release_source(void *source)
-{
-    result_release(source);
-}
-
 void result_use_bank(struct result *result, struct result *source)
 {
     static const char DOUBT[] = "The bank comes from a doubtful fit";
-    result_attach(result, "bank source", result_hold(source), release_source, NULL);
+    result_keep(result, "bank source", source);
     result_add_notes(result, ((const struct bank *)result_component(source, "bank"))->notes);
     if (source->caution && !result->caution)
         result->caution = g_str_has_prefix(source->caution, DOUBT)

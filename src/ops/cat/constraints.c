@@ -77,8 +77,7 @@ bool cat_setup_constrain(struct cat_setup *setup, const struct request *request,
         return fail_usage(
             error, "In a multistage test no rule chooses the items, so there are none to compare. Use cat.");
     for (size_t o = 0; o < G_N_ELEMENTS(choosing); o++)
-        if (operation_option(request->operation, choosing[o], &(struct error){0}) &&
-            request_changes(request, choosing[o]))
+        if (operation_has_option(request->operation, choosing[o]) && request_changes(request, choosing[o]))
             return fail_usage(error,
                               "%s has no effect on a multistage test, whose modules are fixed. Leave it out.",
                               choosing[o]);

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "data/formats/formats.h"
 #include "ops/bank/answers.h"
+#include "ops/bank/rows.h"
 #include "ops/cat/trial.h"
 #include "ops/read.h"
 
@@ -85,13 +86,9 @@ static bool take_abilities(struct cat_trial *trial, const struct sheet *sheet, s
     return true;
 }
 
-static bool read_abilities(struct cat_trial *trial, struct source source, struct error *error)
+static bool read_abilities(struct cat_trial *trial, const struct request *request, struct error *error)
 {
-    const struct table *table = source.result ? result_component(source.result, "table") : NULL;
-    if (source.result && !table)
-        return fail_usage(error, "simulees takes a count, or a file or table of true abilities.");
-    struct sheet *sheet = table ? sheet_from_table(table, "simulees", error)
-                                : sheet_open(source.name, &(struct file_options){.answers = "none"}, error);
+    struct sheet *sheet = request_sheet(request, "simulees", NULL, error);
     bool taken = sheet && take_abilities(trial, sheet, error);
     sheet_release(sheet);
     return taken;
@@ -133,7 +130,7 @@ bool cat_trial_find_people(struct cat_trial *trial, const struct request *reques
         return fail_usage(error, "simulees must be a whole number from 1 to %d.", MAX_SIMULEES);
     trial->people.count = (size_t)count;
     if ((recorded && !read_responses(trial, request, error)) ||
-        (listed && !read_abilities(trial, simulees, error)))
+        (listed && !read_abilities(trial, request, error)))
         return false;
     if (trial->people.count * trial->arms * (cat_design_length(design) + 3 * design->bank->traits) >
         MAX_RESPONSES)

@@ -242,14 +242,14 @@ TABLE_FOR_EACH_RULE(exposure)
 TABLE_FOR_EACH_RULE(persons)
 TABLE_FOR_EACH_RULE(steps)
 
-static bool has_rivals(const void *trial)
+static bool has_several_rules(const void *trial)
 {
     return ((const struct cat_trial *)trial)->arms > 1;
 }
 
 const struct table_maker cat_trial_tables[] = {
     {"rules", "each rule's length, error on the main trait, exposure and overlap", make_rule,
-     .applies = has_rivals},
+     .applies = has_several_rules},
     {"recovery", "how well each trait was recovered", .make = make_recovery},
     {"abilities", "error and length in bands of true ability, or of the estimate", make_abilities,
      .on_request = true},

@@ -93,11 +93,6 @@ static struct chains *add_parameters(const struct request *request, const struct
     return chains_derive(chains, names, values, sheet->columns, run->layout);
 }
 
-static void release_source(void *source)
-{
-    result_release(source);
-}
-
 static struct result *derive(const struct request *request, struct error *error)
 {
     struct result *source = request->input.result;
@@ -113,7 +108,7 @@ static struct result *derive(const struct request *request, struct error *error)
     if (!chains)
         return NULL;
     struct result *result = chains_outcome((struct result *)result_component(source, "plan"), run, chains);
-    result_attach(result, "derived from", result_hold(source), release_source, NULL);
+    result_keep(result, "derived from", source);
     result_attach(result, "run", (void *)run, NULL, NULL);
     return result;
 }

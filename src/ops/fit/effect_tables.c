@@ -20,10 +20,7 @@ void put_term(struct table *table, const struct fit *fit, const char *term, stru
               bool tested)
 {
     table_put_text(table, "term", term);
-    table_put_number(table, "estimate", estimate.value);
-    table_put_number(table, "se", estimate.se);
-    table_put_number(table, "lower", estimate.lower);
-    table_put_number(table, "upper", estimate.upper);
+    put_with_interval(table, "estimate", estimate);
     if (tested && !fit->chains)
         table_put_number(table, "p", fit_wald_p(fit, pow(estimate.value / estimate.se, 2), 1));
 }

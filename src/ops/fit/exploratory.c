@@ -229,11 +229,6 @@ static const struct option options[] = {
     {0},
 };
 
-static void release_source(void *source)
-{
-    result_release(source);
-}
-
 static struct result *rotate(const struct request *request, struct error *error)
 {
     struct result *source = request->input.result;
@@ -257,7 +252,7 @@ static struct result *rotate(const struct request *request, struct error *error)
         result = run ? chains_outcome(plan, run, chains_copy(result_component(source, "unrotated chains")))
                      : search_outcome(plan, (struct search *)result_component(plan, "search"), error);
     if (result && run) {
-        result_attach(result, "rotated from", result_hold(source), release_source, NULL);
+        result_keep(result, "rotated from", source);
         result_attach(result, "run", (void *)run, NULL, NULL);
         result_attach(result, "plan", plan, NULL, NULL);
     }

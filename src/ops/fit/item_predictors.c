@@ -6,21 +6,11 @@
 #include "data/formats/formats.h"
 #include "data/ratings.h"
 #include "model/regression.h"
+#include "ops/bank/rows.h"
 #include "ops/fit/locations.h"
 #include "ops/fit/terms.h"
 
 static const char OPTION[] = "item_predictors";
-
-static struct sheet *open_properties(struct source source, struct error *error)
-{
-    const struct table *table = source.result ? result_component(source.result, "table") : NULL;
-    if (table)
-        return sheet_from_table(table, source.name ? source.name : "the table", error);
-    if (!source.result)
-        return sheet_open(source.name, &(struct file_options){.answers = "none"}, error);
-    fail_usage(error, "%s takes a file or a table, with a row for each item.", OPTION);
-    return NULL;
-}
 
 /* The column called item, or else the first. */
 static const struct sheet_column *names_column(const struct sheet *sheet)
@@ -238,7 +228,7 @@ bool request_item_predictors(const struct request *request, struct model *model,
     if (!request_given(request, OPTION))
         return !model->ratings ||
                (check_items(model, "facets", error) && explain_locations(model, NULL, "facets", error));
-    struct sheet *sheet = open_properties(request_source(request, OPTION), error);
+    struct sheet *sheet = request_sheet(request, OPTION, NULL, error);
     bool sound = sheet && check_items(model, OPTION, error) && explain_locations(model, sheet, OPTION, error);
     sheet_release(sheet);
     return sound;

@@ -6,7 +6,7 @@
 #include "base/outside.h"
 #include "estimate/mcmc/serialize.h"
 #include "estimate/serialize.h"
-#include "ops/bank/source.h"
+
 #include "ops/fit/compare/sweep.h"
 #include "ops/fit/mcmc_result.h"
 #include "ops/fit/options.h"
@@ -83,48 +83,6 @@ static struct mcmc_settings settings_of(const struct request *request)
         .first_coordinates = outside_rules() == RULES_BY_NAME};
 }
 
-static bool has_same_cells(const struct model *model, const struct model *other)
-{
-    bool same = other && other->classes == model->classes && other->items == model->items &&
-                other->traits == model->traits && other->slots == model->slots;
-    for (size_t t = 0; same && t < model->traits; t++)
-        same = other->trait[t].parent == model->trait[t].parent;
-    for (size_t i = 0; same && i < model->items; i++) {
-        const struct model_item *own = &model->item[i], *given = &other->item[i];
-        same = given->type == own->type && given->slots == own->slots && given->trait == own->trait &&
-               g_str_equal(given->name, own->name);
-    }
-    return same;
-}
-
-/* Checks the option start against the model. `search` may be NULL. */
-static bool read_start(const struct request *request, const struct model *model, struct search *search,
-                       struct error *error)
-{
-    if (!request_given(request, "start"))
-        return true;
-    struct result *source = source_bank(request_source(request, "start"), error);
-    if (!source)
-        return false;
-    const struct bank *bank = result_component(source, "bank");
-    bool sound = has_same_cells(model, bank->model);
-    if (!sound)
-        fail(error,
-             "start: %s is of another model. Give a fit with the same items in the same order, and the same "
-             "model, structure and classes or groups.",
-             bank->name);
-    else if (search)
-        search_start_from(search, bank->cells);
-    result_release(source);
-    return sound;
-}
-
-/* The result depends on the rules, and is made after its provenance has been taken. */
-static void note_rules(void)
-{
-    outside_rules();
-}
-
 static void release(void *state)
 {
     struct sampling *sampling = state;
@@ -135,11 +93,10 @@ static void release(void *state)
 
 static void *start(const struct request *request, struct error *error)
 {
-    note_rules();
     struct sampling *sampling = g_new0(struct sampling, 1);
     struct mcmc_settings settings = sampling->settings = settings_of(request);
     sampling->plan = plan_search(request, true, &sampling->search, error);
-    if (sampling->plan && read_start(request, sampling->search->model, sampling->search, error) &&
+    if (sampling->plan && request_start(request, sampling->search->model, sampling->search, error) &&
         fits_in_memory(sampling->search->model, settings.chains, settings.warmup + settings.draws, error)) {
         sampling->settings.seed = sampling->search->seed;
         result_attach(sampling->plan, "plan", sampling->plan, NULL, NULL);
@@ -160,7 +117,6 @@ static void *start_extending(const struct request *request, struct error *error)
     }
     if (!fits_in_memory(run->model, run->settings.chains, run->iterations + draws, error))
         return NULL;
-    note_rules();
     const struct chains *chains = result_component(request->input.result, "chains");
     struct sampling sampling = {result_hold((struct result *)result_component(request->input.result, "plan")),
                                 .run = mcmc_extend(run, draws), .drops_derived = chains->derived};
@@ -241,7 +197,7 @@ static struct result *plan(const struct request *request, struct error *error)
     struct result *planned = plan_model(request, true, error);
     struct mcmc_settings settings = settings_of(request);
     const struct model *model = planned ? result_component(planned, "model") : NULL;
-    if (planned && !(read_start(request, model, NULL, error) &&
+    if (planned && !(request_start(request, model, NULL, error) &&
                      fits_in_memory(model, settings.chains, settings.warmup + settings.draws, error)))
         g_clear_pointer(&planned, result_release);
     return planned;

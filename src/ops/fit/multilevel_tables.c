@@ -31,10 +31,7 @@ static struct estimate bounded(const struct fit *fit, struct estimate estimate, 
 
 static void put_figure(struct table *table, const char *column, struct estimate estimate)
 {
-    table_put_number(table, column, estimate.value);
-    table_put_number(table, "se", estimate.se);
-    table_put_number(table, "lower", estimate.lower);
-    table_put_number(table, "upper", estimate.upper);
+    put_with_interval(table, column, estimate);
     if (estimate.flag)
         table_put_text(table, "note", flag_words[estimate.flag]);
 }

@@ -63,6 +63,41 @@ struct result *plan_search(const struct request *request, bool bayesian, struct 
     return plan;
 }
 
+static bool has_same_cells(const struct model *model, const struct model *other)
+{
+    bool same = other && other->classes == model->classes && other->items == model->items &&
+                other->traits == model->traits && other->slots == model->slots;
+    for (size_t t = 0; same && t < model->traits; t++)
+        same = other->trait[t].parent == model->trait[t].parent;
+    for (size_t i = 0; same && i < model->items; i++) {
+        const struct model_item *own = &model->item[i], *given = &other->item[i];
+        same = given->type == own->type && given->slots == own->slots && given->trait == own->trait &&
+               g_str_equal(given->name, own->name);
+    }
+    return same;
+}
+
+bool request_start(const struct request *request, const struct model *model, struct search *search,
+                   struct error *error)
+{
+    if (!request_given(request, "start"))
+        return true;
+    struct result *source = source_bank(request_source(request, "start"), error);
+    if (!source)
+        return false;
+    const struct bank *bank = result_component(source, "bank");
+    bool sound = has_same_cells(model, bank->model);
+    if (!sound)
+        fail(error,
+             "start: %s is of another model. Give a fit with the same items in the same order, and the same "
+             "model, structure and classes or groups.",
+             bank->name);
+    else if (search)
+        search_start_from(search, bank->cells);
+    result_release(source);
+    return sound;
+}
+
 bool search_step_reporting(struct search *search, struct progress *progress)
 {
     bool more = search_step(search);

@@ -15,7 +15,11 @@ extern const struct option mcmc_options[];
 struct result *plan_search(const struct request *request, bool bayesian, struct search **search,
                            struct error *error);
 
-/* Takes one step of it, and returns whether there is more. */
+/* Checks the option `start` against the model, and unless `search` is NULL has it begin there. */
+bool request_start(const struct request *request, const struct model *model, struct search *search,
+                   struct error *error);
+
+/* Takes one step of a search, and returns whether there is more. */
 bool search_step_reporting(struct search *search, struct progress *progress);
 
 /* The maximum likelihood fit that a plan's search has reached. One that is not done is stopped. */

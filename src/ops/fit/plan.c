@@ -3,6 +3,7 @@
 #include "model/pattern.h"
 #include "ops/bank/source.h"
 #include "ops/fit/anchor.h"
+#include "ops/fit/checks/diagnostics.h"
 #include "ops/fit/exploratory.h"
 #include "ops/fit/options.h"
 #include "ops/fit/tables.h"
@@ -50,13 +51,6 @@ static struct table *make_equation(const void *model)
     return table;
 }
 
-static void add_check(struct table *table, bool sound, const char *text)
-{
-    table_add_row(table);
-    table_put_text(table, "status", sound ? "ok" : "!");
-    table_put_text(table, "text", text);
-}
-
 static struct table *make_checks(const void *component)
 {
     const struct model *model = component;
@@ -64,11 +58,11 @@ static struct table *make_checks(const void *component)
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
     model_add_identification(lines, model);
     for (size_t i = 0; i < lines->len; i++)
-        add_check(table, true, lines->pdata[i]);
+        verdict_append(table, true, "%s", (const char *)lines->pdata[i]);
     g_autoptr(GString) priors = g_string_new("");
     model_append_priors(priors, model);
     if (priors->len)
-        add_check(table, true, g_string_append_c(g_string_prepend(priors, "Priors: "), '.')->str);
+        verdict_append(table, true, "Priors: %s.", priors->str);
     return table;
 }
 

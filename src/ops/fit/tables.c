@@ -21,6 +21,21 @@ void put_parents(struct table *table, const struct model *model, size_t trait)
     table_put_text(table, "parent", names->len ? names->str : NULL);
 }
 
+void put_with_interval(struct table *table, const char *name, struct estimate estimate)
+{
+    table_put_number(table, name, estimate.value);
+    table_put_number(table, "se", estimate.se);
+    table_put_number(table, "lower", estimate.lower);
+    table_put_number(table, "upper", estimate.upper);
+}
+
+void put_with_error(struct table *table, const char *name, int step, struct estimate estimate)
+{
+    g_autofree char *se = step ? g_strdup_printf("se_%s%d", name, step) : g_strconcat("se_", name, NULL);
+    table_put_number(table, se + strlen("se_"), estimate.value);
+    table_put_number(table, se, estimate.se);
+}
+
 static const char *note_on(const struct fit *fit, size_t cell, struct estimate estimate)
 {
     const enum flag *without_priors = fit->search->without_priors;
@@ -39,11 +54,9 @@ const char *note_on_cell(const struct fit *fit, size_t cell)
 static void put_estimate(struct table *table, const char *symbol, int step, const struct fit *fit,
                          struct quantity quantity, GString *flags)
 {
-    g_autofree char *se = step ? g_strdup_printf("se_%s%d", symbol, step) : g_strdup_printf("se_%s", symbol);
-    const char *name = se + sizeof "se_" - 1;
+    g_autofree char *name = step ? g_strdup_printf("%s%d", symbol, step) : g_strdup(symbol);
     struct estimate estimate = fit_estimate(fit, quantity);
-    table_put_number(table, name, estimate.value);
-    table_put_number(table, se, estimate.se);
+    put_with_error(table, name, 0, estimate);
     const char *note = note_on(fit, quantity.cell, estimate);
     if (note)
         g_string_append_printf(flags, "%s%s: %s", flags->len ? "; " : "", name, note);
@@ -104,9 +117,7 @@ static void put_slope(struct table *table, const char *name, const struct fit *f
                          (struct quantity){model_cell(fit->model, class, slope_slot(item, s)), false}, flags);
             return;
         }
-    g_autofree char *se = g_strconcat("se_", name, NULL);
-    table_put_number(table, name, 0);
-    table_put_number(table, se, NAN);
+    put_with_error(table, name, 0, (struct estimate){.value = 0, .se = NAN});
 }
 
 /* With cross-loadings, each root has a column. The specific traits share one. */

@@ -11,6 +11,12 @@ extern const struct table_maker fit_tables[], correlation_tables[], effect_table
 /* Sets the class of the last row, and with known groups its label. */
 void put_class(struct table *table, const struct model *model, size_t class);
 
+/* Sets the columns NAME, se, lower and upper of the last row. */
+void put_with_interval(struct table *table, const char *name, struct estimate estimate);
+
+/* Sets the columns NAME and se_NAME of the last row. Unless `step` is 0, both names end in it. */
+void put_with_error(struct table *table, const char *name, int step, struct estimate estimate);
+
 /* Sets a term's name, estimate, error and interval in the last row; and if `tested`, a Wald test of 0. */
 void put_term(struct table *table, const struct fit *fit, const char *term, struct estimate estimate,
               bool tested);

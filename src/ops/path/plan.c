@@ -3,7 +3,7 @@
 #include "base/outside.h"
 #include "base/text.h"
 #include "estimate/path/path.h"
-#include "ops/bank/source.h"
+
 #include "ops/fit/exploratory.h"
 #include "ops/fit/options.h"
 #include "ops/fit/outcome.h"
@@ -63,7 +63,7 @@ const struct option path_options[] = {
      .help = "Random starts for the unpenalized fit, where the path begins: 12 for each class after the "
              "first."},
     {"start", OPTION_SOURCE, .advanced = true, OF_DIF,
-     .help = "A fit, simulation or JSON model of the same items and classes. The unpenalized fit climbs from "
+     .help = "A fit, simulation or JSON model of the same items and classes. The unpenalized fit begins at "
              "its values, with no random starts."},
     {0},
 };
@@ -138,39 +138,6 @@ static bool read_share_prior(const struct request *request, struct model *model,
            fail_usage(error, "share_prior takes a mean and an SD above 0, as in -0.7,0.4, or none.");
 }
 
-static bool has_same_shape(const struct model *model, const struct model *other)
-{
-    bool same = other && other->classes == model->classes && other->items == model->items &&
-                other->traits == model->traits;
-    for (size_t i = 0; same && i < model->items; i++)
-        same = other->item[i].type == model->item[i].type && other->item[i].trait == model->item[i].trait &&
-               other->item[i].categories == model->item[i].categories &&
-               g_str_equal(other->item[i].name, model->item[i].name);
-    return same;
-}
-
-static bool read_start(const struct request *request, struct search *search, struct error *error)
-{
-    if (!request_given(request, "start"))
-        return true;
-    if (request_given(request, "starts"))
-        return fail_usage(error, "start takes the place of random starts. Leave out start or starts.");
-    struct result *source = source_bank(request_source(request, "start"), error);
-    if (!source)
-        return false;
-    const struct bank *bank = result_component(source, "bank");
-    bool sound = has_same_shape(search->model, bank->model);
-    if (sound)
-        search_start_from(search, bank->cells);
-    else
-        fail(error,
-             "start: %s must have the same traits, %zu classes or groups, and the data's %zu items, in their "
-             "order and of the path's type.",
-             bank->name, search->model->classes, search->model->items);
-    result_release(source);
-    return sound;
-}
-
 /* The `fit` of the same model with no penalty. */
 static struct request *unpenalized_request(const struct request *request, struct result *data)
 {
@@ -229,6 +196,10 @@ static struct path_space *plan_dif(const struct request *request, const struct r
                    "Choose the model gpcm.");
         return NULL;
     }
+    if (request_given(request, "start") && request_given(request, "starts")) {
+        fail_usage(error, "start takes the place of random starts. Leave out start or starts.");
+        return NULL;
+    }
     if (!(*plan = plan_search(fit, false, search, error)))
         return NULL;
     /* Only the unpenalized fit is at this level of invariance. */
@@ -236,7 +207,7 @@ static struct path_space *plan_dif(const struct request *request, const struct r
         (*plan)->title[strlen((*plan)->title) - strlen(METRIC)] = 0;
     struct model *model = (*search)->model;
     hold_absent_items_equal(model, *plan);
-    if (!read_share_prior(request, model, error) || !read_start(request, *search, error))
+    if (!read_share_prior(request, model, error) || !request_start(request, model, *search, error))
         return NULL;
     return path_space_new(model, &penalties[request_choice(request, "penalty")],
                           penalty_forms[request_choice(request, "form")], error);

@@ -2,6 +2,7 @@
 #include "ops/path/selection.h"
 
 #include "base/text.h"
+#include "ops/fit/checks/diagnostics.h"
 #include "ops/fit/checks/topic.h"
 
 #include <gsl/gsl_statistics_double.h>
@@ -72,13 +73,10 @@ static void add_no_finding(struct table *verdict, const struct selection *select
     const struct path *path = selection->path;
     const struct model *model = path->space->model;
     g_autoptr(GPtrArray) names = items_that_differ(path, path_best(path, CRITERION_AIC));
-    g_autofree char *text =
-        g_strdup_printf("No item clearly differs by %s: against %s, the effects gain no more than chance "
-                        "would (p = %.2f). AIC alone keeps %u.",
-                        model->group ? model->group : "class", without_dif(model), selection->p, names->len);
-    table_add_row(verdict);
-    table_put_text(verdict, "status", "ok");
-    table_put_text(verdict, "text", text);
+    verdict_append(verdict, true,
+                   "No item clearly differs by %s: against %s, the effects gain no more than chance "
+                   "would (p = %.2f). AIC alone keeps %u.",
+                   model->group ? model->group : "class", without_dif(model), selection->p, names->len);
 }
 
 static void add_finding(struct table *verdict, const struct selection *selection)
@@ -101,30 +99,20 @@ static void add_finding(struct table *verdict, const struct selection *selection
         else
             g_string_append_printf(text, " %s keeps %u.", criterion_labels[other], names->len);
     }
-    table_add_row(verdict);
-    table_put_text(verdict, "status", "ok");
-    table_put_text(verdict, "text", text->str);
-}
-
-static void add_flag(struct table *verdict, char *text)
-{
-    table_add_row(verdict);
-    table_put_text(verdict, "status", "!");
-    table_put_text(verdict, "text", text);
-    g_free(text);
+    verdict_append(verdict, true, "%s", text->str);
 }
 
 static void flag_starts(struct table *verdict, const struct search *search)
 {
-    /* A start that ends this near is on the same flat hilltop. */
+    /* A start that ends this near is at the same flat maximum. */
     const double alike = 0.25;
     size_t agree = 0;
     for (size_t s = 0; s < search->starts; s++)
         agree += search->maximum[s].same_as_best || search->maximum->value - search->maximum[s].value < alike;
     if (search->starts > 1 && (agree == 1 || 3 * agree < search->starts))
-        add_flag(verdict,
-                 g_strdup_printf("The starts disagree: %zu of %zu reached the best fit. Try starts = %zu.",
-                                 agree, search->starts, 5 * search->starts));
+        verdict_append(verdict, false,
+                       "The starts disagree: %zu of %zu reached the best fit. Try starts = %zu.", agree,
+                       search->starts, 5 * search->starts);
 }
 
 static void flag_shares(struct table *verdict, const struct path_space *space, const struct stop *stop)
@@ -133,16 +121,17 @@ static void flag_shares(struct table *verdict, const struct path_space *space, c
     path_space_cells(space, stop->x, cells);
     for (size_t g = 0; !space->model->group && g < space->model->classes; g++)
         if (cells[model_cell(space->model, g, SHARE_SLOT)] < MIN_SHARE)
-            add_flag(verdict, g_strdup_printf("Class %zu holds under %g%% of the people. Try fewer classes.",
-                                              g + 1, 100 * MIN_SHARE));
+            verdict_append(verdict, false, "Class %zu holds under %g%% of the people. Try fewer classes.",
+                           g + 1, 100 * MIN_SHARE);
 }
 
-static char *slopes_in_words(const struct path *path)
+static void flag_slopes(struct table *verdict, const struct path *path)
 {
     const struct stop *best = &path->stop[path_best(path, CRITERION_AIC)];
-    return g_strdup_printf("Unequal slopes fit better than any effects (AIC %.1f, against %.1f), and a Rasch "
-                           "model mistakes them for DIF. Trace the path with model 2pl.",
-                           path->slopes_aic, criterion_at(CRITERION_AIC, best, path->people));
+    verdict_append(verdict, false,
+                   "Unequal slopes fit better than any effects (AIC %.1f, against %.1f), and a Rasch "
+                   "model mistakes them for DIF. Trace the path with model 2pl.",
+                   path->slopes_aic, criterion_at(CRITERION_AIC, best, path->people));
 }
 
 struct table *selection_verdict(const struct selection *selection)
@@ -151,7 +140,7 @@ struct table *selection_verdict(const struct selection *selection)
     const struct path_space *space = path->space;
     struct table *verdict = table_new(0);
     if (selection->tested && path_loses_to_slopes(path)) {
-        add_flag(verdict, slopes_in_words(path));
+        flag_slopes(verdict, path);
         return verdict;
     }
     if (selection_is_overruled(selection)) {
@@ -160,26 +149,26 @@ struct table *selection_verdict(const struct selection *selection)
     }
     add_finding(verdict, selection);
     if (selection->p >= ANY_DIF_LEVEL && path->stop[selection->stop].nonzero)
-        add_flag(verdict, g_strdup_printf("These effects may all be noise: against %s, p is %.2f.",
-                                          without_dif(space->model), selection->p));
+        verdict_append(verdict, false, "These effects may all be noise: against %s, p is %.2f.",
+                       without_dif(space->model), selection->p);
     if (path_loses_to_slopes(path))
-        add_flag(verdict, slopes_in_words(path));
+        flag_slopes(verdict, path);
     if (selection->entropy < BARELY_SEPARATED)
-        add_flag(verdict, g_strdup_printf("The classes are barely separated: entropy is only %.2f.",
-                                          selection->entropy));
+        verdict_append(verdict, false, "The classes are barely separated: entropy is only %.2f.",
+                       selection->entropy);
     flag_shares(verdict, space, &path->stop[selection->stop]);
     flag_starts(verdict, path->search);
     if (space->floats && 2 * path->stop[selection->stop].nonzero > space->effects)
-        add_flag(verdict, g_strdup("Most effects are not zero, so the common scale rests on few items."));
+        verdict_append(verdict, false, "Most effects are not zero, so the common scale rests on few items.");
     if (!space->of_loadings && path_space_endless(space, path->stop[selection->stop].x))
-        add_flag(verdict,
-                 g_strdup_printf("An effect over %g is as good as infinite: a %s gives only one answer.",
-                                 ENDLESS_EFFECT, space->model->group ? "group" : "class"));
+        verdict_append(verdict, false,
+                       "An effect over %g is as good as infinite: a %s gives only one answer.",
+                       ENDLESS_EFFECT, space->model->group ? "group" : "class");
     size_t unconverged = 0;
     for (size_t s = 0; s < path->stops; s++)
         unconverged += !path->stop[s].converged;
     if (unconverged)
-        add_flag(verdict,
-                 g_strdup_printf("%zu of the path's %zu fits did not converge.", unconverged, path->stops));
+        verdict_append(verdict, false, "%zu of the path's %zu fits did not converge.", unconverged,
+                       path->stops);
     return verdict;
 }

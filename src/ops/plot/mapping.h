@@ -24,7 +24,7 @@ struct column_mapping {
     enum style style;
 };
 
-/* From a casting that has only its table. */
+/* From a mapping that has only its table. */
 bool mapping_settle(struct column_mapping *mapping, const struct request *request, struct error *error);
 
 bool mapping_is_distribution(const struct column_mapping *mapping);

@@ -5,7 +5,7 @@
 enum { BINS = 30 };
 
 /* The rows of one series. */
-struct strand {
+struct series_rows {
     const struct column *y;
     const size_t *rows;
     size_t count, pen;
@@ -31,109 +31,107 @@ static double place_across(const struct column_mapping *mapping, double category
     return category + 1 + width * ((double)pen - (series - 1) / 2) / (double)places_in_category(mapping);
 }
 
-static double across(const struct column_mapping *mapping, struct strand strand, size_t i)
+static double across(const struct column_mapping *mapping, struct series_rows own, size_t i)
 {
     if (mapping_has_categories(mapping))
-        return place_across(mapping, (double)mapping->categories.of_row[strand.rows[i]], strand.pen);
+        return place_across(mapping, (double)mapping->categories.of_row[own.rows[i]], own.pen);
     if (mapping->style == STYLE_BARS)
-        return place_across(mapping, (double)i, strand.pen);
-    return scaled(mapping, ALONG_X, mapping->x ? mapping->x->numbers[strand.rows[i]] : (double)i + 1);
+        return place_across(mapping, (double)i, own.pen);
+    return scaled(mapping, ALONG_X, mapping->x ? mapping->x->numbers[own.rows[i]] : (double)i + 1);
 }
 
-static void fill(struct series series, const struct column_mapping *mapping, struct strand strand)
+static void fill(struct series series, const struct column_mapping *mapping, struct series_rows own)
 {
-    for (size_t i = 0; i < strand.count; i++) {
-        series.x[i] = across(mapping, strand, i);
-        series.y[i] = scaled(mapping, ALONG_Y, strand.y->numbers[strand.rows[i]]);
+    for (size_t i = 0; i < own.count; i++) {
+        series.x[i] = across(mapping, own, i);
+        series.y[i] = scaled(mapping, ALONG_Y, own.y->numbers[own.rows[i]]);
     }
 }
 
-static bool add_bars(struct plot *plot, const struct column_mapping *mapping, struct strand strand,
+static bool add_bars(struct plot *plot, const struct column_mapping *mapping, struct series_rows own,
                      struct error *error)
 {
-    size_t places = places_in_category(mapping),
-           count = mapping->x ? mapping->categories.count : strand.count;
-    struct series bars = plot_add(plot, SERIES_BARS, strand.label, count * places - (places > 1));
+    size_t places = places_in_category(mapping), count = mapping->x ? mapping->categories.count : own.count;
+    struct series bars = plot_add(plot, SERIES_BARS, own.label, count * places - (places > 1));
     for (size_t b = 0; b < bars.count; b++) {
         bars.x[b] = place_across(mapping, 0, b);
         bars.y[b] = NAN;
     }
-    for (size_t i = 0; i < strand.count; i++) {
-        size_t row = strand.rows[i], category = mapping->x ? mapping->categories.of_row[row] : i;
-        double *height = &bars.y[category * places + strand.pen];
+    for (size_t i = 0; i < own.count; i++) {
+        size_t row = own.rows[i], category = mapping->x ? mapping->categories.of_row[row] : i;
+        double *height = &bars.y[category * places + own.pen];
         if (!isnan(*height))
             return fail_usage(error,
                               "Two rows would share the bar of \"%s\". Set them apart with by or panel.",
                               mapping->categories.names[category]);
-        *height = strand.y->numbers[row];
+        *height = own.y->numbers[row];
     }
     return true;
 }
 
-static void add_distribution(struct plot *plot, const struct column_mapping *mapping, struct strand strand)
+static void add_distribution(struct plot *plot, const struct column_mapping *mapping, struct series_rows own)
 {
-    g_autofree double *values = g_new(double, strand.count);
+    g_autofree double *values = g_new(double, own.count);
     size_t count = 0;
-    for (size_t i = 0; i < strand.count; i++)
-        count += !!isfinite(values[count] = scaled(mapping, ALONG_X, strand.y->numbers[strand.rows[i]]));
-    struct range range = range_of(strand.y->numbers, mapping->table->rows);
+    for (size_t i = 0; i < own.count; i++)
+        count += !!isfinite(values[count] = scaled(mapping, ALONG_X, own.y->numbers[own.rows[i]]));
+    struct range range = range_of(own.y->numbers, mapping->table->rows);
     range = (struct range){scaled(mapping, ALONG_X, range.low), scaled(mapping, ALONG_X, range.high)};
     double span = range.high - range.low;
-    bool whole = span == 0 || (strand.y->kind != COLUMN_NUMBER && !mapping->logarithmic[ALONG_X]);
+    bool whole = span == 0 || (own.y->kind != COLUMN_NUMBER && !mapping->logarithmic[ALONG_X]);
     /* Whole numbers need bins of a whole width, or some bins would hold more of them than others. */
     double width = whole ? ceil((span + 1) / (2 * BINS)) : span / BINS,
            bins = whole ? ceil((span + 1) / width) : BINS;
     if (whole)
         range = (struct range){range.low - 0.5, range.low - 0.5 + bins * width};
     if (mapping->style == STYLE_DENSITY)
-        plot_add_density(plot, strand.label, (struct observations){values, .count = count});
+        plot_add_density(plot, own.label, (struct observations){values, .count = count});
     else
-        plot_add_histogram(plot, strand.label, (struct observations){values, .count = count}, range,
+        plot_add_histogram(plot, own.label, (struct observations){values, .count = count}, range,
                            count ? (size_t)bins : 0);
 }
 
-static void add_whiskers(struct plot *plot, const struct column_mapping *mapping, struct strand strand)
+static void add_whiskers(struct plot *plot, const struct column_mapping *mapping, struct series_rows own)
 {
-    struct series whiskers = plot_add_companion(plot, SERIES_WHISKERS, 2 * strand.count);
+    struct series whiskers = plot_add_companion(plot, SERIES_WHISKERS, 2 * own.count);
     for (size_t i = 0; i < whiskers.count; i++) {
-        size_t row = strand.rows[i / 2];
-        double end = mapping->lower
-                         ? (i % 2 ? mapping->upper : mapping->lower)->numbers[row]
-                         : strand.y->numbers[row] + (i % 2 ? 1 : -1) * mapping->error->numbers[row];
-        whiskers.x[i] = across(mapping, strand, i / 2);
+        size_t row = own.rows[i / 2];
+        double end = mapping->lower ? (i % 2 ? mapping->upper : mapping->lower)->numbers[row]
+                                    : own.y->numbers[row] + (i % 2 ? 1 : -1) * mapping->error->numbers[row];
+        whiskers.x[i] = across(mapping, own, i / 2);
         whiskers.y[i] = scaled(mapping, ALONG_Y, end);
     }
 }
 
-static void add_labels(struct plot *plot, const struct column_mapping *mapping, struct strand strand)
+static void add_labels(struct plot *plot, const struct column_mapping *mapping, struct series_rows own)
 {
-    for (size_t i = 0; i < MIN(strand.count, MAX_NAMES); i++) {
+    for (size_t i = 0; i < MIN(own.count, MAX_NAMES); i++) {
         char buffer[CELL_SIZE];
-        size_t row = strand.rows[i];
+        size_t row = own.rows[i];
         plot_callout(plot, (struct callout){
-                               across(mapping, strand, i), scaled(mapping, ALONG_Y, strand.y->numbers[row]),
+                               across(mapping, own, i), scaled(mapping, ALONG_Y, own.y->numbers[row]),
                                arena_printf(&plot->arena, "%s", column_word(mapping->label, row, buffer))});
     }
 }
 
-static bool add_series(struct plot *plot, const struct column_mapping *mapping, struct strand strand,
+static bool add_series(struct plot *plot, const struct column_mapping *mapping, struct series_rows own,
                        struct error *error)
 {
-    enum series_kind dots = strand.count > 20 * (size_t)FEW_POINTS ? SERIES_POINTS : SERIES_MARKERS;
+    enum series_kind dots = own.count > 20 * (size_t)FEW_POINTS ? SERIES_POINTS : SERIES_MARKERS;
     if (mapping_is_distribution(mapping))
-        add_distribution(plot, mapping, strand);
+        add_distribution(plot, mapping, own);
     else if (mapping->style != STYLE_BARS)
-        fill(plot_add(plot, mapping->style == STYLE_POINTS ? dots : SERIES_LINE, strand.label, strand.count),
-             mapping, strand);
-    else if (!add_bars(plot, mapping, strand, error))
+        fill(plot_add(plot, mapping->style == STYLE_POINTS ? dots : SERIES_LINE, own.label, own.count),
+             mapping, own);
+    else if (!add_bars(plot, mapping, own, error))
         return false;
-    plot_use_pen(plot, strand.pen);
+    plot_use_pen(plot, own.pen);
     if (mapping->style == STYLE_BOTH)
-        fill(plot_add_companion(plot, SERIES_MARKERS, strand.count), mapping, strand);
+        fill(plot_add_companion(plot, SERIES_MARKERS, own.count), mapping, own);
     if ((mapping->lower || mapping->error) && !mapping_is_distribution(mapping))
-        add_whiskers(plot, mapping, strand);
+        add_whiskers(plot, mapping, own);
     if (mapping->label && !mapping_is_distribution(mapping))
-        add_labels(plot, mapping, strand);
+        add_labels(plot, mapping, own);
     return true;
 }
 
@@ -183,9 +181,9 @@ static bool add_panel(struct figure *figure, const struct column_mapping *mappin
     bool sound = true;
     for (size_t pen = 0; sound && pen < mapping->ys * mapping->groups.count; pen++) {
         size_t y = pen / mapping->groups.count, group = pen % mapping->groups.count;
-        struct strand strand = {mapping->y[y], (void *)rows[group]->data, rows[group]->len, pen,
-                                series_label(plot, mapping, y, group)};
-        sound = strand.count == 0 || add_series(plot, mapping, strand, error);
+        struct series_rows own = {mapping->y[y], (void *)rows[group]->data, rows[group]->len, pen,
+                                  series_label(plot, mapping, y, group)};
+        sound = own.count == 0 || add_series(plot, mapping, own, error);
     }
     label_axes(plot, mapping);
     plot->title = mapping->panel ? level_label(plot, mapping->panel, mapping->panels.names[panel]) : NULL;

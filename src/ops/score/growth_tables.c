@@ -1,15 +1,7 @@
 #include "ops/score/growth_tables.h"
 
 #include "ops/fit/checks/diagnostics.h"
-
-static void put_figure(struct table *table, const struct growth_calibration *growth, const char *name,
-                       struct growth_subject subject, enum growth_figure figure)
-{
-    struct estimate estimate = growth_figure(growth->fit, subject, figure);
-    g_autofree char *error = g_strconcat("se_", name, NULL);
-    table_put_number(table, name, estimate.value);
-    table_put_number(table, error, estimate.se);
-}
+#include "ops/fit/tables.h"
 
 static void add_row(struct table *table, const struct growth_calibration *growth, size_t group)
 {
@@ -29,10 +21,10 @@ static void add_occasion(struct table *table, const struct growth_calibration *g
     if (once->traits > 1)
         table_put_text(table, "trait", once->trait[trait].name);
     table_put_text(table, "occasion", growth->design.label[occasion]);
+    struct growth_subject subject = {group, now, occasion ? now - once->traits : now};
     enum growth_figure end = !occasion ? FIGURE_GAIN : group ? GROWTH_FIGURES : FIGURE_GAIN_DIFFERENCE;
     for (enum growth_figure figure = 0; figure < end; figure++)
-        put_figure(table, growth, names[figure],
-                   (struct growth_subject){group, now, occasion ? now - once->traits : now}, figure);
+        put_with_error(table, names[figure], 0, growth_figure(growth->fit, subject, figure));
 }
 
 static struct table *make_occasions(const void *component)

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* A covariate with more values is no grouping. */
-enum { MOST_GROUPS = 12 };
+enum { MAX_GROUPING_LEVELS = 12 };
 
 static double theta_of(const struct scoring *scoring, size_t person)
 {
@@ -161,7 +161,7 @@ static struct table *make_levels(const void *component)
 
 static bool is_grouping(const struct covariate *covariate)
 {
-    return covariate->levels > 1 && covariate->levels <= MOST_GROUPS;
+    return covariate->levels > 1 && covariate->levels <= MAX_GROUPING_LEVELS;
 }
 
 static struct table *make_pass_rates(const void *component)
@@ -170,7 +170,7 @@ static struct table *make_pass_rates(const void *component)
     struct table *table = table_new(0);
     for (const struct covariate *by = scoring->data->covariate;
          by < scoring->data->covariate + scoring->data->covariates; by++) {
-        struct level_counts counts[MOST_GROUPS] = {0};
+        struct level_counts counts[MAX_GROUPING_LEVELS] = {0};
         for (size_t n = 0; is_grouping(by) && n < scoring->sample.persons; n++)
             if (by->level[n] >= 0)
                 count_person(&counts[by->level[n]], scoring, n);

@@ -96,8 +96,10 @@ static void take_word(struct parts *parts, const char *word)
         parts->season = (parts->month = value) > 0;
     else if (!isnan(value = look_up(ordinals, word)) && parts->numbers < MAX_NUMBERS)
         parts->number[parts->numbers++] = value;
-    else if (name_matches(word, "am pm"))
-        *(name_matches(word, "pm") ? &parts->afternoon : &parts->morning) = true;
+    else if (name_matches(word, "am"))
+        parts->morning = true;
+    else if (name_matches(word, "pm"))
+        parts->afternoon = true;
     else if (!name_matches(word, "st nd rd th up test arm"))
         g_strlcat(parts->rest, word, sizeof parts->rest);
 }

@@ -17,37 +17,38 @@ static const char *name_person(struct plot *plot, const struct scoring *scoring,
 }
 
 /* One person's answers, and what each method makes of them. */
-struct dossier {
+struct person_estimates {
     struct equation equation[METHODS][MAX_OCCASIONS];
     struct ability ability[METHODS][MAX_OCCASIONS];
     struct range range;
 };
 
-static struct dossier *dossier_of(struct plot *plot, const struct scoring *scoring, size_t person)
+static struct person_estimates *estimate_person(struct plot *plot, const struct scoring *scoring,
+                                                size_t person)
 {
     const struct sample *sample = &scoring->sample;
-    struct dossier *dossier = ARENA_NEW(&plot->arena, struct dossier, 1);
-    dossier->range = (struct range){INFINITY, -INFINITY};
+    struct person_estimates *estimates = ARENA_NEW(&plot->arena, struct person_estimates, 1);
+    estimates->range = (struct range){INFINITY, -INFINITY};
     for (enum method method = 0; method < METHODS; method++) {
         sample_equations(sample, person, method, ARENA_NEW(&plot->arena, struct answer, sample->columns),
-                         dossier->equation[method]);
+                         estimates->equation[method]);
         for (size_t o = 0; o < sample->occasions; o++) {
-            struct ability ability = dossier->ability[method][o] =
-                equation_solve(&dossier->equation[method][o]);
+            struct ability ability = estimates->ability[method][o] =
+                equation_solve(&estimates->equation[method][o]);
             double reach = 3 * fmin(ability.se, 1.2);
-            dossier->range = (struct range){fmin(dossier->range.low, ability.theta - reach),
-                                            fmax(dossier->range.high, ability.theta + reach)};
+            estimates->range = (struct range){fmin(estimates->range.low, ability.theta - reach),
+                                              fmax(estimates->range.high, ability.theta + reach)};
         }
     }
-    return dossier;
+    return estimates;
 }
 
 /* The curve scaled to a top of 1, with a marker at the estimate, whose value joins the title. */
-static void add_equation(struct plot *plot, const struct dossier *dossier, enum method method,
+static void add_equation(struct plot *plot, const struct person_estimates *estimates, enum method method,
                          size_t occasion, const char *prefix)
 {
-    struct equation equation = dossier->equation[method][occasion];
-    struct ability ability = dossier->ability[method][occasion];
+    struct equation equation = estimates->equation[method][occasion];
+    struct ability ability = estimates->ability[method][occasion];
     if (!equation.answers.count)
         return;
     const char *label = arena_printf(&plot->arena, "%s%s", prefix, method_names[method]);
@@ -55,7 +56,7 @@ static void add_equation(struct plot *plot, const struct dossier *dossier, enum 
                       ? arena_printf(&plot->arena, "%s  %s none", plot->title, label)
                       : arena_printf(&plot->arena, "%s  %s %.2f", plot->title, label, ability.theta);
     struct series curve = plot_add(plot, SERIES_LINE, label, POINTS);
-    spread_evenly(curve.x, dossier->range);
+    spread_evenly(curve.x, estimates->range);
     equation_trace(&equation, curve.x, POINTS, curve.y);
     /* Weights have no scale of their own, so they are drawn as if they averaged 1. */
     double top = range_of(curve.y, POINTS).high, weight = 0;
@@ -72,19 +73,19 @@ static void draw_likelihoods(struct plot *plot, const void *component, struct ch
 {
     static const enum method one[] = {METHOD_ML, METHOD_WLE, METHOD_TWLE, METHOD_IWLE, METHOD_MAP};
     const struct scoring *scoring = component;
-    const struct dossier *dossier = dossier_of(plot, scoring, chosen.row);
+    const struct person_estimates *estimates = estimate_person(plot, scoring, chosen.row);
     size_t occasions = scoring->sample.occasions;
     enum method main = scoring->scores->method;
     plot_title(plot, "%s:%s", name_person(plot, scoring, chosen.row),
-               isfinite(dossier->range.low) ? "" : " no answers");
+               isfinite(estimates->range.low) ? "" : " no answers");
     plot->axis[ALONG_X].label = "ability";
     plot->axis[ALONG_Y].range = (struct range){0, 1};
     for (size_t m = 0; occasions == 1 && m < G_N_ELEMENTS(one); m++)
-        add_equation(plot, dossier, one[m], 0, "");
+        add_equation(plot, estimates, one[m], 0, "");
     for (size_t o = 0; occasions > 1 && o < occasions; o++) {
         const char *prefix = arena_printf(&plot->arena, "%s ", scoring->label[o]);
-        add_equation(plot, dossier, METHOD_ML, o, prefix);
-        add_equation(plot, dossier, main == METHOD_ML || method_is_bayesian(main) ? METHOD_IWLE : main, o,
+        add_equation(plot, estimates, METHOD_ML, o, prefix);
+        add_equation(plot, estimates, main == METHOD_ML || method_is_bayesian(main) ? METHOD_IWLE : main, o,
                      prefix);
     }
     for (size_t m = 0; m < scoring->methods; m++)
@@ -126,7 +127,7 @@ static void draw_answers(struct plot *plot, const void *component, struct chosen
 {
     static const char *const kinds[] = {"wrong", "part", "right"};
     const struct scoring *scoring = component;
-    const struct dossier *dossier = dossier_of(plot, scoring, chosen.row);
+    const struct person_estimates *estimates = estimate_person(plot, scoring, chosen.row);
     size_t columns = scoring->sample.columns, place = 0;
     struct series marker[G_N_ELEMENTS(kinds)];
     for (size_t kind = 0; kind < G_N_ELEMENTS(kinds); kind++) {
@@ -139,8 +140,8 @@ static void draw_answers(struct plot *plot, const void *component, struct chosen
     plot->axis[ALONG_Y] = (struct axis){"weight", .range = {0, NAN}};
     for (size_t o = 0; o < scoring->sample.occasions; o++) {
         struct ability at =
-            dossier->ability[dossier->ability[METHOD_ML][o].absence ? METHOD_WLE : METHOD_ML][o];
-        struct equation equation = equation_for(METHOD_IWLE, dossier->equation[METHOD_ML][o].answers, NULL,
+            estimates->ability[estimates->ability[METHOD_ML][o].absence ? METHOD_WLE : METHOD_ML][o];
+        struct equation equation = equation_for(METHOD_IWLE, estimates->equation[METHOD_ML][o].answers, NULL,
                                                 at.theta, (struct information_by_kind){0});
         double total = 0;
         for (size_t j = 0; j < equation.answers.count; j++)
@@ -162,7 +163,7 @@ static void draw_answers(struct plot *plot, const void *component, struct chosen
     }
 }
 
-/* As in Figures 1 and 2 of the paper. A long test shows an even selection of its items. */
+/* As in Figures 1 and 2 of Xue, Lu and Zhang (2021). A long test shows an even selection of its items. */
 static void draw_weights(struct plot *plot, const void *component, G_GNUC_UNUSED struct chosen_row chosen)
 {
     const struct sample *sample = &((const struct scoring *)component)->sample;

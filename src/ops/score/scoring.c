@@ -192,7 +192,8 @@ struct score_summary scoring_summarize(const struct scoring *scoring, const stru
         double count = dataset_count(data, n), weight = count * (data->weight ? data->weight[n] : 1);
         double distance = ability.theta - summary.mean;
         summary.scored += count;
-        *(ability.theta > 0 ? &summary.up : &summary.down) += count * gain_is_reliable(ability);
+        summary.up += count * (gain_is_reliable(ability) && ability.theta > 0);
+        summary.down += count * (gain_is_reliable(ability) && ability.theta < 0);
         summary.mean += weight > 0 ? distance * weight / (total += weight) : 0;
         squares += weight * distance * (ability.theta - summary.mean);
         errors += weight * ability.se * ability.se;

@@ -33,11 +33,6 @@ static void survey_free(void *survey)
     g_free(survey);
 }
 
-static void release_result(void *result)
-{
-    result_release(result);
-}
-
 static void release(void *state)
 {
     struct surveying *surveying = state;
@@ -246,7 +241,7 @@ static struct result *finish(void *state, struct error *error)
         result_inherit(result, surveying->fitted);
     else
         result_inherit_without_problems(result, surveying->data);
-    result_attach(result, "surveyed data", result_hold(surveying->data), release_result, NULL);
+    result_keep(result, "surveyed data", surveying->data);
     if (surveying->fitted && !draw_values(surveying, result, error)) {
         result_release(result);
         return NULL;

@@ -23,14 +23,6 @@ static void add_row(struct table *table, const struct survey *survey, size_t tra
     table_put_text(table, "group", survey_group_name(survey, group));
 }
 
-static void put_figure(struct table *table, const char *name, struct estimate estimate)
-{
-    table_put_number(table, name, estimate.value);
-    table_put_number(table, "se", estimate.se);
-    table_put_number(table, "lower", estimate.lower);
-    table_put_number(table, "upper", estimate.upper);
-}
-
 /* Adds the rows of one trait and group. */
 typedef void (*row_maker)(struct table *table, const struct survey *survey, size_t trait, size_t group);
 
@@ -48,7 +40,7 @@ static void add_group(struct table *table, const struct survey *survey, size_t t
     const struct pooled_figure *figure = survey_figures_of(&survey->figures, &survey->plan, trait, group);
     add_row(table, survey, trait, group);
     table_put_integer(table, "n", survey->figures.people[group]);
-    put_figure(table, "mean", figure[FIGURE_MEAN].estimate);
+    put_with_interval(table, "mean", figure[FIGURE_MEAN].estimate);
     table_put_number(table, "sd", figure[FIGURE_SD].estimate.value);
     table_put_number(table, "se_sd", figure[FIGURE_SD].estimate.se);
     if (isnan(figure[FIGURE_MEAN].estimate.se))
@@ -64,7 +56,7 @@ static void add_difference(struct table *table, const struct survey *survey, siz
         return;
     add_row(table, survey, trait, group);
     table_put_text(table, "versus", survey_group_name(survey, 0));
-    put_figure(table, "difference", figure.estimate);
+    put_with_interval(table, "difference", figure.estimate);
     double t = fabs(figure.estimate.value / figure.estimate.se);
     table_put_number(table, "df", isfinite(t) ? figure.df : NAN);
     table_put_number(table, "p", isfinite(t) ? 2 * gsl_cdf_tdist_Q(t, figure.df) : NAN);
@@ -77,7 +69,7 @@ static void add_percentiles(struct table *table, const struct survey *survey, si
         add_row(table, survey, trait, group);
         g_autofree char *percent = g_strdup_printf("%g", 100 * survey->plan.share_below[p]);
         table_put_text(table, "percentile", percent);
-        put_figure(table, "estimate", figure[FIRST_PERCENTILE + p].estimate);
+        put_with_interval(table, "estimate", figure[FIRST_PERCENTILE + p].estimate);
     }
 }
 
@@ -98,8 +90,8 @@ static void add_shares(struct table *table, const struct survey *survey, size_t 
         add_row(table, survey, trait, group);
         table_put_number(table, "cut", survey->plan.cut[c]);
         table_put_text(table, "level", survey->scale.level[c + 1]);
-        put_figure(table, "share",
-                   as_share(figure[FIRST_PERCENTILE + survey->plan.percentiles + c].estimate));
+        put_with_interval(table, "share",
+                          as_share(figure[FIRST_PERCENTILE + survey->plan.percentiles + c].estimate));
     }
 }
 

@@ -6,7 +6,7 @@
 #include "estimate/checks/testing.h"
 #include "estimate/mcmc/multivariate.h"
 
-struct shelf {
+struct diagnostics_cache {
     pthread_mutex_t for_persons, for_expected_counts;
     struct persons *persons;
     struct expected_counts *expected_counts;
@@ -14,25 +14,25 @@ struct shelf {
 
 const struct persons *diagnostics_persons(const struct fit_diagnostics *diagnostics)
 {
-    struct shelf *shelf = diagnostics->shelf;
-    pthread_mutex_lock(&shelf->for_persons);
-    if (!shelf->persons)
-        shelf->persons = persons_new(diagnostics->fit, diagnostics->fit->data);
-    pthread_mutex_unlock(&shelf->for_persons);
-    return shelf->persons;
+    struct diagnostics_cache *cache = diagnostics->cache;
+    pthread_mutex_lock(&cache->for_persons);
+    if (!cache->persons)
+        cache->persons = persons_new(diagnostics->fit, diagnostics->fit->data);
+    pthread_mutex_unlock(&cache->for_persons);
+    return cache->persons;
 }
 
 const struct expected_counts *diagnostics_expected_counts(const struct fit_diagnostics *diagnostics)
 {
-    struct shelf *shelf = diagnostics->shelf;
-    pthread_mutex_lock(&shelf->for_expected_counts);
-    if (!shelf->expected_counts) {
-        shelf->expected_counts = expected_counts_new(diagnostics->fit);
+    struct diagnostics_cache *cache = diagnostics->cache;
+    pthread_mutex_lock(&cache->for_expected_counts);
+    if (!cache->expected_counts) {
+        cache->expected_counts = expected_counts_new(diagnostics->fit);
         if (pool_called_off())
-            g_clear_pointer(&shelf->expected_counts, expected_counts_free);
+            g_clear_pointer(&cache->expected_counts, expected_counts_free);
     }
-    const struct expected_counts *expected_counts = shelf->expected_counts;
-    pthread_mutex_unlock(&shelf->for_expected_counts);
+    const struct expected_counts *expected_counts = cache->expected_counts;
+    pthread_mutex_unlock(&cache->for_expected_counts);
     return expected_counts;
 }
 
@@ -61,6 +61,11 @@ bool diagnostics_has_groups(const void *component)
     return ((const struct fit_diagnostics *)component)->fit->model->group;
 }
 
+bool diagnostics_has_draws(const void *component)
+{
+    return ((const struct fit_diagnostics *)component)->fit->chains;
+}
+
 void table_adjust_p(struct table *table)
 {
     testing_adjust(table_column(table, "p", COLUMN_NUMBER)->numbers, table->rows,
@@ -70,11 +75,11 @@ void table_adjust_p(struct table *table)
 static void release(void *component)
 {
     struct fit_diagnostics *diagnostics = component;
-    persons_free(diagnostics->shelf->persons);
-    expected_counts_free(diagnostics->shelf->expected_counts);
-    pthread_mutex_destroy(&diagnostics->shelf->for_persons);
-    pthread_mutex_destroy(&diagnostics->shelf->for_expected_counts);
-    g_free(diagnostics->shelf);
+    persons_free(diagnostics->cache->persons);
+    expected_counts_free(diagnostics->cache->expected_counts);
+    pthread_mutex_destroy(&diagnostics->cache->for_persons);
+    pthread_mutex_destroy(&diagnostics->cache->for_expected_counts);
+    g_free(diagnostics->cache);
     g_free(diagnostics);
 }
 
@@ -84,10 +89,10 @@ void result_add_diagnostics(struct result *result, const struct fit *fit)
                                                        overall_tables, residual_tables, precision_tables,
                                                        prior_tables,   verdict_tables};
     struct fit_diagnostics *diagnostics = g_new(struct fit_diagnostics, 1);
-    *diagnostics =
-        (struct fit_diagnostics){fit, result, g_new(struct shelf, 1), outside_rules() == RULES_BY_NAME};
-    *diagnostics->shelf =
-        (struct shelf){PTHREAD_MUTEX_INITIALIZER, .for_expected_counts = PTHREAD_MUTEX_INITIALIZER};
+    *diagnostics = (struct fit_diagnostics){fit, result, g_new(struct diagnostics_cache, 1),
+                                            outside_rules() == RULES_BY_NAME};
+    *diagnostics->cache = (struct diagnostics_cache){PTHREAD_MUTEX_INITIALIZER,
+                                                     .for_expected_counts = PTHREAD_MUTEX_INITIALIZER};
     for (size_t t = 0; t < G_N_ELEMENTS(tables); t++)
         result_attach(result, "diagnostics", diagnostics, t ? NULL : release, tables[t]);
     result_attach(result, "diagnostics", diagnostics, NULL, facet_tables);

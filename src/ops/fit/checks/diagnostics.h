@@ -10,13 +10,13 @@
 struct fit_diagnostics {
     const struct fit *fit;
     struct result *result; /* which owns it */
-    struct shelf *shelf;
+    struct diagnostics_cache *cache;
     bool by_name; /* made under RULES_BY_NAME */
 };
 
 void result_add_diagnostics(struct result *result, const struct fit *fit);
 
-/* Each is made once, and belongs to the diagnostics. The expected counts is NULL if the work is called off.
+/* Each is made once, and belongs to the diagnostics. The expected counts are NULL if the work is called off.
  */
 const struct persons *diagnostics_persons(const struct fit_diagnostics *diagnostics);
 const struct expected_counts *diagnostics_expected_counts(const struct fit_diagnostics *diagnostics);
@@ -32,6 +32,7 @@ bool diagnostics_has_classes(const void *component);
 bool diagnostics_is_mixture(const void *component);
 bool diagnostics_has_grids(const void *component); /* on which each item's curve lies */
 bool diagnostics_has_groups(const void *component);
+bool diagnostics_has_draws(const void *component);
 
 /* In place of a table that cannot be made. */
 struct table *table_of_note(const char *note);
@@ -45,6 +46,10 @@ void table_adjust_p(struct table *table);
 /* Adds a sentence to a table of them. Doubts go before all that is sound. */
 __attribute__((format(printf, 3, 4))) void verdict_add(struct table *verdict, bool sound, const char *format,
                                                        ...);
+
+/* The same, at the end. */
+__attribute__((format(printf, 3, 4))) void verdict_append(struct table *verdict, bool sound,
+                                                          const char *format, ...);
 
 void verdict_add_facets(struct table *verdict, const struct fit_diagnostics *diagnostics);
 

@@ -264,7 +264,7 @@ static struct table *make_mantel_haenszel(const void *component)
 /* For a sampled mixture this table is the finding, and costs little. */
 static bool is_sampled_mixture(const void *component)
 {
-    return diagnostics_is_mixture(component) && ((const struct fit_diagnostics *)component)->fit->chains;
+    return diagnostics_is_mixture(component) && diagnostics_has_draws(component);
 }
 
 static bool has_other_classes(const void *component)

@@ -81,13 +81,6 @@ static struct combination at_mean_severity(const struct model *model, size_t i, 
     return combination_of(by_slot, model->slots, arena);
 }
 
-static void put_figure(struct table *table, const char *symbol, int step, struct estimate estimate)
-{
-    g_autofree char *se = step ? g_strdup_printf("se_%s%d", symbol, step) : g_strconcat("se_", symbol, NULL);
-    table_put_number(table, se + strlen("se_"), estimate.value);
-    table_put_number(table, se, estimate.se);
-}
-
 static void put_rated_item(struct table *table, const struct fit *fit, const struct rated_item *rated)
 {
     const struct model *model = fit->model;
@@ -100,9 +93,9 @@ static void put_rated_item(struct table *table, const struct fit *fit, const str
     g_autofree struct estimate *estimate = fit_combinations(fit, 0, sum, figures);
     table_put_text(table, "rated_item", rated->name);
     if (item->type->slope)
-        put_figure(table, "a", 0, fit_estimate(fit, (struct quantity){slope_slot(item, 0), false}));
+        put_with_error(table, "a", 0, fit_estimate(fit, (struct quantity){slope_slot(item, 0), false}));
     for (int k = 0; k < figures; k++)
-        put_figure(table, k ? "b" : "location", k, estimate[k]);
+        put_with_error(table, k ? "b" : "location", k, estimate[k]);
 }
 
 static struct table *make_rated_items(const void *component)

@@ -78,15 +78,10 @@ static struct table *make_criteria(const void *component)
     return table;
 }
 
-static bool has_draws(const void *component)
-{
-    return ((const struct fit_diagnostics *)component)->fit->chains;
-}
-
 const struct table_maker precision_tables[] = {
     {"reliability", "the reliability of each trait's scores", make_reliability, .on_request = true},
     {"information", "test information and standard error along each trait", make_information, true,
      diagnostics_has_grids},
-    {"criteria", "WAIC, DIC and PSIS-LOO, with Pareto k", make_criteria, true, has_draws},
+    {"criteria", "WAIC, DIC and PSIS-LOO, with Pareto k", make_criteria, true, diagnostics_has_draws},
     {0},
 };

@@ -73,15 +73,11 @@ void judge_priors(struct table *verdict, const struct table *sensitivity)
         verdict_add(verdict, true, "No estimate leans much on the priors.");
 }
 
-static bool is_sampled(const void *component)
-{
-    return ((const struct fit_diagnostics *)component)->fit->chains;
-}
-
 const struct table_maker prior_tables[] = {
-    {"sensitivity", "how far each estimate depends on the priors", make_sensitivity, true, is_sampled},
+    {"sensitivity", "how far each estimate depends on the priors", make_sensitivity, true,
+     diagnostics_has_draws},
     {"prior_predictive", "the data against copies simulated from the priors alone", make_prior_predictive,
-     true, is_sampled},
+     true, diagnostics_has_draws},
     {0},
 };
 
@@ -113,8 +109,8 @@ static void draw_influence(struct plot *plot, const void *component G_GNUC_UNUSE
 
 const struct picture_maker prior_pictures[] = {
     {"sensitivity", "each estimate's shift, against the priors' share in it", "sensitivity", draw_influence,
-     true, is_sampled},
+     true, diagnostics_has_draws},
     {"prior_predictive", "each item against copies from the priors", "prior_predictive", draw_predictive,
-     true, is_sampled},
+     true, diagnostics_has_draws},
     {0},
 };

@@ -34,6 +34,12 @@ void verdict_add(struct table *verdict, bool sound, const char *format, ...)
     insert_sentence(verdict, place, sound, text);
 }
 
+void verdict_append(struct table *verdict, bool sound, const char *format, ...)
+{
+    g_autofree char *text = TEXT_FORMATTED(format);
+    insert_sentence(verdict, verdict->rows, sound, text);
+}
+
 /* The different items, in table order, of the rows where a flag is set and any `size` is as given. */
 static size_t append_flagged(GString *out, const struct table *table, const char *flag, const char *size)
 {
