@@ -31,6 +31,7 @@ struct result *result_new(const char *kind, const char *title, ...)
     result->notes = g_ptr_array_new_with_free_func(g_free);
     result->components = g_array_new(false, false, sizeof(struct component));
     result->tables = g_ptr_array_new();
+    result->withheld = g_ptr_array_new();
     atomic_init(&result->holders, 1);
     return result;
 }
@@ -63,6 +64,7 @@ void result_release(struct result *result)
     g_array_free(result->components, true);
     g_clear_pointer(&result->pictures, g_array_unref);
     g_ptr_array_free(result->tables, true);
+    g_ptr_array_free(result->withheld, true);
     g_ptr_array_free(result->notes, true);
     table_free(result->summary);
     g_free(result->title);
@@ -103,7 +105,9 @@ void result_attach(struct result *result, const char *name, void *component, voi
 {
     g_array_append_vals(result->components, &(struct component){name, component, release}, 1);
     for (; makers && makers->name; makers++)
-        if ((!makers->applies || makers->applies(component)) && !find_table(result, makers->name)) {
+        if (makers->applies && !makers->applies(component)) {
+            g_ptr_array_add(result->withheld, (void *)makers);
+        } else if (!find_table(result, makers->name)) {
             struct lazy_table *table = g_new(struct lazy_table, 1);
             *table = (struct lazy_table){makers, component, result, .lock = PTHREAD_MUTEX_INITIALIZER};
             g_ptr_array_add(result->tables, table);
@@ -159,21 +163,34 @@ void result_borrow(struct result *result, const struct result *source)
     for (size_t t = 0; t < source->tables->len; t++)
         if (!find_table(result, result_table_at(source, t)->name))
             g_ptr_array_add(result->tables, source->tables->pdata[t]);
+    g_ptr_array_extend(result->withheld, source->withheld, NULL, NULL);
     if (result->pictures && source->pictures)
         g_array_append_vals(result->pictures, source->pictures->data, source->pictures->len);
     else if (source->pictures)
         result->pictures = g_array_copy(source->pictures);
 }
 
+/* What a table would hold shows what it needs, such as groups. */
+static void refuse_table(const struct result *result, const char *name, struct error *error)
+{
+    const char *help = NULL;
+    for (size_t t = 0; t < result->withheld->len; t++) {
+        const struct table_maker *maker = result->withheld->pdata[t];
+        help = g_str_equal(maker->name, name) ? maker->help : help;
+    }
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (size_t t = 0; t < result->tables->len; t++)
+        g_ptr_array_add(names, (void *)result_table_at(result, t)->name);
+    g_autofree char *list = text_list(names);
+    fail_usage(error, "This result has no table \"%s\"%s%s. It has: %s.", name,
+               help ? ", which would show " : "", help ?: "", list);
+}
+
 const struct table *result_table(struct result *result, const char *name, struct error *error)
 {
     struct lazy_table *table = find_table(result, name);
     if (!table) {
-        g_autoptr(GPtrArray) names = g_ptr_array_new();
-        for (size_t t = 0; t < result->tables->len; t++)
-            g_ptr_array_add(names, (void *)result_table_at(result, t)->name);
-        g_autofree char *list = text_list(names);
-        fail_usage(error, "This result has no table \"%s\". It has: %s.", name, list);
+        refuse_table(result, name, error);
         return NULL;
     }
     if (!table->made) {

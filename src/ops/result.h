@@ -23,7 +23,7 @@ struct result {
     char *caution;         /* why the numbers cannot be trusted, or NULL; shown wherever they are */
     const char *principal; /* the table for a format that holds only one; NULL means the first */
     GArray *components, *pictures;
-    GPtrArray *tables;
+    GPtrArray *tables, *withheld; /* the latter are the makers that did not apply */
     _Atomic size_t holders;
 };
 

@@ -194,3 +194,13 @@ TEST(a_trait_under_two_parents_keeps_both_in_json_and_in_omega)
                    (sum * sum * variance + unique),
                1e-6);
 }
+
+TEST(a_questionnaire_is_told_which_trait_a_figure_is_of_and_what_a_table_needs)
+{
+    struct result *fit = operate_on("fit", "bfi", "items=A1:C5 model=graded structure=correlated");
+    CHECK_TEXT(table_text(operate("score", NULL, fit, NULL, "")->summary, "reliability_of", 0), "A");
+    struct error error;
+    CHECK(!result_table(fit, "dif", &error));
+    CHECK_CONTAINS(error.message, "which would show how the items differ between classes or groups");
+    CHECK_CONTAINS(objection("fit", "bfi", NULL, "structure=correlated subtests=A=A*,C=C*"), "--exclude");
+}

@@ -223,3 +223,51 @@ TEST(a_surveys_correlated_traits_keep_their_errors_on_the_boundary)
     CHECK(!fit->caution && has_note(fit, "weighted sum of data and geometry given the predictors"));
     CHECK_NEAR(number_in(fit, "regression", "se", 0), 0.15, 0.1);
 }
+
+TEST(a_survey_of_a_fit_says_that_its_own_clusters_are_not_in_the_model)
+{
+    struct result *fit = operate_on("fit", "pisa2009_math", "predictors=migra");
+    CHECK(has_note(operate("survey", NULL, fit, NULL, "by=migra cluster=idschool"), "Add peers(idschool)"));
+    CHECK(!has_note(operate("survey", NULL, fit, NULL, "by=migra"), "Add peers"));
+}
+
+TEST(an_anchored_survey_finds_drift_among_groups_and_sets_it_aside)
+{
+    struct result *old = operate_on("simulate", "2pl", "persons=10 slopes=1 seed=1");
+
+    struct result *new =
+        operate_on("simulate", "2pl", "persons=4000 slopes=1 groups=2 means=0.5,-1 fix=b[q07]=0.6 seed=1");
+    struct result *kept = operate("survey", NULL, new, old, "by=group model=2pl seed=1");
+    CHECK(has_note(kept, "give free_items q07;"));
+    CHECK(number_in(kept, "groups", "mean", 0) < 0.45);
+    struct result *freed = operate("survey", NULL, new, old, "by=group model=2pl free_items=q07 seed=1");
+    CHECK(!has_note(freed, "drifted"));
+    CHECK_NEAR(number_in(freed, "groups", "mean", 0), 0.5, 0.07);
+    const struct table *verdict =
+        table_in(operate("fit", NULL, new, old, "group=group model=2pl"), "verdict");
+    row_with(verdict, "text",
+             "Anchors that have drifted bias the scale: q07 (drift). Name them in free_items.");
+}
+
+TEST(a_survey_and_a_list_of_models_score_answers_by_the_key_of_their_anchor)
+{
+    struct result *bank = operate_on("fit", "sat12_raw", "model=2pl");
+    g_autofree char *text = NULL;
+    CHECK(g_file_get_contents("datasets/sat12_raw.csv", &text, NULL, NULL));
+    const char *file = test_file("choices.csv", text);
+    CHECK_NEAR(number_in(operate("survey", file, NULL, bank, "seed=1"), "groups", "sd", 0), 1, 0.05);
+    CHECK_NEAR(summary_of(operate("fit", file, NULL, bank, "model=rasch,2pl"), "loglik"),
+               summary_of(bank, "loglik"), 0.01);
+}
+
+TEST(a_survey_is_compared_as_its_fit_and_is_not_confirmed)
+{
+    struct request *request = request_with("compare", NULL, operate_on("survey", "lsat7", "seed=1"), "");
+    request_add_input(request, NULL, operate_on("survey", "lsat7", "model=2pl seed=1"));
+    CHECK_NEAR(number_in(fulfil(request), "models", "bic", 0),
+               summary_of(operate_on("fit", "lsat7", ""), "bic"), 1e-6);
+    struct error error;
+    CHECK(!operate_or_fail("confirm", NULL, operate_on("survey", "icar16", "structure=exploratory"), NULL, "",
+                           &error));
+    CHECK_CONTAINS(error.message, "confirm takes an exploratory fit");
+}

@@ -47,7 +47,8 @@ struct result *operate_or_fail(const char *operation, const char *file, struct r
                                struct result *bank, const char *options, struct error *error)
 {
     struct request *request = request_with(operation, file, input, "");
-    bool fits = strcmp(operation, "fit") == 0 || strcmp(operation, "mcmc") == 0;
+    bool fits =
+        strcmp(operation, "fit") == 0 || strcmp(operation, "mcmc") == 0 || strcmp(operation, "survey") == 0;
     bool sound = (!bank || request_set_source(request, fits ? "anchor" : "bank", NULL, bank, error)) &&
                  set_options(request, options, error);
     struct result *result = sound ? request_run(request, error) : NULL;

@@ -25,9 +25,16 @@ static const struct bank *bank_of(const struct request *request)
 
 struct result *request_anchored_data(const struct request *request, struct error *error)
 {
-    if (!bank_of(request))
+    if (!request_given(request, "anchor"))
         return request_data(request, error);
-    return request_answers(request, bank_of(request), false, error);
+    struct result *source = request_bank(request, request_source(request, "anchor"), error);
+    struct result *data =
+        source ? request_answers(request, result_component(source, "bank"), false, error) : NULL;
+    /* The items' names and codes are the bank's own. */
+    if (data)
+        result_keep(data, "anchor", source);
+    result_release(source);
+    return data;
 }
 
 /* Moves the bank's slopes into one class's cells. Fails if the model has no place for one of them. */

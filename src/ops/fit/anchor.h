@@ -11,7 +11,8 @@
 /* First: puts a result with the component "bank" in place of whatever the option names. */
 bool request_open_anchor(struct request *request, struct error *error);
 
-/* As `request_data`, but anchored items keep the bank's categories, used or not. */
+/* As `request_data`, but anchored items are scored by the bank's rules and keep its categories, used or not.
+ */
 struct result *request_anchored_data(const struct request *request, struct error *error);
 
 /* Once the model is laid out: gives the anchored items the bank's types and values. */

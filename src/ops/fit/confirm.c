@@ -94,15 +94,14 @@ static char **subtest_words(const struct table *table)
     return words;
 }
 
-/* The request that fitted it, before any that turned or extended it. */
+/* The request that fitted it, before any that turned or extended it. NULL if a survey did. */
 static const struct request *first_request(const struct result *result)
 {
     const struct provenance *provenance = result ? result_provenance(result) : NULL;
     if (!provenance)
         return NULL;
     const struct request *request = provenance->request;
-    return operation_option(request->operation, "structure", &(struct error){0}) &&
-                   request_given(request, "structure")
+    return operation_has_option(request->operation, "traits") && request_given(request, "structure")
                ? request
                : first_request(request->input.result);
 }

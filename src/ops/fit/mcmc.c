@@ -6,7 +6,6 @@
 #include "base/outside.h"
 #include "estimate/mcmc/serialize.h"
 #include "estimate/serialize.h"
-
 #include "ops/fit/compare/sweep.h"
 #include "ops/fit/mcmc_result.h"
 #include "ops/fit/options.h"

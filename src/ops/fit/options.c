@@ -26,8 +26,8 @@ const struct option model_options[] = {
      .help = "One trait; a trait for each subtest under a general one (higher-order); a general and a group "
              "trait for "
              "each item (bifactor); a general trait plus an effect for each subtest (testlet); a freely "
-             "correlated trait for each subtest (correlated); or a bifactor model with correlated general "
-             "traits (two-tier)."},
+             "correlated trait for each subtest (correlated); a bifactor model with correlated general "
+             "traits (two-tier); or traits on all of which every item loads (exploratory)."},
     {"subtests", OPTION_LIST,
      .help = "Which items measure which trait: auto for name prefixes, which is the default; a list such as "
              "verbal=v*,number=n1:n9; or a file with columns item and subtest. math/algebra=a* puts algebra "

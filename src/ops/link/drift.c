@@ -84,6 +84,21 @@ static bool has_same_curve(const struct bank_item *a, const struct bank_item *b)
     return fabs(*a->slope - *b->slope) + fabs(item_location(a) - item_location(b)) < 1e-9;
 }
 
+/* Known groups as one population, with the mean and variance of them all. */
+static struct bank pool_groups(const struct bank *bank, struct arena *arena)
+{
+    double mean = 0, variance = 0;
+    for (const struct bank *group = bank; group < bank + bank->classes; group++)
+        mean += group->share * *group->population.mean;
+    for (const struct bank *group = bank; group < bank + bank->classes; group++)
+        variance += group->share * (*group->population.covariance + pow(*group->population.mean - mean, 2));
+    struct bank pooled = *bank;
+    pooled.classes = 1;
+    if (bank->classes > 1)
+        pooled.population = population_of_one(arena, mean, sqrt(variance));
+    return pooled;
+}
+
 static struct table *make_anchored_drift(const void *component)
 {
     SCRATCH(arena);
@@ -103,7 +118,8 @@ static struct table *make_anchored_drift(const void *component)
         anchors.drift[anchors.count++] =
             (struct item_drift){old, .old_count = rows_number(rows, "n", old - bank->item), .dropped = !used};
     }
-    drift_measure_answers(anchors.drift, anchors.count, fit->fitted, fit->data);
+    struct bank everyone = pool_groups(fit->fitted, &arena);
+    drift_measure_answers(anchors.drift, anchors.count, &everyone, fit->data);
     drift_judge(anchors.drift, anchors.count, shift_only, USUAL_LEAST_SHIFT);
     anchors_add_rows(table, &anchors, NULL);
     table_free(rows);
@@ -145,7 +161,7 @@ void result_add_drift(struct result *result, struct result *anchor)
     };
     struct anchored_fit fit = {result_component(result, "bank"), result_component(result, "dataset"), anchor};
     const struct bank *bank = anchor ? result_component(anchor, "bank") : NULL;
-    if (!bank || !fit.fitted || bank->traits * bank->classes * fit.fitted->traits * fit.fitted->classes > 1)
+    if (!bank || !fit.fitted || !bank_is_simple(bank) || !bank_is_simple(fit.fitted))
         return;
     result_hold(anchor);
     result_attach(result, "anchors", g_memdup2(&fit, sizeof fit), free_anchored, anchored_tables);

@@ -56,7 +56,8 @@ struct linked_people {
 
 struct linked_people linked_people_of(const struct linked_form *form);
 
-/* Gives a fit that was anchored on `anchor` the table and the picture `drift`, if it has one trait and class.
+/* Gives a fit that was anchored on `anchor` the table and the picture `drift`, if both have one trait and one
+ * set of items.
  */
 void result_add_drift(struct result *result, struct result *anchor);
 extern const struct table_maker anchored_tables[];

@@ -3,7 +3,6 @@
 #include "base/outside.h"
 #include "base/text.h"
 #include "estimate/path/path.h"
-
 #include "ops/fit/exploratory.h"
 #include "ops/fit/options.h"
 #include "ops/fit/outcome.h"

@@ -26,10 +26,10 @@ static GPtrArray *conditioning_columns(const struct model *model)
     return names;
 }
 
-void result_note_unused_clusters(struct result *result, const struct fit *fit)
+void result_note_unused_clusters(struct result *result, const struct dataset *data, const struct model *model)
 {
-    const struct covariate *clusters = dataset_clusters(fit->data);
-    g_autoptr(GPtrArray) used = conditioning_columns(fit->model);
+    const struct covariate *clusters = dataset_clusters(data);
+    g_autoptr(GPtrArray) used = conditioning_columns(model);
     g_autofree char *peers = clusters ? g_strdup_printf("peers(%s)", clusters->name) : NULL;
     if (clusters && !g_ptr_array_find_with_equal_func(used, peers, g_str_equal, NULL) &&
         !g_ptr_array_find_with_equal_func(used, clusters->name, g_str_equal, NULL))

@@ -12,5 +12,6 @@ bool fit_has_people(const struct fit *fit, const struct dataset *data);
 bool result_note_conditioning(struct result *result, const struct model *model, const char *const *columns,
                               const char *remedy);
 
-/* Says so if the sample has clusters and the fit's population does not. */
-void result_note_unused_clusters(struct result *result, const struct fit *fit);
+/* Says so if the sample has clusters and the model's population does not. */
+void result_note_unused_clusters(struct result *result, const struct dataset *data,
+                                 const struct model *model);

@@ -249,6 +249,8 @@ void scoring_report(const struct scoring *scoring, struct result *result)
     table_put_text(result->summary, "method", method_names[scoring->scores->method]);
     table_put_integer(result->summary, "persons", people);
     table_put_number(result->summary, "reliability", first.reliability);
+    if (scoring->scores->traits > 1 && !scoring->by_name)
+        table_put_text(result->summary, "reliability_of", *scoring->sample.bank->trait);
     note_absences(scoring, result);
     note_bare_traits(scoring, result);
     for (size_t m = 0; m < scoring->methods; m++)

@@ -4,6 +4,7 @@
 #include "data/crossing.h"
 #include "data/formula.h"
 #include "model/regression.h"
+#include "ops/fit/anchor.h"
 #include "ops/fit/outcome.h"
 #include "ops/subjob.h"
 
@@ -25,6 +26,9 @@ const struct option survey_model_options[] = {
      .help = "Reduces those to their principal components, as for fit."},
     {"anchor", OPTION_SOURCE, .advanced = true,
      .help = "A bank or fit whose items keep their parameters, which puts the survey on its scale."},
+    {"free_items", OPTION_LIST, .advanced = true, .needs = "anchor",
+     .help = "Items not to anchor, such as those that have drifted."},
+    ANCHOR_BANK_OPTIONS,
     {0},
 };
 

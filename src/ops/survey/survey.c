@@ -4,6 +4,7 @@
 #include "data/crossing.h"
 #include "data/statistics/classical.h"
 #include "ops/bank/scale.h"
+#include "ops/fit/anchor.h"
 #include "ops/read.h"
 #include "ops/score/conditioning.h"
 #include "ops/subjob.h"
@@ -105,7 +106,7 @@ static bool open_data(struct surveying *surveying, struct error *error)
     if (surveying->fitted && (idle = request_first_given(request, reading_options)))
         return fail_usage(error, "%s would change the people or the answers of a fit. Give it to the fit.",
                           idle->name);
-    if (!(surveying->data = from_file ? request_read(request, error) : request_data(request, error)))
+    if (!(surveying->data = from_file ? request_read(request, error) : request_anchored_data(request, error)))
         return false;
     surveying->survey->plan.data = result_component(surveying->data, "dataset");
     return true;
@@ -222,7 +223,7 @@ static bool draw_values(struct surveying *surveying, struct result *result, stru
         result, fit->model, surveying->subjob.request ? (const char *[]){NULL} : surveying->by,
         "Add to the fit's predictors, or give survey the data in place of a fit.");
     if (!surveying->subjob.request)
-        result_note_unused_clusters(result, fit);
+        result_note_unused_clusters(result, survey->plan.data, fit->model);
     table_put_flag(result->summary, "conditioned", conditioned);
     table_put_integer(result->summary, "seed", (double)request_seed(surveying->request));
     return true;

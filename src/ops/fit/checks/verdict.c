@@ -139,6 +139,20 @@ static void judge_estimates(struct table *verdict, const struct fit *fit)
         verdict_add(verdict, false, "Infinite or on a boundary: %s (parameters).", text->str);
 }
 
+static void judge_drift(struct table *verdict, const struct table *drift)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (size_t row = 0; drift && row < drift->rows; row++)
+        if (table_number(drift, "drifts", row) == 1 && table_number(drift, "anchor", row) == 1)
+            g_ptr_array_add(names, (void *)table_text(drift, "item", row));
+    g_autoptr(GString) text = g_string_new("");
+    text_append_list(text, (const char *const *)names->pdata, names->len, MAX_NAMED);
+    if (names->len)
+        verdict_add(verdict, false,
+                    "Anchors that have drifted bias the scale: %s (drift). Name them in free_items.",
+                    text->str);
+}
+
 static void judge_reliabilities(struct table *verdict, const struct table *table, size_t roots)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
@@ -280,6 +294,7 @@ static struct table *make_verdict(const void *component)
         return verdict;
     }
     judge_estimates(verdict, diagnostics->fit);
+    judge_drift(verdict, diagnostics_table(diagnostics, "drift"));
     if (diagnostics_has_classes(component))
         judge_dif(verdict, diagnostics);
     judge_groups(verdict, diagnostics);

@@ -71,10 +71,11 @@ static void release(void *component)
 static void enrol(struct comparison *comparison, struct candidate *candidate)
 {
     g_autoptr(GString) title = g_string_new("");
-    /* An earlier comparison stands for the fit that it adopted. A path has a caution of its own. */
+    /* An earlier comparison or a survey stands for its fit. A path has a caution of its own. */
     const struct fit_diagnostics *diagnostics = result_component(candidate->result, "diagnostics");
-    candidate->result = result_hold(result_component(candidate->result, "comparison") ? diagnostics->result
-                                                                                      : candidate->result);
+    bool stands_for_fit =
+        result_component(candidate->result, "comparison") || !table_find(candidate->result->summary, "bic");
+    candidate->result = result_hold(stands_for_fit ? diagnostics->result : candidate->result);
     candidate->fit = diagnostics->fit;
     model_append_title(title, candidate->fit->model);
     if (candidate->fit->search->solution.weak_priors)

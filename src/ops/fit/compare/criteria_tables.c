@@ -162,9 +162,11 @@ static void judge_ranks(struct table *verdict, const struct comparison *comparis
     const struct table *ranks = result_table(comparison->result, "ranks", &(struct error){0});
     for (size_t row = 0; second && row < ranks->rows; row++)
         if (g_str_equal(table_text(ranks, "fit", row), second->name)) {
+            bool several = comparison->best->fit->model->roots > 1;
             verdict_add(verdict, true,
-                        "Under %s, people move %.0f places of %.0f on average, and at most %.0f (ranks).",
+                        "Under %s, people move %.0f places of %.0f on average%s%s, and at most %.0f (ranks).",
                         second->name, table_number(ranks, "mean_change", row), second->fit->people,
+                        several ? " on " : "", several ? table_text(ranks, "trait", row) : "",
                         table_number(ranks, "max_change", row));
             return;
         }

@@ -1,5 +1,6 @@
 #include "ops/fit/compare/sweep.h"
 
+#include "ops/fit/anchor.h"
 #include "ops/fit/compare/comparison.h"
 #include "ops/fit/outcome.h"
 #include "ops/read.h"
@@ -119,6 +120,7 @@ static void add_companion(struct sweep *sweep, const struct request *mixture)
 static bool list_requests(struct sweep *sweep, const struct request *request, struct result *data,
                           struct error *error)
 {
+    static const char *const rarer[] = {"traits", "invariance", "cluster_classes"};
     const char *seed = arena_printf(&sweep->arena, "%" PRIu64, request_seed(request));
     for (size_t index = 0; index < sweep_size(request); index++) {
         struct request *one = combination(request, data, index, error);
@@ -128,8 +130,10 @@ static bool list_requests(struct sweep *sweep, const struct request *request, st
         const char *label = arena_printf(&sweep->arena, "model %s, structure %s, classes %s, degree %s",
                                          request_text(one, "model"), request_text(one, "structure"),
                                          request_text(one, "classes"), request_text(one, "degree"));
-        if (request_given(one, "traits"))
-            label = arena_printf(&sweep->arena, "%s, traits %s", label, request_text(one, "traits"));
+        for (size_t o = 0; o < G_N_ELEMENTS(rarer); o++)
+            if (request_given(one, rarer[o]))
+                label =
+                    arena_printf(&sweep->arena, "%s, %s %s", label, rarer[o], request_text(one, rarer[o]));
         if (!enlist(sweep, one, error))
             g_ptr_array_add(sweep->notes,
                             arena_printf(&sweep->arena, "Left out (%s): %s", label, error->message));
@@ -167,7 +171,7 @@ static bool prepare(struct sweep *sweep, const struct request *request, struct e
     if (sweep_size(request) > MAX_CANDIDATES)
         return fail_usage(error, "These lists make more than %d models, which is the limit. Shorten them.",
                           MAX_CANDIDATES);
-    struct result *data = request_data(request, error);
+    struct result *data = request_anchored_data(request, error);
     bool listed = data && list_requests(sweep, request, data, error);
     result_release(data);
     return listed;
