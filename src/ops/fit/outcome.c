@@ -89,9 +89,10 @@ bool request_start(const struct request *request, const struct model *model, str
     bool sound = has_same_cells(model, bank->model);
     if (!sound)
         fail(error,
-             "start: %s is of another model. Give a fit with the same items in the same order, and the same "
+             "start: %s is of another model. Give a fit with the data's %zu items in their order, and the "
+             "same "
              "model, structure and classes or groups.",
-             bank->name);
+             bank->name, model->items);
     else if (search)
         search_start_from(search, bank->cells);
     result_release(source);
