@@ -1,7 +1,7 @@
 -- What a console does with a line, and the names that it can complete.
 local ogive, core, get_guide = ...
 
-local MOST_FIELDS, MOST_NAMES, DEEPEST, MOST_SOURCES = 500, 20000, 2, 1000
+local MAX_FIELDS, MAX_NAMES, DEEPEST, MAX_SOURCES = 500, 20000, 2, 1000
 local concat, find, pack, unpack = table.concat, string.find, table.pack, table.unpack
 local globals, print = _G, _G.print
 
@@ -53,7 +53,7 @@ end
 
 local function enter(code)
     entered = entered + 1
-    sources[entered], sources[entered - MOST_SOURCES] = code, nil
+    sources[entered], sources[entered - MAX_SOURCES] = code, nil
     -- The variable rules out a tail call, after which an error could not tell where it came from.
     local chunk, problem = compile("local _no_tail_call <close> = nil return " .. code)
     if not chunk then
@@ -88,7 +88,7 @@ local function names()
             end
         elseif type(value) == "table" and value ~= globals and depth < DEEPEST then
             for i, key in ipairs(core.keys(value)) do
-                if i <= MOST_FIELDS and #found < MOST_NAMES and find(key, "^[%w_]+$") then
+                if i <= MAX_FIELDS and #found < MAX_NAMES and find(key, "^[%w_]+$") then
                     add_value(name .. "." .. key, rawget(value, key), depth + 1)
                 end
             end

@@ -1,7 +1,7 @@
 -- Any value as readable text.
 local core = ...
 
-local WIDTH, DEEPEST, MOST_FIELDS, MOST_ROWS = 76, 6, 200, 200
+local WIDTH, DEEPEST, MAX_FIELDS, MAX_ROWS = 76, 6, 200, 200
 local concat = table.concat
 
 local function metafield(value, name)
@@ -69,14 +69,14 @@ local function spell(value, indent, open)
     open[value] = true
     local keys, length = ordered_keys(value)
     local parts, inner = {}, indent .. "  "
-    for i = 1, math.min(#keys, MOST_FIELDS) do
+    for i = 1, math.min(#keys, MAX_FIELDS) do
         local key = keys[i]
         local label = i <= length and ""
             or type(key) == "string" and core.is_name(key) and key .. " = "
             or "[" .. spell(key, inner, open) .. "] = "
         parts[i] = label .. spell(rawget(value, key), inner, open)
     end
-    parts[#parts + 1] = #keys > MOST_FIELDS and "... and " .. #keys - MOST_FIELDS .. " more" or nil
+    parts[#parts + 1] = #keys > MAX_FIELDS and "... and " .. #keys - MAX_FIELDS .. " more" or nil
     open[value] = nil
     return fold(parts, indent, length == #keys)
 end
@@ -93,7 +93,7 @@ return function(value)
     if getmetatable(value) == "ogive.result" then
         return tostring(value)
     elseif is_plain_table(value) and looks_like_rows(value) then
-        local flat, text = pcall(core.rows, value, MOST_ROWS)
+        local flat, text = pcall(core.rows, value, MAX_ROWS)
         if flat then
             return text
         end

@@ -6,7 +6,7 @@ local engine, options, text = ...
 local error, ipairs, pairs, tonumber, tostring, type = error, ipairs, pairs, tonumber, tostring, type
 local math, table = math, table
 
-local MOST_CONDITIONS, MOST_REPLICATIONS, QUICK_REPLICATIONS = 10000, 1e8, 5
+local MAX_CONDITIONS, MAX_REPLICATIONS, QUICK_REPLICATIONS = 10000, 1e8, 5
 local TOO_MANY = "a study may have at most %d conditions."
 
 local FIELDS = {
@@ -133,7 +133,7 @@ end
 
 local function replications_of(entry)
     if entry.replications == 1 then return 1 end
-    local count = whole(entry.replications or study.replications or 100, "replications", 1, MOST_REPLICATIONS)
+    local count = whole(entry.replications or study.replications or 100, "replications", 1, MAX_REPLICATIONS)
     if options.quick and not study.quick then count = math.min(count, QUICK_REPLICATIONS) end
     return options.replications or count
 end
@@ -145,7 +145,7 @@ local function cross(entry)
     for _, name in ipairs(names_in(factors)) do
         local levels, wider = as_list(factors[name]), {}
         need(#levels > 0, "the factor %s needs a list of levels.", name)
-        need(#crossed * #levels <= MOST_CONDITIONS, TOO_MANY, MOST_CONDITIONS)
+        need(#crossed * #levels <= MAX_CONDITIONS, TOO_MANY, MAX_CONDITIONS)
         for _, partial in ipairs(crossed) do
             for _, level in ipairs(levels) do
                 need(("number string boolean"):find(type(level)) and level == level,
@@ -166,7 +166,7 @@ local function list_conditions(entries)
             local label, replicate = label_of(factors), entry.replicate or study.replicate
             need(not seen[label], "the condition %s is listed twice.", label)
             need(type(replicate) == "function", "the study needs a function replicate(c, r).")
-            need(#conditions < MOST_CONDITIONS, TOO_MANY, MOST_CONDITIONS)
+            need(#conditions < MAX_CONDITIONS, TOO_MANY, MAX_CONDITIONS)
             seen[label] = true
             table.insert(conditions, { label = label, factors = factors, replicate = replicate,
                                        replications = replications_of(entry) })

@@ -11,7 +11,7 @@
 enum { EXACT_NODES = 20000, FIRST_NODES = 200, ROUND_NODES = 200, JOINT_NODES = 3000 };
 /* A round may change about so many of a form's items, for any of about so many others. */
 enum { RELEASED_ITEMS = 10, OFFERED_ITEMS = 80 };
-enum { IDLE_ROUNDS_A_FORM = 25, ROUNDS_A_FORM = 150, MOST_JOINT_VARIABLES = 200000 };
+enum { IDLE_ROUNDS_A_FORM = 25, ROUNDS_A_FORM = 150, MAX_JOINT_VARIABLES = 200000 };
 /* Forms this near to the bound, as a share of their information, are not improved. */
 static const double NEAR_ENOUGH = 0.005;
 
@@ -130,7 +130,7 @@ static bool make_all_at_once(struct assembly *assembly, struct error *error)
         return report_conflict(assembly, block, 1, error);
     if (solve(assembly, &mean, 1, false, effort, NULL) == SOLVED_IMPOSSIBLE)
         return report_conflict(assembly, &mean, 1, error);
-    enum solved solved = assembly->forms * assembly->forms * assembly->bank->items / 2 > MOST_JOINT_VARIABLES
+    enum solved solved = assembly->forms * assembly->forms * assembly->bank->items / 2 > MAX_JOINT_VARIABLES
                              ? SOLVED_UNKNOWN
                              : solve(assembly, block, assembly->forms, false, effort, NULL);
     if (solved == SOLVED_IMPOSSIBLE)

@@ -7,7 +7,7 @@
 
 static const struct effort EFFORT = {2000, 1e-6, -INFINITY};
 /* The search for a smaller conflict ends once its trials add up to so many terms. */
-static const double MOST_TERMS = 3e7;
+static const double MAX_TRIAL_TERMS = 3e7;
 
 struct inquiry {
     struct program program;
@@ -82,7 +82,7 @@ static bool look_for_smaller(struct inquiry *inquiry, bool *conflict, size_t siz
     g_autofree bool *chosen = g_new0(bool, inquiry->constraints);
     for (size_t c = 0; c < inquiry->constraints; c++)
         program_add_variable(&cover, (struct program_variable){-1, 0, 1, true});
-    for (inquiry->terms = 0; inquiry->terms < MOST_TERMS;) {
+    for (inquiry->terms = 0; inquiry->terms < MAX_TRIAL_TERMS;) {
         enum solved solved = choose_fewer(&cover, size, chosen);
         if (solved != SOLVED_BEST)
             return solved == SOLVED_IMPOSSIBLE;
@@ -99,7 +99,9 @@ static bool look_for_smaller(struct inquiry *inquiry, bool *conflict, size_t siz
     return false;
 }
 
-bool conflict_find(const struct blueprint *blueprint, const struct program *program, bool *conflict)
+/* Sets `conflict`, by constraint. Returns false if the search was cut short, so that a smaller set may exist.
+ */
+static bool find_conflict(const struct blueprint *blueprint, const struct program *program, bool *conflict)
 {
     SCRATCH(arena);
     struct inquiry inquiry = {*program, .constraints = blueprint->constraints};
@@ -114,7 +116,7 @@ bool conflict_report(const struct blueprint *blueprint, const struct program *pr
                      struct error *error)
 {
     g_autofree bool *conflict = g_new(bool, blueprint->constraints);
-    bool smallest = conflict_find(blueprint, program, conflict);
+    bool smallest = find_conflict(blueprint, program, conflict);
     size_t count = 0;
     for (size_t c = 0; c < blueprint->constraints; c++)
         count += conflict[c];

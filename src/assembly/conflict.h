@@ -3,10 +3,7 @@
 
 #include "assembly/blueprint.h"
 
-/* `program` states the blueprint, for one form or several, and is known to be impossible. Sets `conflict`, by
- * constraint. Returns false if the search was cut short, so that a smaller set may exist. */
-bool conflict_find(const struct blueprint *blueprint, const struct program *program, bool *conflict);
-
-/* Fails with those constraints by name. `what` is as in "No form of bank.csv". */
+/* `program` states the blueprint, for one form or several, and is known to be impossible. Fails with those
+ * constraints by name. `what` is as in "No form of bank.csv". */
 bool conflict_report(const struct blueprint *blueprint, const struct program *program, const char *what,
                      struct error *error);

@@ -52,10 +52,10 @@ static void add_block(struct builder *builder, size_t b)
 static void add_unshared(struct builder *builder)
 {
     for (size_t i = 0; i < builder->blueprint->items; i++) {
-        size_t rivals = 0;
+        size_t takers = 0;
         for (size_t b = 0; b < builder->blocks; b++)
-            rivals += may_have(builder, b, i) * builder->block[b].copies;
-        if (rivals < 2 || !builder->blueprint->constraint->covers[i])
+            takers += may_have(builder, b, i) * builder->block[b].copies;
+        if (takers < 2 || !builder->blueprint->constraint->covers[i])
             continue;
         program_add_row(&builder->program, 0, -INFINITY, 1);
         for (size_t b = 0; b < builder->blocks; b++)

@@ -26,7 +26,7 @@ static struct {
 } glp;
 
 /* A cycling simplex is cut off here. */
-enum { MOST_PIVOTS = 1000000 };
+enum { MAX_PIVOTS = 1000000 };
 
 bool glpk_open(struct error *error)
 {
@@ -129,7 +129,7 @@ static enum solved run_simplex(const struct problem *problem)
     glp_smcp settings;
     glp.init_smcp(&settings);
     settings.msg_lev = GLP_MSG_OFF;
-    settings.it_lim = MOST_PIVOTS;
+    settings.it_lim = MAX_PIVOTS;
     if (glp.simplex(problem->lp, &settings) != 0) {
         glp.std_basis(problem->lp);
         if (glp.simplex(problem->lp, &settings) != 0)

@@ -33,7 +33,7 @@ void program_add_term(struct program *program, size_t variable, double factor)
     g_array_index(program->rows, struct inequality, program->rows->len - 1).end++;
 }
 
-double program_row_sum(const struct program *program, const struct inequality *row, const double *value)
+static double row_sum(const struct program *program, const struct inequality *row, const double *value)
 {
     double sum = 0;
     for (size_t t = row->first; t < row->end; t++)
@@ -43,7 +43,7 @@ double program_row_sum(const struct program *program, const struct inequality *r
 
 bool program_row_holds(const struct program *program, const struct inequality *row, const double *value)
 {
-    double sum = program_row_sum(program, row, value), slack = 1e-6 * (1 + fabs(sum));
+    double sum = row_sum(program, row, value), slack = 1e-6 * (1 + fabs(sum));
     return sum >= row->low - slack && sum <= row->high + slack;
 }
 

@@ -63,6 +63,5 @@ static inline bool program_waives(const struct program *program, const struct in
     return program->waived && row->owner != NO_OWNER && program->waived[row->owner];
 }
 
-double program_row_sum(const struct program *program, const struct inequality *row, const double *value);
 bool program_row_holds(const struct program *program, const struct inequality *row, const double *value);
 double program_objective(const struct program *program, const double *value);

@@ -97,7 +97,7 @@ static void *serve(void *unused)
 }
 
 /* Workers block every signal, which leaves signals to the thread that runs the terminal. */
-static void hire(size_t wanted)
+static void start_workers(size_t wanted)
 {
     if (workers >= wanted)
         return;
@@ -120,7 +120,7 @@ void parallel_for(size_t count, void (*work)(void *context, size_t i), void *con
     struct loop loop = {work,  context, count, first, first, .seats = seated - 1, .share = threads / seated,
                         heeded};
     pthread_mutex_lock(&lock);
-    hire(threads - 1);
+    start_workers(threads - 1);
     loop.older = loops;
     loops = &loop;
     pthread_cond_broadcast(&posted);

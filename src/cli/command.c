@@ -253,11 +253,11 @@ static enum status carry_out(const struct command *command)
 static enum status print_help(const struct operation *operation)
 {
     g_autoptr(GString) text = g_string_new("");
-    help_operation(text, operation, DOOR_SHELL);
+    help_operation(text, operation, SYNTAX_SHELL);
     g_string_append(text, "\nOutput:\n");
     for (size_t i = 0; i < OUTPUT_OPTIONS; i++)
         if (!is_own(operation, &output_options[i]))
-            help_option(text, &output_options[i], DOOR_SHELL);
+            help_option(text, &output_options[i], SYNTAX_SHELL);
     g_string_append(text,
                     "\nJoin a list with commas, and put quotes around a pattern: --items 'q*,r1:r9'.\n");
     fputs(text->str, stdout);

@@ -1,4 +1,4 @@
-/* The shell's door: `ogive OPERATION FILE --option VALUE ...`. */
+/* An operation from the shell: `ogive OPERATION FILE --option VALUE ...`. */
 #pragma once
 
 #include "cli/report.h"

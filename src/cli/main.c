@@ -120,7 +120,7 @@ static enum status refuse(const char *word, bool openable)
 }
 
 /* GLib ends the program when memory runs out. What it says would be lost with the workbench's screen. */
-static void last_words(const char *domain, GLogLevelFlags level, const char *message, void *context)
+static void handle_log(const char *domain, GLogLevelFlags level, const char *message, void *context)
 {
     if (level & G_LOG_LEVEL_ERROR)
         signals_restore_terminal();
@@ -136,7 +136,7 @@ int main(int argc, char **argv)
 {
     /* Only the character set: under another LC_NUMERIC, 1.5 would be read as 1. */
     setlocale(LC_CTYPE, "");
-    g_log_set_default_handler(last_words, NULL);
+    g_log_set_default_handler(handle_log, NULL);
     if (argc < 2)
         return workbench_run(NULL);
     const struct operation *operation = operation_find(argv[1]);

@@ -10,7 +10,6 @@ enum replicate_method {
     REPLICATES_JK2,
     REPLICATES_JK2_BOTH,
     REPLICATES_BOOTSTRAP,
-    REPLICATE_METHODS
 };
 /* Ends with NULL. */
 extern const char *const replicate_method_names[];

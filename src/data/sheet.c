@@ -111,6 +111,14 @@ void sheet_count_values(struct sheet_column *column, size_t rows)
         column->value[column->wide[row]].count++;
 }
 
+void sheet_widen(struct sheet_column *column, size_t rows, size_t room)
+{
+    column->wide = g_new(uint32_t, room);
+    for (size_t row = 0; row < rows; row++)
+        column->wide[row] = column->narrow[row];
+    g_clear_pointer(&column->narrow, g_free);
+}
+
 struct sheet *sheet_select(struct sheet *sheet, const bool *keep)
 {
     g_autofree uint32_t *from = g_new(uint32_t, sheet->rows + 1), *cells = g_new0(uint32_t, sheet->rows + 1);

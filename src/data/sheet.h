@@ -80,6 +80,8 @@ struct sheet *sheet_select(struct sheet *sheet, const bool *keep);
 
 /* These change a sheet that is not yet shared. */
 void sheet_count_values(struct sheet_column *column, size_t rows);
+/* From a byte a cell to four, with `room` for that many rows. */
+void sheet_widen(struct sheet_column *column, size_t rows, size_t room);
 void sheet_keep_rows(struct sheet *sheet, const bool *keep);
 void sheet_drop_column(struct sheet *sheet, size_t column);
 __attribute__((format(printf, 2, 3))) void sheet_remark(struct sheet *sheet, const char *format, ...);

@@ -76,7 +76,7 @@ void link_jointly(const struct calibration *calibration, size_t count, size_t fo
     for (size_t j = 1; j < count; j++)
         if (sorted[j].identity == sorted[j - 1].identity)
             number[j] = number[j - 1] = number[j - 1] ?: ++common;
-    size_t groups = MIN(common, MOST_JACKKNIFE_GROUPS);
+    size_t groups = MIN(common, MAX_JACKKNIFE_GROUPS);
     struct scale_line *without = ARENA_NEW(&arena, struct scale_line, (forms * groups)),
                       *lines = ARENA_NEW(&arena, struct scale_line, forms);
     for (size_t g = 0; g < groups; g++) {

@@ -167,8 +167,8 @@ struct link_error link_error_of(const struct scale_line *line, size_t groups)
 
 struct link_error link_jackknife(const struct link_rule *rule, const struct item_pair *pair, size_t count)
 {
-    struct scale_line line[MOST_JACKKNIFE_GROUPS];
-    size_t groups = count < 2 ? 0 : MIN(count, MOST_JACKKNIFE_GROUPS);
+    struct scale_line line[MAX_JACKKNIFE_GROUPS];
+    size_t groups = count < 2 ? 0 : MIN(count, MAX_JACKKNIFE_GROUPS);
     g_autofree struct item_pair *rest = g_new(struct item_pair, count);
     for (size_t g = 0; g < groups; g++) {
         size_t kept = 0;

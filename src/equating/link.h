@@ -12,7 +12,7 @@ struct scale_line {
     double slope, intercept;
 };
 
-enum { LINK_NODES = 81, MOST_JACKKNIFE_GROUPS = 50 };
+enum { LINK_NODES = 81, MAX_JACKKNIFE_GROUPS = 50 };
 
 /* Abilities with weights that add up to 1. */
 struct ability_weights {

@@ -45,7 +45,7 @@ static int leave(lua_State *lua)
 }
 
 /* The host finalizes the newest object first, so the script outlasts all that Ogive makes after this. */
-static void move_in(lua_State *lua)
+static void attach_script(lua_State *lua)
 {
     lua_rawgeti(lua, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
     lua_State *main_thread = lua_tothread(lua, -1);
@@ -111,7 +111,7 @@ int luaopen_ogive(lua_State *lua)
 {
     luaL_checkversion(lua);
     if (!state_script(lua))
-        move_in(lua);
+        attach_script(lua);
     push_module(lua);
     return 1;
 }

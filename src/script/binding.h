@@ -1,4 +1,4 @@
-/* Lua's door: one function that serves as every operation. */
+/* One C function serves as every operation in Lua. */
 #pragma once
 
 #include "script/state.h"

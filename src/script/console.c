@@ -12,7 +12,7 @@ enum { MAX_LINES = 5000, LONGEST_LINE = 2000, TAB_STOP = 8, PATIENCE_SECONDS = 1
 
 struct console {
     struct script *script;
-    struct sink sink;
+    struct stream_sink sink;
     FILE *out;
     pthread_t thread;
 
@@ -180,7 +180,7 @@ struct console *console_new(struct session *session)
     pthread_mutex_init(&console->lock, NULL);
     pthread_cond_init(&console->entered, NULL);
     pthread_cond_init(&console->left, NULL);
-    console->sink = (struct sink){write_output, console};
+    console->sink = (struct stream_sink){write_output, console};
     console->out = stream_to(&console->sink);
     console->script = script_new(
         &(struct script_host){console->out, report, console, .session = session, .ui_request = ui_request});

@@ -66,12 +66,12 @@ static int describe(lua_State *lua)
     const struct operation *operation = operation_find(luaL_optstring(lua, 1, ""));
     GString *text = state_text(lua);
     if (operation)
-        help_operation(text, operation, DOOR_LUA);
+        help_operation(text, operation, SYNTAX_LUA);
     else
         help_overview(text);
     for (const struct option *added = operation ? options_added(operation) : NULL; added && added->name;
          added++)
-        help_option(text, added, DOOR_LUA);
+        help_option(text, added, SYNTAX_LUA);
     lua_pushstring(lua, text->str);
     return 1;
 }

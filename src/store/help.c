@@ -23,17 +23,17 @@ void help_overview(GString *out)
                        list, 2);
 }
 
-static void append_name(GString *out, const struct option *option, enum door door)
+static void append_name(GString *out, const struct option *option, enum syntax syntax)
 {
-    if (door == DOOR_SHELL)
+    if (syntax == SYNTAX_SHELL)
         spell_flag(out, option);
     else
         g_string_append(out, option->name);
 }
 
-void help_option(GString *out, const struct option *option, enum door door)
+void help_option(GString *out, const struct option *option, enum syntax syntax)
 {
-    append_name(g_string_append(out, "  "), option, door);
+    append_name(g_string_append(out, "  "), option, syntax);
     g_autoptr(GString) kind = g_string_new("");
     option_append_kind(kind, option);
     if (option->fallback)
@@ -44,27 +44,27 @@ void help_option(GString *out, const struct option *option, enum door door)
     readable_paragraph(out, option->help, OPTION_COLUMN);
 }
 
-void help_operation(GString *out, const struct operation *operation, enum door door)
+void help_operation(GString *out, const struct operation *operation, enum syntax syntax)
 {
     g_string_append_printf(out,
-                           door == DOOR_SHELL ? "Usage: ogive %s %s [--option VALUE ...]\n\n"
-                                              : "ogive.%s(%s, { option = value, ... })\n\n",
+                           syntax == SYNTAX_SHELL ? "Usage: ogive %s %s [--option VALUE ...]\n\n"
+                                                  : "ogive.%s(%s, { option = value, ... })\n\n",
                            operation->name, operation->input);
     readable_paragraph(out, operation->summary, 0);
     if (operation->example)
         g_string_append_printf(out, "\n%s\n  %s\n",
-                               door == DOOR_SHELL ? "In Lua:" : "Example:", operation->example);
+                               syntax == SYNTAX_SHELL ? "In Lua:" : "Example:", operation->example);
     g_string_append(out, "\nOptions:\n");
     g_autoptr(GString) reading = g_string_new("");
     const struct option *option;
     for (size_t i = 0; (option = operation_option_at(operation, i)); i++)
         if (operation != &read_operation && option_is_for_reading(option))
-            append_name(g_string_append(reading, reading->len ? ", " : ""), option, door);
+            append_name(g_string_append(reading, reading->len ? ", " : ""), option, syntax);
         else
-            help_option(out, option, door);
+            help_option(out, option, syntax);
     if (!reading->len)
         return;
     g_string_append_printf(out, "\nReading the data, as %s explains:\n  ",
-                           door == DOOR_SHELL ? "ogive read --help" : "help(ogive.read)");
+                           syntax == SYNTAX_SHELL ? "ogive read --help" : "help(ogive.read)");
     readable_paragraph(out, reading->str, 2);
 }

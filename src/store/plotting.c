@@ -11,11 +11,12 @@
 #include "ops/subjob.h"
 #include "store/workspace.h"
 
-/* Who makes the pictures of a file of responses. The first is the one unless another is named. */
-static const struct artist {
+/* The operations that make the pictures of a file of responses. The first is the one unless another is named.
+ */
+static const struct picture_source {
     const struct picture_maker *pictures;
     const struct operation *operation;
-} artists[] = {
+} picture_sources[] = {
     {item_pictures, &fit_operation},
     {test_pictures, &fit_operation},
     {description_pictures, &describe_operation},
@@ -28,13 +29,14 @@ struct plotting {
     struct subjob subjob;
 };
 
-static const struct operation *artist_of(const char *picture, struct error *error)
+static const struct operation *operation_that_draws(const char *picture, struct error *error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (const struct artist *artist = artists; artist < artists + G_N_ELEMENTS(artists); artist++)
-        for (const struct picture_maker *maker = artist->pictures; maker->name; maker++) {
+    for (const struct picture_source *source = picture_sources;
+         source < picture_sources + G_N_ELEMENTS(picture_sources); source++)
+        for (const struct picture_maker *maker = source->pictures; maker->name; maker++) {
             if (!picture || g_str_equal(maker->name, picture))
-                return artist->operation;
+                return source->operation;
             g_ptr_array_add(names, (void *)maker->name);
         }
     g_autofree char *list = text_list(names);
@@ -61,15 +63,17 @@ static struct result *saved_result(const char *path, struct error *error)
 }
 
 /* A model option that is passed over would leave the user looking at the picture of another model. */
-static bool check_options(const struct request *request, const struct operation *artist, struct error *error)
+static bool check_options(const struct request *request, const struct operation *operation,
+                          struct error *error)
 {
-    const struct option *idle = artist == &mcmc_operation ? NULL : request_first_given(request, mcmc_options);
+    const struct option *idle =
+        operation == &mcmc_operation ? NULL : request_first_given(request, mcmc_options);
     if (idle)
         return fail_usage(
             error, "%s is for the pictures of chains that plot runs itself, such as trace. Leave it out.",
             idle->name);
     for (idle = model_options; (idle = request_first_given(request, idle)); idle++)
-        if (!artist || !operation_option(artist, idle->name, &(struct error){0}))
+        if (!operation || !operation_option(operation, idle->name, &(struct error){0}))
             return fail_usage(error,
                               "%s has no effect, since no model is fitted for this figure. Leave it out.",
                               idle->name);
@@ -89,7 +93,7 @@ static bool find_source(struct plotting *plotting, struct error *error)
         return given && check_options(request, NULL, error);
     if (!given && drawing_is_of_columns(request) && !request_given(request, "table"))
         return check_options(request, NULL, error) && (plotting->source = series_read_file(request, error));
-    const struct operation *operation = artist_of(request_text(request, "picture"), error);
+    const struct operation *operation = operation_that_draws(request_text(request, "picture"), error);
     const struct option *const groups[] = {model_options, mcmc_options, sampling_options, reading_options,
                                            NULL};
     return operation && check_options(request, operation, error) &&

@@ -4,7 +4,7 @@
 #include "store/workspace.h"
 #include "store/workspace_file.h"
 
-/* In the order of enum making_state. */
+/* In the order of enum work_state. */
 extern const char *const work_states[3];
 
 /* In the table of options, the name that a request's inputs go under. */

@@ -49,94 +49,94 @@ static bool serialize_table(struct serializer io, struct table **table)
 enum { TITLE, CAUTION, PRINCIPAL, WORDS };
 
 /* The component of a restored result, and the go-between when one is saved. */
-struct shelf {
+struct saved_result {
     GStringChunk *strings;
     const char *word[WORDS], **note;
     size_t notes, tables;
     struct table *summary, *input;
-    struct shelved {
+    struct saved_table {
         struct table_maker maker[2];
         struct table *table; /* until the result takes it */
-    } * shelved;
+    } * kept;
 };
 
-static bool serialize_shelved(struct serializer io, struct shelved *shelved, GStringChunk *strings)
+static bool serialize_saved_table(struct serializer io, struct saved_table *kept, GStringChunk *strings)
 {
-    serialize_texts(io, "name", &shelved->maker->name, 1, false, strings);
-    serialize_texts(io, "help", &shelved->maker->help, 1, false, strings);
-    serialize_flag(io, "on request", &shelved->maker->on_request);
-    return serialize_table(io, &shelved->table);
+    serialize_texts(io, "name", &kept->maker->name, 1, false, strings);
+    serialize_texts(io, "help", &kept->maker->help, 1, false, strings);
+    serialize_flag(io, "on request", &kept->maker->on_request);
+    return serialize_table(io, &kept->table);
 }
 
-static bool serialize_shelf(struct serializer io, struct shelf *shelf)
+static bool serialize_saved_result(struct serializer io, struct saved_result *saved)
 {
-    serialize_texts(io, "title", &shelf->word[TITLE], 1, false, shelf->strings);
-    serialize_texts(io, "caution", &shelf->word[CAUTION], 1, true, shelf->strings);
-    serialize_texts(io, "principal", &shelf->word[PRINCIPAL], 1, true, shelf->strings);
-    serialize_count(io, "note count", &shelf->notes, MAX_NOTES);
-    serialize_count(io, "tables", &shelf->tables, MAX_TABLES);
+    serialize_texts(io, "title", &saved->word[TITLE], 1, false, saved->strings);
+    serialize_texts(io, "caution", &saved->word[CAUTION], 1, true, saved->strings);
+    serialize_texts(io, "principal", &saved->word[PRINCIPAL], 1, true, saved->strings);
+    serialize_count(io, "note count", &saved->notes, MAX_NOTES);
+    serialize_count(io, "tables", &saved->tables, MAX_TABLES);
     if (serializer_is_reading(io)) {
-        shelf->note = g_new0(const char *, shelf->notes);
-        shelf->shelved = g_new0(struct shelved, shelf->tables);
+        saved->note = g_new0(const char *, saved->notes);
+        saved->kept = g_new0(struct saved_table, saved->tables);
     }
-    serialize_texts(io, "notes", shelf->note, shelf->notes, false, shelf->strings);
-    bool sound = serialize_table(serializer_part(io, "summary"), &shelf->summary) &&
-                 serializer_require(io, shelf->summary->rows == 1, "summary");
-    if (serializer_has(io, "input", shelf->input))
-        sound = serialize_table(serializer_part(io, "input"), &shelf->input);
-    for (size_t t = 0; sound && t < shelf->tables; t++)
+    serialize_texts(io, "notes", saved->note, saved->notes, false, saved->strings);
+    bool sound = serialize_table(serializer_part(io, "summary"), &saved->summary) &&
+                 serializer_require(io, saved->summary->rows == 1, "summary");
+    if (serializer_has(io, "input", saved->input))
+        sound = serialize_table(serializer_part(io, "input"), &saved->input);
+    for (size_t t = 0; sound && t < saved->tables; t++)
         sound =
-            serialize_shelved(serializer_part(io, "table %zu", t + 1), &shelf->shelved[t], shelf->strings);
+            serialize_saved_table(serializer_part(io, "table %zu", t + 1), &saved->kept[t], saved->strings);
     return sound;
 }
 
 struct record *tables_save(struct result *result)
 {
-    g_autofree struct shelved *shelved = g_new0(struct shelved, result_table_count(result));
-    struct shelf shelf = {.word = {result->title, result->caution, result->principal},
-                          (const char **)result->notes->pdata,
-                          result->notes->len,
-                          .summary = result->summary,
-                          .shelved = shelved};
+    g_autofree struct saved_table *kept = g_new0(struct saved_table, result_table_count(result));
+    struct saved_result saved = {.word = {result->title, result->caution, result->principal},
+                                 (const char **)result->notes->pdata,
+                                 result->notes->len,
+                                 .summary = result->summary,
+                                 .kept = kept};
     if (strcmp(result->kind, "table") == 0)
-        shelf.input = (struct table *)result_component(result, "table");
+        saved.input = (struct table *)result_component(result, "table");
     for (size_t t = 0; t < result_table_count(result); t++) {
         const struct table_maker *maker = result_table_at(result, t);
         /* A study's raw rows stay in its folder: they may be more than the memory holds. */
         if (maker->on_request && strcmp(result->kind, "study") == 0 &&
             strcmp(maker->name, "replications") == 0)
             continue;
-        shelved[shelf.tables++] =
-            (struct shelved){{*maker}, (struct table *)result_table(result, maker->name, &(struct error){0})};
+        kept[saved.tables++] = (struct saved_table){
+            {*maker}, (struct table *)result_table(result, maker->name, &(struct error){0})};
     }
     struct record *record = record_new();
-    serialize_shelf((struct serializer){.record = record}, &shelf);
+    serialize_saved_result((struct serializer){.record = record}, &saved);
     struct figure *figure = (struct figure *)result_component(result, "figure");
     if (figure)
         serialize_figure(serializer_part((struct serializer){.record = record}, "figure"), figure);
     return record;
 }
 
-static void free_shelf(void *component)
+static void free_saved_result(void *component)
 {
-    struct shelf *shelf = component;
-    for (size_t t = 0; t < shelf->tables; t++)
-        table_free(shelf->shelved[t].table);
-    table_free(shelf->summary);
-    table_free(shelf->input);
-    g_string_chunk_free(shelf->strings);
-    g_free(shelf->shelved);
-    g_free(shelf->note);
-    g_free(shelf);
+    struct saved_result *saved = component;
+    for (size_t t = 0; t < saved->tables; t++)
+        table_free(saved->kept[t].table);
+    table_free(saved->summary);
+    table_free(saved->input);
+    g_string_chunk_free(saved->strings);
+    g_free(saved->kept);
+    g_free(saved->note);
+    g_free(saved);
 }
 
-static struct table *hand_over(const void *shelved)
+static struct table *hand_over(const void *kept)
 {
-    return g_steal_pointer(&((struct shelved *)shelved)->table);
+    return g_steal_pointer(&((struct saved_table *)kept)->table);
 }
 
 /* It makes its tables again. */
-static struct result *restore_figure(struct serializer io, const struct shelf *shelf)
+static struct result *restore_figure(struct serializer io, const struct saved_result *saved)
 {
     struct figure *figure = figure_new(NULL);
     if (!serialize_figure(serializer_part(io, "figure"), figure)) {
@@ -144,36 +144,36 @@ static struct result *restore_figure(struct serializer io, const struct shelf *s
         return NULL;
     }
     struct result *result = figure_result(figure);
-    for (size_t n = 0; n < shelf->notes; n++)
-        result_note(result, "%s", shelf->note[n]);
+    for (size_t n = 0; n < saved->notes; n++)
+        result_note(result, "%s", saved->note[n]);
     return result;
 }
 
 struct result *tables_restore(struct record *record, struct error *error)
 {
-    struct shelf *shelf = g_new0(struct shelf, 1);
-    shelf->strings = g_string_chunk_new(1024);
+    struct saved_result *saved = g_new0(struct saved_result, 1);
+    saved->strings = g_string_chunk_new(1024);
     *error = (struct error){0};
     struct serializer io = {record, .fault = error};
-    bool sound = serialize_shelf(io, shelf);
+    bool sound = serialize_saved_result(io, saved);
     if (!sound || record_part(record, "figure")) {
-        struct result *figure = sound ? restore_figure(io, shelf) : NULL;
-        free_shelf(shelf);
+        struct result *figure = sound ? restore_figure(io, saved) : NULL;
+        free_saved_result(saved);
         return figure;
     }
-    struct result *result = result_new(shelf->input ? "table" : "tables", "%s", shelf->word[TITLE]);
-    result->caution = g_strdup(shelf->word[CAUTION]);
-    result->principal = shelf->word[PRINCIPAL];
+    struct result *result = result_new(saved->input ? "table" : "tables", "%s", saved->word[TITLE]);
+    result->caution = g_strdup(saved->word[CAUTION]);
+    result->principal = saved->word[PRINCIPAL];
     table_free(result->summary);
-    result->summary = g_steal_pointer(&shelf->summary);
-    for (size_t n = 0; n < shelf->notes; n++)
-        result_note(result, "%s", shelf->note[n]);
-    result_attach(result, "shelf", shelf, free_shelf, NULL);
-    if (shelf->input)
-        result_attach(result, "table", shelf->input, NULL, NULL);
-    for (struct shelved *shelved = shelf->shelved; shelved < shelf->shelved + shelf->tables; shelved++) {
-        shelved->maker->make = hand_over;
-        result_attach(result, "shelved", shelved, NULL, shelved->maker);
+    result->summary = g_steal_pointer(&saved->summary);
+    for (size_t n = 0; n < saved->notes; n++)
+        result_note(result, "%s", saved->note[n]);
+    result_attach(result, "saved result", saved, free_saved_result, NULL);
+    if (saved->input)
+        result_attach(result, "table", saved->input, NULL, NULL);
+    for (struct saved_table *kept = saved->kept; kept < saved->kept + saved->tables; kept++) {
+        kept->maker->make = hand_over;
+        result_attach(result, "saved table", kept, NULL, kept->maker);
     }
     return result;
 }

@@ -13,7 +13,7 @@
 
 static const double STEP_SECONDS = 0.05, GRACE_SECONDS = 0.2;
 
-struct hand {
+struct worker_thread {
     struct workers *workers;
     struct worker *worker;
     pthread_t thread;
@@ -22,8 +22,8 @@ struct hand {
 struct workers {
     const struct study *study;
     struct kept *kept;
-    size_t threads, hands, joined, wanted, resumed;
-    struct hand *hand;
+    size_t threads, started, joined, wanted, resumed;
+    struct worker_thread *running;
     locale_t locale;
     _Atomic size_t share; /* the threads for each replication, which grows as the others run out of work */
 
@@ -51,9 +51,9 @@ static bool next_wanted(const struct study *study, struct merge *merge, struct p
     return false;
 }
 
-static void note_fault(struct hand *hand, struct place place, const struct error *error)
+static void note_fault(struct worker_thread *own, struct place place, const struct error *error)
 {
-    struct workers *workers = hand->workers;
+    struct workers *workers = own->workers;
     struct place earlier = workers->faulty;
     workers->stopping = true;
     if (!*error->message || (earlier.number && (earlier.number != place.number ? earlier.number < place.number
@@ -61,13 +61,13 @@ static void note_fault(struct hand *hand, struct place place, const struct error
         return;
     workers->faulty = place;
     workers->error = *error;
-    workers->printed = worker_printed(hand->worker);
+    workers->printed = worker_printed(own->worker);
 }
 
 static void *work(void *argument)
 {
-    struct hand *hand = argument;
-    struct workers *workers = hand->workers;
+    struct worker_thread *own = argument;
+    struct workers *workers = own->workers;
     struct log log = {0};
     uselocale(workers->locale);
     pthread_mutex_lock(&workers->lock);
@@ -81,13 +81,13 @@ static void *work(void *argument)
         pthread_mutex_unlock(&workers->lock);
         struct replication record;
         struct error error;
-        bool kept = worker_run(hand->worker, place, &record, &error) &&
+        bool kept = worker_run(own->worker, place, &record, &error) &&
                     log_append(&log, workers->study, place, &record, &error);
         pthread_mutex_lock(&workers->lock);
         if (kept)
             workers->counts[record.verdict]++;
         else
-            note_fault(hand, place, &error);
+            note_fault(own, place, &error);
     }
     log_close(&log);
     workers->share = workers->threads / MAX(workers->working - 1, 1);
@@ -106,16 +106,16 @@ static void count_wanted(struct workers *workers)
     merge_free(merge);
 }
 
-static bool hire(struct workers *workers)
+static bool start_thread(struct workers *workers)
 {
-    struct hand *hand = &workers->hand[workers->hands];
-    *hand = (struct hand){workers, .worker = worker_new(workers->study, &workers->share)};
-    if (!thread_start(&hand->thread, work, hand)) {
-        worker_free(hand->worker);
+    struct worker_thread *own = &workers->running[workers->started];
+    *own = (struct worker_thread){workers, .worker = worker_new(workers->study, &workers->share)};
+    if (!thread_start(&own->thread, work, own)) {
+        worker_free(own->worker);
         return false;
     }
-    workers->working = ++workers->hands;
-    workers->share = workers->threads / workers->hands;
+    workers->working = ++workers->started;
+    workers->share = workers->threads / workers->started;
     return true;
 }
 
@@ -125,7 +125,7 @@ struct workers *workers_start(const struct study *study, struct error *error)
     *workers = (struct workers){study,
                                 kept_list(study),
                                 pool_threads(),
-                                .hand = g_new(struct hand, pool_threads()),
+                                .running = g_new(struct worker_thread, pool_threads()),
                                 .locale = uselocale(NULL),
                                 .lock = PTHREAD_MUTEX_INITIALIZER,
                                 .allowed = PTHREAD_COND_INITIALIZER,
@@ -133,9 +133,9 @@ struct workers *workers_start(const struct study *study, struct error *error)
     workers->merge = merge_new(workers->kept);
     count_wanted(workers);
     bool ready = workers->wanted == 0 || kept_make_folder(study, error);
-    while (ready && workers->hands < MIN(workers->threads, workers->wanted) && hire(workers)) {
+    while (ready && workers->started < MIN(workers->threads, workers->wanted) && start_thread(workers)) {
     }
-    if (ready && (workers->hands > 0 || workers->wanted == 0 || fail(error, "No thread could be started.")))
+    if (ready && (workers->started > 0 || workers->wanted == 0 || fail(error, "No thread could be started.")))
         return workers;
     workers_free(workers);
     return NULL;
@@ -203,10 +203,10 @@ void workers_stop(struct workers *workers)
     workers->stopping = true;
     allow(workers, 0);
     pthread_mutex_unlock(&workers->lock);
-    for (size_t h = workers->joined; h < workers->hands; h++)
-        worker_interrupt(workers->hand[h].worker);
-    for (; workers->joined < workers->hands; workers->joined++)
-        pthread_join(workers->hand[workers->joined].thread, NULL);
+    for (size_t h = workers->joined; h < workers->started; h++)
+        worker_interrupt(workers->running[h].worker);
+    for (; workers->joined < workers->started; workers->joined++)
+        pthread_join(workers->running[workers->joined].thread, NULL);
 }
 
 size_t workers_resumed(const struct workers *workers)
@@ -217,18 +217,18 @@ size_t workers_resumed(const struct workers *workers)
 const char *workers_printed(const struct workers *workers)
 {
     const char *printed = "";
-    for (size_t h = 0; h < workers->hands && !*printed; h++)
-        printed = worker_printed(workers->hand[h].worker);
+    for (size_t h = 0; h < workers->started && !*printed; h++)
+        printed = worker_printed(workers->running[h].worker);
     return printed;
 }
 
 void workers_free(struct workers *workers)
 {
     workers_stop(workers);
-    for (size_t h = 0; h < workers->hands; h++)
-        worker_free(workers->hand[h].worker);
+    for (size_t h = 0; h < workers->started; h++)
+        worker_free(workers->running[h].worker);
     merge_free(workers->merge);
     kept_free(workers->kept);
-    g_free(workers->hand);
+    g_free(workers->running);
     g_free(workers);
 }

@@ -41,12 +41,12 @@ static ssize_t write_sink(void *cookie, const char *text, size_t size)
 static int write_sink(void *cookie, const char *text, int size)
 #endif
 {
-    const struct sink *sink = cookie;
+    const struct stream_sink *sink = cookie;
     sink->take(sink->context, text, size);
     return size;
 }
 
-FILE *stream_to(struct sink *sink)
+FILE *stream_to(struct stream_sink *sink)
 {
 #ifdef __linux__
     FILE *stream = fopencookie(sink, "w", (cookie_io_functions_t){.write = write_sink});

@@ -15,10 +15,10 @@ char *file_of_program(void);
  */
 FILE *stream_temporary(void);
 
-struct sink {
+struct stream_sink {
     void (*take)(void *context, const char *text, size_t size);
     void *context;
 };
 
 /* An unbuffered stream that hands what is written to it to the sink, which outlives it. */
-FILE *stream_to(struct sink *sink);
+FILE *stream_to(struct stream_sink *sink);

@@ -9,7 +9,7 @@ enum {
     ITEMS_TO_COMPARE = 30,
     PEOPLE_TO_COMPARE = 2000,
     FEWEST_PAIRED = 20,
-    MOST_OPTIONS = 9
+    MAX_OPTIONS = 9
 };
 
 static bool is_option_of_a_keyed_item(const struct reading *reading, double number)
@@ -83,9 +83,9 @@ static void add_pair(struct agreement *agreement, const struct sampled_item *a, 
                      size_t persons)
 {
     /* The last row and column are for no answer. */
-    uint32_t count[MOST_OPTIONS + 1][MOST_OPTIONS + 1] = {{0}};
+    uint32_t count[MAX_OPTIONS + 1][MAX_OPTIONS + 1] = {{0}};
     for (size_t person = 0; person < persons; person++)
-        count[MIN(a->item->score[person], MOST_OPTIONS)][MIN(b->item->score[person], MOST_OPTIONS)]++;
+        count[MIN(a->item->score[person], MAX_OPTIONS)][MIN(b->item->score[person], MAX_OPTIONS)]++;
     struct moments numbers = {0}, modes = {0};
     for (int first = 0; first < a->item->categories; first++)
         for (int second = 0; second < b->item->categories; second++) {
@@ -120,12 +120,12 @@ static void compare_with_earlier(void *context, size_t a)
 static bool look_like_choices(const struct dataset *dataset)
 {
     static const double CLEARLY = 4, MARGIN = 1.5, SAME_MODE = 0.75;
-    size_t persons = MIN(dataset->persons, PEOPLE_TO_COMPARE), count = 0, with_mode[MOST_OPTIONS] = {0},
+    size_t persons = MIN(dataset->persons, PEOPLE_TO_COMPARE), count = 0, with_mode[MAX_OPTIONS] = {0},
            commonest = 0;
     struct sampled_item sample[ITEMS_TO_COMPARE];
     for (const struct item *item = dataset->item;
          item < dataset->item + dataset->items && count < ITEMS_TO_COMPARE; item++)
-        if (item->categories > 2 && item->categories <= MOST_OPTIONS) {
+        if (item->categories > 2 && item->categories <= MAX_OPTIONS) {
             sample[count] = (struct sampled_item){item, mode_of(item, persons)};
             size_t alike = ++with_mode[sample[count++].mode];
             commonest = MAX(commonest, alike);

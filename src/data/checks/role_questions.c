@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_CODES = 12, ROWS_TO_SAMPLE = 20 };
+enum { MAX_ITEM_CODES = 12, ROWS_TO_SAMPLE = 20 };
 /* A correlation with the items that an item would have, and the standard errors that make it clear. */
 static const double LIKE_AN_ITEM = 0.3, CLEARLY = 3;
 
@@ -67,12 +67,12 @@ static void ask_about_multiplier(struct reading *reading, const struct coding *c
     struct profile profile = sheet_profile(coding->column);
     struct problem problem = {
         role == AS_WEIGHT ? "weight?" : "count?", .columns = reading_flags(reading, coding),
-        .fix = reading_cast(reading,
-                            role == AS_WEIGHT ? "weight people by it" : "count each row that many times",
-                            coding, role),
-        .or_else = {reading_cast(reading, "keep it as a covariate", coding, AS_COVARIATE)}};
-    if (profile.integers == profile.filled && profile.distinct <= MOST_CODES && reading->classical)
-        problem.or_else[1] = reading_cast(reading, "make it an item", coding, AS_ITEM);
+        .fix = reading_role_remedy(
+            reading, role == AS_WEIGHT ? "weight people by it" : "count each row that many times", coding,
+            role),
+        .or_else = {reading_role_remedy(reading, "keep it as a covariate", coding, AS_COVARIATE)}};
+    if (profile.integers == profile.filled && profile.distinct <= MAX_ITEM_CODES && reading->classical)
+        problem.or_else[1] = reading_role_remedy(reading, "make it an item", coding, AS_ITEM);
     reading_ask(reading, problem, "%s, column %s (%g to %g): %s?%s", reading->sheet->name,
                 coding->column->name, profile.least, profile.most,
                 role == AS_WEIGHT ? "is this a sampling weight"
@@ -142,8 +142,8 @@ static const char *doubt_about_item(const struct reading *reading, const struct 
 static void ask_about_item(struct reading *reading, const struct coding *coding, const char *doubt)
 {
     struct profile profile = sheet_profile(coding->column);
-    struct remedy item = reading_cast(reading, "make it an item", coding, AS_ITEM),
-                  covariate = reading_cast(reading, "make it a covariate", coding, AS_COVARIATE);
+    struct remedy item = reading_role_remedy(reading, "make it an item", coding, AS_ITEM),
+                  covariate = reading_role_remedy(reading, "make it a covariate", coding, AS_COVARIATE);
     bool is_item = coding->role == AS_ITEM;
     reading_ask(reading,
                 (struct problem){"item?", .columns = reading_flags(reading, coding),

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { ITEMS_TO_TRY = 5, PEOPLE_TO_TRY = 4000, MOST_ANSWERS = 60000, ROUNDS = 60 };
+enum { ITEMS_TO_TRY = 5, PEOPLE_TO_TRY = 4000, MAX_ANSWERS = 60000, ROUNDS = 60 };
 /* Of the cells: below this share of blanks, there is no routing. */
 static const double SPARSE = 0.15;
 /* A correlation between an answer and getting another item, and in standard errors. */
@@ -107,7 +107,7 @@ static void improve(const struct rasch *rasch, bool items)
 static struct rasch fit_rasch(const struct dataset *dataset, GArray *answers, struct arena *arena)
 {
     size_t persons = 0;
-    for (; persons < dataset->persons && answers->len < MOST_ANSWERS; persons++)
+    for (; persons < dataset->persons && answers->len < MAX_ANSWERS; persons++)
         for (size_t i = 0; i < dataset->items; i++)
             if (dataset->item[i].score[persons] != SCORE_MISSING)
                 g_array_append_vals(answers,

@@ -125,14 +125,6 @@ struct value *builder_put_number(struct builder *builder, size_t column, double 
     return builder_put(builder, column, text, strlen(text));
 }
 
-static void widen(struct sheet_column *column, size_t rows, size_t room)
-{
-    column->wide = g_new(uint32_t, room);
-    for (size_t row = 0; row < rows; row++)
-        column->wide[row] = column->narrow[row];
-    g_clear_pointer(&column->narrow, g_free);
-}
-
 static void flush(struct builder *builder)
 {
     size_t count = builder->waiting, first = builder->sheet->rows - count;
@@ -140,7 +132,7 @@ static void flush(struct builder *builder)
         struct sheet_column *column = &builder->sheet->column[c];
         uint32_t *waiting = builder->column[c].waiting;
         if (column->narrow && column->values > UINT8_MAX + 1)
-            widen(column, first, builder->room);
+            sheet_widen(column, first, builder->room);
 
         uint8_t *narrow = column->narrow;
         if (narrow) {

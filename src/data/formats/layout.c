@@ -201,7 +201,7 @@ static bool repeats_row(const struct sheet *sheet, size_t row, size_t other)
 }
 
 /* A comment, a rule of dashes, or the header again at the top of a page. */
-static bool is_furniture(const struct layout *layout, size_t row)
+static bool is_decoration(const struct layout *layout, size_t row)
 {
     const struct sheet *sheet = layout->sheet;
     const char *text = first_filled(sheet, row)->text;
@@ -340,7 +340,7 @@ static bool is_title(const struct layout *layout, size_t row)
 {
     if (layout->header != NO_HEADER)
         return row <= layout->header || (!layout->export && is_second_header(layout, row)) ||
-               (row == layout->header + 1 && is_furniture(layout, row));
+               (row == layout->header + 1 && is_decoration(layout, row));
     return layout->widths && 2 * (size_t)layout->widths[row] <= layout->used;
 }
 
@@ -350,13 +350,13 @@ static void mark_data_rows(const struct layout *layout, bool *keep)
     size_t first = 0, end = sheet->rows;
     while (first < end && is_title(layout, first))
         first++;
-    while (end > first && (sheet_row_is_empty(sheet, end - 1) || is_furniture(layout, end - 1) ||
+    while (end > first && (sheet_row_is_empty(sheet, end - 1) || is_decoration(layout, end - 1) ||
                            is_footer(layout, end - 1)))
         end--;
     for (size_t row = first; row < end; row++) {
         bool spaces = layout->widths && layout->widths[row] < layout->used && sheet_row_is_empty(sheet, row);
         keep[row] =
-            !spaces && (!isnan(sheet_value(&sheet->column[0], row)->number) || !is_furniture(layout, row));
+            !spaces && (!isnan(sheet_value(&sheet->column[0], row)->number) || !is_decoration(layout, row));
         keep[row] &= !layout->export || !export_has_row(layout->export, sheet, layout->header, row);
     }
     if (first < end)
@@ -407,7 +407,7 @@ static size_t first_row_with(const struct sheet *sheet, const char *const *names
 static void mark_rows_verbatim(const struct layout *layout, bool *keep)
 {
     for (size_t row = layout->header + 1; row < layout->sheet->rows; row++)
-        keep[row] = !sheet_row_is_empty(layout->sheet, row) && !is_furniture(layout, row);
+        keep[row] = !sheet_row_is_empty(layout->sheet, row) && !is_decoration(layout, row);
 }
 
 static bool settle(struct layout *layout, const struct file_options *options, struct error *error)

@@ -18,12 +18,8 @@ static void set_cell(struct sheet_column *column, size_t row, uint32_t value)
 
 static void set_text(const struct sheet *sheet, struct sheet_column *column, size_t row, const char *text)
 {
-    if (column->narrow && column->values > UINT8_MAX) {
-        column->wide = g_new(uint32_t, sheet->rows);
-        for (size_t r = 0; r < sheet->rows; r++)
-            column->wide[r] = column->narrow[r];
-        g_clear_pointer(&column->narrow, g_free);
-    }
+    if (column->narrow && column->values > UINT8_MAX)
+        sheet_widen(column, sheet->rows, sheet->rows);
     column->value = g_renew(struct value, column->value, column->values + 1);
     column->value[column->values] = cell_parse(text);
     set_cell(column, row, column->values++);

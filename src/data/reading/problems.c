@@ -34,8 +34,8 @@ void reading_ask(struct reading *reading, struct problem problem, const char *fo
     reading_report(reading, problem, "%s %s.", question, advice->str);
 }
 
-struct remedy reading_cast(struct reading *reading, const char *words, const struct coding *coding,
-                           enum column_role role)
+struct remedy reading_role_remedy(struct reading *reading, const char *words, const struct coding *coding,
+                                  enum column_role role)
 {
     const char *name = coding->column->name, *word = reading_word(reading, name);
     if (role == AS_WEIGHT || role == AS_COUNT)

@@ -11,7 +11,7 @@ enum {
     ENOUGH_ROWS = 20, /* for all values being different to mean something */
     ROWS_TO_SUM = 500,
     ROWS_TO_A_SLIP = 50, /* one cell in so many may be mistyped */
-    MOST_PATTERNS = 1 << 16,
+    MAX_PATTERNS = 1 << 16,
 };
 
 struct candidate {
@@ -299,7 +299,7 @@ static bool lists_patterns(const struct proposal *proposal)
             return false;
         patterns *= each->coding->role == AS_ITEM ? (double)MAX(each->profile.distinct, 1) : 1;
     }
-    if (rows < ENOUGH_ROWS / 2 || rows > MOST_PATTERNS || patterns > 2.0 * (double)rows)
+    if (rows < ENOUGH_ROWS / 2 || rows > MAX_PATTERNS || patterns > 2.0 * (double)rows)
         return false;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (size_t row = 0; row < rows; row++) {

@@ -155,5 +155,5 @@ __attribute__((format(printf, 3, 4))) void reading_report(struct reading *readin
 __attribute__((format(printf, 3, 4))) void reading_ask(struct reading *reading, struct problem problem,
                                                        const char *format, ...);
 /* The remedy that gives a column a role. */
-struct remedy reading_cast(struct reading *reading, const char *words, const struct coding *coding,
-                           enum column_role role);
+struct remedy reading_role_remedy(struct reading *reading, const char *words, const struct coding *coding,
+                                  enum column_role role);

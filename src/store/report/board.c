@@ -8,7 +8,7 @@
 /* The usual marks for review. */
 static const double HARD = 0.2, EASY = 0.95, LOW_CORRELATION = 0.15, LURING_CORRELATION = 0.05,
                     LURING_SHARE = 0.05;
-enum { MOST_OPTIONS = 10, MOST_FLAGGED = 1000 };
+enum { MAX_OPTIONS = 10, MAX_FLAGGED = 1000 };
 
 /* The last chapter of each kind, or NULL. */
 struct board {
@@ -188,7 +188,7 @@ static void append_flagged(GString *out, struct board board)
             flag(&flags, table_text(fit, "item", row), "does not fit the model");
     html_append(out, "<h3>Flagged items</h3>\n<p class=aside>%s</p>\n",
                 "These deserve a look. A flag takes no item out of the scores.");
-    html_append_table(out, flags.table, MOST_FLAGGED);
+    html_append_table(out, flags.table, MAX_FLAGGED);
     table_free(flags.table);
 }
 
@@ -225,7 +225,7 @@ struct table *distractor_table(struct result *description)
         for (; at < options->rows && g_str_equal(table_text(options, "item", at), item); at++) {
             double correlation = table_number(options, "correlation", at);
             if (!key || !table_text(options, "code", at) || isnan(correlation) ||
-                table->columns > 2 + MOST_OPTIONS)
+                table->columns > 2 + MAX_OPTIONS)
                 continue;
             g_autofree char *name = g_strconcat("option ", table_text(options, "code", at), NULL);
             g_autofree char *cell = g_strdup_printf(
@@ -234,7 +234,7 @@ struct table *distractor_table(struct result *description)
             table_put_text(table, name, cell);
         }
     }
-    if (table->rows && table->columns <= 2 + MOST_OPTIONS) {
+    if (table->rows && table->columns <= 2 + MAX_OPTIONS) {
         qsort(table->column + 2, table->columns - 2, sizeof *table->column, by_name);
         return table;
     }
