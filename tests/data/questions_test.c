@@ -261,3 +261,11 @@ TEST(planned_blanks_are_not_scored_wrong_unasked)
     CHECK_TEXT(REFUSAL(CASE("multistage"), "omitted", "wrong", "booklet", "none"), "");
     CHECK_TEXT(REFUSAL("icar16", "omitted", "wrong", "not_reached", "wrong"), "");
 }
+
+TEST(letters_that_a_key_omits_are_blamed_on_the_key)
+{
+    const char *data = test_file("a.csv", "q1,q2,q3\nA,B,A\nB,C,B\nA,C,C\n");
+    const char *question = REFUSAL(data, "key", test_file("key.csv", "item,key\nq1,A\nq2,C\nq33,B\n"));
+    CHECK_CONTAINS(question, "in q3. The key has no entry");
+    CHECK(!strstr(question, "--key first"));
+}

@@ -53,3 +53,9 @@ TEST(a_report_reads_the_new_year_as_the_bank_was_read)
     page = test_shell(REPORT, "raw.csv --bank bank.csv").out;
     CHECK(g_str_has_prefix(page, "Answers scored wrong") && !strchr(page, '\n')[1]);
 }
+
+TEST(a_cut_given_in_raw_points_is_noted)
+{
+    CHECK_CONTAINS(test_shell("ogive bank bank_teaching --cuts 24").err, "The cut 24 lies at theta 24.0");
+    CHECK(!strstr(test_shell("ogive bank bank_teaching --scale 50,10 --cuts 24").err, "The cut"));
+}

@@ -18,13 +18,17 @@ static void ask_about_words(struct reading *reading, const bool *columns)
     *next++ = few ? leave : key;
     if (count < reading->items)
         *next = few ? key : leave;
+    const char *advice =
+        " If the first row is the key, add --key first. Ratings take --recode '*=no:0|yes:1'.";
+    if (reading_keyed(reading))
+        advice = " The key has no entry by that name. Complete it, or use --rekey ITEM=OPTION.";
+    else if (orders.recode[0])
+        advice = "";
     reading_ask(reading,
                 (struct problem){"no key", .columns = columns, .fix = remedies[0],
                                  .or_else = {remedies[1], remedies[2], remedies[3]}},
                 "%s has text, not scores, in %s.%s", reading->sheet->name, reading_list(reading, columns),
-                orders.recode[0]
-                    ? ""
-                    : " If the first row is the key, add --key first. Ratings take --recode '*=no:0|yes:1'.");
+                advice);
 }
 
 static void check_left_out(struct reading *reading)

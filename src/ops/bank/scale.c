@@ -204,8 +204,23 @@ void rows_set_scale(struct table *rows, const struct reporting_scale *scale)
     }
 }
 
+/* A pass mark in raw points is the usual cause. */
+static void note_far_cut(struct result *result, const struct reporting_scale *scale)
+{
+    static const double FAR_THETA = 8;
+    for (size_t c = 0; c < scale->cuts; c++)
+        if (fabs(scale_cut_theta(scale, c)) > FAR_THETA) {
+            result_note(result,
+                        "The cut %g lies at theta %.1f, beyond nearly everyone. Cuts are in %s; for a raw "
+                        "score, look it up in the table conversion.",
+                        scale->cut[c], scale_cut_theta(scale, c), scale->set ? "scaled units" : "theta");
+            return;
+        }
+}
+
 void result_note_scale(struct result *result, const struct reporting_scale *scale)
 {
+    note_far_cut(result, scale);
     if (!scale->set)
         return;
     g_autoptr(GString) text = g_string_new("");

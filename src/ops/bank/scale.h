@@ -15,7 +15,7 @@ bool request_scale(const struct request *request, const struct bank *bank, struc
 /* Writes the columns on every row (see rows.h). */
 void rows_set_scale(struct table *rows, const struct reporting_scale *scale);
 
-/* "Scaled scores are 500 + 100 theta, ...", if there is a scale. */
+/* "Scaled scores are 500 + 100 theta, ...", if there is a scale; and any cut that is out of reach. */
 void result_note_scale(struct result *result, const struct reporting_scale *scale);
 
 /* Whole steps make a column of whole numbers. */
