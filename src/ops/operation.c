@@ -110,7 +110,7 @@ void option_append_kind(GString *out, const struct option *option)
     switch (option->kind) {
     case OPTION_FLAG: g_string_append(out, "true or false"); break;
     case OPTION_TEXT: g_string_append(out, "text"); break;
-    case OPTION_LIST: g_string_append(out, option->suggest ? "list of " : "list"); break;
+    case OPTION_LIST: g_string_append(out, option->suggest || option->choices ? "list of " : "list"); break;
     case OPTION_SOURCE: g_string_append(out, option->suggest ? "" : "result or file"); break;
     case OPTION_CHOICE: break;
     case OPTION_INTEGER:

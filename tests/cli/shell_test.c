@@ -107,3 +107,8 @@ TEST(help_and_the_language_server_s_definitions_cover_every_option)
     }
     CHECK(g_str_has_prefix(test_shell("ogive --version").out, "ogive 0."));
 }
+
+TEST(help_names_the_choices_of_a_list)
+{
+    CHECK_CONTAINS(test_shell("ogive score --help").out, "list of wle, ml, map");
+}
