@@ -1,4 +1,4 @@
--- Huang (2016), Mixture IRT model with a higher-order structure for latent traits: Tables 1 to 6.
+-- Huang (2017), Mixture IRT model with a higher-order structure for latent traits: Tables 1 to 6.
 local TESTS = { "a", "b", "c", "d", "e" }
 local CLASSES = { "majority", "minority" }
 
@@ -223,7 +223,7 @@ local SLOPED_COLUMNS = {
 }
 
 return {
-    title = "Higher-order mixture IRT (Huang 2016)",
+    title = "Higher-order mixture IRT (Huang 2017)",
     notes = {
         "b1 to b5 are the five tests' difficulties. The paper's mixture bifactor model is the testlet one.",
         "Estimates are posterior means under the paper's priors, with classes numbered by falling share.",

@@ -372,7 +372,7 @@ const struct action watch_actions[] = {
     {"zoom out of iterations", "I", "in, out", "Show twice as many", widen, shows_trace},
     {"side by side", "c", "beside", "Set another run beside this one, or take it away", switch_other,
      has_chains},
-    {"lanes or overlaid", "o", "overlay", "Give each chain a lane, or lay them over one another",
+    {"lanes or overlaid", "o", "overlay", "Give each chain a strip, or lay them over one another",
      switch_strips, has_chains},
     {"warm-up", "w", "warm-up", "Show or hide the warm-up in the trace", switch_warmup, has_chains},
     {"follow the worst", "f", NULL, "Rank afresh, and stay on the worst parameter", follow_worst, has_chains},
