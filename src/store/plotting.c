@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "ops/describe.h"
 #include "ops/fit/checks/diagnostics.h"
+#include "ops/fit/loadings.h"
 #include "ops/fit/options.h"
 #include "ops/fit/outcome.h"
 #include "ops/fit/traces.h"
@@ -17,10 +18,10 @@ static const struct picture_source {
     const struct picture_maker *pictures;
     const struct operation *operation;
 } picture_sources[] = {
-    {item_pictures, &fit_operation},
-    {test_pictures, &fit_operation},
-    {description_pictures, &describe_operation},
-    {chains_pictures, &mcmc_operation},
+    {item_pictures, &fit_operation},    {test_pictures, &fit_operation},
+    {loading_pictures, &fit_operation}, {facet_pictures, &fit_operation},
+    {group_pictures, &fit_operation},   {description_pictures, &describe_operation},
+    {chains_pictures, &mcmc_operation}, {prior_pictures, &mcmc_operation},
 };
 
 struct plotting {

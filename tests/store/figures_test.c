@@ -197,3 +197,16 @@ TEST(a_table_brings_its_caution_and_an_error_names_the_users_line)
                    "ogive.plot({ 1 }, { titel = 1 })'");
     CHECK_CONTAINS(outcome.err, "-e:3: plot has no option \"titel\"");
 }
+
+TEST(a_file_of_responses_is_fitted_for_the_pictures_of_special_models)
+{
+    static const char *const plots[] = {"icar16 --model 2pl --structure correlated --picture loadings",
+                                        "writing_ratings --picture severities",
+                                        "math_exam --group group --picture group_fit",
+                                        "lsat7 --seed 1 --picture sensitivity"};
+    for (size_t p = 0; p < G_N_ELEMENTS(plots); p++) {
+        struct outcome outcome = test_shell("ogive plot %s", plots[p]);
+        if (outcome.status != 0 || !*outcome.out)
+            FAIL("%s: %s", plots[p], outcome.err);
+    }
+}
