@@ -64,7 +64,7 @@ static void rescue_if_terminated(void *script)
 
 static enum status run(enum script_end (*start)(struct script *, const char *, char **), char **arguments)
 {
-    struct script *script = open_script(RESCUE_ON_INTERRUPT);
+    struct script *script = open_script(RESCUE_AT_INTERVALS);
     interrupt_react(interrupt_script, script);
     interrupt_before_ending(rescue_if_terminated);
     interrupt_on_endings();

@@ -1,3 +1,4 @@
+#include "base/clock.h"
 #include "script/core.h"
 
 #include "ops/spell.h"
@@ -56,7 +57,7 @@ static int explain(lua_State *lua)
 {
     /* This is the last moment at which an interrupted script's locals exist. */
     const struct script *script = state_script(lua);
-    if (script->host.rescue == RESCUE_ON_INTERRUPT && !script->rescue)
+    if (script->host.rescue == RESCUE_AT_INTERVALS && script->interrupted && !script->published_interrupted)
         variables_publish(lua);
     luaL_tolstring(lua, 1, NULL);
     reword(lua);
@@ -112,6 +113,7 @@ struct script *script_new(const struct script_host *host)
         script->bytes = (size_t)lua_gc(script->lua, LUA_GCCOUNT) * 1024 + lua_gc(script->lua, LUA_GCCOUNTB);
         lua_setallocf(script->lua, allocate_within_limit, script);
     }
+    script->publish_after = host->rescue == RESCUE_AT_INTERVALS ? clock_seconds() + RESCUE_INTERVAL : 0;
     script_protect(script, open_libraries, NULL);
     return script;
 }

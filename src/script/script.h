@@ -5,8 +5,9 @@
 
 #include <stdio.h>
 
-/* When the results that Lua holds are copied for `script_rescue`. */
-enum rescue { RESCUE_NEVER, RESCUE_ON_INTERRUPT, RESCUE_ALWAYS };
+/* When the results that Lua holds are copied for `script_rescue`. A script may run thousands of quick
+ * operations, so it is enough to do that at intervals and on an interrupt. */
+enum rescue { RESCUE_NEVER, RESCUE_AT_INTERVALS, RESCUE_ALWAYS };
 
 struct script_host {
     FILE *out;

@@ -13,6 +13,9 @@
 #define PRELUDE_CHUNK "=ogive"
 #define CONSOLE_ORIGIN "the console"
 
+/* In seconds, for RESCUE_AT_INTERVALS. */
+enum { RESCUE_INTERVAL = 1 };
+
 struct script {
     struct script_host host;
     lua_State *lua;
@@ -20,8 +23,9 @@ struct script {
     size_t bytes;     /* that Lua holds, counted in the workbench */
     GPtrArray *notes; /* waiting to be reported */
     GHashTable *shown_notes;
-    size_t tests;         /* that have a name in the journal */
-    double publish_after; /* on the clock: when its variables are next worth looking through */
+    size_t tests;               /* that have a name in the journal */
+    double publish_after;       /* on the clock: when its variables are next worth looking through */
+    bool published_interrupted; /* that was last done after an interrupt */
     /* In another program's Lua, which may write 1.5 as 1,5, `own` is in force while anything is owned. */
     struct {
         locale_t own, outer;

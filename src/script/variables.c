@@ -184,12 +184,14 @@ void variables_publish(lua_State *lua)
     double began = clock_seconds();
     if (script->host.session)
         session_set_variables(script->host.session, variables_push_all(lua));
-    else if (script->host.rescue == RESCUE_ALWAYS ||
-             (script->host.rescue == RESCUE_ON_INTERRUPT && script->interrupted))
+    else if (script->host.rescue != RESCUE_NEVER)
         publish_for_rescue(lua, script);
     lua_settop(lua, top);
     double taken = clock_seconds() - began;
     script->publish_after = taken < NEGLIGIBLE_SECONDS ? 0 : began + THRIFT * taken;
+    if (script->host.rescue == RESCUE_AT_INTERVALS)
+        script->publish_after = MAX(script->publish_after, began + RESCUE_INTERVAL);
+    script->published_interrupted = script->interrupted;
 }
 
 void variables_publish_result(lua_State *lua, int latest)

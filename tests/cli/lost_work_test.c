@@ -63,6 +63,18 @@ TEST(a_terminated_script_keeps_its_results_and_what_it_wrote)
     CHECK_TEXT(test_shell(RUN, "sample", "INT").out, "130 fitted\n");
 }
 
+TEST(a_terminated_script_that_is_stuck_keeps_its_slow_results)
+{
+    test_file(
+        "job.lua",
+        "os.execute('sleep 1.1') local data = ogive.read('lsat7') io.open('stuck', 'w') io.open('pipe')");
+    struct outcome run = test_shell(
+        "cd; " AWAIT "mkfifo pipe; ogive run job.lua & await '[ -e stuck ]'; kill $!; wait $!; echo $?;"
+        "ogive show .local/state/ogive/autosave/*.ogive --format csv");
+    CHECK_CONTAINS(run.out, "143\n");
+    CHECK_CONTAINS(run.out, "last,read,done");
+}
+
 TEST(the_repl_saves_its_results_when_its_terminal_goes_or_it_is_terminated)
 {
     test_file("typed", "fits = { ogive.fit('lsat7') } ogive.read('lsat7') io.open('ready', 'w')\n");
