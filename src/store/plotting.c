@@ -3,9 +3,11 @@
 #include "ops/describe.h"
 #include "ops/fit/checks/diagnostics.h"
 #include "ops/fit/loadings.h"
+#include "ops/fit/multilevel.h"
 #include "ops/fit/options.h"
 #include "ops/fit/outcome.h"
 #include "ops/fit/traces.h"
+#include "ops/link/link.h"
 #include "ops/plot/drawing.h"
 #include "ops/plot/series.h"
 #include "ops/read.h"
@@ -18,10 +20,11 @@ static const struct picture_source {
     const struct picture_maker *pictures;
     const struct operation *operation;
 } picture_sources[] = {
-    {item_pictures, &fit_operation},    {test_pictures, &fit_operation},
-    {loading_pictures, &fit_operation}, {facet_pictures, &fit_operation},
-    {group_pictures, &fit_operation},   {description_pictures, &describe_operation},
-    {chains_pictures, &mcmc_operation}, {prior_pictures, &mcmc_operation},
+    {item_pictures, &fit_operation},     {test_pictures, &fit_operation},
+    {loading_pictures, &fit_operation},  {facet_pictures, &fit_operation},
+    {group_pictures, &fit_operation},    {multilevel_pictures, &fit_operation},
+    {anchored_pictures, &fit_operation}, {description_pictures, &describe_operation},
+    {chains_pictures, &mcmc_operation},  {prior_pictures, &mcmc_operation},
 };
 
 struct plotting {

@@ -200,13 +200,18 @@ TEST(a_table_brings_its_caution_and_an_error_names_the_users_line)
 
 TEST(a_file_of_responses_is_fitted_for_the_pictures_of_special_models)
 {
-    static const char *const plots[] = {"icar16 --model 2pl --structure correlated --picture loadings",
-                                        "writing_ratings --picture severities",
-                                        "math_exam --group group --picture group_fit",
-                                        "lsat7 --seed 1 --picture sensitivity"};
+    static const char *const plots[] = {
+        "icar16 --model 2pl --structure correlated --picture loadings",
+        "writing_ratings --picture severities",
+        "pisa2009_math --cluster idschool --random-intercept --picture clusters",
+
+        "math_exam --group group --picture group_fit", "lsat7 --seed 1 --picture sensitivity"};
     for (size_t p = 0; p < G_N_ELEMENTS(plots); p++) {
         struct outcome outcome = test_shell("ogive plot %s", plots[p]);
         if (outcome.status != 0 || !*outcome.out)
             FAIL("%s: %s", plots[p], outcome.err);
     }
+    struct outcome drift = test_shell("ogive plot lsat7 --picture drift --anchor %s",
+                                      test_file("old.csv", "item,b\nitem1,-2\nitem2,-1\nitem3,-1.5\n"));
+    CHECK_CONTAINS(drift.out, "Drift of the common items");
 }

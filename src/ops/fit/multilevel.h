@@ -2,6 +2,7 @@
 #pragma once
 
 #include "estimate/fit.h"
+#include "ops/picture.h"
 #include "ops/request.h"
 
 /* Applies `random_intercept` and `cluster_classes`, once groups and equalities are chosen. */
@@ -12,3 +13,4 @@ bool request_multilevel(const struct request *request, const struct dataset *dat
 void result_add_multilevel(struct result *result, const struct fit *fit);
 
 extern const struct table_maker multilevel_tables[];
+extern const struct picture_maker multilevel_pictures[];

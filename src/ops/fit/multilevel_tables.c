@@ -285,7 +285,7 @@ static void draw_mixes(struct plot *plot, const void *component, struct chosen_r
     plot_title(plot, "The people in each class of clusters");
 }
 
-static const struct picture_maker pictures[] = {
+const struct picture_maker multilevel_pictures[] = {
     {"clusters", "the clusters' intercepts, in order", "multilevel clusters", draw_intercepts, true,
      has_intercept},
     {"cluster_classes", "the classes of the people in each class of clusters", "cluster_classes clusters",
@@ -299,7 +299,7 @@ void result_add_multilevel(struct result *result, const struct fit *fit)
     if (!model_is_multilevel(fit->model))
         return;
     result_attach(result, "fit", (void *)fit, NULL, multilevel_tables);
-    result_add_pictures(result, fit, pictures);
+    result_add_pictures(result, fit, multilevel_pictures);
     table_put_integer(result->summary, "clusters", (double)levels->clusters);
     if (levels->intercept && !levels->by_group)
         table_put_number(result->summary, "icc", fit->cell[icc_slot(fit->model)]);

@@ -153,18 +153,19 @@ static void note_drift(struct result *result)
                     names->str);
 }
 
+const struct picture_maker anchored_pictures[] = {
+    {"drift", "each anchor's shift, against its difficulty", "drift", drift_draw, .by_row = true},
+    {0},
+};
+
 void result_add_drift(struct result *result, struct result *anchor)
 {
-    static const struct picture_maker pictures[] = {
-        {"drift", "each anchor's shift, against its difficulty", "drift", drift_draw, .by_row = true},
-        {0},
-    };
     struct anchored_fit fit = {result_component(result, "bank"), result_component(result, "dataset"), anchor};
     const struct bank *bank = anchor ? result_component(anchor, "bank") : NULL;
     if (!bank || !fit.fitted || !bank_is_simple(bank) || !bank_is_simple(fit.fitted))
         return;
     result_hold(anchor);
     result_attach(result, "anchors", g_memdup2(&fit, sizeof fit), free_anchored, anchored_tables);
-    result_add_pictures(result, NULL, pictures);
+    result_add_pictures(result, NULL, anchored_pictures);
     note_drift(result);
 }

@@ -61,3 +61,4 @@ struct linked_people linked_people_of(const struct linked_form *form);
  */
 void result_add_drift(struct result *result, struct result *anchor);
 extern const struct table_maker anchored_tables[];
+extern const struct picture_maker anchored_pictures[];
