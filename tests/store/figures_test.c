@@ -204,7 +204,6 @@ TEST(a_file_of_responses_is_fitted_for_the_pictures_of_special_models)
         "icar16 --model 2pl --structure correlated --picture loadings",
         "writing_ratings --picture severities",
         "pisa2009_math --cluster idschool --random-intercept --picture clusters",
-
         "math_exam --group group --picture group_fit", "lsat7 --seed 1 --picture sensitivity"};
     for (size_t p = 0; p < G_N_ELEMENTS(plots); p++) {
         struct outcome outcome = test_shell("ogive plot %s", plots[p]);
