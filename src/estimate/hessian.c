@@ -5,8 +5,55 @@
 #include "base/vector.h"
 #include "estimate/louis/squares.h"
 
+#include "estimate/takers.h"
 #include <math.h>
 #include <string.h>
+
+static void list_single_columns(struct hessian *hessian, const bool *listed)
+{
+    size_t *column = ARENA_NEW(&hessian->arena, size_t, hessian->size);
+    for (size_t j = 0; j < hessian->size; j++) {
+        column[j] = j;
+        if (!listed || !listed[j])
+            hessian->run[hessian->runs++] = (struct column_run){1, column + j, -1};
+    }
+}
+
+/* After a pass at x, whose cost decides. */
+static void list_columns_by_item(struct hessian *hessian)
+{
+    const struct objective *objective = hessian->objective[0];
+    const struct model *model = objective->target.model;
+    g_autofree bool *listed = g_new0(bool, hessian->size + 1);
+    g_autofree size_t *column = g_new(size_t, hessian->size + 1);
+    for (int i = 0; i < (int)model->items; i++) {
+        size_t count = 0;
+        for (const struct block *block = model->block; block < model->block + model->blocks; block++)
+            for (size_t k = block->pinned; k < block->count && model->parameter[block->parameter].item == i;
+                 k++)
+                column[count++] = block->coordinate + k - block->pinned;
+        if (!takers_pay(hessian->layout, i, count, likelihood_cost(objective->likelihood)))
+            continue;
+        hessian->run[hessian->runs++] =
+            (struct column_run){count, ARENA_COPY(&hessian->arena, column, count), i};
+        for (size_t k = 0; k < count; k++)
+            listed[column[k]] = true;
+    }
+    list_single_columns(hessian, listed);
+}
+
+/* The gradient at x, by cell and by coordinate. */
+static void find_gradient(struct hessian *hessian)
+{
+    struct objective *objective = hessian->objective[0];
+    struct point *point = &objective->point;
+    point_move(point, hessian->x);
+    likelihood_pass(objective->likelihood, point->cell,
+                    &(struct findings){point->cell_gradient, .loglik = objective->by_pattern});
+    hessian->cell = ARENA_COPY(&hessian->arena, point->cell, point->model->cells);
+    hessian->cell_gradient = ARENA_COPY(&hessian->arena, point->cell_gradient, point->model->cells);
+    objective_complete(objective, hessian->x, hessian->gradient);
+}
 
 static struct hessian *allocate(struct objective_spec target, const struct quadrature *grid,
                                 enum precision precision, const double *x, bool sandwich)
@@ -17,6 +64,9 @@ static struct hessian *allocate(struct objective_spec target, const struct quadr
     hessian->layout = target.layout;
     hessian->size = size;
     hessian->workers = pool_threads();
+    hessian->run = ARENA_NEW(arena, struct column_run, size);
+    hessian->grid = *grid;
+    hessian->precision = precision;
     /* About the square root of the gradient's rounding error, which balances that against truncation. */
     hessian->step = precision == SINGLE_PRECISION ? 1e-3 : 1e-7;
     hessian->x = ARENA_COPY(arena, x, size);
@@ -43,10 +93,13 @@ struct hessian *hessian_new(struct objective_spec target, const struct quadratur
     struct arena *arena = &hessian->arena;
     for (size_t c = 0; scores && c < hessian->workers; c++)
         hessian->objective[c]->by_pattern = ARENA_NEW(arena, double, layout->patterns);
-    objective_at(hessian->objective[0], x, hessian->gradient);
+    find_gradient(hessian);
     if (scores) {
         hessian->loglik = ARENA_COPY(arena, hessian->objective[0]->by_pattern, layout->patterns);
         hessian->scores = ARENA_NEW(arena, float, hessian->size * layout->patterns);
+        list_single_columns(hessian, NULL);
+    } else {
+        list_columns_by_item(hessian);
     }
     return hessian;
 }
@@ -61,18 +114,12 @@ struct hessian *hessian_by_louis(struct objective_spec target, const struct data
 {
     const struct model *model = target.model;
     struct hessian *hessian = allocate(target, grid, DOUBLE_PRECISION, x, dataset_is_complex(data));
-    struct objective *objective = hessian->objective[0];
-    struct point *point = &objective->point;
-    point_move(point, x);
-    likelihood_pass(objective->likelihood, point->cell,
-                    &(struct findings){point->cell_gradient, .loglik = NULL});
-    hessian->cell = ARENA_COPY(&hessian->arena, point->cell, model->cells);
-    hessian->cell_gradient = ARENA_COPY(&hessian->arena, point->cell_gradient, model->cells);
-    objective_complete(objective, x, hessian->gradient);
+    find_gradient(hessian);
+    list_single_columns(hessian, NULL);
     if (model_is_tree(model))
-        hessian->louis = louis_new(model, data, grid, point->cell);
+        hessian->louis = louis_new(model, data, grid, hessian->cell);
     else
-        hessian->response = response_new(model, target.layout, grid, point->cell);
+        hessian->response = response_new(model, target.layout, grid, hessian->cell);
     return hessian;
 }
 
@@ -128,31 +175,61 @@ static void add_priors_to_meat(const struct hessian *hessian, struct objective *
     vector_add(hessian->meat + j * hessian->size, -1 / step_along(hessian, j), gradient, hessian->size);
 }
 
-static void take_columns(void *context, size_t member)
+static bool has_information_by_cell(const struct hessian *hessian)
+{
+    return hessian->louis || hessian->response;
+}
+
+/* The gradient at x, if only the takers' item has moved on the way there. */
+static bool ask_takers(const struct hessian *hessian, struct objective *objective,
+                       const struct takers *takers, const double *x, double *gradient)
+{
+    struct point *point = &objective->point;
+    point_move(point, x);
+    if (!takers_add_change(takers, point->cell, point->cell_gradient))
+        return false;
+    vector_add(point->cell_gradient, 1, hessian->cell_gradient, point->model->cells);
+    objective_complete(objective, x, gradient);
+    return true;
+}
+
+/* `takers` may be NULL. */
+static void take_column(const struct hessian *hessian, struct objective *objective,
+                        const struct takers *takers, size_t j)
+{
+    const struct layout *layout = hessian->layout;
+    size_t size = hessian->size;
+    g_autofree double *x = g_memdup2(hessian->x, size * sizeof *x);
+    double *column = hessian->information + j * size, step = step_along(hessian, j);
+    x[j] += step;
+    if (has_information_by_cell(hessian))
+        extrapolate(hessian, objective, x, j);
+    else if (!takers || !ask_takers(hessian, objective, takers, x, column))
+        objective_at(objective, x, column);
+    if (hessian->meat)
+        add_priors_to_meat(hessian, objective, x, j);
+    for (size_t i = 0; i < size; i++)
+        column[i] = (hessian->gradient[i] - column[i]) / step;
+    for (size_t n = 0; hessian->scores && n < layout->patterns; n++)
+        hessian->scores[j * layout->patterns + n] =
+            (float)((objective->by_pattern[n] - hessian->loglik[n]) / step *
+                    (hessian->design_meat ? 1 : sqrt(layout->weight_square[n])));
+}
+
+static void take_columns(void *context, size_t worker)
 {
     struct hessian *hessian = context;
-    const struct layout *layout = hessian->layout;
-    struct objective *objective = hessian->objective[member];
-    size_t size = hessian->size, j;
-    g_autofree double *x = g_memdup2(hessian->x, size * sizeof *x);
     do {
-        if ((j = hessian->next++) >= size)
+        size_t next = hessian->next++;
+        if (next >= hessian->runs)
             return;
-        double *column = hessian->information + j * size, step = step_along(hessian, j);
-        x[j] += step;
-        if (hessian->cell)
-            extrapolate(hessian, objective, x, j);
-        else
-            objective_at(objective, x, column);
-        if (hessian->meat)
-            add_priors_to_meat(hessian, objective, x, j);
-        x[j] = hessian->x[j];
-        for (size_t i = 0; i < size; i++)
-            column[i] = (hessian->gradient[i] - column[i]) / step;
-        for (size_t n = 0; hessian->scores && n < layout->patterns; n++)
-            hessian->scores[j * layout->patterns + n] =
-                (float)((objective->by_pattern[n] - hessian->loglik[n]) / step *
-                        (hessian->design_meat ? 1 : sqrt(layout->weight_square[n])));
+        struct column_run run = hessian->run[next];
+        struct takers *takers = run.item < 0 ? NULL
+                                             : takers_new(hessian->layout, run.item, &hessian->grid,
+                                                          hessian->precision, hessian->cell);
+        for (size_t k = 0; k < run.count; k++)
+            take_column(hessian, hessian->objective[worker], takers, run.column[k]);
+        takers_free(takers);
     } while (clock_seconds() < hessian->deadline);
 }
 
@@ -212,12 +289,12 @@ bool hessian_advance(struct hessian *hessian, double deadline)
 {
     size_t size = hessian->size;
     hessian->deadline = deadline;
-    if (hessian->cell && hessian->visited < 1 &&
+    if (has_information_by_cell(hessian) && hessian->visited < 1 &&
         (hessian->visited = hessian->louis ? louis_advance(hessian->louis, deadline)
                                            : response_advance(hessian->response, deadline)) < 1)
         return false;
     parallel_for(hessian->workers, take_columns, hessian);
-    if (hessian->next < size ||
+    if (hessian->next < hessian->runs ||
         (hessian->scores && !(hessian->design_meat ? total_scores : square_scores)(hessian)))
         return false;
     symmetrize(hessian->information, size, 0.5);
@@ -234,5 +311,6 @@ bool hessian_is_accurate(const struct hessian *hessian)
 
 double hessian_progress(const struct hessian *hessian)
 {
-    return hessian->cell ? hessian->visited : fmin((double)hessian->next / (double)hessian->size, 1);
+    return has_information_by_cell(hessian) ? hessian->visited
+                                            : fmin((double)hessian->next / (double)hessian->runs, 1);
 }

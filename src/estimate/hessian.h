@@ -1,5 +1,6 @@
 /* The observed information: differences of the analytic gradient, a column at a time on every thread.
- * Given the information by cell, the likelihood's part of each difference needs no pass. */
+ * Given the information by cell, the likelihood's part of each difference needs no pass; and for an item that
+ * few answered, a pass over them alone. */
 #pragma once
 
 #include "estimate/louis/louis.h"
@@ -11,7 +12,15 @@ struct hessian {
     struct arena arena;
     const struct layout *layout;
     size_t size, workers;
-    _Atomic size_t next; /* column */
+    /* A worker takes a run of columns: all those of one item, which go by its takers, or else just one. */
+    size_t runs;
+    struct column_run {
+        size_t count, *column;
+        int item; /* or -1 */
+    } * run;
+    _Atomic size_t next; /* run */
+    struct quadrature grid;
+    enum precision precision;
     double step;
     double *x, *gradient, *information;
     struct objective **objective; /* by worker */

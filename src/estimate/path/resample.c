@@ -5,6 +5,7 @@
 #include "data/sampling.h"
 #include "model/relabel.h"
 
+#include "model/subsample.h"
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <string.h>
@@ -13,42 +14,6 @@ static const double SLICE = 0.1;
 
 /* The search's starts use the streams from 0. */
 static const uint64_t FOLD_STREAM = UINT64_C(1) << 32, FIRST_SAMPLE_STREAM = FOLD_STREAM + 1;
-
-/* Leaves out the rows whose count is 0, since a pass would spend as long on them as on any. Those that are
- * left are kept in the arena. */
-static struct layout *layout_for_counts(const struct walk *walk, const double *count, struct arena *arena)
-{
-    const struct dataset *data = walk->search->data;
-    const struct model *model = walk->space->model;
-    const int32_t *group = dataset_groups(data, model);
-    size_t *row = ARENA_NEW(arena, size_t, data->persons), rows = 0;
-    for (size_t n = 0; n < data->persons; n++)
-        if (count[n] > 0)
-            row[rows++] = n;
-    double *counts = ARENA_NEW(arena, double, rows), *weights = ARENA_NEW(arena, double, rows);
-    int32_t *groups = ARENA_NEW(arena, int32_t, rows);
-    for (size_t r = 0; r < rows; r++) {
-        counts[r] = count[row[r]];
-        weights[r] = data->weight ? data->weight[row[r]] : 1;
-        groups[r] = group ? group[row[r]] : 0;
-    }
-    struct covariate covariate = {model->group, model->classes, model->group_labels, .level = groups};
-    struct dataset sample = {.name = data->name,
-                             .persons = rows,
-                             .items = data->items,
-                             .covariates = group != NULL,
-                             .item = ARENA_COPY(arena, data->item, data->items),
-                             .covariate = ARENA_COPY(arena, &covariate, 1),
-                             .weight = weights,
-                             .count = counts};
-    for (size_t i = 0; i < data->items; i++) {
-        uint8_t *score = ARENA_NEW(arena, uint8_t, rows);
-        for (size_t r = 0; r < rows; r++)
-            score[r] = data->item[i].score[row[r]];
-        sample.item[i].score = score;
-    }
-    return rows ? layout_new(model, ARENA_COPY(arena, &sample, 1), DETAIL_TOTAL) : NULL;
-}
 
 /* Numbers the classes as the original fit does. */
 static void match_classes(const struct walk *walk, struct descent *descent)
@@ -77,7 +42,7 @@ static void retrace(struct resampling *resampling, const double *count, double l
 {
     const struct walk *walk = resampling->walk;
     SCRATCH(scratch);
-    struct layout *layout = layout_for_counts(walk, count, &scratch);
+    struct layout *layout = layout_of_counts(walk->space->model, walk->search->data, count, &scratch);
     if (!layout)
         return;
     struct descent *descent = descent_new(walk->space, layout, SINGLE_PRECISION, walk->information);
@@ -196,7 +161,7 @@ static void run_fold(struct resampling *folds, size_t fold)
                 fmin(dataset_count(data, n) - (double)person, 1);
         }
     SCRATCH(scratch);
-    struct layout *layout = layout_for_counts(walk, out, &scratch);
+    struct layout *layout = layout_of_counts(walk->space->model, walk->search->data, out, &scratch);
     if (!layout)
         return;
     struct examiner examiner = {objective_new(target_of(layout), &walk->grid, DOUBLE_PRECISION),
