@@ -110,11 +110,65 @@ static struct threshold_scale threshold_scale(const struct model *model, const s
     return (struct threshold_scale){offset, 1};
 }
 
+/* An item with shared steps and a slope of its own is regular at a slope of 0 only if its location is held as
+ * an intercept. So the coordinates of such a block are slope times the first threshold, and then the other
+ * thresholds' distances from the first. Returns that slope's parameter, or -1 for any other block. */
+static int slope_of_location(const struct model *model, const struct block *block)
+{
+    const struct parameter *first = &model->parameter[block->parameter];
+    if (first->kind != KIND_DIFFICULTY || !model->item[first->item].type->shared_steps ||
+        model->constraints || model->item_predictors || model_has_prior(model, KIND_DIFFICULTY))
+        return -1;
+    return model->parameter_of[model_cell(model, first->class, model->item[first->item].slot)];
+}
+
+/* These three are on standard values. */
+static void locations_from_intercepts(const struct model *model, double *value)
+{
+    for (const struct block *block = model->block; block < model->block + model->blocks; block++) {
+        int slope = slope_of_location(model, block);
+        if (slope < 0)
+            continue;
+        double *own = value + block->parameter;
+        own[0] /= value[slope];
+        for (size_t k = 1; k < block->count; k++)
+            own[k] += own[0];
+    }
+}
+
+static void pull_back_locations(const struct model *model, const double *value, double *gradient)
+{
+    for (const struct block *block = model->block; block < model->block + model->blocks; block++) {
+        int slope = slope_of_location(model, block);
+        if (slope < 0)
+            continue;
+        double *own = gradient + block->parameter;
+        for (size_t k = 1; k < block->count; k++)
+            own[0] += own[k];
+        own[0] /= value[slope];
+        gradient[slope] -= own[0] * value[block->parameter];
+    }
+}
+
+static void locations_to_intercepts(const struct model *model, double *value)
+{
+    for (const struct block *block = model->block; block < model->block + model->blocks; block++) {
+        int slope = slope_of_location(model, block);
+        if (slope < 0)
+            continue;
+        double *own = value + block->parameter;
+        for (size_t k = 1; k < block->count; k++)
+            own[k] -= own[0];
+        own[0] *= value[slope];
+    }
+}
+
 void standard_to_user(struct point *point)
 {
     const struct model *model = point->model;
     const struct parameter *parameter = model->parameter;
     double *value = point->value;
+    locations_from_intercepts(model, value);
     memcpy(point->standard, value, model->parameters * sizeof *value);
     for (size_t g = 0; g < model->classes; g++) {
         for (size_t cell = g * model->slots; cell < model_cell(model, g, population_slots(model)); cell++)
@@ -189,6 +243,7 @@ void standard_pull_back(struct point *point)
         }
     for (size_t g = 0; g < model->classes; g++)
         pull_back_extents(point, g);
+    pull_back_locations(model, point->standard, point->value_gradient);
 }
 
 void standard_from_user(const struct model *model, const double *cell, double *value)
@@ -206,4 +261,5 @@ void standard_from_user(const struct model *model, const double *cell, double *v
             struct setting at = setting_of(model, &model->parameter[p]);
             value[p] *= extent[at.own + at.trait].spread;
         }
+    locations_to_intercepts(model, value);
 }
