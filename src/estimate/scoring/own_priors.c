@@ -144,7 +144,8 @@ const struct population *own_prior_at(struct own_prior *prior, const struct own_
     for (size_t t = 0; t < model->traits; t++) {
         double *trait = prior->cells + trait_slot(t), mean = prior->predicted[t];
         if (t >= model->roots) {
-            prior->mean[t] = link_mean(trait, prior->mean[model->trait[t].parent]);
+            double slope[MAX_PARENTS];
+            prior->mean[t] = link_at(&model->trait[t], trait, prior->mean, slope);
             continue;
         }
         if (priors->joint)
