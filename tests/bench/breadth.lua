@@ -1,4 +1,4 @@
--- Writes one of the files that breadth.sh times.
+-- Writes the files of one design that breadth.sh times. A name that is no design is a bundled dataset's.
 -- Usage: ogive run breadth.lua FOLDER NAME SEED
 local folder, name, seed = ...
 
@@ -30,9 +30,26 @@ local function background(cells, row)
     end
 end
 
-local function subtests(structure, count, persons)
-    return { structure = structure, subtests = count, items = 8, persons = persons, slopes = "1:2" }
+-- Every third item is worded the other way round.
+local function reversed(cells, row)
+    for item = 3, row > 0 and #cells or 0, 3 do
+        cells[item] = 4 - tonumber(cells[item])
+    end
 end
+
+local function subtests(structure, count, persons, items)
+    return { structure = structure, subtests = count, items = items or 8, persons = persons, slopes = "1:2" }
+end
+
+-- The design also has a workspace, which holds this operation's result.
+local function saved(operation, options)
+    return function(path)
+        options.seed = tonumber(seed)
+        return ogive[operation](path, options)
+    end
+end
+
+local explore = { structure = "exploratory", traits = 3 }
 
 local designs = {
     small = { "2pl", { persons = 400, items = 12 } },
@@ -69,24 +86,52 @@ local designs = {
         "rasch",
         { persons = 3000, items = 24, classes = 2, dif = { 1, -1 }, clusters = 120, cluster_classes = 2 },
     },
+    bifactor_25 = { "2pl", subtests("bifactor", 25, 2000, 4) },
+    bifactor_40 = { "2pl", subtests("bifactor", 40, 2000, 3) },
+    two_tier = { "2pl", subtests("two-tier", "a/a1,a/a2,a/a3,b/b1,b/b2,b/b3", 4000) },
+    correlated_3 = { "2pl", subtests("correlated", 3, 2000), result = saved("fit", explore) },
+    correlated_tenfold = { "2pl", subtests("correlated", 5, 40000) },
+    nominal_tenfold = { "nominal", { persons = 60000, items = 25 } },
+    reversed = { "grsm", { persons = 6000, items = 25, categories = 5 }, reversed },
+    raters_tenfold = { "pcm", { persons = 40000, items = 6, raters = 40 } },
+    schools_tenfold = { "2pl", { persons = 80000, items = 45, clusters = 3000 }, background },
+    classes_12 = { "rasch", { persons = 200, items = 20 } },
+    groups_2 = { "rasch", { persons = 4000, items = 30, groups = 2 }, result = saved("path", { group = "group" }) },
+    path_500 = { "rasch", { persons = 5000, items = 500, classes = 2, dif = { 1, -1 } } },
+    sampled = { "2pl", { persons = 1000, items = 20 }, result = saved("mcmc", { model = "2pl" }) },
+    fitted = { "gpcm", { persons = 4000, items = 60 }, result = saved("fit", { model = "gpcm" }) },
+    pool = { "3pl", { persons = 300, items = 500, slopes = "0.7:2" } },
+    pool_tenfold = { "3pl", { persons = 300, items = 5000, slopes = "0.7:2" } },
     predicted = {
         "rasch",
         { persons = 3000, items = 24, classes = 2, dif = { 1, -1 }, class_effects = { 1, 0, -1 } },
     },
 }
 
-local model, options, change = table.unpack(designs[name])
+local function write(ending, text)
+    local file <close> = assert(io.open(("%s/%s.%s"):format(folder, name, ending), "w"))
+    file:write(text, "\n")
+end
+
+local design = designs[name]
+if not design then
+    return
+end
+local model, options, change = table.unpack(design)
 options.seed = tonumber(seed)
 math.randomseed(options.seed)
 local path = ("%s/%s.csv"):format(folder, name)
 local simulation = ogive.simulate(model, options)
 simulation:write(("%s/%s.json"):format(folder, name), { table = "bank" })
 simulation:write(path)
-local properties <close> = assert(io.open(("%s/%s.items.csv"):format(folder, name), "w"))
-properties:write("item,position,half\n")
+local properties = { "item,position,half,area,passage" }
 for position, item in ipairs(simulation:columns("items").item) do
-    properties:write(("%s,%d,%d\n"):format(item, position, position % 2))
+    properties[position + 1] = ("%s,%d,%d,a%d,p%d"):format(item, position, position % 2, position % 5, position % 97)
 end
+write("attributes", table.concat(properties, "\n"))
+write("items", (table.concat(properties, "\n"):gsub(",%a%w*,p%w+", "")))
+write("blueprint", "type,column,per,min,max\ncount,,,30,30\ncount,,area,5,7\nmean,b,,-0.3,0.3\nenemies,,passage,,")
+write("module", "type,per,min,max\ncount,,10,10\ncount,area,2,2")
 if change then
     local rows = {}
     for line in io.lines(path) do
@@ -97,6 +142,8 @@ if change then
         change(cells, #rows)
         rows[#rows + 1] = table.concat(cells, ",")
     end
-    local file <close> = assert(io.open(path, "w"))
-    file:write(table.concat(rows, "\n"), "\n")
+    write("csv", table.concat(rows, "\n"))
+end
+if design.result then
+    ogive.save(("%s/%s.ogive"):format(folder, name), { results = { result = design.result(path) }, replace = true })
 end

@@ -1,18 +1,16 @@
--- Runs a call, makes every table of its result, and prints their cpu seconds: the total, then the slowest.
--- What several tables share counts for the first. Usage: ogive run tables.lua CALL
-local result = assert(load("return " .. ...))()
-local costs, total = {}, 0
+-- Runs a call and makes every table of its result. Prints the cpu seconds of the call and of the tables, and the
+-- slowest table. What several tables share counts for the first. Usage: ogive run tables.lua CALL [:METHOD(...)]
+local call, method = ...
+local began = os.clock()
+local result = assert(load(("local result = %s; local _ = result%s; return result"):format(call, method or "")))()
+local called = os.clock()
+local slowest, longest = "", 0.01
 for _, name in ipairs(result.tables) do
     local start = os.clock()
     result:columns(name)
-    costs[#costs + 1] = { name = name, seconds = os.clock() - start }
-    total = total + costs[#costs].seconds
+    local seconds = os.clock() - start
+    if seconds > longest then
+        slowest, longest = ("`%s` %.2f"):format(name, seconds), seconds
+    end
 end
-table.sort(costs, function(a, b)
-    return a.seconds > b.seconds
-end)
-local slowest = {}
-for rank = 1, math.min(#costs, 3) do
-    slowest[rank] = ("%s %.2f"):format(costs[rank].name, costs[rank].seconds)
-end
-print(("%d tables, cpu %.2f s: %s"):format(#costs, total, table.concat(slowest, ", ")))
+print(("%.2f %.2f %s"):format(called - began, os.clock() - called, slowest))

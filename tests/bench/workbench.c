@@ -10,7 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { STARTS = 20, PRESSES = 200, PATIENCE = 30000, LONGEST_JOB = 300 };
+enum { STARTS = 20, PRESSES = 200, PATIENCE = 30000, LONGEST_JOB = 300, MAX_TABLES = 30 };
 
 static int terminal;
 static pid_t program;
@@ -179,8 +179,8 @@ static void time_saving(const char *path, const char *workspace)
     stop();
 }
 
-/* Prints the seconds that some Lua takes while a pane watches, and the slowest key meanwhile. The Lua's end
- * is the time of a file that it then writes. */
+/* Prints the seconds that some Lua takes while a pane watches, and the slowest key meanwhile or in leafing
+ * through the result's tables. The Lua's end is the time of a file that it then writes. */
 static void time_job(const char *path, const char *lua, const char *pane, const char *done)
 {
     char line[4096];
@@ -198,6 +198,10 @@ static void time_job(const char *path, const char *lua, const char *pane, const 
         if (time(NULL) - began.tv_sec > LONGEST_JOB)
             press("", "the job's end");
         double taken = time_key('j');
+        worst = taken > worst ? taken : worst;
+    }
+    for (int table = 0; table < MAX_TABLES; table++) {
+        double taken = time_key(']');
         worst = taken > worst ? taken : worst;
     }
     printf("%.3f %.1f\n",

@@ -2,12 +2,11 @@
 
 #include <math.h>
 
-enum { REFERENCE, FOCAL };
 static const double DELTA_SCALE = -2.35;
 
-/* One item's answers among the people of one score. */
-struct stratum {
-    double people, size[2], count[2][MAX_CATEGORIES];
+/* One item's answers among one group's people of one score. */
+struct side {
+    double people, size, count[MAX_CATEGORIES];
 };
 
 struct totals {
@@ -16,16 +15,16 @@ struct totals {
     double spread[3];                /* the three sums in the variance of its log */
 };
 
-static void add_odds(struct totals *totals, const struct stratum *stratum, int categories)
+static void add_odds(struct totals *totals, const struct side *reference, const struct side *focal,
+                     int categories)
 {
-    const double *size = stratum->size, n = size[REFERENCE] + size[FOCAL];
-    double above[2] = {0};
+    double n = reference->size + focal->size, reference_above = 0, focal_above = 0;
     for (int k = categories - 1; k > 0; k--) {
-        above[REFERENCE] += stratum->count[REFERENCE][k];
-        above[FOCAL] += stratum->count[FOCAL][k];
-        double r = above[REFERENCE] * fmax(size[FOCAL] - above[FOCAL], 0) / n;
-        double s = above[FOCAL] * fmax(size[REFERENCE] - above[REFERENCE], 0) / n;
-        double concordant = (above[REFERENCE] + size[FOCAL] - above[FOCAL]) / n;
+        reference_above += reference->count[k];
+        focal_above += focal->count[k];
+        double r = reference_above * fmax(focal->size - focal_above, 0) / n;
+        double s = focal_above * fmax(reference->size - reference_above, 0) / n;
+        double concordant = (reference_above + focal->size - focal_above) / n;
         totals->for_reference += r;
         totals->for_focal += s;
         totals->spread[0] += concordant * r;
@@ -34,21 +33,22 @@ static void add_odds(struct totals *totals, const struct stratum *stratum, int c
     }
 }
 
-static void add_stratum(struct totals *totals, const struct stratum *stratum, int categories)
+static void add_stratum(struct totals *totals, const struct side *reference, const struct side *focal,
+                        int categories)
 {
-    const double *size = stratum->size;
-    if (!(size[REFERENCE] > 0 && size[FOCAL] > 0))
+    if (!(reference->size > 0 && focal->size > 0))
         return;
     struct moments sums = {0};
     for (int k = 0; k < categories; k++) {
-        moments_add(&sums, stratum->count[REFERENCE][k], k, 0);
-        moments_add(&sums, stratum->count[FOCAL][k], k, 1);
+        moments_add(&sums, reference->count[k], k, 0);
+        moments_add(&sums, focal->count[k], k, 1);
     }
-    totals->people += stratum->people;
+    double people = reference->people + focal->people;
+    totals->people += people;
     totals->excess += sums.xy - sums.x * sums.y / sums.n;
-    totals->variance += size[REFERENCE] * size[FOCAL] / sums.n * moments_variance(&sums) * stratum->people /
-                        (stratum->people - 1);
-    add_odds(totals, stratum, categories);
+    totals->variance +=
+        reference->size * focal->size / sums.n * moments_variance(&sums) * people / (people - 1);
+    add_odds(totals, reference, focal, categories);
 }
 
 static struct mantel conclude(const struct totals *totals, int categories)
@@ -64,29 +64,54 @@ static struct mantel conclude(const struct totals *totals, int categories)
                            testing_chi_square_p(chi_square, 1)};
 }
 
-void mantel_test(const struct dataset *data, const double *weight, const int32_t *group, int32_t focal,
+struct comparing {
+    const struct dataset *data;
+    const double *weight;
+    const int32_t *group;
+    struct side *side; /* by group; empty between strata */
+};
+
+/* Adds the people from `first` to before `end`, who have one score on one form. `totals` is by group. */
+static void add_takers(const struct comparing *comparing, const struct item *item,
+                       const struct test_taker *first, const struct test_taker *end, struct totals *totals)
+{
+    const struct dataset *data = comparing->data;
+    const double *weight = comparing->weight;
+    const int32_t *group = comparing->group;
+    struct side *side = comparing->side;
+    for (const struct test_taker *one = first; one < end; one++) {
+        size_t n = one->person;
+        if (item->score[n] == SCORE_MISSING)
+            return;
+        side[group[n]].people += dataset_count(data, n);
+        side[group[n]].size += weight[n];
+        side[group[n]].count[item->score[n]] += weight[n];
+    }
+    for (const struct test_taker *one = first; one < end; one++) {
+        size_t g = group[one->person];
+        if (g == 0 || side[g].people == 0)
+            continue;
+        add_stratum(&totals[g], side, &side[g], item->categories);
+        side[g] = (struct side){0};
+    }
+    *side = (struct side){0};
+}
+
+void mantel_test(const struct dataset *data, const double *weight, const int32_t *group, size_t groups,
                  struct mantel *tests)
 {
     SCRATCH(scratch);
-    const struct test_taker *taker = testing_takers(data, NULL, &scratch), *end = taker + data->persons;
-    for (size_t i = 0; i < data->items; i++) {
-        const struct item *item = &data->item[i];
-        struct totals totals = {0};
-        struct stratum stratum = {0};
-        for (const struct test_taker *one = taker; one < end; one++) {
-            size_t n = one->person, side = group[n] == focal;
-            if (item->score[n] != SCORE_MISSING && (side || group[n] == 0)) {
-                stratum.people += dataset_count(data, n);
-                stratum.size[side] += weight[n];
-                stratum.count[side][item->score[n]] += weight[n];
-            }
-            if (stratum.people > 0 &&
-                (one + 1 == end || one[1].form != one->form || one[1].score != one->score)) {
-                add_stratum(&totals, &stratum, item->categories);
-                stratum = (struct stratum){0};
-            }
+    const struct test_taker *taker = testing_takers(data, NULL, &scratch), *last = taker + data->persons;
+    struct comparing comparing = {data, weight, group, ARENA_NEW(&scratch, struct side, groups)};
+    for (const struct item *item = data->item; item < data->item + data->items; item++) {
+        g_autofree struct totals *totals = g_new0(struct totals, groups);
+        for (const struct test_taker *first = taker, *end = taker; first < last; first = end) {
+            while (end < last && end->form == first->form && end->score == first->score)
+                end++;
+            add_takers(&comparing, item, first, end, totals);
         }
-        tests[i] = conclude(&totals, item->categories);
+        for (size_t g = 1; g < groups; g++)
+            *tests++ = conclude(&totals[g], item->categories);
     }
 }
 

@@ -12,9 +12,9 @@ struct mantel {
     double chi_square, p;
 };
 
-/* Fills `tests`, by item, comparing level `focal` of `group` with level 0. The weights sum to an effective
- * size. */
-void mantel_test(const struct dataset *data, const double *weight, const int32_t *group, int32_t focal,
+/* Compares each later level of `group` with level 0, and fills `tests` by item and then later level. The
+ * weights sum to an effective size. */
+void mantel_test(const struct dataset *data, const double *weight, const int32_t *group, size_t groups,
                  struct mantel *tests);
 
 /* The ETS scale, on which a negative value is against the focal group. */

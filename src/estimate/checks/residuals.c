@@ -4,6 +4,7 @@
 #include "base/vector.h"
 #include "estimate/checks/testing.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -12,28 +13,32 @@ enum { BLOCK = 512 };
 /* One person's chances on one item, and the slopes of their logs along the predictor. */
 struct chances {
     const double *item_slope;
-    double p[MAX_CATEGORIES], log_p[MAX_CATEGORIES], slope[MAX_CATEGORIES];
+    struct curve_terms curve;
+    double log_p[MAX_CATEGORIES];
     double mean;
 };
+
+/* An item's terms where a person is placed. Returns their class's cells. */
+static const double *find_terms(const struct expected_counts *expected_counts, size_t person,
+                                const struct model_item *item, struct curve_terms *terms)
+{
+    const struct model *model = expected_counts->fit->model;
+    const double *cells = expected_counts->fit->cell + model_cell(model, expected_counts->class[person], 0);
+    struct curve_shape shape = item_shape(item, cells);
+    item->type->terms(&shape, item_predictor(item, cells, expected_counts->place + person * model->traits),
+                      terms);
+    return cells;
+}
 
 static void find_chances(const struct expected_counts *expected_counts, size_t person, size_t i,
                          struct chances *chances)
 {
-    const double step = 1e-4;
-    const struct model *model = expected_counts->fit->model;
-    const struct model_item *item = &model->item[i];
-    const double *place = expected_counts->place + person * model->traits;
-    const double *cells = expected_counts->fit->cell + model_cell(model, expected_counts->class[person], 0);
-    chances->item_slope = cells + slope_slot(item, 0);
-    double at = item_predictor(item, cells, place);
-    double log_p[2 * MAX_CATEGORIES];
-    item_log_probabilities(item->type, item_shape(item, cells), (double[]){at - step, at + step}, 2, log_p);
+    const struct model_item *item = &expected_counts->fit->model->item[i];
+    chances->item_slope = find_terms(expected_counts, person, item, &chances->curve) + slope_slot(item, 0);
     chances->mean = 0;
     for (int k = 0; k < item->categories; k++) {
-        chances->log_p[k] = (log_p[2 * k] + log_p[2 * k + 1]) / 2;
-        chances->slope[k] = (log_p[2 * k + 1] - log_p[2 * k]) / (2 * step);
-        chances->p[k] = exp(chances->log_p[k]);
-        chances->mean += k * chances->p[k];
+        chances->log_p[k] = log(chances->curve.p[k] + DBL_MIN);
+        chances->mean += k * chances->curve.p[k];
     }
 }
 
@@ -52,12 +57,12 @@ static void add_terms(const struct terms *terms, const struct model_item *item, 
 {
     double expected = 0, variance = 0, covariance = 0, information = 0;
     for (int k = 0; k < item->categories; k++)
-        expected += chances->p[k] * chances->log_p[k];
+        expected += chances->curve.p[k] * chances->log_p[k];
     for (int k = 0; k < item->categories; k++) {
         double centred = chances->log_p[k] - expected;
-        variance += chances->p[k] * centred * centred;
-        covariance += chances->p[k] * centred * chances->slope[k];
-        information += chances->p[k] * chances->slope[k] * chances->slope[k];
+        variance += chances->curve.p[k] * centred * centred;
+        covariance += chances->curve.p[k] * centred * chances->curve.slope[k];
+        information += chances->curve.p[k] * chances->curve.slope[k] * chances->curve.slope[k];
     }
     size_t size = terms->size, first = terms->crossed ? 0 : (size_t)item->trait * size;
     double *observed = terms->observed + first, *matrix = terms->covariance + first * size;
@@ -66,7 +71,7 @@ static void add_terms(const struct terms *terms, const struct model_item *item, 
     for (size_t s = 0; s < item->slopes; s++) {
         size_t a = 1 + (terms->crossed ? item->loads_on[s] : s);
         double slope = chances->item_slope[s];
-        observed[a] += slope * chances->slope[score];
+        observed[a] += slope * chances->curve.slope[score];
         matrix[a] = matrix[a * size] += slope * covariance;
         for (size_t r = 0; r < item->slopes; r++)
             matrix[a * size + 1 + (terms->crossed ? item->loads_on[r] : r)] +=
@@ -114,7 +119,7 @@ static struct person_fit fit_person(const struct expected_counts *expected_count
         add_terms(terms, &model->item[i], &chances, score);
         double square = (score - chances.mean) * (score - chances.mean), variance = 1e-300;
         for (int k = 0; k < categories; k++)
-            variance += chances.p[k] * (k - chances.mean) * (k - chances.mean);
+            variance += chances.curve.p[k] * (k - chances.mean) * (k - chances.mean);
         fit.answers++;
         squares += square;
         variances += variance;
@@ -169,20 +174,18 @@ static void find_residuals(void *context, size_t i)
 {
     const struct pairing *block = context;
     const struct expected_counts *counts = block->expected_counts;
-    const struct model *model = counts->fit->model;
-    const struct model_item *item = &model->item[i];
+    const struct model_item *item = &counts->fit->model->item[i];
     for (size_t r = 0, n = block->first; r < BLOCK; r++, n++) {
         int score = r < block->count ? counts->fit->data->item[i].score[n] : SCORE_MISSING;
-        double *residual = &block->residual[i * BLOCK + r], p[MAX_CATEGORIES];
+        double *residual = &block->residual[i * BLOCK + r];
         block->answered[i * BLOCK + r] = score != SCORE_MISSING;
         *residual = 0;
         if (score == SCORE_MISSING)
             continue;
-        const double *cells = counts->fit->cell + model_cell(model, counts->class[n], 0);
-        double at = item_predictor(item, cells, counts->place + n * model->traits);
-        item_probabilities(item->type, item_shape(item, cells), &at, 1, p);
+        struct curve_terms terms;
+        find_terms(counts, n, item, &terms);
         for (int k = 0; k < item->categories; k++)
-            *residual += (score - k) * p[k];
+            *residual += (score - k) * terms.p[k];
     }
 }
 

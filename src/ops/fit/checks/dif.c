@@ -232,11 +232,10 @@ static struct table *make_mantel_haenszel(const void *component)
         weight[n] /= design_effect;
     size_t focals = model->classes - 1;
     g_autofree struct mantel *tests = g_new(struct mantel, focals * model->items);
-    for (size_t f = 0; f < focals; f++)
-        mantel_test(data, weight, group, (int32_t)f + 1, tests + f * model->items);
+    mantel_test(data, weight, group, model->classes, tests);
     struct table *table = table_new(0);
     for (size_t row = 0; row < focals * model->items; row++) {
-        struct mantel test = tests[row % focals * model->items + row / focals];
+        struct mantel test = tests[row];
         table_add_row(table);
         table_put_text(table, "item", model->item[row / focals].name);
         table_put_number(table, "delta", mantel_delta(test));
@@ -256,8 +255,7 @@ static struct table *make_mantel_haenszel(const void *component)
     table_adjust_p(table);
     for (size_t row = 0; row < table->rows; row++)
         table_find(table, "grade")->texts[row] =
-            mantel_grade(tests[row % focals * model->items + row / focals],
-                         table_number(table, "p_adjusted", row) < DISCOVERY_RATE);
+            mantel_grade(tests[row], table_number(table, "p_adjusted", row) < DISCOVERY_RATE);
     return table;
 }
 
