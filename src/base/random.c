@@ -27,45 +27,61 @@ static uint64_t rotate(uint64_t x, int by)
     return x << by | x >> (64 - by);
 }
 
-static inline uint64_t next_bits(struct random *random)
+static inline uint64_t next_bits(uint64_t *a, uint64_t *b, uint64_t *c, uint64_t *d)
 {
-    uint64_t *s = random->state, bits = rotate(s[0] + s[3], 23) + s[0], shifted = s[1] << 17;
-    s[2] ^= s[0];
-    s[3] ^= s[1];
-    s[1] ^= s[2];
-    s[0] ^= s[3];
-    s[2] ^= shifted;
-    s[3] = rotate(s[3], 45);
+    uint64_t bits = rotate(*a + *d, 23) + *a, shifted = *b << 17;
+    *c ^= *a;
+    *d ^= *b;
+    *b ^= *c;
+    *a ^= *d;
+    *c ^= shifted;
+    *d = rotate(*d, 45);
     return bits;
 }
 
 /* The top 52 bits become the fraction of a number between 1 and 2, which needs no conversion. */
-static inline double next_uniform(struct random *random)
+static inline double to_uniform(uint64_t bits)
 {
     union {
         uint64_t bits;
         double value;
-    } number = {next_bits(random) >> 12 | UINT64_C(0x3FF) << 52};
+    } number = {bits >> 12 | UINT64_C(0x3FF) << 52};
     return number.value - 1 + 0x1p-53;
 }
 
 uint64_t random_bits(struct random *random)
 {
-    return next_bits(random);
+    return next_bits(&random->state[0], &random->state[1], &random->state[2], &random->state[3]);
 }
 
 double random_uniform(struct random *random)
 {
-    return next_uniform(random);
+    return to_uniform(random_bits(random));
 }
 
-WITH_VECTOR_CLONES void random_uniform_pairs(struct random *random, size_t streams, double *first,
-                                             double *second)
+void random_lanes_set(struct random_lanes *lanes, size_t lane, struct random random)
+{
+    lanes->state[0][lane] = random.state[0];
+    lanes->state[1][lane] = random.state[1];
+    lanes->state[2][lane] = random.state[2];
+    lanes->state[3][lane] = random.state[3];
+}
+
+struct random random_lanes_get(const struct random_lanes *lanes, size_t lane)
+{
+    return (struct random){
+        {lanes->state[0][lane], lanes->state[1][lane], lanes->state[2][lane], lanes->state[3][lane]}};
+}
+
+WITH_VECTOR_CLONES void random_uniform_pairs(struct random_lanes *restrict lanes, size_t streams,
+                                             double *restrict first, double *restrict second)
 {
 #pragma omp simd
     for (size_t s = 0; s < streams; s++) {
-        first[s] = next_uniform(&random[s]);
-        second[s] = next_uniform(&random[s]);
+        uint64_t *a = &lanes->state[0][s], *b = &lanes->state[1][s], *c = &lanes->state[2][s],
+                 *d = &lanes->state[3][s];
+        first[s] = to_uniform(next_bits(a, b, c, d));
+        second[s] = to_uniform(next_bits(a, b, c, d));
     }
 }
 

@@ -25,12 +25,10 @@ struct drawing_space {
 
 static size_t draw_class(const struct drawing *drawing, size_t person, double uniform)
 {
-    size_t classes = drawing->sample->bank->classes, class = 0;
+    size_t classes = drawing->sample->bank->classes;
     if (!drawing->persons)
         return sample_attempt(drawing->sample, person, 0).class;
-    while (class + 1 < classes && (uniform -= drawing->persons->membership[person * classes + class]) > 0)
-        class ++;
-    return class;
+    return random_choice(drawing->persons->membership + person * classes, classes, uniform);
 }
 
 static void draw_person(const struct drawing *drawing, struct drawing_space *work, size_t n)

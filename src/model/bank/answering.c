@@ -4,6 +4,7 @@
 #include "system/target.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Single precision decides, unless the draw is this near to a boundary between two scores. */
 static const float DOUBTFUL = 1e-3F;
@@ -19,10 +20,17 @@ static double predictor_of(const struct bank_item *item, struct answering people
 WITH_VECTOR_CLONES static void draw_roughly(const struct bank_item *item, struct answering people,
                                             float *score, float *nearest)
 {
-    float predictor[MOST_ANSWERING], left[MOST_ANSWERING], p[MAX_CATEGORIES * MOST_ANSWERING];
-    for (size_t m = 0; m < people.count; m++) {
-        predictor[m] = (float)predictor_of(item, people, m);
+    float predictor[MAX_ANSWERING], left[MAX_ANSWERING], p[MAX_CATEGORIES * MAX_ANSWERING];
+    double sum[MAX_ANSWERING];
+    memset(sum, 0, people.count * sizeof *sum);
+    for (size_t t = 0; t < people.traits; t++)
+        for (size_t m = 0; item->slope[t] != 0 && m < people.count; m++)
+            sum[m] += item->slope[t] * people.theta[people.place[m] * people.stride + t];
+    for (size_t m = 0; m < people.count; m++)
         left[m] = (float)people.uniform[people.place[m]];
+#pragma omp simd
+    for (size_t m = 0; m < people.count; m++) {
+        predictor[m] = (float)sum[m];
         score[m] = 0;
         nearest[m] = 1;
     }
@@ -42,7 +50,7 @@ WITH_VECTOR_CLONES static void draw_roughly(const struct bank_item *item, struct
 
 void answering_draw(const struct bank_item *item, struct answering people, uint8_t *score)
 {
-    float rough[MOST_ANSWERING], nearest[MOST_ANSWERING];
+    float rough[MAX_ANSWERING], nearest[MAX_ANSWERING];
     bool in_vectors = people.count >= FEWEST_IN_VECTORS;
     if (in_vectors)
         draw_roughly(item, people, rough, nearest);

@@ -1,9 +1,10 @@
 /* Simulated people answer an item together, so that its curve is worked out in vectors. */
 #pragma once
 
+#include "base/random.h"
 #include "model/bank/bank.h"
 
-enum { MOST_ANSWERING = 256 };
+enum { MAX_ANSWERING = RANDOM_LANES };
 
 /* Some of a block of people. The arrays are by place in the block. */
 struct answering {

@@ -278,8 +278,5 @@ int bank_draw_score(const struct bank_item *item, double predictor, double unifo
 {
     struct curve_terms terms;
     bank_terms(item, predictor, &terms);
-    int score = 0;
-    while (score + 1 < item->shape.categories && (uniform -= terms.p[score]) > 0)
-        score++;
-    return score;
+    return (int)random_choice(terms.p, item->shape.categories, uniform);
 }

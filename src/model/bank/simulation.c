@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { BLOCK = MOST_ANSWERING };
+enum { BLOCK = MAX_ANSWERING };
 
 static size_t draw_class(const struct bank *bank, double uniform)
 {
@@ -13,14 +13,6 @@ static size_t draw_class(const struct bank *bank, double uniform)
     while (class + 1 < bank->classes && (uniform -= bank[class].share) > 0)
         class ++;
     return class;
-}
-
-static size_t draw_by_shares(const double *share, size_t count, double uniform)
-{
-    size_t drawn = 0;
-    while (drawn + 1 < count && (uniform -= share[drawn]) > 0)
-        drawn++;
-    return drawn;
 }
 
 /* Their streams lie beyond any person's. */
@@ -32,7 +24,7 @@ static void simulate_clusters(struct simulation *simulation)
         struct random random = random_stream(simulation->plan.seed, (UINT64_C(1) << 40) + j);
         struct simulated_cluster *cluster = &simulation->cluster[j];
         cluster->intercept = random_normal(&random);
-        cluster->class = draw_by_shares(clustering->share, clustering->classes, random_uniform(&random));
+        cluster->class = random_choice(clustering->share, clustering->classes, random_uniform(&random));
         cluster->group = draw_class(simulation->bank, random_uniform(&random));
     }
 }
@@ -58,14 +50,14 @@ static size_t choose_class(const struct simulation *simulation, size_t n, double
     const struct simulated_cluster *cluster =
         clustering->count ? &simulation->cluster[n % clustering->count] : NULL;
     if (cluster && clustering->classes > 1)
-        return draw_by_shares(clustering->mix + cluster->class * bank->classes, bank->classes, uniform);
+        return random_choice(clustering->mix + cluster->class * bank->classes, bank->classes, uniform);
     return cluster && clustering->nested ? cluster->group : draw_class(bank, uniform);
 }
 
 /* Gives everyone a row of covariates, of their own group if the rows have groups, and a class. */
 static void draw_rows(struct simulation *simulation)
 {
-    enum { MOST_TRIES = 100000 };
+    enum { MAX_TRIES = 100000 };
     const struct simulation_plan *plan = &simulation->plan;
     const struct drawn_covariates *covariates = &plan->covariates;
     g_autofree double *cumulative = g_memdup2(covariates->weight, covariates->rows * sizeof(double));
@@ -77,7 +69,7 @@ static void draw_rows(struct simulation *simulation)
         size_t class = simulation->class[n] = choose_class(simulation, n, random_uniform(&random)), tries = 0;
         do
             simulation->row[n] = draw_row(cumulative, covariates->rows, random_uniform(&random));
-        while (covariates->group && covariates->group[simulation->row[n]] != class && ++tries < MOST_TRIES);
+        while (covariates->group && covariates->group[simulation->row[n]] != class && ++tries < MAX_TRIES);
     }
 }
 
@@ -101,7 +93,7 @@ static void predict_classes(struct simulation *simulation)
     for (size_t n = 0; n < plan->persons; n++) {
         size_t kind = kinds ? simulation->cluster[n % plan->clustering.count].class : 0;
         simulation->class[n] =
-            draw_by_shares(chance[kind] + simulation->row[n] * classes, classes, random_uniform(&random));
+            random_choice(chance[kind] + simulation->row[n] * classes, classes, random_uniform(&random));
     }
 }
 
@@ -133,83 +125,102 @@ static void draw_person(struct simulation *simulation, size_t n, struct random *
 }
 
 /* The people who are simulated together. */
-struct party {
+struct person_block {
     struct simulation *simulation;
     size_t first, count;
-    struct random random[BLOCK];
-    uint16_t order[BLOCK]; /* by class */
+    struct random_lanes random;
+    uint16_t order[BLOCK];        /* by class */
+    uint16_t end[MAX_GROUPS + 1]; /* by class: of its people in that order */
 };
 
-static double *traits_of(const struct party *party, size_t place, size_t occasion)
+static double *traits_of(const struct person_block *block, size_t place, size_t occasion)
 {
-    const struct simulation *simulation = party->simulation;
+    const struct simulation *simulation = block->simulation;
     return simulation->theta +
-           ((party->first + place) * simulation->plan.occasions + occasion) * simulation->bank->traits;
+           ((block->first + place) * simulation->plan.occasions + occasion) * simulation->bank->traits;
 }
 
-static void order_by_class(struct party *party)
+static void order_by_class(struct person_block *block)
 {
-    const uint8_t *class = party->simulation->class + party->first;
-    uint16_t start[MAX_GROUPS + 1] = {0};
-    for (size_t r = 0; r < party->count; r++)
+    const uint8_t *class = block->simulation->class + block->first;
+    uint16_t *start = block->end;
+    for (size_t r = 0; r < block->count; r++)
         start[class[r] + 1]++;
-    for (size_t g = 0; g < party->simulation->bank->classes; g++)
+    for (size_t g = 0; g < block->simulation->bank->classes; g++)
         start[g + 1] += start[g];
-    for (size_t r = 0; r < party->count; r++)
-        party->order[start[class[r]]++] = r;
+    for (size_t r = 0; r < block->count; r++)
+        block->order[start[class[r]]++] = r;
 }
 
-static void answer_item(struct party *party, size_t occasion, size_t i)
+/* Lists those who answer among some people of the block, and returns how many they are. */
+static size_t list_answering(const uint16_t *among, size_t people, const uint8_t *gaps, const double *blank,
+                             double missing, uint16_t *place)
 {
-    const struct simulation *simulation = party->simulation;
+    size_t count = 0;
+    for (size_t m = 0; m < people; m++) {
+        size_t r = place[count] = among[m];
+        count += (blank[r] >= missing) & (!gaps || gaps[r] != SCORE_MISSING);
+    }
+    return count;
+}
+
+static void answer_item(struct person_block *block, size_t occasion, size_t i)
+{
+    const struct simulation *simulation = block->simulation;
     const struct simulation_plan *plan = &simulation->plan;
     size_t traits = simulation->bank->traits,
-           at = (occasion * simulation->bank->items + i) * plan->persons + party->first;
+           at = (occasion * simulation->bank->items + i) * plan->persons + block->first;
     double luck[BLOCK], blank[BLOCK];
-    random_uniform_pairs(party->random, party->count, luck, blank);
-    memset(simulation->score + at, SCORE_MISSING, party->count);
-    const uint8_t *class = simulation->class + party->first, *like = plan->gaps ? plan->gaps + at : NULL;
-    for (size_t next = 0; next < party->count;) {
+    random_uniform_pairs(&block->random, block->count, luck, blank);
+    memset(simulation->score + at, SCORE_MISSING, block->count);
+    const uint8_t *gaps = plan->gaps ? plan->gaps + at : NULL;
+    bool everyone = plan->missing <= 0 && !(gaps && memchr(gaps, SCORE_MISSING, block->count));
+    for (size_t next = 0; next < block->count;) {
+        size_t g = simulation->class[block->first + block->order[next]];
         uint16_t place[BLOCK];
-        size_t g = class[party->order[next]], count = 0;
-        for (; next < party->count && class[party->order[next]] == g; next++) {
-            size_t r = place[count] = party->order[next];
-            count += (blank[r] >= plan->missing) & (!like || like[r] != SCORE_MISSING);
+        struct answering people = {block->end[g] - next,     block->order + next,           traits,
+                                   plan->occasions * traits, traits_of(block, 0, occasion), luck};
+        if (!everyone) {
+            people.count = list_answering(people.place, people.count, gaps, blank, plan->missing, place);
+            people.place = place;
         }
-        answering_draw(&simulation->bank[g].item[i],
-                       (struct answering){count, place, traits, plan->occasions * traits,
-                                          traits_of(party, 0, occasion), luck},
-                       simulation->score + at);
+        answering_draw(&simulation->bank[g].item[i], people, simulation->score + at);
+        next = block->end[g];
     }
 }
 
-static void add_gains(struct party *party, size_t occasion)
+static void add_gains(struct person_block *block, size_t occasion)
 {
-    const struct simulation_plan *plan = &party->simulation->plan;
-    for (size_t r = 0; r < party->count; r++)
-        for (size_t t = 0; t < party->simulation->bank->traits; t++)
-            traits_of(party, r, occasion)[t] = traits_of(party, r, occasion - 1)[t] +
+    const struct simulation_plan *plan = &block->simulation->plan;
+    for (size_t r = 0; r < block->count; r++) {
+        struct random random = random_lanes_get(&block->random, r);
+        for (size_t t = 0; t < block->simulation->bank->traits; t++)
+            traits_of(block, r, occasion)[t] = traits_of(block, r, occasion - 1)[t] +
                                                plan->gain[occasion - 1] +
-                                               plan->gain_sd * random_normal(&party->random[r]);
+                                               plan->gain_sd * random_normal(&random);
+        random_lanes_set(&block->random, r, random);
+    }
 }
 
-static void simulate_block(void *context, size_t block)
+static void simulate_block(void *context, size_t index)
 {
     struct simulation *simulation = context;
     const struct simulation_plan *plan = &simulation->plan;
-    struct party party = {simulation, block * BLOCK, .count = MIN(BLOCK, plan->persons - block * BLOCK)};
-    for (size_t r = 0, n = party.first; r < party.count; r++, n++) {
-        party.random[r] = random_stream(plan->seed, n);
-        draw_person(simulation, n, &party.random[r], traits_of(&party, r, 0));
+    struct person_block block = {simulation, index * BLOCK,
+                                 .count = MIN(BLOCK, plan->persons - index * BLOCK)};
+    for (size_t r = 0, n = block.first; r < block.count; r++, n++) {
+        struct random random = random_stream(plan->seed, n);
+        draw_person(simulation, n, &random, traits_of(&block, r, 0));
+        random_lanes_set(&block.random, r, random);
         if (plan->abilities)
-            *traits_of(&party, r, 0) = plan->ability[n % plan->abilities];
+            *traits_of(&block, r, 0) = plan->ability[n % plan->abilities];
     }
-    order_by_class(&party);
+    order_by_class(&block);
     for (size_t o = 0; o < plan->occasions; o++) {
         if (o > 0)
-            add_gains(&party, o);
+            add_gains(&block, o);
         for (size_t i = 0; i < simulation->bank->items; i++)
-            answer_item(&party, o, i);
+            answer_item(&block, o, i);
     }
 }
 
