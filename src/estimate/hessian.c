@@ -97,10 +97,8 @@ struct hessian *hessian_new(struct objective_spec target, const struct quadratur
     if (scores) {
         hessian->loglik = ARENA_COPY(arena, hessian->objective[0]->by_pattern, layout->patterns);
         hessian->scores = ARENA_NEW(arena, float, hessian->size * layout->patterns);
-        list_single_columns(hessian, NULL);
-    } else {
-        list_columns_by_item(hessian);
     }
+    list_columns_by_item(hessian);
     return hessian;
 }
 
@@ -186,7 +184,9 @@ static bool ask_takers(const struct hessian *hessian, struct objective *objectiv
 {
     struct point *point = &objective->point;
     point_move(point, x);
-    if (!takers_add_change(takers, point->cell, point->cell_gradient))
+    if (hessian->scores)
+        memcpy(objective->by_pattern, hessian->loglik, hessian->layout->patterns * sizeof(double));
+    if (!takers_add_change(takers, point->cell, point->cell_gradient, objective->by_pattern))
         return false;
     vector_add(point->cell_gradient, 1, hessian->cell_gradient, point->model->cells);
     objective_complete(objective, x, gradient);

@@ -13,18 +13,20 @@ struct takers {
     struct likelihood *likelihood;
     const double *cells;
     double *gradient; /* theirs, at those cells */
+    /* By their own pattern, with DETAIL_LIKELIHOODS; else NULL. */
+    double *loglik, *moved_loglik;
+    uint32_t *whole_pattern;
 };
 
 bool takers_pay(const struct layout *layout, size_t item, size_t passes, double pass_cost)
 {
     const struct model *model = layout->model;
     const struct dataset *data = layout->data;
-    /* Weights are scaled within a layout, and covariates and clusters go by person. */
-    if (data->weight || model->regression || model->multilevel)
+    if (model->regression || model->multilevel)
         return false;
     double people = 0;
     for (size_t n = 0; n < data->persons; n++)
-        people += data->item[item].score[n] != SCORE_MISSING && dataset_count(data, n) > 0;
+        people += data->item[item].score[n] != SCORE_MISSING && dataset_members(data, n) > 0;
     /* An item's tables cost about as much as a pattern, in each known group, however few the people are. */
     double tables = (double)(model->items * (model->group ? model->classes : 1)),
            share = people / (double)data->persons + tables / (double)(layout->patterns + 1);
@@ -32,19 +34,35 @@ bool takers_pay(const struct layout *layout, size_t item, size_t passes, double 
     return people > 0 && cost < 0.8 * (double)passes * pass_cost;
 }
 
+static void match_patterns(struct takers *takers, const struct layout *whole, const double *count)
+{
+    const struct layout *own = takers->layout;
+    takers->loglik = ARENA_NEW(&takers->arena, double, own->patterns);
+    takers->moved_loglik = ARENA_NEW(&takers->arena, double, own->patterns);
+    takers->whole_pattern = ARENA_NEW(&takers->arena, uint32_t, own->patterns);
+    for (size_t n = 0, row = 0; n < whole->persons; n++)
+        if (count[n] > 0)
+            takers->whole_pattern[own->pattern_of[row++]] = whole->pattern_of[n];
+}
+
 struct takers *takers_new(const struct layout *layout, size_t item, const struct quadrature *grid,
                           enum precision precision, const double *cells)
 {
-    const struct dataset *data = layout->data;
     struct takers *takers = g_new(struct takers, 1);
     *takers = (struct takers){.item = &layout->model->item[item], .cells = cells};
-    g_autofree double *count = g_new(double, data->persons);
-    for (size_t n = 0; n < data->persons; n++)
-        count[n] = data->item[item].score[n] == SCORE_MISSING ? 0 : dataset_count(data, n);
-    takers->layout = layout_of_counts(layout->model, data, count, &takers->arena);
+    /* The weights become counts, which a layout does not scale again. */
+    struct dataset data = *layout->data;
+    double *count = dataset_weights(&data, &takers->arena);
+    data.weight = NULL;
+    for (size_t n = 0; n < data.persons; n++)
+        count[n] *= data.item[item].score[n] != SCORE_MISSING;
+    takers->layout = layout_of_counts(layout->model, &data, count, layout->detail, &takers->arena);
+    if (layout->detail == DETAIL_LIKELIHOODS)
+        match_patterns(takers, layout, count);
     takers->likelihood = likelihood_new(takers->layout, grid, precision);
     takers->gradient = ARENA_NEW(&takers->arena, double, layout->model->cells);
-    likelihood_pass(takers->likelihood, cells, &(struct findings){.gradient = takers->gradient});
+    likelihood_pass(takers->likelihood, cells,
+                    &(struct findings){takers->gradient, .loglik = takers->loglik});
     return takers;
 }
 
@@ -58,7 +76,7 @@ void takers_free(struct takers *takers)
     g_free(takers);
 }
 
-bool takers_add_change(const struct takers *takers, const double *cells, double *gradient)
+bool takers_add_change(const struct takers *takers, const double *cells, double *gradient, double *loglik)
 {
     const struct model *model = takers->layout->model;
     const struct model_item *item = takers->item;
@@ -68,6 +86,8 @@ bool takers_add_change(const struct takers *takers, const double *cells, double 
                 (slot < item->slot || slot >= item->slot + item->slots))
                 return false;
     vector_add(gradient, -1, takers->gradient, model->cells);
-    likelihood_pass(takers->likelihood, cells, &(struct findings){.gradient = gradient});
+    likelihood_pass(takers->likelihood, cells, &(struct findings){gradient, .loglik = takers->moved_loglik});
+    for (size_t p = 0; takers->loglik && p < takers->layout->patterns; p++)
+        loglik[takers->whole_pattern[p]] += takers->moved_loglik[p] - takers->loglik[p];
     return true;
 }

@@ -9,11 +9,11 @@ struct takers;
 /* Whether this is quicker than so many whole passes, each of that cost. */
 bool takers_pay(const struct layout *layout, size_t item, size_t passes, double pass_cost);
 
-/* `cells` are where the differences start, and outlive it. */
+/* `cells` are where the differences start. They and the layout outlive it. */
 struct takers *takers_new(const struct layout *layout, size_t item, const struct quadrature *grid,
                           enum precision precision, const double *cells);
 void takers_free(struct takers *takers);
 
-/* Adds the change in everyone's gradient on the way to `cells`. Returns false, and adds nothing, if more than
- * the item has moved. */
-bool takers_add_change(const struct takers *takers, const double *cells, double *gradient);
+/* Adds to the gradient, and with DETAIL_LIKELIHOODS to each pattern's log-likelihood, its change on the way
+ * to `cells`. Returns false, and adds nothing, if more than the item has moved. */
+bool takers_add_change(const struct takers *takers, const double *cells, double *gradient, double *loglik);

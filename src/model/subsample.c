@@ -1,7 +1,7 @@
 #include "model/subsample.h"
 
 struct layout *layout_of_counts(const struct model *model, const struct dataset *data, const double *count,
-                                struct arena *arena)
+                                enum detail detail, struct arena *arena)
 {
     const int32_t *group = dataset_groups(data, model);
     size_t *row = ARENA_NEW(arena, size_t, data->persons), rows = 0;
@@ -30,5 +30,5 @@ struct layout *layout_of_counts(const struct model *model, const struct dataset 
             score[r] = data->item[i].score[row[r]];
         sample.item[i].score = score;
     }
-    return rows ? layout_new(model, ARENA_COPY(arena, &sample, 1), DETAIL_TOTAL) : NULL;
+    return rows ? layout_new(model, ARENA_COPY(arena, &sample, 1), detail) : NULL;
 }

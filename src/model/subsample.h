@@ -7,4 +7,4 @@
  * as on any. The model has no predictors or clusters, and the arena outlives the layout. NULL if no one is
  * left. */
 struct layout *layout_of_counts(const struct model *model, const struct dataset *data, const double *count,
-                                struct arena *arena);
+                                enum detail detail, struct arena *arena);

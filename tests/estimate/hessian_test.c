@@ -190,3 +190,41 @@ TEST(a_large_matrix_is_inverted_in_slices_by_either_blas)
                        e / size == e % size, 1e-9);
     }
 }
+
+static void check_takers(const struct search *search)
+{
+    AT_MAXIMUM(at, search);
+    bool sandwich = dataset_is_complex(search->data);
+    struct layout *layout =
+        layout_new(search->model, search->data, sandwich ? DETAIL_LIKELIHOODS : DETAIL_TOTAL);
+    struct hessian *quick = by_differences(&at, layout, DOUBLE_PRECISION),
+                   *whole = by_differences(&at, layout, DOUBLE_PRECISION);
+    CHECK(quick->run->item >= 0);
+    for (size_t r = 0; r < whole->runs; r++)
+        whole->run[r].item = -1;
+    g_autofree double *got = variances_from(quick, sandwich), *exact = variances_from(whole, sandwich);
+    for (size_t i = 0; i < search->model->coordinates; i++)
+        CHECK_NEAR(sqrt(got[i] / exact[i]), 1, 1e-5);
+    layout_free(layout);
+}
+
+TEST(information_from_each_items_takers_holds_for_groups)
+{
+    check_takers(fitted("graded",
+                        "persons=3000 structure=higher-order subtests=3 items=6 groups=2 missing=0.7",
+                        "structure=higher-order group=group"));
+}
+
+/* The first item's thresholds move every item's steps. */
+TEST(information_from_each_items_takers_holds_with_shared_steps)
+{
+    check_takers(fitted("grsm", "persons=3000 structure=higher-order subtests=3 items=6 missing=0.7",
+                        "structure=higher-order"));
+}
+
+TEST(information_from_each_items_takers_holds_for_weighted_booklets)
+{
+    struct result *fit =
+        operate_on("fit", "timss2011_math", "model=2pl structure=higher-order items=data*,geometry*");
+    check_takers(result_component(fit, "search"));
+}

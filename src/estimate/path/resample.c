@@ -42,7 +42,8 @@ static void retrace(struct resampling *resampling, const double *count, double l
 {
     const struct walk *walk = resampling->walk;
     SCRATCH(scratch);
-    struct layout *layout = layout_of_counts(walk->space->model, walk->search->data, count, &scratch);
+    struct layout *layout =
+        layout_of_counts(walk->space->model, walk->search->data, count, DETAIL_TOTAL, &scratch);
     if (!layout)
         return;
     struct descent *descent = descent_new(walk->space, layout, SINGLE_PRECISION, walk->information);
@@ -98,28 +99,33 @@ static double *draw_counts(const struct dataset *data, struct random random)
     for (size_t drawn = 0; drawn < (size_t)llround(people); drawn++) {
         double person = random_uniform(&random) * people;
         size_t low = data->count ? 0 : MIN((size_t)person, data->persons - 1);
-        for (size_t high = data->count ? data->persons : 0; low + 1 < high;)
-            *(before[(low + high) / 2] <= person ? &low : &high) = (low + high) / 2;
+        for (size_t high = data->count ? data->persons : 0; low + 1 < high;) {
+            size_t middle = (low + high) / 2;
+            if (before[middle] <= person)
+                low = middle;
+            else
+                high = middle;
+        }
         count[low]++;
     }
     return count;
 }
 
-struct keeper {
+struct choice {
     const struct resampling *bootstrap;
     double *x, lowest;
 };
 
 static void keep_if_chosen(void *context, G_GNUC_UNUSED size_t index, const struct stop *stop)
 {
-    struct keeper *keeper = context;
-    const struct resampling *bootstrap = keeper->bootstrap;
+    struct choice *choice = context;
+    const struct resampling *bootstrap = choice->bootstrap;
     double value = isnan(bootstrap->lambda)
                        ? criterion_at(bootstrap->criterion, stop, bootstrap->walk->layout->people)
                        : bootstrap->lambda - stop->lambda;
-    if (value < keeper->lowest) {
-        keeper->lowest = value;
-        memcpy(keeper->x, stop->x, bootstrap->walk->space->size * sizeof(double));
+    if (value < choice->lowest) {
+        choice->lowest = value;
+        memcpy(choice->x, stop->x, bootstrap->walk->space->size * sizeof(double));
     }
 }
 
@@ -129,19 +135,19 @@ static void run_sample(struct resampling *bootstrap, size_t sample)
     g_autofree double *count =
         draw_counts(walk->search->data, random_stream(bootstrap->seed, FIRST_SAMPLE_STREAM + sample));
     retrace(bootstrap, count, isnan(bootstrap->lambda) ? INFINITY : bootstrap->lambda, keep_if_chosen,
-            &(struct keeper){bootstrap, bootstrap->found + sample * walk->space->size, INFINITY});
+            &(struct choice){bootstrap, bootstrap->found + sample * walk->space->size, INFINITY});
 }
 
-struct examiner {
+struct validation {
     struct objective *held_out;
     double *loglik;
 };
 
-static void examine(void *context, size_t index, const struct stop *stop)
+static void score_held_out(void *context, size_t index, const struct stop *stop)
 {
-    const struct examiner *examiner = context;
-    objective_at(examiner->held_out, stop->x, NULL);
-    examiner->loglik[index] = examiner->held_out->loglik;
+    const struct validation *validation = context;
+    objective_at(validation->held_out, stop->x, NULL);
+    validation->loglik[index] = validation->held_out->loglik;
 }
 
 static void run_fold(struct resampling *folds, size_t fold)
@@ -161,13 +167,14 @@ static void run_fold(struct resampling *folds, size_t fold)
                 fmin(dataset_count(data, n) - (double)person, 1);
         }
     SCRATCH(scratch);
-    struct layout *layout = layout_of_counts(walk->space->model, walk->search->data, out, &scratch);
+    struct layout *layout =
+        layout_of_counts(walk->space->model, walk->search->data, out, DETAIL_TOTAL, &scratch);
     if (!layout)
         return;
-    struct examiner examiner = {objective_new(target_of(layout), &walk->grid, DOUBLE_PRECISION),
-                                folds->found + fold * walk->stops->len};
-    retrace(folds, in, INFINITY, examine, &examiner);
-    objective_free(examiner.held_out);
+    struct validation validation = {objective_new(target_of(layout), &walk->grid, DOUBLE_PRECISION),
+                                    folds->found + fold * walk->stops->len};
+    retrace(folds, in, INFINITY, score_held_out, &validation);
+    objective_free(validation.held_out);
     layout_free(layout);
 }
 
