@@ -39,6 +39,14 @@ TEST(generalized_rating_scale_is_no_worse_than_the_rating_scale_with_reversed_it
           summary_of(judged("fit bfi items=A1:E5 reverse=none model=rsm"), "loglik"));
 }
 
+TEST(a_generalized_rating_scale_slope_passes_through_zero)
+{
+    struct result *fit = judged("fit bfi model=grsm priors=none");
+    CHECK(summary_of(fit, "converged") == 1);
+    /* The most that the likelihood reaches while every slope stays positive. */
+    CHECK(summary_of(fit, "loglik") > -109396);
+}
+
 TEST(nominal_distractors_inform_scores_and_leave_raw_scores_alone)
 {
     struct result *fit = judged("fit sat12_raw model=nominal items=item1:item10");

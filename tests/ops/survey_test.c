@@ -168,23 +168,33 @@ TEST(a_survey_of_correlated_traits_recovers_each_ones_difference)
     CHECK_NEAR(moments_correlation(&drawn), moments_correlation(&truth[0]), 0.08);
 }
 
+/* Of each plausible value's distance from the fit's score, in standard errors, against that score. */
+static struct moments errors_of_values(struct result *fit, struct result *scores, size_t values,
+                                       const char *trait)
+{
+    g_autofree char *theta_column = g_strconcat("theta", trait, NULL),
+                    *se_column = g_strconcat("se", trait, NULL);
+    struct moments errors = {0};
+    for (size_t d = 1; d <= values; d++) {
+        g_autofree char *column = g_strdup_printf("pv%zu%s", d, trait);
+        for (size_t n = 0; n < table_in(fit, "persons")->rows; n++) {
+            double theta = number_in(fit, "persons", theta_column, n);
+            moments_add(&errors, 1,
+                        (number_in(scores, "persons", column, n) - theta) /
+                            number_in(fit, "persons", se_column, n),
+                        theta);
+        }
+    }
+    return errors;
+}
+
 /* Over many values, each person's mean and variance are those of the posterior that the fit integrated. */
 TEST(score_draws_a_surveys_values_from_each_persons_own_posterior)
 {
     struct result *fit = operate_on("fit", "pisa2009_math", "predictors=female,hisei,migra");
     struct result *scores = operate("score", "pisa2009_math", NULL, fit, "plausible=40 seed=1");
     CHECK(has_note(scores, "conditioned on female, hisei and migra. They are not conditioned on idschool"));
-    struct moments errors = {0};
-    for (size_t d = 1; d <= 40; d++) {
-        g_autofree char *column = g_strdup_printf("pv%zu", d);
-        for (size_t n = 0; n < 565; n++) {
-            double theta = number_in(fit, "persons", "theta", n);
-            moments_add(&errors, 1,
-                        (number_in(scores, "persons", column, n) - theta) /
-                            number_in(fit, "persons", "se", n),
-                        theta);
-        }
-    }
+    struct moments errors = errors_of_values(fit, scores, 40, "");
     CHECK_NEAR(errors.x / errors.n, 0, 0.02);
     CHECK_NEAR(moments_variance(&errors), 1, 0.03);
     CHECK_NEAR(moments_correlation(&errors), 0, 0.02);
@@ -270,4 +280,17 @@ TEST(a_survey_is_compared_as_its_fit_and_is_not_confirmed)
     CHECK(!operate_or_fail("confirm", NULL, operate_on("survey", "icar16", "structure=exploratory"), NULL, "",
                            &error));
     CHECK_CONTAINS(error.message, "confirm takes an exploratory fit");
+}
+
+TEST(plausible_values_of_a_trait_with_two_parents_follow_both)
+{
+    struct result *data =
+        operate("simulate", "2pl", NULL, NULL,
+                "structure=correlated subtests=a,b,c items=6 persons=800 effects=0.6,0.6,0.6 seed=1");
+    struct result *fit = operate("fit", NULL, data, NULL,
+                                 "model=2pl structure=correlated subtests=a=a*,b=b*,a+b/c=c* predictors=x1");
+    struct result *scores = operate("score", NULL, data, fit, "plausible=20 seed=1");
+    struct moments errors = errors_of_values(fit, scores, 20, "_c");
+    CHECK_NEAR(errors.x / errors.n, 0, 0.03);
+    CHECK_NEAR(moments_correlation(&errors), 0, 0.03);
 }
