@@ -46,7 +46,7 @@ struct estimate *fit_combinations(const struct fit *fit, size_t class, const str
     evaluate(&sums, fit->cell, value);
     for (size_t s = 0; s < count; s++) {
         double variance = variance_of(fit, &sums, sum[s]);
-        estimate[s] = wald_estimate(value[s], variance > 1e-20 ? sqrt(variance) : NAN, FLAG_NONE);
+        estimate[s] = fit_wald_estimate(fit, value[s], variance > 1e-20 ? sqrt(variance) : NAN, FLAG_NONE);
     }
     return estimate;
 }

@@ -40,8 +40,7 @@ static bool check_links(const struct growth_design *design, const struct model *
     return (size_t)apart >= design->occasions ||
            fail(error,
                 "No common item%s%s links occasion %s to %s, so a gain cannot be told from an easier test. "
-                "Repeat "
-                "some items under the same names, or give a bank that has them all on one scale.",
+                "Repeat some items under the same names, or give a bank that has them all on one scale.",
                 traits > 1 ? " of " : "", traits > 1 ? design->once->trait[trait].name : "",
                 design->label[apart], *design->label);
 }
@@ -181,7 +180,7 @@ struct estimate growth_figure(const struct fit *fit, struct growth_subject subje
             cells[cell] = fit->cell[cell];
         }
     double variance = solution->covariance ? solution_variance(solution, solution->covariance, gradient) : 0;
-    return wald_estimate(value, variance > 0 ? sqrt(variance) : NAN, FLAG_NONE);
+    return fit_wald_estimate(fit, value, variance > 0 ? sqrt(variance) : NAN, FLAG_NONE);
 }
 
 struct drifting {
