@@ -172,3 +172,12 @@ void cholesky_expand(const double *inverse_factor, size_t size, double *inverse)
         (struct inversion){(double *)inverse_factor, size, .inverse = inverse, .stage = INVERSION_EXPAND});
 }
 // NOLINTEND(readability-non-const-parameter)
+
+struct weakness cholesky_inverse(double *matrix, size_t size, double threshold, double instead,
+                                 double *inverse)
+{
+    struct weakness weakness = cholesky_factor(matrix, size, threshold, instead);
+    cholesky_invert(matrix, size);
+    cholesky_expand(matrix, size, inverse);
+    return weakness;
+}

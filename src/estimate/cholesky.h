@@ -23,7 +23,11 @@ void cholesky_invert(double *factor, size_t size);
 /* The inverse of the whole matrix, from the inverse of its factor. */
 void cholesky_expand(const double *inverse_factor, size_t size, double *inverse);
 
-/* The same three steps, in slices. The caller fills in the first part and zeroes the rest. */
+/* All three, which use up the matrix. */
+struct weakness cholesky_inverse(double *matrix, size_t size, double threshold, double instead,
+                                 double *inverse);
+
+/* The same, in slices. The caller fills in the first part and zeroes the rest. */
 struct inversion {
     double *matrix; /* becomes the inverse of the factor */
     size_t size;

@@ -9,7 +9,7 @@ static void over_draws(const struct fit *fit, struct derivation derivation, stru
 {
     size_t draws = fit_sample_count(fit, DRAWS);
     g_autofree double *cells = g_new(double, fit->model->cells), *value = g_new(double, derivation.values),
-                      *trace = g_new(double, derivation.values *draws);
+                      *trace = g_new(double, (derivation.values * draws));
     for (size_t d = 0; d < draws; d++) {
         fit_sample(fit, d, draws, cells);
         derivation.evaluate(derivation.context, cells, value);

@@ -262,9 +262,7 @@ static void update_correlations(struct preconditioner *self, const struct block 
     for (size_t t = 0; t < roots; t++)
         for (size_t u = 0; u < roots; u++)
             factor[t * roots + u] = t == u ? 1 + ERROR_VARIANCE : correlation[pair_index(t, u)];
-    cholesky_factor(factor, roots, 1e-9, 1);
-    cholesky_invert(factor, roots);
-    cholesky_expand(factor, roots, precision);
+    cholesky_inverse(factor, roots, 1e-9, 1, precision);
     for (size_t t = 1; t < roots; t++)
         for (size_t k = pair_index(t, 0); k < pair_index(t + 1, 0); k++) {
             for (size_t u = 0; u < roots; u++)
@@ -337,9 +335,7 @@ static void invert_block(const struct item_block *block, double *room)
     memcpy(room, block->matrix, block->count * block->count * sizeof *room);
     for (size_t a = 0; a < block->count; a++)
         room[a * (block->count + 1)] += RIDGE;
-    cholesky_factor(room, block->count, 1e-9, 1);
-    cholesky_invert(room, block->count);
-    cholesky_expand(room, block->count, block->matrix);
+    cholesky_inverse(room, block->count, 1e-9, 1, block->matrix);
 }
 
 void preconditioner_update(struct preconditioner *self, const double *x)

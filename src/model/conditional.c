@@ -22,11 +22,6 @@ struct conditional *conditional_new(const struct model *model, size_t patterns, 
     return ARENA_COPY(arena, &conditional, 1);
 }
 
-static double share_of(const struct model *model, const double *cells, size_t class)
-{
-    return cells[model_cell(model, class, SHARE_SLOT)];
-}
-
 static bool predict_trait(const struct conditional *self, const double *cells)
 {
     const struct model *model = self->model;
@@ -40,7 +35,7 @@ static bool predict_trait(const struct conditional *self, const double *cells)
         for (size_t r = 0; self->shares && r < regression->rows; r++)
             centre += regression->weight[r] * self->shares->share[r * self->latent + g] * self->predicted[r];
         self->class[g] = (struct conditional_class){
-            model_predicts_class(model) ? centre / share_of(model, cells, g) : 0, sqrt(variance),
+            model_predicts_class(model) ? centre / class_share(model, cells, g) : 0, sqrt(variance),
             1 - regression_explained(model, g, effect, 0, NULL) / variance};
         if (!(self->class[g].residual > (1 - MAX_EXPLAINED) / 2))
             return false;
@@ -86,7 +81,7 @@ static void pull_back_class(const struct conditional *self, const struct layout 
     regression_explained(model, class, cells + effect_slot(model, 0), -by_residual / variance,
                          gradient + effect_slot(model, 0));
     if (model_predicts_class(model))
-        pull_back_centre(self, class, by_centre / share_of(model, cells, class));
+        pull_back_centre(self, class, by_centre / class_share(model, cells, class));
 }
 
 static void pull_back_trait(const struct conditional *self, const struct layout *layout, const double *cells,
@@ -112,7 +107,7 @@ static void gather_log_shares(const struct conditional *self, const struct layou
             self->shares->by_log_share[layout->covariates_of[p] * self->latent + g] += pull;
             members += pull;
         }
-        gradient[model_cell(self->model, g, SHARE_SLOT)] -= members / share_of(self->model, cells, g);
+        gradient[model_cell(self->model, g, SHARE_SLOT)] -= members / class_share(self->model, cells, g);
     }
 }
 

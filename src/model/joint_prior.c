@@ -92,10 +92,10 @@ struct joint_prior *joint_prior_new(const struct layout *layout, struct arena *a
         .class = ARENA_NEW(arena, struct trait_normal, model->classes),
         .log_share = ARENA_NEW(arena, double, model->classes),
         .by_mean = ARENA_NEW(arena, double, (layout->patterns * latent * traits)),
-        .by_log_share = ARENA_NEW(arena, double, layout->patterns *latent),
+        .by_log_share = ARENA_NEW(arena, double, (layout->patterns * latent)),
         .by = ARENA_NEW(arena, struct trait_normal, model->classes),
         .conditional = model_predicts_class(model) ? conditional_new(model, layout->patterns, arena) : NULL,
-        .centre = ARENA_NEW(arena, double, model->classes *terms_of(model)),
+        .centre = ARENA_NEW(arena, double, (model->classes * terms_of(model))),
     };
     for (size_t g = 0; g < model->classes; g++) {
         prior.class[g] = trait_normal_new(model, arena);

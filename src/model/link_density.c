@@ -17,7 +17,7 @@ struct link_density link_density(double variance, double step)
     double narrowest = NARROWEST_VARIANCE * step * step, short_by = fmax(1 - variance / (3 * narrowest), 0);
     double extra = narrowest * short_by * short_by * short_by, total = variance + extra;
     double hermite[DENSITY_POWERS] = {1}, odd[DENSITY_POWERS], value[DENSITY_POWERS] = {0},
-           by_mean[DENSITY_POWERS], hessian[DENSITY_POWERS], factor = 1;
+           by_mean[DENSITY_POWERS], second[DENSITY_POWERS], factor = 1;
     for (int k = 0; k <= SHARPENING_TERMS; k++) {
         factor *= k ? -extra / (2 * total * k) : 1;
         for (int i = 0; i < DENSITY_POWERS; i++)
@@ -26,14 +26,14 @@ struct link_density link_density(double variance, double step)
         differentiate(odd, hermite);
     }
     differentiate(value, by_mean);
-    differentiate(by_mean, hessian);
+    differentiate(by_mean, second);
     struct link_density shape = {.sd = sqrt(total)};
     double scale = step / (shape.sd * sqrt(2 * M_PI));
     for (int i = 0; i < DENSITY_POWERS; i++) {
         shape.value[i] = scale * value[i];
         shape.by_mean[i] = scale * by_mean[i] / shape.sd;
         /* The heat equation, less what the series' last term misses as the extra blur shrinks. */
-        shape.by_variance[i] = scale * (hessian[i] - short_by * short_by * factor * hermite[i]) / (2 * total);
+        shape.by_variance[i] = scale * (second[i] - short_by * short_by * factor * hermite[i]) / (2 * total);
     }
     return shape;
 }

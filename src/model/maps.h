@@ -9,7 +9,7 @@
 struct map {
     size_t extra; /* how many more values it gives than it takes coordinates */
     /* Fills the values and jacobian[value * count + coordinate], which arrives zeroed. Returns the log
-     * determinant of that Jacobian, whose gradient it adds to `volume_slope`. NULL is the identity. */
+     * determinant of that Jacobian, whose gradient it adds to `volume_gradient`. NULL is the identity. */
     double (*apply)(const double *x, size_t count, double *value, double *jacobian, double *volume_gradient);
     void (*invert)(const double *value, size_t count, double *x);
 };

@@ -94,11 +94,7 @@ static bool check_subtest(const struct model *model, const struct trait *trait, 
                     "Trait %s has one trait below it, so the two cannot be told apart. Give it two or more, "
                     "or drop it.",
                     trait->name);
-    if (trait->children == 0 && trait->items < needed)
-        return fail(
-            error, "Subtest %s has %zu item%s, and its trait needs at least %zu. Join it to another subtest.",
-            trait->name, trait->items, text_plural(trait->items), needed);
-    return true;
+    return trait->children > 0 || pattern_check_count(trait, trait->items, needed, error);
 }
 
 static bool check_tree(const struct model *model, struct error *error)

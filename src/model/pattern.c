@@ -15,15 +15,20 @@ size_t pattern_count_items(const struct model *model, size_t trait)
     return count;
 }
 
+bool pattern_check_count(const struct trait *trait, size_t count, size_t needed, struct error *error)
+{
+    return count >= needed ||
+           fail(error,
+                "Subtest %s has %zu item%s, and its trait needs at least %zu. Join it to another subtest.",
+                trait->name, count, text_plural(count), needed);
+}
+
 bool pattern_check_counts(const struct model *model, struct error *error)
 {
     for (size_t t = 0; t < model->traits; t++) {
         size_t count = pattern_count_items(model, t), needed = model->trait[t].specific ? 3 : 2;
-        if (count < needed)
-            return fail(
-                error,
-                "Subtest %s has %zu item%s, and its trait needs at least %zu. Join it to another subtest.",
-                model->trait[t].name, count, text_plural(count), needed);
+        if (!pattern_check_count(&model->trait[t], count, needed, error))
+            return false;
     }
     return true;
 }

@@ -27,11 +27,6 @@ struct shares *shares_new(const struct model *model, struct arena *arena)
     return ARENA_COPY(arena, &shares, 1);
 }
 
-static double share_of(const struct model *model, const double *cells, size_t class)
-{
-    return cells[model_cell(model, class, SHARE_SLOT)];
-}
-
 static double row_weight(const struct shares *self, size_t row)
 {
     return model_predicts_class(self->model) ? self->model->regression->weight[row] : 1;
@@ -110,13 +105,13 @@ static bool find_intercepts(struct shares *self, const double *cells)
 {
     const struct model *model = self->model;
     for (size_t g = 0; g < model->classes; g++)
-        self->intercept[g] = log(share_of(model, cells, g) / share_of(model, cells, 0));
+        self->intercept[g] = log(class_share(model, cells, g) / class_share(model, cells, 0));
     double step[MAX_CLASSES] = {0}, length = INFINITY;
     for (int iteration = 0; find_within(self, cells, step); iteration++) {
         if (length < 1e-7 || iteration == MAX_NEWTON_STEPS)
             return length < 1e-4;
         for (size_t g = 1; g < model->classes; g++)
-            step[g] = share_of(model, cells, g) - step[g];
+            step[g] = class_share(model, cells, g) - step[g];
         basis_solve(&self->jacobian, step + 1);
         double low = 0, high = 1e-300;
         for (size_t g = 1; g < model->classes; g++) {
@@ -143,7 +138,7 @@ bool shares_update(struct shares *shares, const double *cells)
             for (size_t k = 0; k < shares->cluster_classes; k++)
                 share += cluster_share(shares, cells, k) * shares->within[place_of(shares, r, k) + g];
             shares->share[r * classes + g] = share;
-            shares->log_ratio[r * classes + g] = log(share / share_of(shares->model, cells, g));
+            shares->log_ratio[r * classes + g] = log(share / class_share(shares->model, cells, g));
         }
     return true;
 }

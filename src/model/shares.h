@@ -33,3 +33,9 @@ void shares_pull_back(const struct shares *shares, const double *cells, double *
 
 /* A class's share of the people in one class of clusters, whatever their covariates. */
 double shares_in_cluster_class(const struct shares *shares, size_t cluster_class, size_t class);
+
+/* A class's share of everyone. */
+static inline double class_share(const struct model *model, const double *cells, size_t class)
+{
+    return cells[model_cell(model, class, SHARE_SLOT)];
+}

@@ -6,5 +6,5 @@
 #include "model/model.h"
 
 /* A Rasch or partial credit model with a slope for each item, which the classes share, for maximum
- * likelihood. NULL unless it has one trait, and no fixed or related values. */
+ * likelihood. NULL if it has slopes already, or fixed or related values. */
 struct model *model_with_slopes(const struct model *rasch);

@@ -77,14 +77,14 @@ double membership_entropy(const struct fit *fit, const struct persons *persons)
     SCRATCH(scratch);
     const double *weight = dataset_weights(fit->data, &scratch);
     size_t classes = fit->model->classes;
-    double doubt = 0, people = 0;
+    double entropy = 0, people = 0;
     for (size_t n = 0; n < persons->count; n++) {
         if (!persons->answered[n])
             continue;
         people += weight[n];
         for (const double *p = persons->membership + n * classes; p < persons->membership + (n + 1) * classes;
              p++)
-            doubt -= *p > 0 ? weight[n] * *p * log(*p) : 0;
+            entropy -= *p > 0 ? weight[n] * *p * log(*p) : 0;
     }
-    return 1 - doubt / (people * log((double)classes));
+    return 1 - entropy / (people * log((double)classes));
 }

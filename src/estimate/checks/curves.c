@@ -120,7 +120,8 @@ static void add_own_items(struct span span, size_t trait, size_t wanted, double 
 {
 
     SCRATCH(scratch);
-    double *cross = ARENA_NEW(&scratch, double, span.count), *rival = ARENA_NEW(&scratch, double, span.count);
+    double *cross = ARENA_NEW(&scratch, double, span.count),
+           *of_other = ARENA_NEW(&scratch, double, span.count);
     for (size_t i = 0; i < span.fit->model->items; i++) {
         const struct model_item *item = &span.fit->model->item[i];
         if ((size_t)item->trait != trait)
@@ -132,10 +133,10 @@ static void add_own_items(struct span span, size_t trait, size_t wanted, double 
         double share = share_answering(span.fit->data, i);
         vector_add(information, share * slope * slope, own, span.count);
         vector_add(cross, share * slope * other, own, span.count);
-        vector_add(rival, share * other * other, own, span.count);
+        vector_add(of_other, share * other * other, own, span.count);
     }
     for (size_t q = 0; q < span.count; q++)
-        information[q] -= cross[q] * cross[q] / (rival[q] + 1);
+        information[q] -= cross[q] * cross[q] / (of_other[q] + 1);
 }
 
 /* A lower trait measures its parent with its own error plus its residual. */

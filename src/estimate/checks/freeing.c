@@ -126,9 +126,7 @@ static void measure_item(void *context, size_t i)
             if (!measure_shift(freeing, own, first + k, product[k], &objective->point,
                                information + (first + k) * own->count))
                 own->obstacle = "the groups' scales rest on it";
-    cholesky_factor(information, own->count, 1e-3, 0.1);
-    cholesky_invert(information, own->count);
-    cholesky_expand(information, own->count, own->inverse);
+    cholesky_inverse(information, own->count, 1e-3, 0.1, own->inverse);
     objective_free(objective);
 }
 

@@ -11,14 +11,14 @@
 
 /* A likelihood ratio for each anchor takes time in the square of the items, and among many groups some have
  * no maximum. Past these, score tests serve. */
-enum { MOST_ITEMS_REFITTED = 60, MOST_GROUPS_REFITTED = 12 };
+enum { MAX_ITEMS_REFITTED = 60, MAX_GROUPS_REFITTED = 12 };
 
 /* Below this slope for one SD of the trait, a difficulty is the ratio of noise to noise. */
 static const double FLAT_SLOPE = 0.2;
 static const double EQUAL_SLOPES_LEVEL = 0.01;
 
 /* A fit, and its maximum with only the anchors equal. */
-struct basis {
+struct anchored_fit {
     struct arena arena;
     struct search *search; /* these two are NULL if the fit is the caller's */
     struct fit *own_fit;
@@ -27,36 +27,36 @@ struct basis {
     struct freed_fit maximum;
 };
 
-static void basis_clear(struct basis *basis)
+static void anchored_fit_clear(struct anchored_fit *anchored)
 {
-    freeing_free(basis->freeing);
-    g_clear_pointer(&basis->own_fit, fit_free);
-    search_free(basis->search);
-    arena_clear(&basis->arena);
+    freeing_free(anchored->freeing);
+    g_clear_pointer(&anchored->own_fit, fit_free);
+    search_free(anchored->search);
+    arena_clear(&anchored->arena);
 }
 
 /* `start` may be NULL. Returns NULL if the work is called off. */
-static const struct fit *fit_again(struct basis *basis, const struct model *model, const struct dataset *data,
-                                   const double *start)
+static const struct fit *fit_again(struct anchored_fit *anchored, const struct model *model,
+                                   const struct dataset *data, const double *start)
 {
-    basis->search = search_new(model, data, 0, 1);
+    anchored->search = search_new(model, data, 0, 1);
     if (start)
-        search_start_from(basis->search, start);
-    while (search_step(basis->search))
+        search_start_from(anchored->search, start);
+    while (search_step(anchored->search))
         if (pool_called_off())
             return NULL;
-    return basis->own_fit = fit_from_search(basis->search);
+    return anchored->own_fit = fit_from_search(anchored->search);
 }
 
-static bool begin(struct basis *basis, const struct fit *fit, bool slopes)
+static bool begin(struct anchored_fit *anchored, const struct fit *fit, bool slopes)
 {
-    basis->freeing = fit ? freeing_new(fit, slopes) : NULL;
-    basis->freed = fit ? ARENA_NEW(&basis->arena, bool, fit->model->items) : NULL;
-    return basis->freeing;
+    anchored->freeing = fit ? freeing_new(fit, slopes) : NULL;
+    anchored->freed = fit ? ARENA_NEW(&anchored->arena, bool, fit->model->items) : NULL;
+    return anchored->freeing;
 }
 
 /* Both models have the same items freed, so that DIF does not pass for unequal slopes either. */
-static bool needs_slopes(struct basis *rasch, struct basis *sloped, const struct model *model,
+static bool needs_slopes(struct anchored_fit *rasch, struct anchored_fit *sloped, const struct model *model,
                          double efficiency)
 {
     const struct freeing *plain = rasch->freeing;
@@ -71,7 +71,7 @@ static bool needs_slopes(struct basis *rasch, struct basis *sloped, const struct
 }
 
 struct examination {
-    const struct basis *basis;
+    const struct anchored_fit *anchored;
     double efficiency;
     bool plain, in_logits;
     struct item_test *test;
@@ -97,7 +97,7 @@ static bool is_flat(const struct model *model, const struct model_item *item, co
 static void measure_effects(const struct examination *examination, size_t i, const double *cells)
 {
     SCRATCH(scratch);
-    const struct fit *fit = examination->basis->freeing->fit;
+    const struct fit *fit = examination->anchored->freeing->fit;
     const struct model *model = fit->model;
     const struct model_item *item = &model->item[i];
     size_t first = item_first_group(item);
@@ -127,30 +127,30 @@ static void measure_effects(const struct examination *examination, size_t i, con
 /* Returns the cells at which the item is free. */
 static const double *test_item(const struct examination *examination, size_t i, struct arena *arena)
 {
-    const struct basis *basis = examination->basis;
-    const struct model *model = basis->freeing->fit->model;
+    const struct anchored_fit *anchored = examination->anchored;
+    const struct model *model = anchored->freeing->fit->model;
     struct item_test *test = &examination->test[i];
     test->by_score = test->anchor &&
-                     (model->items > MOST_ITEMS_REFITTED || model->classes > MOST_GROUPS_REFITTED) &&
+                     (model->items > MAX_ITEMS_REFITTED || model->classes > MAX_GROUPS_REFITTED) &&
                      !examination->plain;
     if (test->by_score) {
-        double *cells = ARENA_COPY(arena, basis->maximum.cell, model->cells);
-        test->chi_square = freeing_score_test(basis->freeing, &basis->maximum, i, cells);
+        double *cells = ARENA_COPY(arena, anchored->maximum.cell, model->cells);
+        test->chi_square = freeing_score_test(anchored->freeing, &anchored->maximum, i, cells);
         return cells;
     }
-    bool *freed = ARENA_COPY(arena, basis->freed, model->items);
+    bool *freed = ARENA_COPY(arena, anchored->freed, model->items);
     freed[i] = test->anchor;
-    struct freed_fit other = freeing_maximize(basis->freeing, freed, basis->maximum.at, arena);
-    test->chi_square = (test->anchor ? 2 : -2) * (other.value - basis->maximum.value);
-    return test->anchor ? other.cell : basis->maximum.cell;
+    struct freed_fit other = freeing_maximize(anchored->freeing, freed, anchored->maximum.at, arena);
+    test->chi_square = (test->anchor ? 2 : -2) * (other.value - anchored->maximum.value);
+    return test->anchor ? other.cell : anchored->maximum.cell;
 }
 
 static void examine_item(void *context, size_t i)
 {
     const struct examination *examination = context;
-    const struct shifts *shifts = &examination->basis->freeing->item[i];
+    const struct shifts *shifts = &examination->anchored->freeing->item[i];
     struct item_test *test = &examination->test[i];
-    test->anchor = !examination->basis->freed[i] && shifts->count;
+    test->anchor = !examination->anchored->freed[i] && shifts->count;
     if (!test->effect || (test->obstacle = shifts->obstacle) || pool_called_off())
         return;
     SCRATCH(scratch);
@@ -175,7 +175,7 @@ static bool user_chose_anchors(const struct model *model)
 /* Returns whether the items were given slopes. */
 static bool examine(const struct fit *fit, bool plain, struct item_test *tests)
 {
-    struct basis own = {0}, sloped = {0};
+    struct anchored_fit own = {0}, sloped = {0};
     struct model *model = plain || fit->model->traits > 1 || user_chose_anchors(fit->model)
                               ? NULL
                               : model_with_slopes(fit->model);
@@ -193,8 +193,8 @@ static bool examine(const struct fit *fit, bool plain, struct item_test *tests)
         parallel_for(fit->model->items, examine_item,
                      &(struct examination){unequal ? &sloped : &own, efficiency, plain, unequal, tests});
     }
-    basis_clear(&sloped);
-    basis_clear(&own);
+    anchored_fit_clear(&sloped);
+    anchored_fit_clear(&own);
     model_free(model);
     return unequal;
 }

@@ -57,7 +57,7 @@ static struct model *model_at_level(const struct model *fitted, enum invariance 
     return model;
 }
 
-static void climb(struct optimizer *optimizer)
+static void run_to_end(struct optimizer *optimizer)
 {
     while (!optimizer->ended && !pool_called_off())
         optimizer_step(optimizer);
@@ -67,9 +67,9 @@ static void climb(struct optimizer *optimizer)
 static struct invariance_step maximize(struct objective_spec target, enum invariance level, double *cells)
 {
     struct optimizer *optimizer = optimizer_new(target, cells, 0);
-    climb(optimizer);
+    run_to_end(optimizer);
     optimizer_refine(optimizer);
-    climb(optimizer);
+    run_to_end(optimizer);
     struct invariance_step step = {level, target.model->coordinates, optimizer_loglik(optimizer),
                                    optimizer->converged, optimizer->objective->at_wall};
     memcpy(cells, optimizer_cells(optimizer), target.model->cells * sizeof *cells);

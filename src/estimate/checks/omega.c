@@ -1,9 +1,7 @@
 #include "estimate/checks/omega.h"
 
 #include "base/vector.h"
-
-/* The logistic curve is nearest a normal one of this standard deviation. */
-static const double NOISE_SD = 1.702;
+#include "estimate/factors/loadings.h"
 
 static bool descends_from(const struct model *model, size_t trait, size_t ancestor)
 {
@@ -35,9 +33,9 @@ struct omega omega_of(const struct model *model, const double *cells, int subtes
         double slope[MAX_TRAITS] = {0};
         for (size_t s = 0; s < item->slopes; s++)
             vector_add(slope, cells[slope_slot(item, s)], factor + item->loads_on[s] * traits, traits);
-        double variance = vector_dot(slope, slope, traits) + NOISE_SD * NOISE_SD;
+        double variance = vector_dot(slope, slope, traits) + LOGISTIC_SD * LOGISTIC_SD;
         vector_add(sum, 1 / sqrt(variance), slope, traits);
-        unique += NOISE_SD * NOISE_SD / variance;
+        unique += LOGISTIC_SD * LOGISTIC_SD / variance;
         general_squares += vector_dot(slope, slope, generals) / variance;
         items++;
     }

@@ -67,7 +67,7 @@ static void count_shard(void *context, size_t shard)
     SCRATCH(scratch);
     struct answer *room = ARENA_NEW(&scratch, struct answer, data->items);
     struct predictor_law *others = ARENA_NEW(&scratch, struct predictor_law, data->items);
-    double *mean = ARENA_NEW(&scratch, double, traits *(traits + 1));
+    double *mean = ARENA_NEW(&scratch, double, (traits * (traits + 1)));
     counting->block[shard] = g_new0(double, counting->size);
     for (size_t n = shard; n < data->persons && !pool_called_off(); n += SHARDS)
         for (size_t own = 0; own < counting->latent; own++) {

@@ -19,7 +19,8 @@ struct score_difference score_difference(const struct model *model, const double
     }
     const struct fit view = {.model = model, .cell = (double *)cells};
     size_t categories = model->item[item].categories;
-    g_autofree double *own = g_new(double, categories *NODES), *other = g_new(double, categories *NODES);
+    g_autofree double *own = g_new(double, (categories * NODES)),
+                      *other = g_new(double, (categories * NODES));
     span_probabilities((struct span){&view, class, NODES, theta}, item, own);
     span_probabilities((struct span){&view, versus, NODES, theta}, item, other);
     struct score_difference sum = {0};

@@ -41,7 +41,7 @@ struct sum_score_tables {
 };
 
 /* One form being worked on. */
-struct paper {
+struct form_work {
     const struct lattice *lattice;
     struct flow *flows;
     size_t items, *item;
@@ -55,75 +55,76 @@ static size_t count_scores(const struct model *model)
     return model_is_tree(model) ? 1 : model->traits;
 }
 
-static size_t categories_of(const struct sum_score_tables *survey, size_t item)
+static size_t categories_of(const struct sum_score_tables *tables, size_t item)
 {
-    return survey->first[item + 1] - survey->first[item];
+    return tables->first[item + 1] - tables->first[item];
 }
 
-static struct paper paper_new(const struct sum_score_tables *survey, size_t person, struct arena *arena)
+static struct form_work form_work_new(const struct sum_score_tables *tables, size_t person,
+                                      struct arena *arena)
 {
-    size_t items = survey->fit->model->items;
-    struct paper paper = {&survey->lattices[survey->group ? survey->group[person] : 0],
-                          .item = ARENA_NEW(arena, size_t, items), ARENA_NEW(arena, double complex *, items),
-                          ARENA_NEW(arena, double complex *, items),
-                          ARENA_NEW(arena, double complex, survey->first[items])};
-    paper.flows = flows_new(paper.lattice, arena);
+    size_t items = tables->fit->model->items;
+    struct form_work work = {
+        &tables->lattices[tables->group ? tables->group[person] : 0], .item = ARENA_NEW(arena, size_t, items),
+        ARENA_NEW(arena, double complex *, items), ARENA_NEW(arena, double complex *, items),
+        ARENA_NEW(arena, double complex, tables->first[items])};
+    work.flows = flows_new(work.lattice, arena);
     for (size_t i = 0; i < items; i++)
-        if (survey->data->item[i].score[person] != SCORE_MISSING) {
-            size_t points = lattice_layer(paper.lattice, i)->points;
-            paper.factor[paper.items] = ARENA_NEW(arena, double complex, 2 * points);
-            paper.before[paper.items] = paper.factor[paper.items] + points;
-            paper.item[paper.items++] = i;
+        if (tables->data->item[i].score[person] != SCORE_MISSING) {
+            size_t points = lattice_layer(work.lattice, i)->points;
+            work.factor[work.items] = ARENA_NEW(arena, double complex, 2 * points);
+            work.before[work.items] = work.factor[work.items] + points;
+            work.item[work.items++] = i;
         }
-    return paper;
+    return work;
 }
 
 /* Returns the mean of root^score, and sets `joint` to the part of it from each answer to each item. */
-static double complex transform(const struct sum_score_tables *survey, const struct paper *paper,
+static double complex transform(const struct sum_score_tables *tables, const struct form_work *work,
                                 double complex root)
 {
-    const struct lattice *lattice = paper->lattice;
+    const struct lattice *lattice = work->lattice;
     const struct model *model = lattice->model;
     double complex power[MAX_CATEGORIES] = {1};
     for (int k = 1; k < MAX_CATEGORIES; k++)
         power[k] = power[k - 1] * root;
     for (size_t t = 0; t < model->traits; t++)
         for (size_t q = 0; q < lattice->layer[t].points; q++)
-            paper->flows[t].own[q] = 1;
-    for (size_t j = 0; j < paper->items; j++) {
-        size_t i = paper->item[j], points = lattice_layer(lattice, i)->points;
-        double complex *own = paper->flows[model->item[i].trait].own;
+            work->flows[t].own[q] = 1;
+    for (size_t j = 0; j < work->items; j++) {
+        size_t i = work->item[j], points = lattice_layer(lattice, i)->points;
+        double complex *own = work->flows[model->item[i].trait].own;
         for (size_t q = 0; q < points; q++) {
             double complex factor = 0;
             for (int k = 0; k < model->item[i].categories; k++)
                 factor += lattice->p[i][k * points + q] * power[k];
-            paper->before[j][q] = own[q];
-            own[q] *= paper->factor[j][q] = factor;
+            work->before[j][q] = own[q];
+            own[q] *= work->factor[j][q] = factor;
         }
     }
-    double complex total = lattice_sum(lattice, paper->flows, survey->top);
-    for (size_t j = paper->items; j-- > 0;) {
-        size_t i = paper->item[j], points = lattice_layer(lattice, i)->points;
-        double complex *after = paper->flows[model->item[i].trait].outside, *rest = paper->before[j];
+    double complex total = lattice_sum(lattice, work->flows, tables->top);
+    for (size_t j = work->items; j-- > 0;) {
+        size_t i = work->item[j], points = lattice_layer(lattice, i)->points;
+        double complex *after = work->flows[model->item[i].trait].outside, *rest = work->before[j];
         for (size_t q = 0; q < points; q++) {
             rest[q] *= after[q];
-            after[q] *= paper->factor[j][q];
+            after[q] *= work->factor[j][q];
         }
         for (int k = 0; k < model->item[i].categories; k++) {
             double complex sum = 0;
             for (size_t q = 0; q < points; q++)
                 sum += lattice->p[i][k * points + q] * rest[q];
-            paper->joint[survey->first[i] + k] = sum * power[k];
+            work->joint[tables->first[i] + k] = sum * power[k];
         }
     }
     return total;
 }
 
 /* For each score that someone had: its chance together with each answer, and then by itself. */
-static double **chances_by_score(const struct sum_score_tables *survey, const struct paper *paper,
+static double **chances_by_score(const struct sum_score_tables *tables, const struct form_work *work,
                                  struct form form, struct arena *arena)
 {
-    size_t entries = survey->first[survey->fit->model->items], scores = form.top + 1;
+    size_t entries = tables->first[tables->fit->model->items], scores = form.top + 1;
     double **chance = ARENA_NEW(arena, double *, scores);
     for (const struct test_taker *one = form.taker; one < form.taker + form.people; one++)
         if (!chance[one->score])
@@ -131,45 +132,45 @@ static double **chances_by_score(const struct sum_score_tables *survey, const st
     for (size_t j = 0; 2 * j <= scores; j++) {
         double angle = 2 * M_PI * (double)j / (double)scores;
         double twins = j == 0 || 2 * j == scores ? 1 : 2; /* the other roots give the conjugates */
-        double complex total = transform(survey, paper, cexp(I * angle));
+        double complex total = transform(tables, work, cexp(I * angle));
         for (size_t s = 0; s < scores; s++) {
             if (!chance[s])
                 continue;
             double complex back = twins * cexp(-I * angle * (double)s) / (double)scores;
             for (size_t e = 0; e < entries; e++)
-                chance[s][e] += creal(back * paper->joint[e]);
+                chance[s][e] += creal(back * work->joint[e]);
             chance[s][entries] += creal(back * total);
         }
     }
     return chance;
 }
 
-static void count_form(const struct sum_score_tables *survey, struct form form, struct cells cells)
+static void count_form(const struct sum_score_tables *tables, struct form form, struct cells cells)
 {
     SCRATCH(scratch);
-    struct paper paper = paper_new(survey, form.taker->person, &scratch);
-    double **chance = chances_by_score(survey, &paper, form, &scratch);
+    struct form_work work = form_work_new(tables, form.taker->person, &scratch);
+    double **chance = chances_by_score(tables, &work, form, &scratch);
     for (const struct test_taker *one = form.taker; one < form.taker + form.people; one++) {
-        double weight = survey->weight[one->person];
-        double total = chance[one->score][survey->first[survey->fit->model->items]];
+        double weight = tables->weight[one->person];
+        double total = chance[one->score][tables->first[tables->fit->model->items]];
         if (one->score == 0 || one->score == form.top || !(total > RAREST_SCORE))
             continue;
-        size_t bin = (one->score * (survey->bins - 1) + form.top / 2) / form.top;
-        for (size_t j = 0; j < paper.items; j++) {
-            size_t i = paper.item[j], categories = categories_of(survey, i);
-            size_t at = survey->first[i] * survey->bins + bin * categories;
-            cells.observed[at + survey->data->item[i].score[one->person]] += weight;
+        size_t bin = (one->score * (tables->bins - 1) + form.top / 2) / form.top;
+        for (size_t j = 0; j < work.items; j++) {
+            size_t i = work.item[j], categories = categories_of(tables, i);
+            size_t at = tables->first[i] * tables->bins + bin * categories;
+            cells.observed[at + tables->data->item[i].score[one->person]] += weight;
             for (size_t k = 0; k < categories; k++)
-                cells.expected[at + k] += weight * chance[one->score][survey->first[i] + k] / total;
+                cells.expected[at + k] += weight * chance[one->score][tables->first[i] + k] / total;
         }
     }
 }
 
 static void count_part(void *context, size_t part)
 {
-    const struct sum_score_tables *survey = context;
-    for (size_t f = part; f < survey->forms->len && !pool_called_off(); f += PARTS)
-        count_form(survey, g_array_index(survey->forms, struct form, f), survey->part[part]);
+    const struct sum_score_tables *tables = context;
+    for (size_t f = part; f < tables->forms->len && !pool_called_off(); f += PARTS)
+        count_form(tables, g_array_index(tables->forms, struct form, f), tables->part[part]);
 }
 
 static int by_falling_size(const void *first, const void *second)
@@ -179,23 +180,23 @@ static int by_falling_size(const void *first, const void *second)
 }
 
 /* Sets its length and top score, and returns the work that it will take. */
-static double measure_form(const struct sum_score_tables *survey, struct form *form)
+static double measure_form(const struct sum_score_tables *tables, struct form *form)
 {
-    double work = lattice_cost(survey->lattices);
-    for (size_t i = 0; i < survey->fit->model->items; i++)
-        if (survey->data->item[i].score[form->taker->person] != SCORE_MISSING) {
+    double work = lattice_cost(tables->lattices);
+    for (size_t i = 0; i < tables->fit->model->items; i++)
+        if (tables->data->item[i].score[form->taker->person] != SCORE_MISSING) {
             form->items++;
-            form->top += categories_of(survey, i) - 1;
-            work += (double)(lattice_layer(survey->lattices, i)->points * (2 * categories_of(survey, i) + 3));
+            form->top += categories_of(tables, i) - 1;
+            work += (double)(lattice_layer(tables->lattices, i)->points * (2 * categories_of(tables, i) + 3));
         }
     return work * (double)(form->top + 2) / 2;
 }
 
 /* Returns how many people there was no time for. */
-static size_t choose_forms(struct sum_score_tables *survey, struct arena *arena)
+static size_t choose_forms(struct sum_score_tables *tables, struct arena *arena)
 {
-    const struct dataset *data = survey->data;
-    const struct test_taker *taker = testing_takers(data, survey->group, arena);
+    const struct dataset *data = tables->data;
+    const struct test_taker *taker = testing_takers(data, tables->group, arena);
     g_autoptr(GArray) all = g_array_new(false, false, sizeof(struct form));
     for (size_t n = 0; n < data->persons; n++) {
         if (n == 0 || taker[n].form != taker[n - 1].form)
@@ -206,14 +207,14 @@ static size_t choose_forms(struct sum_score_tables *survey, struct arena *arena)
     size_t left_out = 0;
     double work = 0;
     for (struct form *form = (void *)all->data; form < (struct form *)all->data + all->len; form++) {
-        if (work * (double)count_scores(survey->fit->model) > MAX_WORK) {
+        if (work * (double)count_scores(tables->fit->model) > MAX_WORK) {
             left_out += form->people;
             continue;
         }
-        work += measure_form(survey, form);
+        work += measure_form(tables, form);
         if (form->items >= FEWEST_ITEMS)
-            g_array_append_vals(survey->forms, form, 1);
-        survey->bins = MAX(survey->bins, MIN(form->top + 1, MAX_BINS));
+            g_array_append_vals(tables->forms, form, 1);
+        tables->bins = MAX(tables->bins, MIN(form->top + 1, MAX_BINS));
     }
     return left_out;
 }
@@ -265,15 +266,15 @@ static size_t pool_groups(struct cells *group, size_t groups, size_t categories)
     return groups;
 }
 
-static struct item_test test_item(const struct sum_score_tables *survey, size_t i)
+static struct item_test test_item(const struct sum_score_tables *tables, size_t i)
 {
-    const struct model *model = survey->fit->model;
-    size_t categories = categories_of(survey, i), groups = 0;
+    const struct model *model = tables->fit->model;
+    size_t categories = categories_of(tables, i), groups = 0;
     struct cells group[MAX_BINS] = {{0}};
     struct item_test test = {0};
-    for (size_t bin = 0; bin < survey->bins; bin++) {
-        size_t at = survey->first[i] * survey->bins + bin * categories;
-        group[groups] = (struct cells){survey->part->observed + at, survey->part->expected + at};
+    for (size_t bin = 0; bin < tables->bins; bin++) {
+        size_t at = tables->first[i] * tables->bins + bin * categories;
+        group[groups] = (struct cells){tables->part->observed + at, tables->part->expected + at};
         double size = size_of(group[groups], categories);
         test.people += size;
         groups += size > 0;
@@ -311,7 +312,7 @@ static size_t test_under(const struct fit *fit, const struct lattice *lattices, 
     const struct model *model = fit->model;
     SCRATCH(scratch);
     g_autoptr(GArray) forms = g_array_new(false, false, sizeof(struct form));
-    struct sum_score_tables survey = {fit,
+    struct sum_score_tables tables = {fit,
                                       lattices,
                                       dataset_groups(fit->data, model),
                                       testing_weights(fit->data, &scratch),
@@ -320,19 +321,19 @@ static size_t test_under(const struct fit *fit, const struct lattice *lattices, 
                                       forms,
                                       .first = ARENA_NEW(&scratch, size_t, model->items + 1)};
     for (size_t i = 0; i < model->items; i++)
-        survey.first[i + 1] = survey.first[i] + model->item[i].categories;
-    size_t left_out = choose_forms(&survey, &scratch), size = survey.first[model->items] * survey.bins;
+        tables.first[i + 1] = tables.first[i] + model->item[i].categories;
+    size_t left_out = choose_forms(&tables, &scratch), size = tables.first[model->items] * tables.bins;
     for (size_t part = 0; part < PARTS; part++)
-        survey.part[part] =
+        tables.part[part] =
             (struct cells){ARENA_NEW(&scratch, double, size), ARENA_NEW(&scratch, double, size)};
-    parallel_for(PARTS, count_part, &survey);
+    parallel_for(PARTS, count_part, &tables);
     for (size_t part = 1; part < PARTS; part++) {
-        vector_add(survey.part->observed, 1, survey.part[part].observed, size);
-        vector_add(survey.part->expected, 1, survey.part[part].expected, size);
+        vector_add(tables.part->observed, 1, tables.part[part].observed, size);
+        vector_add(tables.part->expected, 1, tables.part[part].expected, size);
     }
     for (size_t i = 0; i < model->items; i++)
         if (counts_in(model, i, top))
-            tests[i] = test_item(&survey, i);
+            tests[i] = test_item(&tables, i);
     return left_out;
 }
 

@@ -33,7 +33,7 @@ static inline size_t entry_of(const struct response_class *class, size_t trait, 
 
 struct response_totals {
     double *hessian;                  /* by column and column: the lower triangle */
-    double *products;                 /* for response_sums_finish */
+    double *products;                 /* for response_totals_finish */
     double *gradient;                 /* by entry */
     double *counts[MAX_JOINT_TRAITS]; /* by trait, as for summands_add_hessian */
     double variance, lost;            /* as in struct expansion */

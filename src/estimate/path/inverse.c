@@ -63,9 +63,7 @@ static void invert_afresh(struct inverse *inverse, const double *point, double d
     bool pinned = inverse->space->of_loadings;
     for (size_t v = 0; pinned && v < values; v++)
         factor[v * values + values - 1] = factor[(values - 1) * values + v] = v == values - 1;
-    cholesky_factor(factor, values, 1e-12, 1e-6);
-    cholesky_invert(factor, values);
-    cholesky_expand(factor, values, inverse->matrix);
+    cholesky_inverse(factor, values, 1e-12, 1e-6, inverse->matrix);
     if (pinned)
         inverse->matrix[values * values - 1] = 0;
     for (size_t v = values; v-- > 0;)

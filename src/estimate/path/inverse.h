@@ -1,5 +1,6 @@
-/* The inverse of a damped Hessian among a point's distinct values. Fusing nodes, parting them and learning
- * Hessian each change it by rank one, which costs the square of its size where factoring costs the cube. */
+/* The inverse of a damped Hessian among a point's distinct values. Fusing nodes, parting them and a
+ * quasi-Newton update each change it by rank one, which costs the square of its size where factoring costs
+ * the cube. */
 #pragma once
 
 #include "estimate/path/space.h"

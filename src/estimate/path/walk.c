@@ -127,7 +127,10 @@ static double next_lambda(struct walk *walk, double last)
         size_t left = descent_foresee(walk->descent, middle);
         if (left + 1 == freedom)
             return middle;
-        *(left < freedom ? &high : &low) = middle;
+        if (left < freedom)
+            high = middle;
+        else
+            low = middle;
     }
     return high;
 }

@@ -21,7 +21,7 @@ enum { SCAN_NODES = 45, MAX_STEPS = 200 };
 static const double WARM_ALLOWANCE = 6;
 
 /* The estimating equation at one ability. */
-struct standing {
+struct equation_value {
     double score, hessian;
     double information, squared; /* sums of w I and of w^2 I */
     double correction;           /* Warm's part of the score */
@@ -58,7 +58,7 @@ static void move_to(struct problem *problem, double theta)
     pack_evaluate(problem->pack);
 }
 
-WITH_VECTOR_CLONES static struct standing sum_terms(const struct pack *whole)
+WITH_VECTOR_CLONES static struct equation_value sum_terms(const struct pack *whole)
 {
     const struct pack pack = *whole;
     double score = 0, hessian = 0, information = 0, squared = 0, skew = 0;
@@ -71,21 +71,25 @@ WITH_VECTOR_CLONES static struct standing sum_terms(const struct pack *whole)
         squared += once * once * pack.information[j];
         skew += twice * pack.slope[j] * pack.skew[j];
     }
-    return (struct standing){score, hessian, information, squared, .correction = skew / (2 * information)};
+    return (struct equation_value){score, hessian, information, squared,
+                                   .correction = skew / (2 * information)};
 }
 
-static struct standing evaluate(struct problem *problem, double theta, bool with_height)
+static struct equation_value evaluate(struct problem *problem, double theta, bool with_height)
 {
     const struct equation *equation = problem->equation;
     move_to(problem, theta);
-    struct standing at = sum_terms(problem->pack);
+    struct equation_value at = sum_terms(problem->pack);
     at.score += at.correction = equation->warm ? at.correction : 0;
     if (with_height)
         at.height = pack_loglik(problem->pack);
     if (equation->prior) {
         double precision = *equation->prior->precision, distance = theta - *equation->prior->mean;
         at.score -= precision * distance;
-        *(distance < 0 ? &at.height.rising : &at.height.falling) -= precision * distance * distance / 2;
+        if (distance < 0)
+            at.height.rising -= precision * distance * distance / 2;
+        else
+            at.height.falling -= precision * distance * distance / 2;
         at.hessian += precision;
         at.information += precision;
         at.squared += precision;
@@ -93,7 +97,7 @@ static struct standing evaluate(struct problem *problem, double theta, bool with
     return at;
 }
 
-static double height_of(struct standing at)
+static double height_of(struct equation_value at)
 {
     return at.height.rising + at.height.falling;
 }
@@ -128,18 +132,21 @@ static struct problem set_up(const struct equation *equation)
 
 struct peak {
     double theta; /* infinite if the likelihood rises for ever */
-    struct standing at;
+    struct equation_value at;
 };
 
 /* Newton's method, kept inside a bracket whose ends may be infinite. Warm's term has no cheap derivative,
  * so there it takes secants. */
-static struct peak lbfgs(struct problem *problem, double low, double high, double theta)
+static struct peak find_root(struct problem *problem, double low, double high, double theta)
 {
     double reach = 2 * problem->unit, before = NAN, score_before = NAN;
-    struct standing at;
+    struct equation_value at;
     for (int steps = 0; steps < MAX_STEPS; steps++) {
         at = evaluate(problem, theta, false);
-        *(at.score > 0 ? &low : &high) = theta;
+        if (at.score > 0)
+            low = theta;
+        else
+            high = theta;
         double secant = (score_before - at.score) / (theta - before);
         double hessian = problem->equation->warm && secant > 0 ? secant : at.hessian;
         double step = hessian > 0 ? at.score / hessian : copysign(INFINITY, at.score);
@@ -171,7 +178,7 @@ static double scan_node(const struct problem *problem, int node)
 struct scan {
     int first, last;
     double theta[SCAN_NODES];
-    struct standing at[SCAN_NODES];
+    struct equation_value at[SCAN_NODES];
 };
 
 /* Works outward from the centre. Each answer's chance has one peak, so the answers whose chance is rising at
@@ -192,7 +199,7 @@ static void scan_scale(struct problem *problem, struct scan *scan)
     }
 }
 
-/* Looks along the scale, closely where the items are, and climbs every peak that it passes. */
+/* Looks along the scale, closely where the items are, and solves for every peak that it passes. */
 static struct peak highest_peak(struct problem *problem)
 {
     const struct equation *equation = problem->equation;
@@ -201,17 +208,18 @@ static struct peak highest_peak(struct problem *problem)
     /* Without a prior or Warm's term, a curve still rising at an end of the scale has no top. */
     bool pulled = equation->warm || (equation->prior && *equation->prior->precision > 0);
     struct peak best = {.theta = NAN};
-    struct standing below = {.score = 1};
+    struct equation_value below = {.score = 1};
     double low = -INFINITY, top = -INFINITY, integral = 0; /* of Warm's term, as far as `low` */
     for (int node = scan.first; node <= scan.last + 1; node++) {
         double high = node <= scan.last ? scan.theta[node] : INFINITY;
-        struct standing above = node <= scan.last ? scan.at[node] : (struct standing){.score = -1};
+        struct equation_value above =
+            node <= scan.last ? scan.at[node] : (struct equation_value){.score = -1};
         bool inside = isfinite(high - low), at_end = node == 0 || node == SCAN_NODES;
         if (below.score > 0 && above.score <= 0) {
             double start = inside          ? low + (high - low) * below.score / (below.score - above.score)
                            : isfinite(low) ? low
                                            : high;
-            struct peak peak = !at_end || pulled ? lbfgs(problem, low, high, start)
+            struct peak peak = !at_end || pulled ? find_root(problem, low, high, start)
                                                  : (struct peak){.theta = node ? INFINITY : -INFINITY};
             double where = isfinite(peak.theta) ? peak.theta : start;
             peak.at = evaluate(problem, where, true);
@@ -233,8 +241,8 @@ static struct peak highest_peak(struct problem *problem)
  * there is no other peak. Warm's term is allowed one more item, since it can raise a peak between items. */
 static bool is_only_peak(const struct problem *problem, struct peak peak)
 {
-    double rival = problem->luck + (problem->equation->warm ? 1 / problem->unit : 0);
-    return isfinite(peak.theta) && peak.at.hessian > problem->steepest * rival;
+    double opposing = problem->luck + (problem->equation->warm ? 1 / problem->unit : 0);
+    return isfinite(peak.theta) && peak.at.hessian > problem->steepest * opposing;
 }
 
 static struct peak find_peak(struct problem *problem)
@@ -244,7 +252,7 @@ static struct peak find_peak(struct problem *problem)
     if (4 * problem->luck > problem->all)
         return highest_peak(problem);
     struct peak peak =
-        lbfgs(problem, -INFINITY, INFINITY, equation->weighing ? equation->weighed_at : problem->centre);
+        find_root(problem, -INFINITY, INFINITY, equation->weighing ? equation->weighed_at : problem->centre);
     return is_only_peak(problem, peak) ? peak : highest_peak(problem);
 }
 
@@ -296,7 +304,7 @@ void equation_trace(const struct equation *equation, const double *theta, size_t
     struct problem problem = set_up(equation);
     double integral = 0, before = 0;
     for (size_t q = 0; q < count; q++) {
-        struct standing at = evaluate(&problem, theta[q], true);
+        struct equation_value at = evaluate(&problem, theta[q], true);
         integral += q ? (before + at.correction) / 2 * (theta[q] - theta[q - 1]) : 0;
         height[q] = height_of(at) + integral;
         before = at.correction;

@@ -120,7 +120,7 @@ static void find_peaks(const struct sample *sample, enum method method, size_t s
     SCRATCH(scratch);
     const double *theta = span_scale(sample, method, sums, &scratch),
                  *weight = trace_weight(sample, method, theta, &scratch);
-    double *chance = ARENA_NEW(&scratch, double, STEPS *sums), step = theta[1] - theta[0], height[STEPS];
+    double *chance = ARENA_NEW(&scratch, double, (STEPS * sums)), step = theta[1] - theta[0], height[STEPS];
     double precision = method == METHOD_MAP ? *sample_prior(sample, 0)->precision : 0;
     struct item_list items = items_of(sample, &scratch);
     for (size_t q = 0; q < STEPS; q++)
@@ -150,7 +150,7 @@ static void find_peaks(const struct sample *sample, enum method method, size_t s
 
 bool conversion_is_exact(const struct sample *sample, enum method method)
 {
-    bool exact = method != METHOD_TWLE && method != METHOD_IWLE;
+    bool exact = !method_is_weighted(method);
     for (size_t c = 0; c < sample->columns; c++)
         exact &= item_type_adds_up(item_of(sample, c)->type) &&
                  *item_of(sample, c)->slope == *item_of(sample, 0)->slope;
@@ -159,7 +159,7 @@ bool conversion_is_exact(const struct sample *sample, enum method method)
 
 struct conversion conversion_of(const struct sample *sample, enum method method, struct arena *arena)
 {
-    struct conversion conversion = {method == METHOD_TWLE || method == METHOD_IWLE ? METHOD_ML : method,
+    struct conversion conversion = {method_is_weighted(method) ? METHOD_ML : method,
                                     conversion_is_exact(sample, method), .sums = 1};
     for (size_t c = 0; c < sample->columns; c++)
         conversion.sums += bank_top_points(item_of(sample, c));

@@ -43,11 +43,7 @@ static bool invert_outer_products(const struct system *system)
 {
     size_t traits = system->pack->traits;
     sum_outer_products(system, system->factor);
-    if (cholesky_factor(system->factor, traits, SINGULAR, 1).flat)
-        return false;
-    cholesky_invert(system->factor, traits);
-    cholesky_expand(system->factor, traits, system->inverse);
-    return true;
+    return !cholesky_inverse(system->factor, traits, SINGULAR, 1, system->inverse).flat;
 }
 
 /* Evaluates the items at `theta`, and sets `inverse` and `variance` from their weighted information. */

@@ -63,8 +63,8 @@ WITH_VECTOR_CLONES static void add_pair(struct mode *mode, const struct pack *wh
 
 /* The log posterior at `theta`. Sets the gradient, the information, and a Hessian that is never negative.
  */
-static double survey(struct mode *mode, const struct population *prior, struct pack *pack,
-                     const double *theta, double *information)
+static double log_posterior(struct mode *mode, const struct population *prior, struct pack *pack,
+                            const double *theta, double *information)
 {
     size_t traits = mode->traits;
     double density = population_log_density(prior, theta, mode->gradient, mode->hessian);
@@ -129,7 +129,7 @@ static void find_covariance(struct mode *mode)
 }
 
 /* Takes a Newton step, halved until it gains. Returns false at the top. */
-static bool ascend(struct mode *mode, const struct population *prior, struct pack *pack)
+static bool newton_step(struct mode *mode, const struct population *prior, struct pack *pack)
 {
     size_t traits = mode->traits;
     double gain = 0;
@@ -146,7 +146,7 @@ static bool ascend(struct mode *mode, const struct population *prior, struct pac
         double share = 1.0 / (1 << halvings);
         for (size_t t = 0; t < traits; t++)
             mode->trial[t] = mode->theta[t] + share * mode->step[t];
-        double height = survey(mode, prior, pack, mode->trial, mode->information);
+        double height = log_posterior(mode, prior, pack, mode->trial, mode->information);
         if (height >= mode->height + 0.1 * share * gain - 1e-11) {
             memcpy(mode->theta, mode->trial, traits * sizeof *mode->theta);
             mode->height = height;
@@ -156,10 +156,10 @@ static bool ascend(struct mode *mode, const struct population *prior, struct pac
     return false;
 }
 
-static void lbfgs(struct mode *mode, const struct population *prior, struct pack *pack, int max_steps)
+static void maximize(struct mode *mode, const struct population *prior, struct pack *pack, int max_steps)
 {
-    mode->height = survey(mode, prior, pack, mode->theta, mode->information);
-    for (int steps = 0; steps < max_steps && ascend(mode, prior, pack);)
+    mode->height = log_posterior(mode, prior, pack, mode->theta, mode->information);
+    for (int steps = 0; steps < max_steps && newton_step(mode, prior, pack);)
         steps++;
     find_covariance(mode);
 }
@@ -167,13 +167,13 @@ static void lbfgs(struct mode *mode, const struct population *prior, struct pack
 void mode_update(struct mode *mode, const struct population *prior, struct answers answers)
 {
     g_autofree struct pack *pack = pack_for(mode, answers);
-    lbfgs(mode, prior, pack, MAX_STEPS);
+    maximize(mode, prior, pack, MAX_STEPS);
 }
 
 void mode_measure(struct mode *mode, const struct population *prior, struct answers answers)
 {
     g_autofree struct pack *pack = pack_for(mode, answers);
-    lbfgs(mode, prior, pack, 0);
+    maximize(mode, prior, pack, 0);
 }
 
 void mode_find(struct mode *mode, const struct population *prior, struct answers answers)
@@ -189,14 +189,14 @@ void mode_find(struct mode *mode, const struct population *prior, struct answers
     for (int side = -1; several && side <= 1; side++) {
         for (size_t t = 0; t < traits; t++)
             mode->theta[t] = prior->mean[t] + 2 * side * population_sd(prior, t);
-        lbfgs(mode, prior, pack, MAX_STEPS);
+        maximize(mode, prior, pack, MAX_STEPS);
         if (mode->height > height) {
             memcpy(best, mode->theta, traits * sizeof *best);
             height = mode->height;
         }
     }
     memcpy(mode->theta, best, traits * sizeof *best);
-    lbfgs(mode, prior, pack, MAX_STEPS);
+    maximize(mode, prior, pack, MAX_STEPS);
 }
 
 void mode_follow_prior(struct mode *mode, const struct population *prior, const double *before, double *theta)

@@ -17,7 +17,7 @@ struct mode {
 
 struct mode mode_new(size_t traits, struct arena *arena);
 
-/* Climbs from `mode->theta`, which suits a list of answers that has just grown by one. */
+/* Starts from `mode->theta`, which suits a list of answers that has just grown by one. */
 void mode_update(struct mode *mode, const struct population *prior, struct answers answers);
 
 /* Sets the information and covariance at `mode->theta`, for an estimate that was found another way. */

@@ -111,19 +111,19 @@ struct scorer {
 };
 
 /* One block's working space. */
-struct desk {
+struct scoring_space {
     struct arena arena;
     struct answer *room;
     struct mode mode;
     struct posterior *posterior; /* by class */
 };
 
-static void solve_equations(const struct scorer *scorer, struct desk *desk, size_t person)
+static void solve_equations(const struct scorer *scorer, struct scoring_space *space, size_t person)
 {
     size_t at = person * scorer->scores.width;
     const struct ability *ml = scorer->ml.ability ? scorer->ml.ability + at : NULL;
     struct equation equation[MAX_OCCASIONS];
-    make_equations(scorer->sample, person, scorer->scores.method, ml, desk->room, equation);
+    make_equations(scorer->sample, person, scorer->scores.method, ml, space->room, equation);
     for (size_t o = 0; o < scorer->sample->occasions; o++)
         scorer->scores.ability[at + o] = ml && ml[o].absence ? ml[o] : equation_solve(&equation[o]);
 }
@@ -134,35 +134,36 @@ static struct ability *abilities_of(const struct scorer *scorer, struct attempt 
     return scores->ability + attempt.person * scores->width + attempt.occasion * scores->traits;
 }
 
-static void summarize_posterior(const struct scorer *scorer, struct desk *desk, struct attempt attempt)
+static void summarize_posterior(const struct scorer *scorer, struct scoring_space *space,
+                                struct attempt attempt)
 {
     size_t traits = scorer->sample->bank->traits;
-    struct answers answers = sample_answers(scorer->sample, attempt, desk->room);
+    struct answers answers = sample_answers(scorer->sample, attempt, space->room);
     const struct population *prior = sample_prior(scorer->sample, attempt.class);
-    struct posterior *posterior = &desk->posterior[attempt.class];
+    struct posterior *posterior = &space->posterior[attempt.class];
     bool on_grid = scorer->grid[attempt.class];
     if (on_grid && !posterior->grid)
-        *posterior = posterior_new(scorer->grid[attempt.class], &desk->arena);
+        *posterior = posterior_new(scorer->grid[attempt.class], &space->arena);
     if (on_grid)
         posterior_find(posterior, answers);
     else if (scorer->scores.method == METHOD_EAP)
-        match_posterior_moments(prior, answers, desk->mode.theta, desk->mode.covariance);
+        match_posterior_moments(prior, answers, space->mode.theta, space->mode.covariance);
     else
-        mode_find(&desk->mode, prior, answers);
-    const double *theta = on_grid ? posterior->mean : desk->mode.theta;
-    const double *covariance = on_grid ? posterior->covariance : desk->mode.covariance;
+        mode_find(&space->mode, prior, answers);
+    const double *theta = on_grid ? posterior->mean : space->mode.theta;
+    const double *covariance = on_grid ? posterior->covariance : space->mode.covariance;
     for (size_t t = 0; t < traits; t++)
         abilities_of(scorer, attempt)[t] =
             answers.count ? (struct ability){theta[t], sqrt(covariance[t * traits + t]), ABSENCE_NONE}
                           : ability_absent(ABSENCE_NO_ANSWERS);
 }
 
-static void score_attempt(const struct scorer *scorer, struct desk *desk, struct attempt attempt)
+static void score_attempt(const struct scorer *scorer, struct scoring_space *space, struct attempt attempt)
 {
     if (method_is_bayesian(scorer->scores.method))
-        summarize_posterior(scorer, desk, attempt);
+        summarize_posterior(scorer, space, attempt);
     else
-        joint_estimate(scorer->scores.method, sample_answers(scorer->sample, attempt, desk->room),
+        joint_estimate(scorer->scores.method, sample_answers(scorer->sample, attempt, space->room),
                        scorer->scores.traits, abilities_of(scorer, attempt), NULL);
 }
 
@@ -171,21 +172,21 @@ static void score_block(void *context, size_t block)
     const struct scorer *scorer = context;
     const struct sample *sample = scorer->sample;
     const struct scores *scores = &scorer->scores;
-    struct desk desk = {0};
-    desk.posterior = ARENA_NEW(&desk.arena, struct posterior, sample->bank->classes);
-    desk.room = ARENA_NEW(&desk.arena, struct answer, sample->columns);
-    desk.mode = mode_new(scorer->linked ? scores->width : scores->traits, &desk.arena);
+    struct scoring_space space = {0};
+    space.posterior = ARENA_NEW(&space.arena, struct posterior, sample->bank->classes);
+    space.room = ARENA_NEW(&space.arena, struct answer, sample->columns);
+    space.mode = mode_new(scorer->linked ? scores->width : scores->traits, &space.arena);
     for (size_t p = block * BLOCK; p < MIN((block + 1) * BLOCK, scorer->people->len); p++) {
         size_t person = g_array_index(scorer->people, uint32_t, p);
         if (scorer->linked)
-            linked_score(scorer->linked, person, scores, desk.room, &desk.mode);
+            linked_score(scorer->linked, person, scores, space.room, &space.mode);
         else if (scores->method != METHOD_EAP && sample->bank->traits == 1)
-            solve_equations(scorer, &desk, person);
+            solve_equations(scorer, &space, person);
         else
             for (size_t o = 0; o < sample->occasions; o++)
-                score_attempt(scorer, &desk, sample_attempt(sample, person, o));
+                score_attempt(scorer, &space, sample_attempt(sample, person, o));
     }
-    arena_clear(&desk.arena);
+    arena_clear(&space.arena);
 }
 
 static void score_kinds(struct scorer *scorer, struct arena *arena)

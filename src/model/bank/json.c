@@ -421,7 +421,7 @@ static bool read_over_time(const struct loading *from, struct bank *bank, size_t
         return false;
     bank->occasions = class ? bank->occasions : MIN(json_array_size(means), MAX_ROOTS) / bank->traits;
     size_t size = bank->occasions * bank->traits;
-    double *mean = ARENA_NEW(&bank->arena, double, size *(size + 1)), *covariance = mean + size;
+    double *mean = ARENA_NEW(&bank->arena, double, (size * (size + 1))), *covariance = mean + size;
     return (size && read_numbers(means, size, size, mean) &&
             read_numbers(covariances, size * size, size * size, covariance) &&
             population_from_covariance(&bank[class].over_time, &bank->arena, size, mean, covariance)) ||

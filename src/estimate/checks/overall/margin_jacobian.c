@@ -3,6 +3,7 @@
 #include "base/pool.h"
 #include "base/vector.h"
 #include "estimate/cholesky.h"
+#include "model/basis.h"
 #include "model/coordinates.h"
 
 /* A forward difference of this size in the cells is right to about as much, so a column that depends on
@@ -149,14 +150,7 @@ void margin_jacobian_regress_out(const struct margin_jacobian *jacobian, double 
     for (size_t row = 0; row < jacobian->rows; row++)
         for (size_t e = jacobian->start[row]; e < jacobian->start[row + 1]; e++)
             effect[jacobian->column[e]] += jacobian->value[e] * jacobian->metric[row] * vector[row];
-    for (size_t c = 0; c < size; c++) {
-        const double *row = jacobian->factor + c * size;
-        effect[c] = (effect[c] - vector_dot(row, effect, c)) / row[c];
-    }
-    for (size_t c = size; c-- > 0;) {
-        const double *row = jacobian->factor + c * size;
-        vector_add(effect, -(effect[c] /= row[c]), row, c);
-    }
+    basis_solve(&(struct basis){size, size, jacobian->factor}, effect);
     for (size_t row = 0; row < jacobian->rows; row++)
         for (size_t e = jacobian->start[row]; e < jacobian->start[row + 1]; e++)
             vector[row] -= jacobian->value[e] * effect[jacobian->column[e]];

@@ -16,7 +16,7 @@ struct overall_fit overall_fit_absent(const char *note)
 }
 
 /* The statistic is the maximum of 2 z'e - z'Cz over the z that are orthogonal to the Jacobian, for residuals
- * e and their covariance C. Projected conjugate gradients (Gould, Hribar and Nocedal 2001) climb to it. Uses
+ * e and their covariance C. Projected conjugate gradients (Gould, Hribar and Nocedal 2001) find it. Uses
  * up the residuals. NAN if it does not settle. */
 static double quadratic_form(const struct margin_covariance *covariance,
                              const struct margin_jacobian *jacobian, double *residual)

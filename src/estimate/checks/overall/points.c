@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { BLOCK_POINTS = 256, GRID_POINTS = 64, FEWEST_POINTS = 256, MOST_POINTS = 16384 };
+enum { BLOCK_POINTS = 256, GRID_POINTS = 64, FEWEST_POINTS = 256, MAX_POINTS = 16384 };
 static const struct nodes GRID = {GRID_POINTS, -6.3, 0.2};
 
 /* Points times squared items that are worth spending. More points matter less in a long test, in which most
@@ -25,7 +25,7 @@ double points_rate(const struct margins *margins, size_t g)
             rarest = margin < margins->singles ? fmin(rarest, margin_people(group, margin)) : rarest;
             used += 2;
         }
-    double wanted = CLAMP(BUDGET / used / (double)margins->groups, FEWEST_POINTS, MOST_POINTS);
+    double wanted = CLAMP(BUDGET / used / (double)margins->groups, FEWEST_POINTS, MAX_POINTS);
     double for_pairs = wanted * fmin(used, (double)(margins->items * margins->items)) / pairs,
            for_items = FEWEST_POINTS / rarest;
     return fmin(fmax(for_pairs, for_items), fmax(wanted, 2 * (double)group->rows) / people);
