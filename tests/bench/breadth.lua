@@ -88,20 +88,25 @@ local designs = {
     },
     bifactor_25 = { "2pl", subtests("bifactor", 25, 2000, 4) },
     bifactor_40 = { "2pl", subtests("bifactor", 40, 2000, 3) },
-    two_tier = { "2pl", subtests("two-tier", "a/a1,a/a2,a/a3,b/b1,b/b2,b/b3", 4000) },
+    two_tier = { "2pl", subtests("higher-order", "a/a1,a/a2,a/a3,b/b1,b/b2,b/b3", 2000) },
     correlated_3 = { "2pl", subtests("correlated", 3, 2000), result = saved("fit", explore) },
+    correlated_booklets = { "2pl", subtests("correlated", 3, 6000, 40), booklets },
     correlated_tenfold = { "2pl", subtests("correlated", 5, 40000) },
     nominal_tenfold = { "nominal", { persons = 60000, items = 25 } },
     reversed = { "grsm", { persons = 6000, items = 25, categories = 5 }, reversed },
     raters_tenfold = { "pcm", { persons = 40000, items = 6, raters = 40 } },
     schools_tenfold = { "2pl", { persons = 80000, items = 45, clusters = 3000 }, background },
     classes_12 = { "rasch", { persons = 200, items = 20 } },
-    groups_2 = { "rasch", { persons = 4000, items = 30, groups = 2 }, result = saved("path", { group = "group" }) },
+    groups_2 = {
+        "rasch",
+        { persons = 4000, items = 30, groups = 2 },
+        result = saved("path", { group = "group" }),
+    },
     path_500 = { "rasch", { persons = 5000, items = 500, classes = 2, dif = { 1, -1 } } },
     sampled = { "2pl", { persons = 1000, items = 20 }, result = saved("mcmc", { model = "2pl" }) },
     fitted = { "gpcm", { persons = 4000, items = 60 }, result = saved("fit", { model = "gpcm" }) },
-    pool = { "3pl", { persons = 300, items = 500, slopes = "0.7:2" } },
-    pool_tenfold = { "3pl", { persons = 300, items = 5000, slopes = "0.7:2" } },
+    pool = { "3pl", { persons = 20, items = 500, slopes = "0.7:2" } },
+    pool_tenfold = { "3pl", { persons = 5, items = 5000, slopes = "0.7:2" } },
     predicted = {
         "rasch",
         { persons = 3000, items = 24, classes = 2, dif = { 1, -1 }, class_effects = { 1, 0, -1 } },
@@ -124,13 +129,19 @@ local path = ("%s/%s.csv"):format(folder, name)
 local simulation = ogive.simulate(model, options)
 simulation:write(("%s/%s.json"):format(folder, name), { table = "bank" })
 simulation:write(path)
-local properties = { "item,position,half,area,passage" }
+local properties, attributes = { "item,position,half" }, { "item,area,passage" }
 for position, item in ipairs(simulation:columns("items").item) do
-    properties[position + 1] = ("%s,%d,%d,a%d,p%d"):format(item, position, position % 2, position % 5, position % 97)
+    properties[position + 1] = ("%s,%d,%d"):format(item, position, position % 2)
+    attributes[position + 1] = ("%s,a%d,p%d"):format(item, position % 5, position % 97)
 end
-write("attributes", table.concat(properties, "\n"))
-write("items", (table.concat(properties, "\n"):gsub(",%a%w*,p%w+", "")))
-write("blueprint", "type,column,per,min,max\ncount,,,30,30\ncount,,area,5,7\nmean,b,,-0.3,0.3\nenemies,,passage,,")
+write("items", table.concat(properties, "\n"))
+write("attributes", table.concat(attributes, "\n"))
+write("blueprint", [[
+type,column,per,min,max
+count,,,30,30
+count,,area,5,7
+mean,b,,-0.3,0.3
+enemies,,passage,,]])
 write("module", "type,per,min,max\ncount,,10,10\ncount,area,2,2")
 if change then
     local rows = {}
@@ -145,5 +156,6 @@ if change then
     write("csv", table.concat(rows, "\n"))
 end
 if design.result then
-    ogive.save(("%s/%s.ogive"):format(folder, name), { results = { result = design.result(path) }, replace = true })
+    local results = { result = design.result(path) }
+    ogive.save(("%s/%s.ogive"):format(folder, name), { results = results, replace = true })
 end

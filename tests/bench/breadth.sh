@@ -44,6 +44,7 @@ spell() {
     given="$(echo "$options" | sed "s|@|$stem.|g") seed=$seed"
     flags=$(for option in $given; do printf ' --%s' "$option"; done)
     call="'$input', { $(echo "$given" | sed -E "s/([a-z_]+)=([^ ]+)/\1 = '\2',/g") }"
+    call=$(echo "$call" | sed -E "s/('[^']*[.]ogive):result'/ogive.open(\1').result/g")
     write=
     case $operation in
     report) flags="$flags --output $scratch/page.html" write=":write('$scratch/page.html')" ;;
@@ -64,8 +65,8 @@ find_slowest() {
         stem=${file%.csv}
         case $options in *@subtests*) [ -f "$stem.subtests" ] || continue ;; esac
         spell
-        time_lua
-        echo "$lua $tables $stem"
+        time_lua 2>/dev/null # a model that a file cannot have is passed over
+        echo "${lua:-0} ${tables:-0} $stem"
     done | awk '$1 + $2 >= most { most = $1 + $2; stem = $3 } END { print stem }')
     stem=$worst
 }
@@ -96,6 +97,6 @@ END
         case $lua in 0.[01]*) runs=3 ;; *) runs=1 ;; esac
         # shellcheck disable=SC2086
         timed $runs "$operation" "$input" $flags
-        job=$(echo "$operation $options" | sed -E 's/ [a-z_]+=(@[^ ]*|none)//g; s/(model|structure)=//g; s/ $//')
+        job=$(echo "$operation $options" | sed -E 's/ ([a-z_]+=(@[^ ]*|none)|subtests=[^ ]*)//g; s/(model|structure)=//g; s/ $//')
         echo "| \`$data\` | \`$job\` | $wall | $cpu | $lua | $panes | $peak | $key | $tables | $slowest | $(comparison) |"
     done

@@ -10,7 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { STARTS = 20, PRESSES = 200, PATIENCE = 30000, LONGEST_JOB = 300, MAX_TABLES = 30 };
+enum { STARTS = 20, PRESSES = 200, PATIENCE = 30000, LONGEST_JOB = 2000, MAX_TABLES = 30 };
 
 static int terminal;
 static pid_t program;
@@ -179,8 +179,9 @@ static void time_saving(const char *path, const char *workspace)
     stop();
 }
 
-/* Prints the seconds that some Lua takes while a pane watches, and the slowest key meanwhile or in leafing
- * through the result's tables. The Lua's end is the time of a file that it then writes. */
+/* Prints the seconds that some Lua takes while a pane watches, or - for a long job, which is given up; and
+ * the slowest key meanwhile or in going through the tables. The Lua's end is the time of a file that it
+ * writes. */
 static void time_job(const char *path, const char *lua, const char *pane, const char *done)
 {
     char line[4096];
@@ -193,10 +194,9 @@ static void time_job(const char *path, const char *lua, const char *pane, const 
     press(line, NULL);
     double worst = 0;
     struct stat ended;
-    for (int after = 0; after < 3; after += stat(done, &ended) == 0) {
+    double limit = milliseconds() + LONGEST_JOB;
+    for (int after = 0; after < 3 && milliseconds() < limit; after += stat(done, &ended) == 0) {
         watch_for(NULL, 30);
-        if (time(NULL) - began.tv_sec > LONGEST_JOB)
-            press("", "the job's end");
         double taken = time_key('j');
         worst = taken > worst ? taken : worst;
     }
@@ -204,9 +204,12 @@ static void time_job(const char *path, const char *lua, const char *pane, const 
         double taken = time_key(']');
         worst = taken > worst ? taken : worst;
     }
-    printf("%.3f %.1f\n",
-           (double)(ended.st_mtim.tv_sec - began.tv_sec) + (ended.st_mtim.tv_nsec - began.tv_nsec) / 1e9,
-           worst);
+    if (stat(done, &ended) == 0)
+        printf("%.3f %.1f\n",
+               (double)(ended.st_mtim.tv_sec - began.tv_sec) + (ended.st_mtim.tv_nsec - began.tv_nsec) / 1e9,
+               worst);
+    else
+        printf("- %.1f\n", worst);
     stop();
 }
 
