@@ -46,13 +46,12 @@ struct walk *walk_new(const struct path_space *space, const struct search *searc
         draw_in(space, cells);
     model_coordinates(space->model, cells, walk->origin);
     path_space_link(space, walk->origin);
-    /* It is only a first guess, which the descent corrects. */
+    /* It is only a first guess, which the descent corrects, so a coarse grid serves. Single precision does
+     * not: its errors add up along the shift of a whole class, where there is next to no information. */
     struct quadrature coarse = walk->grid;
-    bool large = space->model->coordinates > SMALL_MATRIX;
-    if (large)
+    if (space->model->coordinates > SMALL_MATRIX)
         quadrature_plan(&coarse, walk->layout, cells, -2);
-    walk->hessian = hessian_new(target_of(walk->layout), &coarse, large ? SINGLE_PRECISION : DOUBLE_PRECISION,
-                                walk->origin);
+    walk->hessian = hessian_new(target_of(walk->layout), &coarse, DOUBLE_PRECISION, walk->origin);
     return walk;
 }
 
