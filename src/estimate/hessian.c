@@ -98,7 +98,13 @@ struct hessian *hessian_new(struct objective_spec target, const struct quadratur
         hessian->loglik = ARENA_COPY(arena, hessian->objective[0]->by_pattern, layout->patterns);
         hessian->scores = ARENA_NEW(arena, float, hessian->size * layout->patterns);
     }
-    list_columns_by_item(hessian);
+    if (precision == DOUBLE_PRECISION && bifactor_information_pays(layout, grid)) {
+        hessian->bifactor =
+            bifactor_information_new(layout, &hessian->grid, hessian->cell, hessian->cell_gradient);
+        list_single_columns(hessian, NULL);
+    } else {
+        list_columns_by_item(hessian);
+    }
     return hessian;
 }
 
@@ -129,6 +135,7 @@ void hessian_free(struct hessian *hessian)
         objective_free(hessian->objective[c]);
     louis_free(hessian->louis);
     response_free(hessian->response);
+    bifactor_information_free(hessian->bifactor);
     arena_clear(&hessian->arena);
     g_free(hessian);
 }
@@ -158,6 +165,8 @@ static void extrapolate(const struct hessian *hessian, struct objective *objecti
     memcpy(point->cell_gradient, hessian->cell_gradient, cells * sizeof(double));
     if (hessian->louis)
         louis_multiply(hessian->louis, LOUIS_INFORMATION, back, point->cell_gradient);
+    else if (hessian->bifactor)
+        bifactor_information_multiply(hessian->bifactor, back, point->cell_gradient);
     else
         response_extrapolate(hessian->response, point->cell, point->cell_gradient);
     objective_complete(objective, x, hessian->information + j * hessian->size);
@@ -175,7 +184,7 @@ static void add_priors_to_meat(const struct hessian *hessian, struct objective *
 
 static bool has_information_by_cell(const struct hessian *hessian)
 {
-    return hessian->louis || hessian->response;
+    return hessian->louis || hessian->response || hessian->bifactor;
 }
 
 /* The gradient at x, if only the takers' item has moved on the way there. */
@@ -285,13 +294,20 @@ static void symmetrize(double *matrix, size_t size, double upper_share)
                         (1 - upper_share) * matrix[i * size + j] + upper_share * matrix[j * size + i];
 }
 
+static double advance_by_cell(const struct hessian *hessian, double deadline)
+{
+    if (hessian->bifactor)
+        return bifactor_information_advance(hessian->bifactor, deadline);
+    return hessian->louis ? louis_advance(hessian->louis, deadline)
+                          : response_advance(hessian->response, deadline);
+}
+
 bool hessian_advance(struct hessian *hessian, double deadline)
 {
     size_t size = hessian->size;
     hessian->deadline = deadline;
     if (has_information_by_cell(hessian) && hessian->visited < 1 &&
-        (hessian->visited = hessian->louis ? louis_advance(hessian->louis, deadline)
-                                           : response_advance(hessian->response, deadline)) < 1)
+        (hessian->visited = advance_by_cell(hessian, deadline)) < 1)
         return false;
     parallel_for(hessian->workers, take_columns, hessian);
     if (hessian->next < hessian->runs ||

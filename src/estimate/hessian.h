@@ -3,6 +3,7 @@
  * few answered, a pass over them alone. */
 #pragma once
 
+#include "estimate/louis/bifactor.h"
 #include "estimate/louis/louis.h"
 #include "estimate/louis/response.h"
 #include "estimate/meat.h"
@@ -33,8 +34,10 @@ struct hessian {
     double deadline;
 
     struct louis *louis;
-    struct response *response;    /* in its place, for correlated traits */
-    double visited;               /* the share of the people that it has seen */
+    struct response *response; /* in its place, for correlated traits */
+    struct bifactor_information
+        *bifactor;                /* likewise; hessian_new takes it in double precision, where it pays */
+    double visited;               /* the share of its work that is done */
     double *cell, *cell_gradient; /* at x */
 };
 

@@ -116,6 +116,9 @@ static enum hessian_method quickest_method(struct newton *newton)
                    optimizer_cells(newton->optimizer)) ||
         response_pays(model, layout))
         return HESSIAN_LOUIS;
+    if (!model_needs_sandwich(model, newton->data) &&
+        bifactor_information_pays(layout, &newton->optimizer->grid))
+        return HESSIAN_DOUBLE;
     /* Weighted scores in single precision would lose another digit. */
     double work = (double)layout->patterns * (double)model->cells * (double)model->coordinates;
     return work > 3e7 && !layout->weighted.persons ? HESSIAN_SINGLE : HESSIAN_DOUBLE;

@@ -87,7 +87,7 @@ local designs = {
         { persons = 3000, items = 24, classes = 2, dif = { 1, -1 }, clusters = 120, cluster_classes = 2 },
     },
     bifactor_25 = { "2pl", subtests("bifactor", 25, 2000, 4) },
-    bifactor_40 = { "2pl", subtests("bifactor", 40, 2000, 3) },
+    bifactor_40 = { "2pl", { structure = "bifactor", subtests = 40, items = 5, persons = 1000 } },
     two_tier = { "2pl", subtests("higher-order", "a/a1,a/a2,a/a3,b/b1,b/b2,b/b3", 2000) },
     correlated_3 = { "2pl", subtests("correlated", 3, 2000), result = saved("fit", explore) },
     correlated_booklets = { "2pl", subtests("correlated", 3, 6000, 40), booklets },

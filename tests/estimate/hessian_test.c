@@ -228,3 +228,27 @@ TEST(information_from_each_items_takers_holds_for_weighted_booklets)
         operate_on("fit", "timss2011_math", "model=2pl structure=higher-order items=data*,geometry*");
     check_takers(result_component(fit, "search"));
 }
+
+static void check_bifactor(const struct search *search)
+{
+    AT_MAXIMUM(at, search);
+    struct hessian *hessian = by_differences(&at, search->layout, DOUBLE_PRECISION);
+    CHECK(hessian->bifactor);
+    check_errors(&at, hessian, 1e-4);
+}
+
+TEST(bifactor_information_holds_for_many_groups)
+{
+    check_bifactor(fitted(
+        "2pl",
+        "persons=1500 structure=bifactor subtests=12 items=5 slopes=1:2 group_slopes=1:1.5 missing=0.05",
+        "structure=bifactor"));
+}
+
+TEST(bifactor_information_holds_for_unequal_groups_and_items_in_none)
+{
+    check_bifactor(fitted(
+        "graded",
+        "persons=1500 structure=bifactor subtests=9 items=4 categories=3,4 slopes=1:2 group_slopes=1:1.5",
+        "structure=bifactor subtests=a=a*,b=b*,c=c*,d=d*,e=e*,f=f*,g=g*,h=h_01:h_03"));
+}
