@@ -113,6 +113,13 @@ void hessian_use_design(struct hessian *hessian, const struct dataset *data)
     hessian->design_meat = meat_new(data, hessian->size, 1, &hessian->arena);
 }
 
+void hessian_leave_out(struct hessian *hessian, const bool *coordinates)
+{
+    hessian->left_out = ARENA_COPY(&hessian->arena, coordinates, hessian->size);
+    hessian->runs = 0;
+    list_single_columns(hessian, coordinates);
+}
+
 struct hessian *hessian_by_louis(struct objective_spec target, const struct dataset *data,
                                  const struct quadrature *grid, const double *x)
 {
@@ -294,6 +301,15 @@ static void symmetrize(double *matrix, size_t size, double upper_share)
                         (1 - upper_share) * matrix[i * size + j] + upper_share * matrix[j * size + i];
 }
 
+static void mirror_into_left_out(struct hessian *hessian)
+{
+    size_t size = hessian->size;
+    for (size_t j = 0; hessian->left_out && j < size; j++)
+        for (size_t i = 0; !hessian->left_out[j] && i < size; i++)
+            if (hessian->left_out[i])
+                hessian->information[i * size + j] = hessian->information[j * size + i];
+}
+
 static double advance_by_cell(const struct hessian *hessian, double deadline)
 {
     if (hessian->bifactor)
@@ -313,6 +329,7 @@ bool hessian_advance(struct hessian *hessian, double deadline)
     if (hessian->next < hessian->runs ||
         (hessian->scores && !(hessian->design_meat ? total_scores : square_scores)(hessian)))
         return false;
+    mirror_into_left_out(hessian);
     symmetrize(hessian->information, size, 0.5);
     if (hessian->meat)
         symmetrize(hessian->meat, size, 0);

@@ -20,6 +20,7 @@ struct hessian {
         int item; /* or -1 */
     } * run;
     _Atomic size_t next; /* run */
+    bool *left_out;      /* by column; or NULL */
     struct quadrature grid;
     enum precision precision;
     double step;
@@ -45,7 +46,9 @@ struct hessian *hessian_new(struct objective_spec target, const struct quadratur
                             enum precision precision, const double *x);
 /* Before any work, for a layout with DETAIL_LIKELIHOODS of data that have a sampling design. */
 void hessian_use_design(struct hessian *hessian, const struct dataset *data);
-/* The same through louis.h or response.h, for a model that it suits. */
+/* Before any work. Leaves the entries among these coordinates at 0, for a caller who has them already. */
+void hessian_leave_out(struct hessian *hessian, const bool *coordinates);
+/* A Hessian through louis.h or response.h, for a model that it suits. */
 struct hessian *hessian_by_louis(struct objective_spec target, const struct dataset *data,
                                  const struct quadrature *grid, const double *x);
 void hessian_free(struct hessian *hessian);

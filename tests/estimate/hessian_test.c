@@ -1,8 +1,11 @@
 /* The quick ways to the information give the standard errors that differences in double precision give. */
 #include "base/vector.h"
+#include "estimate/blas.h"
 #include "estimate/cholesky.h"
 #include "estimate/fit.h"
+#include "estimate/path/intercept_block.h"
 #include "model/standard.h"
+#include "ops/path/selection.h"
 #include "support/operate.h"
 
 struct at_maximum {
@@ -251,4 +254,45 @@ TEST(bifactor_information_holds_for_unequal_groups_and_items_in_none)
         "graded",
         "persons=1500 structure=bifactor subtests=9 items=4 categories=3,4 slopes=1:2 group_slopes=1:1.5",
         "structure=bifactor subtests=a=a*,b=b*,c=c*,d=d*,e=e*,f=f*,g=g*,h=h_01:h_03"));
+}
+
+static void check_intercept_block(const char *design, const char *options)
+{
+    struct result *result = operate("path", NULL, operate_on("simulate", "rasch", design), NULL, options);
+    const struct path *path = ((const struct selection *)result_component(result, "path"))->path;
+    const struct quadrature *grid = &path->search->solution.grid;
+    const double *x = path->stop[0].x;
+    struct intercept_block *block = intercept_block_new(path->space, path->search->data, grid, x);
+    CHECK(!block == (fastest_blas() == &reference_blas));
+    if (!block)
+        return;
+    struct layout *layout = layout_new(path->space->model, path->search->data, DETAIL_TOTAL);
+    struct hessian *whole = hessian_new(target_of(layout), grid, DOUBLE_PRECISION, x),
+                   *rest = hessian_new(target_of(layout), grid, DOUBLE_PRECISION, x);
+    const bool *listed = intercept_block_coordinates(block);
+    hessian_leave_out(rest, listed);
+    while (!intercept_block_advance(block, 0))
+        ;
+    CHECK(hessian_advance(whole, INFINITY) && hessian_advance(rest, INFINITY));
+    intercept_block_fill(block, rest->information);
+    for (size_t i = 0, size = whole->size; i < size; i++) {
+        double sum = 0;
+        for (size_t j = 0; j < size; j++) {
+            double error = rest->information[i * size + j] - whole->information[i * size + j];
+            CHECK_NEAR(error, 0, listed[i] && listed[j] ? 0.3 : 1e-3);
+            sum += listed[j] ? error : 0;
+        }
+        CHECK_NEAR(sum, 0, 1e-3);
+    }
+    hessian_free(whole);
+    hessian_free(rest);
+    layout_free(layout);
+    intercept_block_free(block);
+}
+
+/* Its diagonal is in the tens and hundreds. */
+TEST(the_intercepts_of_a_path_have_the_information_that_differences_give)
+{
+    check_intercept_block("items=30 persons=1000 classes=2 dif=1,-1 seed=1", "seed=1");
+    check_intercept_block("items=30 persons=1000 classes=2 dif=1,-1 missing=0.1 seed=2", "model=2pl seed=1");
 }

@@ -423,3 +423,28 @@ TEST(path_stopped_early_keeps_what_it_has_and_says_so)
     }
     request_free(request);
 }
+
+/* Its long steps are taken in single precision, whose log-likelihood is off by hundredths. */
+TEST(a_large_path_stops_at_exact_minima)
+{
+    struct result *answers =
+        operate_on("simulate", "rasch", "items=170 persons=1500 classes=2 dif=1,0,0,-1,0 seed=1");
+    const struct path *path = path_in(operate("path", NULL, answers, NULL, "seed=1"));
+    const struct path_space *space = path->space;
+    CHECK(space->model->coordinates > 320 && path->stops > 20);
+    struct layout *layout = layout_new(space->model, path->search->data, DETAIL_TOTAL);
+    struct objective *objective =
+        objective_new(target_of(layout), &path->search->solution.grid, DOUBLE_PRECISION);
+    g_autofree double *gradient = g_new(double, space->size);
+    for (const struct stop *stop = path->stop; stop < path->stop + path->stops / 2; stop++) {
+        objective_at(objective, stop->x, gradient);
+        CHECK(stop->converged);
+        CHECK_NEAR(stop->loglik, objective->loglik, 1e-5);
+        /* The penalty pulls equally and oppositely on a threshold's two values. */
+        for (const struct threshold *own = space->threshold; own < space->threshold + space->thresholds;
+             own++)
+            CHECK_NEAR(gradient[own->at[0]] + gradient[own->at[1]], 0, 0.05);
+    }
+    objective_free(objective);
+    layout_free(layout);
+}

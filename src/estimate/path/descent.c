@@ -21,6 +21,9 @@ static const double TOLERANCE[] = {[SINGLE_PRECISION] = 1e-3, [DOUBLE_PRECISION]
 static const double SETTLED = 3e-3, CONVERGED = 2e-3;
 /* On the way to a bound or to infinity, gains as small as this go on for ever. */
 static const double CRAWL = 1e-5;
+/* After a step that should gain this much, what is left is still far above the rounding of single precision.
+ */
+static const double LONG_STEP = 1;
 /* As a share of the change in the gradient. */
 static const double FORESEEN = 0.2;
 
@@ -53,6 +56,7 @@ void descent_free(struct descent *descent)
     if (!descent)
         return;
     objective_free(descent->objective);
+    objective_free(descent->rough);
     arena_clear(&descent->arena);
     g_free(descent);
 }
@@ -72,13 +76,20 @@ static double add_wall(const struct path_space *space, const double *x, double *
 }
 
 /* The smooth part of what is minimized. */
-static double smooth_at(struct descent *descent, const double *x, double *gradient)
+static double smooth_at(struct descent *descent, struct objective *objective, const double *x,
+                        double *gradient)
 {
     const struct model *model = descent->layout->model;
-    double value = -objective_at(descent->objective, x, gradient);
+    double value = -objective_at(objective, x, gradient);
     for (size_t i = 0; i < model->coordinates; i++)
         gradient[i] = -gradient[i];
     return value + add_wall(descent->near.space, x, gradient);
+}
+
+/* Each change of damping inverts the Hessian afresh, so a large one is spared as many as can be. */
+static bool is_large(const struct quadratic *near)
+{
+    return near->space->model->coordinates > SMALL_MATRIX;
 }
 
 void descent_evaluate(struct descent *descent, const struct quadrature *grid)
@@ -86,8 +97,12 @@ void descent_evaluate(struct descent *descent, const struct quadrature *grid)
     if (grid) {
         objective_free(descent->objective);
         descent->objective = objective_new(target_of(descent->layout), grid, descent->precision);
+        g_clear_pointer(&descent->rough, objective_free);
+        if (is_large(&descent->near) && descent->precision == DOUBLE_PRECISION)
+            descent->rough = objective_new(target_of(descent->layout), grid, SINGLE_PRECISION);
     }
-    descent->value = smooth_at(descent, descent->near.x, descent->near.gradient);
+    descent->stands_roughly = false;
+    descent->value = smooth_at(descent, descent->objective, descent->near.x, descent->near.gradient);
     descent->loglik = descent->objective->loglik;
 }
 
@@ -121,22 +136,29 @@ static void begin(struct descent *descent, double lambda)
     take_tangents(descent, lambda, true);
 }
 
-/* Each change of damping inverts the Hessian afresh, so a large one is spared as many as can be. */
-static bool is_large(const struct quadratic *near)
+/* Damping beyond a quarter of the people outweighs the Hessian, and shortens a step in proportion. A coarse
+ * change would then leave a long way to go in very short steps. */
+static double damping_factor(const struct descent *descent, double usual)
 {
-    return near->space->model->coordinates > SMALL_MATRIX;
+    return is_large(&descent->near) && descent->near.damping < descent->layout->people / 4 ? 32 : usual;
 }
 
 /* Minimizes the expansion, with damping enough that nothing moves very far. */
-static double minimize_nearby(struct quadratic *near)
+static double minimize_nearby(struct descent *descent)
 {
+    struct quadratic *near = &descent->near;
     for (;;) {
-        double gain = quadratic_minimize(near), largest = 0;
-        for (size_t i = 0; i < near->space->size; i++)
+        double gain = quadratic_minimize(near), largest = 0, square = 0;
+        for (size_t i = 0; i < near->space->size; i++) {
             largest = fmax(largest, fabs(near->y[i] - near->x[i]));
+            square += pow(near->y[i] - near->x[i], 2);
+        }
         if (!(largest > LONGEST_MOVE) || isinf(near->damping))
             return gain;
-        near->damping *= fmax(largest / LONGEST_MOVE, is_large(near) ? 32 : 4);
+        /* Damping shortens the step only once it rivals the curvature along it. */
+        double curvature = is_large(near) ? 2 * gain / square : 0;
+        near->damping = fmax(near->damping * fmax(largest / LONGEST_MOVE, damping_factor(descent, 4)),
+                             curvature * (largest / LONGEST_MOVE - 1));
     }
 }
 
@@ -146,9 +168,9 @@ static double propose(struct descent *descent, double lambda)
 {
     struct quadratic *near = &descent->near;
     quadratic_restart(near);
-    double gain = minimize_nearby(near);
+    double gain = minimize_nearby(descent);
     for (int round = 0; round < MAX_TANGENTS && take_tangents(descent, lambda, gain < SETTLED); round++)
-        gain = minimize_nearby(near);
+        gain = minimize_nearby(descent);
     return gain;
 }
 
@@ -191,8 +213,7 @@ static void learn_hessian(struct descent *descent)
             rise[i] = trust * rise[i] + (found > 0 ? 1 - trust : 0.2) * bent[i];
         found = 0.2 * expected;
     }
-    quadratic_learn(near, rise, found);
-    quadratic_learn(near, bent, -expected);
+    quadratic_learn(near, (struct rank_one[]){{rise, found}, {bent, -expected}}, 2);
 }
 
 /* Moves to y if that is no higher, and otherwise damps the next step by the Hessian that was missed. */
@@ -202,15 +223,23 @@ static void try_step(struct descent *descent, double gain)
     size_t size = near->space->size;
     for (size_t i = 0; i < size; i++)
         descent->step[i] = near->y[i] - near->x[i];
-    double value = smooth_at(descent, near->y, descent->trial_gradient), rise = value - descent->value;
+    struct objective *objective = descent->rough && gain > LONG_STEP ? descent->rough : descent->objective;
+    double value = smooth_at(descent, objective, near->y, descent->trial_gradient),
+           rise = value - descent->value;
     /* A small change is lost in rounding, but the slopes at its two ends still measure it. */
     double by_slopes = (vector_dot(descent->step, near->gradient, size) +
                         vector_dot(descent->step, descent->trial_gradient, size)) /
                        2;
-    if (fabs(rise - by_slopes) < descent->objective->noise * fabs(descent->value))
+    if (fabs(rise - by_slopes) <
+        (descent->stands_roughly ? descent->rough : objective)->noise * fabs(descent->value))
         rise = by_slopes;
     rise += quadratic_penalty(near, near->y) - quadratic_penalty(near, near->x);
     if (!(rise < TOLERANCE[descent->precision] / 10)) {
+        /* A short step may have failed only by the rounding of the slope that it followed. */
+        if (descent->stands_roughly && objective != descent->rough) {
+            descent_evaluate(descent, NULL);
+            return;
+        }
         if (is_large(near) && isfinite(rise) && descent->failures++ < INSTRUCTIVE_FAILURES) {
             learn_hessian(descent);
             return;
@@ -224,8 +253,9 @@ static void try_step(struct descent *descent, double gain)
     memcpy(near->x, near->y, size * sizeof(double));
     memcpy(near->gradient, descent->trial_gradient, size * sizeof(double));
     descent->value = value;
-    descent->loglik = descent->objective->loglik;
-    near->damping = fmax(near->damping / (is_large(near) ? 32 : 10), min_damping(descent));
+    descent->loglik = objective->loglik;
+    descent->stands_roughly = objective == descent->rough;
+    near->damping = fmax(near->damping / damping_factor(descent, 10), min_damping(descent));
 }
 
 static bool keeps_zeros(const struct quadratic *near)
@@ -257,10 +287,15 @@ static bool descend(struct descent *descent, double lambda)
         gain = propose(descent, lambda);
         crawling = gain < CRAWL ? crawling + 1 : 0;
         bool level = gain < tolerance(descent) && descent->near.damping == min_damping(descent);
-        if ((level || crawling > MAX_CRAWLING) && keeps_zeros(&descent->near))
+        if (!(level || crawling > MAX_CRAWLING) || !keeps_zeros(&descent->near))
+            try_step(descent, gain);
+        else if (descent->stands_roughly)
+            descent_evaluate(descent, NULL);
+        else
             break;
-        try_step(descent, gain);
     }
+    if (descent->stands_roughly)
+        descent_evaluate(descent, NULL);
     return gain < CONVERGED;
 }
 

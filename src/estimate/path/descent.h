@@ -13,8 +13,10 @@ struct descent {
     const struct layout *layout;
     enum precision precision;
     struct objective *objective;
-    struct quadratic near; /* the expansion about where it stands, which is near.x */
-    double value, loglik;  /* there, without the penalty */
+    struct objective *rough; /* in single precision, for the long steps of a large path; or NULL */
+    bool stands_roughly;     /* that gave the value and gradient where it stands */
+    struct quadratic near;   /* the expansion about where it stands, which is near.x */
+    double value, loglik;    /* there, without the penalty */
     double *trial_gradient, *step, *rise, *bent;
     int failures; /* steps refused since the last that was taken */
 };

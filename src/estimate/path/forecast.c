@@ -76,10 +76,10 @@ static void take_aim(struct forecast *forecast)
     size_t values = inverse->values;
     double *change = forecast->change;
     for (size_t v = 0; v < values; v++)
-        if (fabs(change[v]) > NEGLIGIBLE_SLOPE)
-            vector_add(forecast->aim, -change[v], inverse_row(inverse, v), values);
-        else
-            change[v] = 0;
+        change[v] = fabs(change[v]) > NEGLIGIBLE_SLOPE ? change[v] : 0;
+    g_autofree double *product = g_new0(double, values);
+    symmetric_add_product(inverse->matrix, inverse->space->size, change, values, product);
+    vector_add(forecast->aim, -1, product, values);
     for (size_t f = 0; f < forecast->fusions->len; f++)
         vector_add(forecast->aim, vector_dot(forecast->fusions->pdata[f], change, values),
                    forecast->fusions->pdata[f], values);
@@ -94,8 +94,8 @@ static void fuse(struct forecast *forecast, struct node_pair pair)
            kept = forecast->fused_to[pair.versus];
     for (size_t v = 0; v < values; v++)
         forecast->fused_to[v] = forecast->fused_to[v] == gone ? kept : forecast->fused_to[v];
-    double *fusion = ARENA_COPY(&forecast->arena, inverse_row(inverse, kept), values);
-    vector_add(fusion, -1, inverse_row(inverse, gone), values);
+    double *fusion = ARENA_NEW(&forecast->arena, double, values);
+    inverse_add_difference(inverse, kept, gone, fusion);
     for (size_t f = 0; f < forecast->fusions->len; f++) {
         const double *earlier = forecast->fusions->pdata[f];
         vector_add(fusion, earlier[gone] - earlier[kept], earlier, values);

@@ -15,7 +15,21 @@ struct inverse inverse_new(const struct path_space *space, const double *hessian
                             .value_of = ARENA_NEW(arena, size_t, size),
                             .matrix = ARENA_NEW(arena, double, (size * size)),
                             .gathered = ARENA_NEW(arena, double, size),
-                            .product = ARENA_NEW(arena, double, size)};
+                            .product = ARENA_NEW(arena, double, size),
+                            .row = ARENA_NEW(arena, double, size)};
+}
+
+static double *inverse_row(const struct inverse *inverse, size_t value)
+{
+    return inverse->matrix + value * inverse->space->size;
+}
+
+static void symmetric_add_row(const double *matrix, size_t stride, size_t i, size_t count, double scale,
+                              double *to)
+{
+    vector_add(to, scale, matrix + i * stride, i);
+    for (size_t j = i; j < count; j++)
+        to[j] += scale * matrix[j * stride + i];
 }
 
 static void number_values(struct inverse *inverse, const double *point)
@@ -45,8 +59,28 @@ static void gather(const struct inverse *inverse, const double *vector, double *
 
 static void gather_hessian(const struct inverse *inverse, size_t place, double *gathered)
 {
-    gather(inverse, inverse->hessian + place * inverse->space->size, gathered);
+    size_t size = inverse->space->size;
+    memset(inverse->row, 0, size * sizeof(double));
+    symmetric_add_row(inverse->hessian, size, place, size, 1, inverse->row);
+    gather(inverse, inverse->row, gathered);
     gathered[inverse->value_of[place]] += inverse->damping;
+}
+
+/* The whole damped Hessian by value, added to a matrix of zeros. */
+static void gather_matrix(const struct inverse *inverse, double *matrix)
+{
+    size_t size = inverse->space->size, values = inverse->values;
+    const size_t *value_of = inverse->value_of;
+    for (size_t i = 0; i < size; i++) {
+        const double *from = inverse->hessian + i * size;
+        double *to = matrix + value_of[i] * values;
+        for (size_t j = 0; j < i; j++)
+            to[value_of[j]] += from[j];
+        to[value_of[i]] += (from[i] + inverse->damping) / 2;
+    }
+    for (size_t v = 0; v < values; v++)
+        for (size_t w = 0; w <= v; w++)
+            matrix[v * values + w] = matrix[w * values + v] = matrix[v * values + w] + matrix[w * values + v];
 }
 
 static void invert_afresh(struct inverse *inverse, const double *point, double damping)
@@ -56,8 +90,7 @@ static void invert_afresh(struct inverse *inverse, const double *point, double d
     inverse->changes = 0;
     size_t values = inverse->values;
     g_autofree double *factor = g_new0(double, (values * values));
-    for (size_t i = 0; i < inverse->space->size; i++)
-        gather_hessian(inverse, i, factor + inverse->value_of[i] * values);
+    gather_matrix(inverse, factor);
     /* A value that stays at 0 has a row and column of zeros, which no change of rank one disturbs. It is the
      * last. */
     bool pinned = inverse->space->of_loadings;
@@ -67,7 +100,7 @@ static void invert_afresh(struct inverse *inverse, const double *point, double d
     if (pinned)
         inverse->matrix[values * values - 1] = 0;
     for (size_t v = values; v-- > 0;)
-        memmove(inverse_row(inverse, v), inverse->matrix + v * values, values * sizeof(double));
+        memmove(inverse_row(inverse, v), inverse->matrix + v * values, (v + 1) * sizeof(double));
 }
 
 /* What QUAD rows, from `first`, add left of their diagonal block, and as columns above it. */
@@ -80,14 +113,19 @@ WITH_VECTOR_CLONES static void add_band(const double *rows, size_t stride, const
 #pragma GCC unroll 4
         for (size_t r = 0; r < QUAD; r++) {
             quad entries = *(const quad *)(rows + r * stride + j);
+            /* The next band, since rows are too short for the processor to learn to fetch ahead. */
+            __builtin_prefetch(rows + (r + QUAD) * stride + j);
             sum[r] += entries * along;
             above += entries * vector[first + r];
         }
         *(quad *)(product + j) = above;
     }
-    for (size_t r = 0; r < QUAD; r++)
-        product[first + r] += (sum[r][0] + sum[r][2]) + (sum[r][1] + sum[r][3]) +
-                              vector_dot(rows + r * stride + first, vector + first, QUAD);
+    for (size_t r = 0; r < QUAD; r++) {
+        double total = QUAD_SUM(sum[r]);
+        for (size_t c = 0; c < QUAD; c++)
+            total += symmetric_entry(rows + first, stride, r, c) * vector[first + c];
+        product[first + r] += total;
+    }
 }
 
 void symmetric_add_product(const double *matrix, size_t stride, const double *vector, size_t count,
@@ -96,7 +134,7 @@ void symmetric_add_product(const double *matrix, size_t stride, const double *ve
     size_t used = 0, i = 0;
     for (size_t j = 0; j < count; j++)
         used += vector[j] != 0;
-    bool dense = 3 * used > count;
+    bool dense = 12 * used > count;
     for (; dense && i + QUAD <= count; i += QUAD)
         add_band(matrix + i * stride, stride, vector, i, product);
     for (; i < count; i++)
@@ -104,7 +142,7 @@ void symmetric_add_product(const double *matrix, size_t stride, const double *ve
             product[i] += vector_dot(matrix + i * stride, vector, i + 1);
             vector_add(product, vector[i], matrix + i * stride, i);
         } else if (vector[i] != 0) {
-            vector_add(product, vector[i], matrix + i * stride, count);
+            symmetric_add_row(matrix, stride, i, count, vector[i], product);
         }
 }
 
@@ -132,22 +170,29 @@ static void add_square(struct inverse *inverse, double sign, double divisor, dou
     if (!(divisor > least))
         inverse->damping = NAN;
     for (size_t v = 0; divisor > least && v < inverse->values; v++)
-        vector_add(inverse_row(inverse, v), sign * inverse->product[v] / divisor, inverse->product,
-                   inverse->values);
+        vector_add(inverse_row(inverse, v), sign * inverse->product[v] / divisor, inverse->product, v + 1);
     inverse->changes++;
 }
 
 static void copy_value(struct inverse *inverse, size_t from, size_t to)
 {
-    memmove(inverse_row(inverse, to), inverse_row(inverse, from), inverse->values * sizeof(double));
+    double *row = memset(inverse->row, 0, inverse->values * sizeof(double));
+    symmetric_add_row(inverse->matrix, inverse->space->size, from, inverse->values, 1, row);
+    row[to] = row[from];
     for (size_t v = 0; v < inverse->values; v++)
-        inverse_row(inverse, v)[to] = inverse_row(inverse, v)[from];
+        inverse_row(inverse, MAX(v, to))[MIN(v, to)] = row[v];
+}
+
+void inverse_add_difference(const struct inverse *inverse, size_t value, size_t versus, double *to)
+{
+    symmetric_add_row(inverse->matrix, inverse->space->size, value, inverse->values, 1, to);
+    symmetric_add_row(inverse->matrix, inverse->space->size, versus, inverse->values, -1, to);
 }
 
 static void fuse(struct inverse *inverse, size_t kept, size_t gone)
 {
-    for (size_t v = 0; v < inverse->values; v++)
-        inverse->product[v] = inverse_row(inverse, kept)[v] - inverse_row(inverse, gone)[v];
+    memset(inverse->product, 0, inverse->values * sizeof(double));
+    inverse_add_difference(inverse, kept, gone, inverse->product);
     add_square(inverse, -1, inverse->product[kept] - inverse->product[gone], 0);
     size_t last = inverse->values - 1;
     copy_value(inverse, last, gone);

@@ -19,12 +19,15 @@ struct quadratic quadratic_new(const struct path_space *space, struct arena *are
     return quadratic;
 }
 
-void quadratic_learn(struct quadratic *quadratic, const double *vector, double divisor)
+void quadratic_learn(struct quadratic *quadratic, const struct rank_one *change, size_t changes)
 {
     size_t size = quadratic->space->size, count = quadratic->space->model->coordinates;
+    /* A row at a time, so that the matrix is read once. */
     for (size_t i = 0; i < count; i++)
-        vector_add(quadratic->hessian + i * size, vector[i] / divisor, vector, count);
-    inverse_learn(&quadratic->inverse, vector, divisor);
+        for (const struct rank_one *own = change; own < change + changes; own++)
+            vector_add(quadratic->hessian + i * size, own->vector[i] / own->divisor, own->vector, i + 1);
+    for (const struct rank_one *own = change; own < change + changes; own++)
+        inverse_learn(&quadratic->inverse, own->vector, own->divisor);
 }
 
 double quadratic_penalty(const struct quadratic *quadratic, const double *point)
@@ -141,9 +144,10 @@ static bool part_nodes(struct quadratic *quadratic, size_t t)
         quadratic->move[at[node]] = leaving >> node & 1;
     double hessian = 0;
     for (size_t node = 0; node < space->nodes; node++)
-        if (leaving >> node & 1)
-            hessian += quadratic->damping +
-                       vector_dot(quadratic->hessian + at[node] * space->size, quadratic->move, space->size);
+        for (size_t other = 0; other < space->nodes; other++)
+            if (leaving >> node & leaving >> other & 1)
+                hessian += (node == other ? quadratic->damping : 0) +
+                           symmetric_entry(quadratic->hessian, space->size, at[node], at[other]);
     quadratic_advance(quadratic, strongest / hessian, &(size_t){0});
     find_slope(quadratic);
     return true;

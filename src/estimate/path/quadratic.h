@@ -21,9 +21,15 @@ struct quadratic {
 
 struct quadratic quadratic_new(const struct path_space *space, struct arena *arena);
 
-/* Adds vector vector' / divisor to the Hessian, which must stay definite. Once there has been a minimum, this
- * is the only way to change it. The vector is 0 past the model's coordinates. */
-void quadratic_learn(struct quadratic *quadratic, const double *vector, double divisor);
+/* vector vector' / divisor. The vector is 0 past the model's coordinates. */
+struct rank_one {
+    const double *vector;
+    double divisor;
+};
+
+/* Adds each change to the Hessian, which must stay definite. Once there has been a minimum, this is the only
+ * way to change it. */
+void quadratic_learn(struct quadratic *quadratic, const struct rank_one *change, size_t changes);
 
 /* Needed whenever x, the gradient or the Hessian has changed. */
 void quadratic_restart(struct quadratic *quadratic);

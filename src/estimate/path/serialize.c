@@ -36,6 +36,7 @@ bool walk_serialize(struct serializer io, struct walk *walk)
     io = serializer_part(io, "walk");
     if (serializer_is_reading(io)) {
         g_clear_pointer(&walk->hessian, hessian_free);
+        g_clear_pointer(&walk->intercepts, intercept_block_free);
         walk->information = ARENA_NEW(&walk->arena, double, (size * size));
     }
     serialize_flag(io, "complete", &walk->complete);

@@ -46,12 +46,17 @@ struct walk *walk_new(const struct path_space *space, const struct search *searc
         draw_in(space, cells);
     model_coordinates(space->model, cells, walk->origin);
     path_space_link(space, walk->origin);
-    /* It is only a first guess, which the descent corrects, so a coarse grid serves. Single precision does
-     * not: its errors add up along the shift of a whole class, where there is next to no information. */
-    struct quadrature coarse = walk->grid;
-    if (space->model->coordinates > SMALL_MATRIX)
-        quadrature_plan(&coarse, walk->layout, cells, -2);
-    walk->hessian = hessian_new(target_of(walk->layout), &coarse, DOUBLE_PRECISION, walk->origin);
+    bool large = space->model->coordinates > SMALL_MATRIX;
+    walk->intercepts = large ? intercept_block_new(space, search->data, &walk->grid, walk->origin) : NULL;
+    /* It is only a first guess, which the descent corrects, so a coarse grid serves for many passes. Single
+     * precision does not: its errors add up along the shift of a whole class, where there is next to no
+     * information. */
+    struct quadrature grid = walk->grid;
+    if (large && !walk->intercepts)
+        quadrature_plan(&grid, walk->layout, cells, -2);
+    walk->hessian = hessian_new(target_of(walk->layout), &grid, DOUBLE_PRECISION, walk->origin);
+    if (walk->intercepts)
+        hessian_leave_out(walk->hessian, intercept_block_coordinates(walk->intercepts));
     return walk;
 }
 
@@ -61,6 +66,7 @@ void walk_free(struct walk *walk)
         return;
     descent_free(walk->descent);
     hessian_free(walk->hessian);
+    intercept_block_free(walk->intercepts);
     layout_free(walk->layout);
     g_array_unref(walk->trail);
     g_array_unref(walk->stops);
@@ -75,6 +81,9 @@ static void set_out(struct walk *walk)
 {
     size_t size = walk->hessian->size;
     double *factor = walk->hessian->information;
+    if (walk->intercepts)
+        intercept_block_fill(walk->intercepts, factor);
+    g_clear_pointer(&walk->intercepts, intercept_block_free);
     cholesky_factor(factor, size, 1e-6, 1e-6);
     walk->information = ARENA_NEW(&walk->arena, double, (size * size));
     for (size_t i = 0; i < size; i++)
@@ -200,7 +209,9 @@ static bool has_effects_left(const struct walk *walk, double lambda)
 bool walk_step(struct walk *walk)
 {
     if (walk->hessian) {
-        if (hessian_advance(walk->hessian, clock_seconds() + SLICE))
+        double deadline = clock_seconds() + SLICE;
+        if ((!walk->intercepts || intercept_block_advance(walk->intercepts, deadline)) &&
+            hessian_advance(walk->hessian, deadline))
             set_out(walk);
         return true;
     }

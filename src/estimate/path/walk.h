@@ -2,6 +2,7 @@
 #pragma once
 
 #include "estimate/path/descent.h"
+#include "estimate/path/intercept_block.h"
 #include "estimate/search.h"
 
 /* The solution at one lambda. */
@@ -29,6 +30,7 @@ struct walk {
     struct layout *layout;
     struct quadrature grid;
     struct hessian *hessian;
+    struct intercept_block *intercepts; /* their part of it; or NULL */
     struct descent *descent;
     double *information, *origin; /* the Hessian at the unpenalized solution, and that point */
     double stride;                /* the usual step while lambda is small */
