@@ -17,7 +17,7 @@ struct block {
 };
 
 struct cross_shard {
-    struct block_posterior *posterior; /* by class of a block */
+    struct block_posterior *posterior; /* by block in hand, then its class */
     struct point_space space;
     double loglik, *gradient;
 };
@@ -27,6 +27,7 @@ struct cross_pass {
     const struct model *model;
     const struct findings *findings;
     size_t blocks, shards, together; /* the classes of a block */
+    size_t in_hand;                  /* the blocks that a shard propagates at once */
     struct block *block;
     struct class_items *class;
     struct cross_shard shard[MAX_SHARDS];
@@ -61,17 +62,22 @@ static void cut_blocks(struct cross_pass *pass, struct arena *arena)
 static struct block_posterior posterior_new(const struct factor_problem *problem, struct arena *arena)
 {
     size_t items = problem->layout->model->items, factors = problem->factors;
-    return (struct block_posterior){problem,
-                                    .items = items,
-                                    factors,
-                                    ARENA_NEW(arena, struct site, items),
-                                    .mean = ARENA_NEW(arena, vector, factors),
-                                    .covariance = ARENA_NEW(arena, vector, (factors * factors)),
-                                    .root = ARENA_NEW(arena, vector, (factors * factors)),
-                                    .prior_mean = ARENA_NEW(arena, vector, factors),
-                                    .along = ARENA_NEW(arena, vector, factors),
-                                    .logs = ARENA_NEW(arena, vector, items + factors),
-                                    .score = ARENA_NEW(arena, vector, problem->first[items])};
+    struct block_posterior posterior = {problem,
+                                        .items = items,
+                                        factors,
+                                        ARENA_NEW(arena, struct site, items),
+                                        .mean = ARENA_NEW(arena, vector, factors),
+                                        .covariance = ARENA_NEW(arena, vector, (factors * factors)),
+                                        .root = ARENA_NEW(arena, vector, (factors * factors)),
+                                        .prior_mean = ARENA_NEW(arena, vector, factors),
+                                        .along = ARENA_NEW(arena, vector, factors),
+                                        .logs = ARENA_NEW(arena, vector, items + factors),
+                                        .score = ARENA_NEW(arena, vector, problem->first[items])};
+    EACH (q, SITE_NODES) {
+        posterior.node[q] = (real)problem->site.point[q];
+        posterior.node_weight[q] = (real)problem->site.weight[q];
+    }
+    return posterior;
 }
 
 static struct point_space space_new(const struct factor_problem *problem, struct arena *arena)
@@ -124,13 +130,14 @@ static void *cross_prepare(const struct factor_problem *problem, struct arena *a
     *pass =
         (struct cross_pass){problem, model, .class = ARENA_NEW(arena, struct class_items, model->classes)};
     cut_blocks(pass, arena);
+    pass->in_hand = MAX(INTERLEAVED / pass->together, 1);
     pass->shards = CLAMP(pass->blocks / 2, 1, MAX_SHARDS);
     for (size_t g = 0; g < model->classes; g++)
         pass->class[g] = class_items_new(model, problem->factors, arena);
     for (struct cross_shard *shard = pass->shard; shard < pass->shard + pass->shards; shard++) {
         shard->gradient = ARENA_NEW(arena, double, (model->classes * problem->first[model->items]));
-        shard->posterior = ARENA_NEW(arena, struct block_posterior, pass->together);
-        for (size_t c = 0; c < pass->together; c++)
+        shard->posterior = ARENA_NEW(arena, struct block_posterior, (pass->in_hand * pass->together));
+        for (size_t c = 0; c < pass->in_hand * pass->together; c++)
             shard->posterior[c] = posterior_new(problem, arena);
     }
     if (problem->rule.count)
@@ -170,21 +177,30 @@ static void place_priors(const struct cross_pass *pass, struct block_posterior *
     }
 }
 
-static void integrate_class(const struct cross_pass *pass, struct cross_shard *shard,
-                            const struct block *block, size_t c)
+static void begin_class(const struct cross_pass *pass, struct block_posterior *posterior,
+                        const struct block *block, size_t c)
 {
-    struct block_posterior *posterior = &shard->posterior[c];
     posterior->class = &pass->class[block->first_class + c];
     for (size_t i = 0; i < posterior->items; i++)
         read_answers(&posterior->site[i].answers, &posterior->class->curve[i], block->score + i * LANES,
                      block->count);
     place_priors(pass, posterior, block, block->first_class + c);
     memset(posterior->score, 0, pass->problem->first[posterior->items] * sizeof(vector));
-    propagate(posterior, pass->problem->rule.count ? SWEEPS_BEFORE_RULE : SWEEPS);
-    if (pass->problem->rule.count)
-        integrate_points(posterior, &shard->space, pass->findings);
-    else
-        conclude_sites(posterior, pass->findings->gradient);
+}
+
+static void propagate_blocks(const struct cross_pass *pass, struct block_posterior *posterior,
+                             const struct block *block, size_t blocks)
+{
+    size_t all = blocks * pass->together;
+    bool has_rule = pass->problem->rule.count > 0;
+    for (size_t p = 0; p < all; p++)
+        begin_class(pass, &posterior[p], &block[p / pass->together], p % pass->together);
+    for (size_t first = 0; first < all; first += INTERLEAVED) {
+        size_t count = MIN(INTERLEAVED, all - first);
+        propagate(posterior + first, count, has_rule ? SWEEPS_BEFORE_RULE : SWEEPS);
+        if (!has_rule)
+            conclude_sites(posterior + first, count, pass->findings->gradient);
+    }
 }
 
 /* Returns one person's log-likelihood, and leaves their class probabilities in place of each class's. */
@@ -219,9 +235,8 @@ static void pull_back_offsets(const struct cross_pass *pass, const struct block_
 }
 
 static void add_scores(const struct cross_pass *pass, struct cross_shard *shard, const struct block *block,
-                       size_t c)
+                       const struct block_posterior *posterior, size_t c)
 {
-    const struct block_posterior *posterior = &shard->posterior[c];
     const struct joint_prior *prior = pass->problem->prior;
     size_t count = pass->problem->first[posterior->items], class = block->first_class + c;
     vector weight = {0}, *by_mean = posterior->along;
@@ -260,30 +275,29 @@ static void report_moments(const struct cross_pass *pass, const struct block_pos
     }
 }
 
-static void run_block(const struct cross_pass *pass, struct cross_shard *shard, const struct block *block)
+static void finish_block(const struct cross_pass *pass, struct cross_shard *shard, const struct block *block,
+                         struct block_posterior *posterior)
 {
     const struct findings *findings = pass->findings;
     const struct factor_problem *problem = pass->problem;
     for (size_t lane = 0; problem->rule.count && lane < block->count; lane++)
         draw_mirrors(&shard->space, problem->factors, (int)lane, block->key[lane], problem->seed);
-    for (size_t c = 0; c < pass->together; c++)
-        integrate_class(pass, shard, block, c);
+    for (size_t c = 0; problem->rule.count && c < pass->together; c++)
+        integrate_points(&posterior[c], &shard->space, findings);
     for (size_t lane = 0, pattern = block->first; lane < block->count; lane++, pattern++) {
-        double loglik = mix_lane(pass, shard->posterior, lane);
+        double loglik = mix_lane(pass, posterior, lane);
         shard->loglik += problem->layout->weight[pattern] * loglik;
         if (findings->loglik)
             findings->loglik[pattern] = loglik;
         for (size_t g = 0; findings->membership && g < pass->model->classes; g++)
             findings->membership[pattern * pass->model->classes + g] =
-                g - block->first_class < pass->together
-                    ? shard->posterior[g - block->first_class].loglik[lane]
-                    : 0;
+                g - block->first_class < pass->together ? posterior[g - block->first_class].loglik[lane] : 0;
     }
     for (size_t c = 0; c < pass->together; c++)
         if (findings->gradient)
-            add_scores(pass, shard, block, c);
+            add_scores(pass, shard, block, &posterior[c], c);
         else if (findings->mean)
-            report_moments(pass, &shard->posterior[c], block, block->first_class + c);
+            report_moments(pass, &posterior[c], block, block->first_class + c);
 }
 
 static size_t gradient_size(const struct cross_pass *pass)
@@ -298,8 +312,13 @@ static void run_cross_shard(void *context, size_t index)
     struct cross_shard *shard = &pass->shard[index];
     shard->loglik = 0;
     memset(shard->gradient, 0, gradient_size(pass) * sizeof(double));
-    for (size_t b = index * pass->blocks / pass->shards; b < (index + 1) * pass->blocks / pass->shards; b++)
-        run_block(pass, shard, &pass->block[b]);
+    size_t end = (index + 1) * pass->blocks / pass->shards;
+    for (size_t first = index * pass->blocks / pass->shards; first < end; first += pass->in_hand) {
+        size_t count = MIN(pass->in_hand, end - first);
+        propagate_blocks(pass, shard->posterior, pass->block + first, count);
+        for (size_t b = 0; b < count; b++)
+            finish_block(pass, shard, &pass->block[first + b], shard->posterior + b * pass->together);
+    }
 }
 
 static double cross_run(void *state, const struct findings *findings)

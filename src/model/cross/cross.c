@@ -10,7 +10,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { SITE_NODES = 8, FEW_TRAITS = 3, LEVELS = 7, MAX_POINTS = 20000 };
+enum { FEW_TRAITS = 3, LEVELS = 7, MAX_POINTS = 20000 };
 
 /* Added to each variance, as a share of it, so that a correlation of 1 still has a Cholesky factor. */
 static const double RIDGE = 2e-7;

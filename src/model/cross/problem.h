@@ -5,6 +5,8 @@
 #include "model/joint_prior.h"
 #include "model/likelihood.h"
 
+enum { SITE_NODES = 8 };
+
 /* A person's traits are their own mean plus `root` times the factors. */
 struct factor_class {
     const double *cells;

@@ -9,6 +9,10 @@
 /* Added to a cavity's variance, so that an item with no slopes divides nothing by 0. */
 static const real LEAST_VARIANCE = 1e-6F;
 
+/* Each update of a site waits on the last, and mostly on its own divisions. So this many blocks take each
+ * step in turn, and the processor overlaps them. */
+enum { INTERLEAVED = 4 };
+
 /* A class in this precision. */
 struct class_items {
     real *loading;
@@ -29,8 +33,9 @@ struct block_posterior {
     vector *mean, *covariance, *root;
     vector *prior_mean; /* by trait */
     vector *along;      /* the covariance of the factors with the eta in hand */
-    vector *logs;       /* room for one for each item and factor, and one more */
-    vector *score;      /* each person's derivatives, which are yet to be divided by `score_total` */
+    real node[SITE_NODES], node_weight[SITE_NODES];
+    vector *logs;  /* room for one for each item and factor, and one more */
+    vector *score; /* each person's derivatives, which are yet to be divided by `score_total` */
     vector score_total;
     double loglik[LANES]; /* with the log of the class's share */
 };
@@ -50,19 +55,20 @@ struct cavity {
     vector kept; /* variance / own_variance */
 };
 
-INLINE struct cavity find_cavity(struct block_posterior *posterior, size_t i)
+INLINE struct cavity find_cavity(struct block_posterior *posterior, size_t i, int factors)
 {
-    size_t factors = posterior->factors;
     const real *loading = posterior->class->loading + i * factors;
     const struct site *site = &posterior->site[i];
+    const vector *mean = posterior->mean, *row = posterior->covariance;
+    vector *restrict along = posterior->along;
     struct cavity cavity = {.mean = {0}};
-    for (size_t r = 0; r < factors; r++) {
-        vector along = {0};
-        for (size_t c = 0; c < factors; c++)
-            along += posterior->covariance[r * factors + c] * loading[c];
-        posterior->along[r] = along;
-        cavity.variance += along * loading[r];
-        cavity.mean += posterior->mean[r] * loading[r];
+    for (int r = 0; r < factors; r++, row += factors) {
+        vector sum = {0};
+        EACH (c, factors)
+            sum += row[c] * loading[c];
+        along[r] = sum;
+        cavity.variance += sum * loading[r];
+        cavity.mean += mean[r] * loading[r];
     }
     /* Sites of negative precision, as guessing gives, could leave a cavity improper. */
     cavity.kept = vector_max(1 - site->precision * cavity.variance, splat(0.01F));
@@ -73,47 +79,103 @@ INLINE struct cavity find_cavity(struct block_posterior *posterior, size_t i)
     return cavity;
 }
 
+/* One site between the steps of its update. */
+struct tilted {
+    struct block_posterior *posterior;
+    struct cavity cavity;
+    vector x[SITE_NODES], mass[SITE_NODES];
+    vector shrink, move; /* of the covariance and the mean, along the site's eta */
+};
+
 /* The cavity times the answer's probability, at the nodes. */
-INLINE void tilt(const struct block_posterior *posterior, size_t i, const struct cavity *cavity, vector *x,
-                 vector *mass)
+INLINE void tilt(struct tilted *own, size_t i)
 {
-    const struct cubature *nodes = &posterior->problem->site;
+    const struct block_posterior *posterior = own->posterior;
     const struct answers *answers = &posterior->site[i].answers;
     vector one = splat(1);
-    for (size_t q = 0; q < nodes->count; q++) {
-        x[q] = cavity->own_mean + cavity->sd * (real)nodes->point[q];
-        mass[q] = splat((real)nodes->weight[q]);
+    EACH (q, SITE_NODES) {
+        own->x[q] = own->cavity.own_mean + own->cavity.sd * posterior->node[q];
+        own->mass[q] = splat(posterior->node_weight[q]);
     }
-    answers->curve->kernel->weigh(answers, x, mass, nodes->count, &one);
+    answers->curve->kernel->weigh(answers, own->x, own->mass, SITE_NODES, &one);
 }
 
-static void update_site(struct block_posterior *posterior, size_t i)
+/* Tilts site `i` in each block that has an answer to it, and returns how many do. */
+INLINE size_t tilt_blocks(struct block_posterior *posterior, size_t blocks, size_t i, int factors,
+                          struct tilted *tilted)
 {
-    const struct cubature *nodes = &posterior->problem->site;
-    struct site *site = &posterior->site[i];
-    struct cavity cavity = find_cavity(posterior, i);
-    vector x[RUN], mass[RUN], total = {0}, first = {0}, second = {0};
-    tilt(posterior, i, &cavity, x, mass);
-    for (size_t q = 0; q < nodes->count; q++) {
-        vector moment = mass[q] * (real)nodes->point[q];
-        total += mass[q];
+    size_t count = 0;
+    for (size_t b = 0; b < blocks; b++)
+        if (posterior[b].site[i].answers.any) {
+            tilted[count].posterior = &posterior[b];
+            tilted[count++].cavity = find_cavity(&posterior[b], i, factors);
+        }
+    for (size_t b = 0; b < count; b++)
+        tilt(&tilted[b], i);
+    return count;
+}
+
+INLINE void match_moments(struct tilted *own, size_t i)
+{
+    const real *node = own->posterior->node;
+    const struct cavity *cavity = &own->cavity;
+    struct site *site = &own->posterior->site[i];
+    vector total = {0}, first = {0}, second = {0};
+    EACH (q, SITE_NODES) {
+        vector moment = own->mass[q] * node[q];
+        total += own->mass[q];
         first += moment;
-        second += moment * (real)nodes->point[q];
+        second += moment * node[q];
     }
     site->evidence = total;
-    vector share = 1 / total, per_sd = site->answers.given / cavity.sd, z = first * share;
+    vector share = 1 / total, per_sd = site->answers.given / cavity->sd, z = first * share;
     vector precision = (1 / clamped(second * share - z * z, 0.02F, 2) - 1) * per_sd * per_sd;
-    vector linear = precision * (cavity.own_mean + cavity.sd * z) + z * per_sd;
+    vector linear = precision * (cavity->own_mean + cavity->sd * z) + z * per_sd;
 
-    vector rise = precision - site->precision, gain = 1 / (1 + rise * cavity.variance);
-    vector move = gain * (linear - site->linear - rise * cavity.mean);
+    vector rise = precision - site->precision, gain = 1 / (1 + rise * cavity->variance);
+    own->move = gain * (linear - site->linear - rise * cavity->mean);
+    own->shrink = rise * gain;
     site->precision = precision;
     site->linear = linear;
-    for (size_t r = 0, factors = posterior->factors; r < factors; r++) {
-        vector fall = posterior->along[r] * (rise * gain);
-        posterior->mean[r] += posterior->along[r] * move;
-        for (size_t c = 0; c < factors; c++)
-            posterior->covariance[r * factors + c] -= fall * posterior->along[c];
+}
+
+INLINE void move_posterior(const struct tilted *own, int factors)
+{
+    const vector *restrict along = own->posterior->along;
+    vector *restrict mean = own->posterior->mean, *restrict row = own->posterior->covariance;
+    vector shrink = own->shrink, move = own->move;
+    for (int r = 0; r < factors; r++, row += factors) {
+        vector fall = along[r] * shrink;
+        mean[r] += along[r] * move;
+        EACH (c, factors)
+            row[c] -= fall * along[c];
+    }
+}
+
+INLINE void sweep_factors(struct block_posterior *posterior, size_t blocks, int factors)
+{
+    struct tilted tilted[INTERLEAVED];
+    for (size_t i = 0; i < posterior->items; i++) {
+        size_t count = tilt_blocks(posterior, blocks, i, factors, tilted);
+        for (size_t b = 0; b < count; b++)
+            match_moments(&tilted[b], i);
+        for (size_t b = 0; b < count; b++)
+            move_posterior(&tilted[b], factors);
+    }
+}
+
+/* A constant number of factors unrolls the loops over them. */
+static void sweep(struct block_posterior *posterior, size_t blocks)
+{
+    switch (posterior->factors) {
+    case 2: sweep_factors(posterior, blocks, 2); break;
+    case 3: sweep_factors(posterior, blocks, 3); break;
+    case 4: sweep_factors(posterior, blocks, 4); break;
+    case 5: sweep_factors(posterior, blocks, 5); break;
+    case 6: sweep_factors(posterior, blocks, 6); break;
+    case 7: sweep_factors(posterior, blocks, 7); break;
+    case 8: sweep_factors(posterior, blocks, 8); break;
+    default: sweep_factors(posterior, blocks, (int)posterior->factors);
     }
 }
 
@@ -131,7 +193,7 @@ static void factor_covariance(struct block_posterior *posterior)
         }
 }
 
-static void propagate(struct block_posterior *posterior, int sweeps)
+static void clear_sites(struct block_posterior *posterior)
 {
     size_t factors = posterior->factors;
     for (size_t r = 0; r < factors; r++) {
@@ -143,11 +205,17 @@ static void propagate(struct block_posterior *posterior, int sweeps)
         site->precision = site->linear = splat(0);
         site->evidence = splat(1);
     }
-    for (int sweep = 0; sweep < sweeps; sweep++)
-        for (size_t i = 0; i < posterior->items; i++)
-            if (posterior->site[i].answers.any)
-                update_site(posterior, i);
-    factor_covariance(posterior);
+}
+
+/* For at most INTERLEAVED blocks, as is `conclude_sites`. */
+static void propagate(struct block_posterior *posterior, size_t blocks, int sweeps)
+{
+    for (size_t b = 0; b < blocks; b++)
+        clear_sites(&posterior[b]);
+    for (int s = 0; s < sweeps; s++)
+        sweep(posterior, blocks);
+    for (size_t b = 0; b < blocks; b++)
+        factor_covariance(&posterior[b]);
 }
 
 /* Adds to the log-likelihood `exponent`, and the logs of each site's evidence and of the
@@ -175,7 +243,7 @@ static void add_up_logs(struct block_posterior *posterior, const vector *exponen
 static void score_site(struct block_posterior *posterior, size_t i, vector *x, vector *mass, vector total)
 {
     const struct site *site = &posterior->site[i];
-    size_t factors = posterior->factors, count = posterior->problem->site.count;
+    size_t factors = posterior->factors, count = SITE_NODES;
     vector *score = posterior->score + posterior->problem->first[i], share = site->answers.given / total;
     for (size_t q = 0; q < count; q++)
         mass[q] *= share;
@@ -187,23 +255,26 @@ static void score_site(struct block_posterior *posterior, size_t i, vector *x, v
 }
 
 /* The approximation's own log-likelihood and derivatives. */
-static void conclude_sites(struct block_posterior *posterior, bool with_scores)
+static void conclude_sites(struct block_posterior *posterior, size_t blocks, bool with_scores)
 {
-    vector exponent = {0};
+    struct tilted tilted[INTERLEAVED];
+    vector exponent[INTERLEAVED] = {{0}};
     for (size_t i = 0; i < posterior->items; i++) {
-        struct site *site = &posterior->site[i];
-        if (!site->answers.any)
-            continue;
-        struct cavity cavity = find_cavity(posterior, i);
-        vector x[RUN], mass[RUN], total = {0};
-        tilt(posterior, i, &cavity, x, mass);
-        for (size_t q = 0; q < posterior->problem->site.count; q++)
-            total += mass[q];
-        site->evidence = total / vector_sqrt(cavity.kept);
-        exponent += cavity.own_mean * (site->precision * cavity.mean - site->linear) / 2;
-        if (with_scores)
-            score_site(posterior, i, x, mass, total);
+        size_t count = tilt_blocks(posterior, blocks, i, (int)posterior->factors, tilted);
+        for (struct tilted *own = tilted; own < tilted + count; own++) {
+            struct site *site = &own->posterior->site[i];
+            vector total = {0};
+            EACH (q, SITE_NODES)
+                total += own->mass[q];
+            site->evidence = total / vector_sqrt(own->cavity.kept);
+            exponent[own->posterior - posterior] +=
+                own->cavity.own_mean * (site->precision * own->cavity.mean - site->linear) / 2;
+            if (with_scores)
+                score_site(own->posterior, i, own->x, own->mass, total);
+        }
     }
-    add_up_logs(posterior, &exponent);
-    posterior->score_total = splat(1);
+    for (size_t b = 0; b < blocks; b++) {
+        add_up_logs(&posterior[b], &exponent[b]);
+        posterior[b].score_total = splat(1);
+    }
 }
