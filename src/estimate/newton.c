@@ -167,6 +167,11 @@ static double largest_inflation(const struct newton *newton)
     return largest;
 }
 
+static bool is_too_rough(const struct newton *newton)
+{
+    return newton->method != HESSIAN_DOUBLE && largest_inflation(newton) > MAX_INFLATION;
+}
+
 /* The nearer the information is to singular, the less it takes to change it. Far-out coordinates go on moving
  * for ever, and change nothing. */
 static bool has_moved(const struct newton *newton)
@@ -241,6 +246,24 @@ static double distance_moved(const struct newton *newton, const double *change)
     return furthest;
 }
 
+/* A Hessian by differences is too dear to measure both before and after the first correction, so that one is
+ * made beforehand. Returns whether it was. */
+static bool correct_ahead(struct newton *newton)
+{
+    struct optimizer *optimizer = newton->optimizer;
+    if (!newton->shortfall || newton->looked_ahead || !optimizer->converged ||
+        !model_is_crossed(optimizer->model))
+        return false;
+    newton->looked_ahead = true;
+    g_autofree double *change = g_new(double, optimizer->model->cells);
+    if (!likelihood_shortfall(optimizer->target.layout, &optimizer->grid, optimizer_cells(optimizer), change))
+        return false;
+    vector_add(newton->shortfall, 1, change, optimizer->model->cells);
+    newton->corrections++;
+    optimizer_resume(optimizer);
+    return true;
+}
+
 /* Adds to an approximate likelihood the plane that gives it the exact one's gradient here, and so nearly its
  * maximum. Returns whether there are then more steps to take. */
 static bool correct_gradient(struct newton *newton)
@@ -248,9 +271,13 @@ static bool correct_gradient(struct newton *newton)
     struct optimizer *optimizer = newton->optimizer;
     size_t cells = optimizer->model->cells;
     g_autofree double *change = g_new(double, cells);
+    if (!newton->shortfall || !optimizer->inverse)
+        return false;
+    if (newton->looked_ahead && newton->corrections == 1 && newton->correction == 0)
+        newton->correction = distance_moved(newton, newton->shortfall);
     double last = newton->correction;
-    if (!newton->shortfall || !optimizer->inverse || newton->corrections == MAX_CORRECTIONS ||
-        (newton->corrections > 0 && last <= SETTLED))
+    if (newton->corrections == MAX_CORRECTIONS ||
+        ((newton->corrections > 0 || newton->looked_ahead) && last <= SETTLED))
         return false;
     newton->correction = 0;
     if (!likelihood_shortfall(optimizer->target.layout, &optimizer->grid, optimizer_cells(optimizer), change))
@@ -289,10 +316,14 @@ static void take_steps(struct newton *newton, double deadline)
         conclude(newton, true);
     } else if (!newton->hessian) {
         enum hessian_method method = quickest_method(newton);
+        if (!at_wall && correct_ahead(newton))
+            return;
         /* By differences it takes a pass for each coordinate, so some more steps are cheaper than a second
          * one. */
         if (method == HESSIAN_LOUIS || at_wall || !optimizer_go_closer(optimizer, optimizer->lbfgs->size / 8))
             measure(newton, method);
+    } else if (is_too_rough(newton)) {
+        measure(newton, HESSIAN_DOUBLE);
     } else if (has_moved(newton) && newton->hessians < MAX_HESSIANS) {
         measure(newton, newton->method);
     } else if (!correct_gradient(newton)) {
@@ -308,7 +339,8 @@ static void use_inverse(struct newton *newton)
         conclude(newton, true);
     } else if (newton->infinite && newton->optimizer->stops_at_wall) {
         conclude(newton, false);
-    } else if (newton->method != HESSIAN_DOUBLE && largest_inflation(newton) > MAX_INFLATION) {
+    } else if (is_too_rough(newton) && newton->inversion.weakness.flat) {
+        /* Otherwise it still serves for the steps, and the exact one is measured where they end. */
         measure(newton, HESSIAN_DOUBLE);
     } else {
         newton->hessians++;

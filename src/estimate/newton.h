@@ -27,6 +27,7 @@ struct newton {
     size_t hessians, row, corrections;
     double correction; /* the size of the last, in standard errors */
     double *shortfall; /* the optimizer's, where the likelihood is approximate; else NULL */
+    bool looked_ahead; /* for a correction, before the first Hessian */
     bool point_only;   /* it ends where the first steps do, and measures nothing */
     bool infinite;     /* some coordinate was found to be */
     struct layout *weighted_layout;

@@ -172,6 +172,12 @@ bool optimizer_go_closer(struct optimizer *optimizer, size_t steps)
     return true;
 }
 
+void optimizer_resume(struct optimizer *optimizer)
+{
+    lbfgs_evaluate(optimizer->lbfgs);
+    go_on(optimizer);
+}
+
 void optimizer_use_inverse(struct optimizer *optimizer, const double *inverse)
 {
     optimizer->inverse = inverse;

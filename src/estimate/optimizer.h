@@ -39,6 +39,9 @@ void optimizer_refine(struct optimizer *optimizer);
  * Returns whether it does. */
 bool optimizer_go_closer(struct optimizer *optimizer, size_t steps);
 
+/* Goes on after a change in the objective that leaves its curvature as it was. */
+void optimizer_resume(struct optimizer *optimizer);
+
 /* Goes on by Newton's method, given the inverse information here, which must last until it ends again. */
 void optimizer_use_inverse(struct optimizer *optimizer, const double *inverse);
 
