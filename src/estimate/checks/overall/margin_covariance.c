@@ -106,6 +106,7 @@ struct block_product {
     double *by_point;        /* by point, then contrast */
     double *by_form;         /* by form, then contrast */
     double *centre, *total;  /* by form */
+    double *singles;         /* of the vector, in the block's order */
 };
 
 static void gather_pairs(const struct block_product *work)
@@ -167,6 +168,25 @@ static void add_item(const struct block_product *work, size_t i, const double *p
     }
 }
 
+/* The same for an item with one contrast, which is nearly every item, in fewer loops. */
+static void add_linear_item(const struct block_product *work, size_t i, const double *p, double *pull,
+                            double surprise, double weight)
+{
+    const struct margins *margins = work->covariance->margins;
+    size_t first = margins->first_single[i], steps = margins->first_single[i + 1] - first;
+    const double *contrast = margins->group[work->block->group].contrast[margins->first_contrast[i]],
+                 *own = work->vector + first, *overall = work->mean + first;
+    double *product = work->product + first, slope = *pull, lowest = contrast[0], mean = 0, sum = 0;
+    for (size_t k = 0; k < steps; k++)
+        mean += p[k] * (own[k] + slope * (contrast[k + 1] - lowest));
+    for (size_t k = 0; k < steps; k++) {
+        double rise = contrast[k + 1] - lowest, effect = p[k] * (own[k] + slope * rise - mean);
+        product[k] += weight * (effect + surprise * (p[k] - overall[k]));
+        sum += effect * rise;
+    }
+    *pull = weight * sum;
+}
+
 static void add_point(const struct block_product *work, size_t q)
 {
     const struct margins *margins = work->covariance->margins;
@@ -175,12 +195,16 @@ static void add_point(const struct block_product *work, size_t q)
     const double *p = block->p + q * block->singles, *mean = block->mean + q * width,
                  *present = block->present + form * width;
     double *pull = work->by_point + q * width, weight = block->weight[q];
-    double surprise = vector_dot(mean, pull, width) / 2 - work->centre[form];
-    for (size_t s = 0; s < block->singles; s++)
-        surprise += work->vector[block->single[s]] * p[s];
+    double surprise =
+        vector_dot(mean, pull, width) / 2 - work->centre[form] + vector_dot(work->singles, p, block->singles);
     for (size_t n = 0, a = 0; n < block->items; n++) {
         size_t i = block->item[n];
-        add_item(work, i, p, pull + a, surprise, weight * present[a]);
+        if (present[a] > 0 && margins_degree(margins, i) == 1)
+            add_linear_item(work, i, p, pull + a, surprise, weight);
+        else if (present[a] > 0)
+            add_item(work, i, p, pull + a, surprise, weight);
+        else
+            memset(pull + a, 0, margins_degree(margins, i) * sizeof *pull);
         p += margins->first_single[i + 1] - margins->first_single[i];
         a += margins_degree(margins, i);
     }
@@ -209,6 +233,8 @@ static void multiply_block(const struct block_product *work)
     const struct blas *blas = work->covariance->blas;
     int width = (int)block->contrasts, points = (int)block->points, forms = (int)block->forms;
     gather_pairs(work);
+    for (size_t s = 0; s < block->singles; s++)
+        work->singles[s] = work->vector[block->single[s]];
     blas->gemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, points, width, width, 1, block->mean, width,
                work->pairs, width, 0, work->by_point, width);
     blas->gemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, forms, width, width, 1, block->present, width,
@@ -243,8 +269,8 @@ static void multiply_shard(void *context, size_t shard)
     for (size_t b = shard; b < covariance->blocks && !pool_called_off(); b += SHARDS) {
         const struct point_block *block = &covariance->block[b];
         size_t width = block->contrasts, offset = block->group * count;
-        g_autofree double *room =
-            g_new(double, (2 * width + block->points + block->forms) * width + 2 * block->forms);
+        g_autofree double *room = g_new(double, (2 * width + block->points + block->forms) * width +
+                                                    2 * block->forms + block->singles);
         struct block_product work = {
             covariance,       block,        multiplying->vector + offset, covariance->mean + offset,
             product + offset, .pairs = room};
@@ -253,6 +279,7 @@ static void multiply_shard(void *context, size_t shard)
         work.by_form = work.by_point + block->points * width;
         work.centre = work.by_form + block->forms * width;
         work.total = work.centre + block->forms;
+        work.singles = work.total + block->forms;
         multiply_block(&work);
     }
 }

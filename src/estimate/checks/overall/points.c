@@ -6,6 +6,9 @@
 #include <string.h>
 
 enum { BLOCK_POINTS = 256, GRID_POINTS = 64, FEWEST_POINTS = 256, MAX_POINTS = 16384 };
+
+/* A form with this many points repays a block of its own, which carries no items that it lacks. */
+enum { OWN_BLOCK_POINTS = 24 };
 static const struct nodes GRID = {GRID_POINTS, -6.3, 0.2};
 
 /* Points times squared items that are worth spending. More points matter less in a long test, in which most
@@ -144,7 +147,10 @@ static void add_point(struct placing *placing, const struct margin_form *form, s
     if (placing->points == BLOCK_POINTS)
         close_block(placing);
     if (placing->forms == 0 || placing->form[placing->forms - 1] != form) {
-        if (items_with(placing, form) > 3 * form->items)
+        size_t items = items_with(placing, form), points = placing->points;
+        bool repaid =
+            points >= OWN_BLOCK_POINTS && placing->form_of[points - OWN_BLOCK_POINTS] == placing->forms - 1;
+        if (items > 3 * form->items || (repaid && 4 * items > 5 * MIN(form->items, placing->items)))
             close_block(placing);
         placing->items = items_with(placing, form);
         for (size_t n = 0; n < form->items; n++)
