@@ -7,6 +7,7 @@
 #include "model/clusters/state.h"
 
 #include "base/vector.h"
+#include "model/pass/elementary.h"
 
 #include <math.h>
 #include <string.h>
@@ -18,9 +19,9 @@ struct setting {
     double mean, sd;  /* of the standardized general trait, given the predictors */
 };
 
-static struct setting class_setting(const struct cluster_pass *pass, size_t class)
+INLINE struct setting class_setting(const struct cluster_pass *pass, size_t class)
 {
-    double icc = fmax(pass->cells[model_cell(pass->model, class, icc_slot(pass->model))], 1e-14);
+    double icc = MAX(pass->cells[model_cell(pass->model, class, icc_slot(pass->model))], 1e-14);
     double sd = model_predicts_trait(pass->model) ? sqrt(pass->conditional->class[class].residual) : 1;
     return (struct setting){class, pass->latent > 1 ? class : 0, icc, sqrt(icc), 0, sd};
 }
@@ -33,7 +34,7 @@ static size_t first_class(const struct cluster_pass *pass, size_t pattern, size_
     return at_least;
 }
 
-static struct setting setting_of(const struct cluster_pass *pass, size_t pattern, size_t class)
+INLINE struct setting setting_of(const struct cluster_pass *pass, size_t pattern, size_t class)
 {
     struct setting setting = class_setting(pass, class);
     if (model_predicts_trait(pass->model))
@@ -68,7 +69,7 @@ static void scale_along(const struct nodes *axis, double offset, double rate, do
     }
 }
 
-static void scale_knots(const struct cluster_pass *pass, struct setting own, double *by_knot)
+INLINE void scale_knots(const struct cluster_pass *pass, struct setting own, double *by_knot)
 {
     double shift = own.mean / own.sd / (1 - own.icc);
     if (own.mean != 0)
@@ -91,7 +92,7 @@ WITH_VECTOR_CLONES static void multiply_kernel(const double *kernel, size_t knot
     }
 }
 
-static void find_evidence(const struct cluster_pass *pass, size_t pattern, struct setting own)
+INLINE void find_evidence(const struct cluster_pass *pass, size_t pattern, struct setting own)
 {
     size_t at = pattern * pass->latent + own.latent;
     double *posterior = pass->posterior + at * pass->nodes, *evidence = pass->evidence + at * pass->knots;
@@ -113,18 +114,31 @@ static double share_ratio(const struct cluster_pass *pass, size_t pattern, size_
            shares->share[row * pass->latent + class];
 }
 
-static void mix_evidence(const struct cluster_pass *pass, size_t pattern, double *ratio)
+INLINE void mix_evidence(const struct cluster_pass *pass, size_t pattern, double *restrict ratio)
 {
+    size_t knots = pass->knots;
     const double *evidence = pass->evidence + pattern * pass->latent * pass->knots;
     for (size_t k = 0; k < pass->cluster_classes; k++, ratio += pass->knots) {
-        for (size_t s = 0; s < pass->knots; s++)
+#pragma omp simd
+        for (size_t s = 0; s < knots; s++)
             ratio[s] = 1e-300;
         for (size_t g = 0; g < pass->latent; g++) {
             double share = share_ratio(pass, pattern, k, g);
-            for (size_t s = 0; s < pass->knots; s++)
-                ratio[s] += share * evidence[g * pass->knots + s];
+#pragma omp simd
+            for (size_t s = 0; s < knots; s++)
+                ratio[s] += share * evidence[g * knots + s];
         }
     }
+}
+
+WITH_VECTOR_CLONES static void take_logs(const struct cluster_pass *pass, size_t pattern)
+{
+    size_t states = pass->states;
+    double *ratio = pass->log_ratio + pattern * states;
+    mix_evidence(pass, pattern, ratio);
+#pragma omp simd
+    for (size_t s = 0; s < states; s++)
+        ratio[s] = real_log(ratio[s]);
 }
 
 void cluster_find_ratios(const struct cluster_pass *pass, size_t first, size_t end)
@@ -133,10 +147,7 @@ void cluster_find_ratios(const struct cluster_pass *pass, size_t first, size_t e
         class = first_class(pass, p, class);
         for (size_t g = class; pass->knots > 1 && g < class + pass->latent; g++)
             find_evidence(pass, p, setting_of(pass, p, g));
-        double *ratio = pass->log_ratio + p * pass->states;
-        mix_evidence(pass, p, ratio);
-        for (size_t s = 0; s < pass->states; s++)
-            ratio[s] = log(ratio[s]);
+        take_logs(pass, p);
     }
 }
 
@@ -152,8 +163,10 @@ WITH_VECTOR_CLONES static void reweigh_nodes(const struct cluster_pass *pass, st
 {
     const double *kernel = pass->kernel + own.class * pass->knots * pass->nodes;
     double by_z[MAX_INTERCEPT_KNOTS], step = pass->grid->axis->step / own.sd;
-    for (size_t s = 0; s < pass->knots; s++)
-        by_z[s] = by_knot[s] * node_at(&pass->grid->intercept, s);
+    const struct nodes *axis = &pass->grid->intercept;
+    quad z = axis->low + axis->step * (quad){0, 1, 2, 3};
+    for (size_t s = 0; s < pass->knots; s += QUAD, z += QUAD * axis->step)
+        *(quad *)(by_z + s) = *(const quad *)(by_knot + s) * z;
     quad x = (pass->grid->axis->low - own.mean) / own.sd + step * (quad){0, 1, 2, 3}, sums[3] = {{0}};
     for (size_t q = 0; q < pass->nodes; q += 2 * (size_t)QUAD) {
         quad plain[2] = {{0}}, times_z[2] = {{0}};
@@ -183,7 +196,7 @@ WITH_VECTOR_CLONES static void reweigh_nodes(const struct cluster_pass *pass, st
 }
 
 /* The expected derivatives of the kernel's log. */
-static void differentiate(const struct cluster_pass *pass, size_t pattern, struct setting own,
+INLINE void differentiate(const struct cluster_pass *pass, size_t pattern, struct setting own,
                           struct joint_moments moments)
 {
     double left = 1 - own.icc, weight = pass->layout->weight[pattern] / left;
@@ -197,7 +210,8 @@ static void differentiate(const struct cluster_pass *pass, size_t pattern, struc
 }
 
 /* `pull` is by state: the posterior over the ratio. */
-static void reweigh_class(const struct cluster_pass *pass, size_t pattern, size_t class, const double *pull)
+WITH_VECTOR_CLONES static void reweigh_class(const struct cluster_pass *pass, size_t pattern, size_t class,
+                                             const double *pull)
 {
     size_t latent = pass->latent > 1 ? class : 0, at = pattern * pass->latent + latent;
     const double *evidence = pass->evidence + at * pass->knots;
@@ -205,38 +219,48 @@ static void reweigh_class(const struct cluster_pass *pass, size_t pattern, size_
     struct joint_moments moments = {0};
     memset(by_knot, 0, pass->knots * sizeof *by_knot);
     for (size_t k = 0; k < pass->cluster_classes; k++, pull += pass->knots) {
-        double share = share_ratio(pass, pattern, k, latent), mass = 0;
-        for (size_t s = 0; s < pass->knots; s++) {
-            by_knot[s] += share * pull[s];
-            mass += share * pull[s] * evidence[s];
-        }
+        double share = share_ratio(pass, pattern, k, latent);
+        vector_add(by_knot, share, pull, pass->knots);
+        double mass = share * vector_dot(pull, evidence, pass->knots);
         moments.one += pass->mass[(pattern * pass->cluster_classes + k) * pass->latent + latent] = mass;
     }
     pass->membership[at] = moments.one;
     if (pass->knots == 1)
         return;
-    for (size_t s = 0; s < pass->knots; s++) {
-        double z = node_at(&pass->grid->intercept, s);
-        moments.z += by_knot[s] * evidence[s] * z;
-        moments.zz += by_knot[s] * evidence[s] * z * z;
+    const struct nodes *axis = &pass->grid->intercept;
+    quad z = axis->low + axis->step * (quad){0, 1, 2, 3}, first = {0}, second = {0};
+    for (size_t s = 0; s < pass->knots; s += QUAD, z += QUAD * axis->step) {
+        quad moment = *(const quad *)(by_knot + s) * *(const quad *)(evidence + s) * z;
+        first += moment;
+        second += moment * z;
     }
+    moments.z = QUAD_SUM(first);
+    moments.zz = QUAD_SUM(second);
     struct setting own = setting_of(pass, pattern, class);
     scale_knots(pass, own, by_knot);
     reweigh_nodes(pass, own, by_knot, pass->posterior + at * pass->nodes, &moments);
     differentiate(pass, pattern, own, moments);
 }
 
+WITH_VECTOR_CLONES static void divide_pull(const struct cluster_pass *pass, size_t pattern,
+                                           double *restrict ratio)
+{
+    size_t states = pass->states;
+    double *pull = pass->pull + pattern * states;
+    mix_evidence(pass, pattern, ratio);
+#pragma omp simd
+    for (size_t s = 0; s < states; s++)
+        pull[s] /= ratio[s];
+}
+
 void cluster_reweigh(const struct cluster_pass *pass, size_t first, size_t end)
 {
     double ratio[MAX_STATES] = {0};
     for (size_t p = first, class = 0; p < end; p++) {
-        double *pull = pass->pull + p * pass->states;
-        mix_evidence(pass, p, ratio);
-        for (size_t s = 0; s < pass->states; s++)
-            pull[s] /= ratio[s];
+        divide_pull(pass, p, ratio);
         pass->by_icc[p] = 0;
         class = first_class(pass, p, class);
         for (size_t g = class; g < class + pass->latent; g++)
-            reweigh_class(pass, p, g, pull);
+            reweigh_class(pass, p, g, pass->pull + p * pass->states);
     }
 }
