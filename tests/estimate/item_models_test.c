@@ -114,6 +114,31 @@ TEST(ratings_recover_simulated_severities_and_flag_no_sound_rater)
     CHECK(verdict_says(fit, "No rater misfits") && verdict_says(fit, "No item misfits"));
 }
 
+TEST(severity_intervals_use_the_degrees_of_freedom_of_the_design)
+{
+    g_autofree char *text = NULL;
+    CHECK(g_file_get_contents("datasets/writing_ratings.csv", &text, NULL, NULL));
+    g_auto(GStrv) lines = g_strsplit(g_strchomp(text), "\n", -1);
+    g_autoptr(GString) clustered = g_string_new("");
+    g_string_append_printf(clustered, "%s,school\n", lines[0]);
+    for (char **line = lines + 1; *line; line++)
+        g_string_append_printf(clustered, "%s,s%d\n", *line, (int)(g_ascii_strtoll(*line, NULL, 10) % 7));
+    const char *file = test_file("schools.csv", clustered->str);
+    /* The 97.5th percentiles of the normal, and of Student's t on 6 degrees of freedom. */
+    const struct {
+        const char *options;
+        double quantile;
+    } cases[] = {{"facets=rater exclude=school", 1.959964}, {"facets=rater cluster=school", 2.446912}};
+    for (size_t c = 0; c < G_N_ELEMENTS(cases); c++) {
+        struct result *fit = operate_on("fit", file, cases[c].options);
+        for (size_t r = 0; r < 7; r++) {
+            double severity = number_in(fit, "facets", "estimate", r), se = number_in(fit, "facets", "se", r);
+            CHECK_NEAR((number_in(fit, "facets", "upper", r) - severity) / se, cases[c].quantile, 1e-5);
+            CHECK_NEAR((severity - number_in(fit, "facets", "lower", r)) / se, cases[c].quantile, 1e-5);
+        }
+    }
+}
+
 TEST(ratings_are_recognized_and_a_rater_who_shares_nobody_is_named)
 {
     CHECK_CONTAINS(objection("fit", "datasets/writing_ratings.csv", NULL, ""), "a row for each rating");
