@@ -1,6 +1,7 @@
 #include "estimate/optimizer.h"
 
 #include "base/vector.h"
+#include "model/cross/cross.h"
 #include "model/relabel.h"
 
 #include <math.h>
@@ -208,13 +209,25 @@ static bool outgrow_grid(struct optimizer *optimizer)
     return coarse;
 }
 
+/* Once its gradient is corrected, expectation propagation has only to give the information, whose relative
+ * error is the same for any number of people. So a large sample is held to the error for each person that a
+ * middling one is. */
+static double grid_tolerance(const struct optimizer *optimizer)
+{
+    const double middling = 4000;
+    const struct layout *layout = optimizer->target.layout;
+    if (!optimizer->target.shortfall || !model_is_crossed(optimizer->model) || optimizer->grid.points)
+        return GRID_TOLERANCE;
+    return cross_tolerance(layout, false) * sqrt(fmax(layout->people / middling, 1));
+}
+
 static bool grid_holds(struct optimizer *optimizer)
 {
     struct quadrature grid = optimizer->grid;
     double loglik = optimizer_loglik(optimizer);
-    optimizer->too_coarse =
-        quadrature_refine(&grid, optimizer->target.layout, optimizer_cells(optimizer),
-                          (struct grid_check){optimizer->level + 1, GRID_TOLERANCE, .loglik = &loglik});
+    optimizer->too_coarse = quadrature_refine(
+        &grid, optimizer->target.layout, optimizer_cells(optimizer),
+        (struct grid_check){optimizer->level + 1, grid_tolerance(optimizer), .loglik = &loglik});
     if (!optimizer->too_coarse || optimizer->level == FINEST_LEVEL)
         return true;
     optimizer->level++;
