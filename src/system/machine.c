@@ -34,7 +34,7 @@ void machine_prefer_huge_pages(G_GNUC_UNUSED char *block, G_GNUC_UNUSED size_t b
 {
 #ifdef ON_LINUX
     const size_t page = 2 << 20;
-    if (bytes >= 8 * page)
+    if (bytes >= 3 * page)
         madvise(block + page - (uintptr_t)block % page, bytes / page * page - page, MADV_HUGEPAGE);
 #endif
 }

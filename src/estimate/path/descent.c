@@ -107,18 +107,19 @@ void descent_evaluate(struct descent *descent, const struct quadrature *grid)
 }
 
 /* Weighs effects by the penalty's slope at y: all of them, or only those that it already pulls on.
- * Returns whether any weight changed. */
-static bool take_tangents(struct descent *descent, double lambda, bool all)
+ * Returns whether any weight changed enough to matter to a step that should gain `gain`. */
+static bool take_tangents(struct descent *descent, double lambda, bool all, double gain)
 {
     struct quadratic *near = &descent->near;
     const struct path_space *space = near->space;
+    double least = fmax(near->slack / 10, is_large(near) ? sqrt(fmax(gain, 0)) / 100 : 0);
     bool changed = false;
     for (size_t e = 0; e < space->effects; e++) {
         if (!all && near->weight[e] == 0)
             continue;
         double weight = descent->layout->people *
                         space->penalty->slope(fabs(path_space_effect(space, near->y, e)), lambda);
-        changed |= fabs(weight - near->weight[e]) > near->slack / 10;
+        changed |= fabs(weight - near->weight[e]) > least;
         near->weight[e] = weight;
     }
     return changed;
@@ -133,7 +134,7 @@ static void begin(struct descent *descent, double lambda)
 {
     memcpy(descent->near.y, descent->near.x, descent->near.space->size * sizeof(double));
     descent->near.damping = min_damping(descent);
-    take_tangents(descent, lambda, true);
+    take_tangents(descent, lambda, true, 0);
 }
 
 /* Damping beyond a quarter of the people outweighs the Hessian, and shortens a step in proportion. A coarse
@@ -169,7 +170,7 @@ static double propose(struct descent *descent, double lambda)
     struct quadratic *near = &descent->near;
     quadratic_restart(near);
     double gain = minimize_nearby(descent);
-    for (int round = 0; round < MAX_TANGENTS && take_tangents(descent, lambda, gain < SETTLED); round++)
+    for (int round = 0; round < MAX_TANGENTS && take_tangents(descent, lambda, gain < SETTLED, gain); round++)
         gain = minimize_nearby(descent);
     return gain;
 }
@@ -230,8 +231,8 @@ static void try_step(struct descent *descent, double gain)
     double by_slopes = (vector_dot(descent->step, near->gradient, size) +
                         vector_dot(descent->step, descent->trial_gradient, size)) /
                        2;
-    if (fabs(rise - by_slopes) <
-        (descent->stands_roughly ? descent->rough : objective)->noise * fabs(descent->value))
+    double noise = (descent->rough && descent->stands_roughly ? descent->rough : objective)->noise;
+    if (fabs(rise - by_slopes) < noise * fabs(descent->value))
         rise = by_slopes;
     rise += quadratic_penalty(near, near->y) - quadratic_penalty(near, near->x);
     if (!(rise < TOLERANCE[descent->precision] / 10)) {
@@ -255,7 +256,9 @@ static void try_step(struct descent *descent, double gain)
     descent->value = value;
     descent->loglik = objective->loglik;
     descent->stands_roughly = objective == descent->rough;
-    near->damping = fmax(near->damping / damping_factor(descent, 10), min_damping(descent));
+    near->damping /= damping_factor(descent, 10);
+    if (near->damping < (is_large(near) ? 4 : 1) * min_damping(descent))
+        near->damping = min_damping(descent);
 }
 
 static bool keeps_zeros(const struct quadratic *near)
@@ -322,7 +325,7 @@ size_t descent_foresee(struct descent *descent, double lambda)
     begin(descent, lambda);
     struct forecast *forecast = forecast_new(&descent->near);
     double gain = forecast_minimize(forecast);
-    for (int round = 0; round < MAX_TANGENTS && take_tangents(descent, lambda, gain < SETTLED); round++)
+    for (int round = 0; round < MAX_TANGENTS && take_tangents(descent, lambda, gain < SETTLED, 0); round++)
         gain = forecast_minimize(forecast);
     forecast_free(forecast);
     return path_space_freedom(descent->near.space, descent->near.y);
