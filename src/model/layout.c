@@ -184,6 +184,49 @@ static void plan_sums(struct layout_builder *builder, struct item_sums *own, str
     own->sums = sums_plan(&source, &builder->layout->arena);
 }
 
+static const uint8_t *who_passed(struct layout *layout, const struct item *item, int step, struct rows rows)
+{
+    uint8_t *passed = ARENA_NEW(&layout->arena, uint8_t, rows.count + BATCH);
+    for (size_t r = 0; r < rows.count; r++)
+        passed[r] = item->score[rows.person[r]] >= step && item->score[rows.person[r]] != SCORE_MISSING;
+    return passed;
+}
+
+/* Only a sampler can afford the error: a Hessian by differences would magnify it. */
+static bool may_interpolate(const struct layout *layout, size_t trait, struct rows rows)
+{
+    const struct model *model = layout->model;
+    const struct node *node = &layout->node[trait];
+    if (!model->bayesian || layout->detail != DETAIL_TOTAL || node->shared || node->by_score ||
+        layout->weighted.persons || model->trait[trait].children || model->trait[trait].specific ||
+        model->interactions || model_is_multilevel(model) || (trait == 0 && model_predicts_trait(model)))
+        return false;
+    for (const size_t *i = node->own.item; i < node->own.item + node->own.items; i++) {
+        bool complete = item_type_adds_up(model->item[*i].type);
+        for (size_t r = 0; complete && r < rows.count; r++)
+            complete = layout->data->item[*i].score[rows.person[r]] != SCORE_MISSING;
+        if (!complete)
+            return false;
+    }
+    return true;
+}
+
+static void list_columns(struct layout *layout, struct node *node, struct rows rows)
+{
+    struct columns *columns = &node->columns;
+    columns->slope_slot = ARENA_NEW(&layout->arena, size_t, node->top_score);
+    columns->intercept_slot = ARENA_NEW(&layout->arena, size_t, node->top_score);
+    columns->passed = ARENA_NEW(&layout->arena, const uint8_t *, node->top_score);
+    for (const size_t *i = node->own.item; i < node->own.item + node->own.items; i++) {
+        const struct model_item *item = &layout->model->item[*i];
+        for (int k = 1; k < item->categories; k++, columns->count++) {
+            columns->slope_slot[columns->count] = slope_slot(item, 0);
+            columns->intercept_slot[columns->count] = intercept_slot(item, k - 1);
+            columns->passed[columns->count] = who_passed(layout, &layout->data->item[*i], k, rows);
+        }
+    }
+}
+
 static void build_node(struct layout_builder *builder, size_t trait, struct rows rows, bool parent_shared)
 {
     struct layout *layout = builder->layout;
@@ -206,6 +249,8 @@ static void build_node(struct layout_builder *builder, size_t trait, struct rows
     }
     node->rows = rows.count;
     plan_sums(builder, &node->own, rows, node->by_score ? node->top_score + 1 : 0);
+    if (may_interpolate(layout, trait, rows))
+        list_columns(layout, node, rows);
     node->child = ARENA_NEW(&layout->arena, size_t, model->trait[trait].children);
     for (size_t t = trait + 1; t < model->traits; t++)
         if ((size_t)model->trait[t].parent == trait) {
@@ -298,13 +343,8 @@ static void list_steps(struct layout_builder *builder, struct rows patterns, boo
             for (size_t g = 0; g < (group ? model->classes : 1); g++)
                 for (int score = k; score < item->categories; score++)
                     steps->total[g * steps->count + first] += tally[g * item->categories + score];
-            if (!for_each_pattern)
-                continue;
-            uint8_t *passed = ARENA_NEW(&layout->arena, uint8_t, patterns.count + BATCH);
-            for (size_t r = 0; r < patterns.count; r++)
-                passed[r] =
-                    item->score[patterns.person[r]] >= k && item->score[patterns.person[r]] != SCORE_MISSING;
-            steps->passed[first] = passed;
+            if (for_each_pattern)
+                steps->passed[first] = who_passed(layout, item, k, patterns);
         }
     }
 }

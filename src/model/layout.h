@@ -20,6 +20,14 @@ struct item_sums {
     struct sums sums;
 };
 
+/* The steps of a trait's items, for pass/interpolation.h. An item with scores 0 to 3 has three steps, and a
+ * score of 2 passes two of them. */
+struct columns {
+    size_t count; /* 0 where that short cut does not apply */
+    size_t *slope_slot, *intercept_slot;
+    const uint8_t **passed; /* by step, then pattern, with a batch to spare */
+};
+
 struct node {
     size_t rows;
     /* A shared node has few rows, worked out ahead of the patterns; row_of gives one for each row of its
@@ -32,15 +40,14 @@ struct node {
     bool by_score;
     size_t top_score;
     struct item_sums own;
+    struct columns columns;
     size_t children, *child;
 };
 
 /* A pass takes people this many at a time, so that their rows stay in the nearest cache. */
 enum { BATCH = 64 };
 
-/* The steps of the items that go by a plain or weighted score: an item with scores 0 to 3 has three, and a
- * score of 2 passes two of them.
- */
+/* The steps of the items that go by a plain or weighted score. */
 struct steps {
     size_t count;
     size_t *slot; /* of each one's intercept */

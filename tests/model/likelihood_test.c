@@ -346,6 +346,35 @@ TEST(weighted_scores_equal_the_general_path)
     specimen_free(specimen);
 }
 
+TEST(interpolated_rows_equal_the_general_path)
+{
+    static const char *const kinds[] = {"classes=2", "group=sex", "classes=2 fix=a[a1]=-0.8",
+                                        "structure=higher-order classes=2 subtests=x=a*|b*|c*,y=d*",
+                                        "structure=testlet group=sex subtests=x=a*|b*|c*,y=d*"};
+    const char *file = made_up_file(1500, 8, 0);
+    for (size_t k = 0; k < G_N_ELEMENTS(kinds); k++) {
+        g_autofree char *options = g_strconcat("model=2pl ", kinds[k], NULL);
+        struct specimen *specimen = specimen_new("mcmc", file, options);
+        const struct layout *layout = specimen->layout;
+        CHECK(layout->node[specimen->model->traits > 1].columns.count > 0);
+        double *expected, *gradient, loglik = pass_with(&pass_double, specimen, layout, &expected);
+        double interpolated = pass_with(&pass_single, specimen, layout, &gradient);
+        CHECK_NEAR(interpolated, loglik, 0.01);
+        check_same_gradient(specimen->model, gradient, expected, 0.03);
+#ifdef ON_X86
+        if (machine_instructions() >= INSTRUCTIONS_AVX2) {
+            loglik = pass_with(&pass_single_avx2, specimen, layout, &expected);
+            CHECK_NEAR(loglik, interpolated, 0.01);
+            CHECK_NEAR(pass_with(pass_variant(SINGLE_PRECISION), specimen, layout, &gradient), loglik, 0);
+            check_same_gradient(specimen->model, gradient, expected, 0);
+        }
+#endif
+        specimen->point.cell[slope_slot(&specimen->model->item[1], 0)] = NAN;
+        CHECK(!isfinite(pass_with(&pass_single, specimen, layout, &gradient)));
+        specimen_free(specimen);
+    }
+}
+
 THREADED_TEST(threads_never_change_a_pass)
 {
     struct specimen *specimen =

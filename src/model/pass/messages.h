@@ -3,6 +3,7 @@
 #pragma once
 
 #include "model/pass/clusters.h"
+#include "model/pass/interpolation.h"
 
 /* A shared vertex keeps every row, and any other only the batch in hand. */
 INLINE size_t kept_at(const struct vertex *vertex, struct batch batch)
@@ -10,36 +11,12 @@ INLINE size_t kept_at(const struct vertex *vertex, struct batch batch)
     return vertex->node->shared ? batch.first : 0;
 }
 
-static void send_message(const struct vertex *vertex, const struct shard_rows *work, size_t count,
-                         const real *value, real *message)
-{
-    size_t width = vertex->width, out = vertex->parent_width;
-    switch (vertex->junction) {
-    case JUNCTION_TOP:
-        for (size_t r = 0; r < count; r++)
-            message[r] = dot(value + r * width, top_weights(vertex, work, r), width);
-        return;
-    case JUNCTION_KERNEL:
-        matrix_product((struct strided){value, width, 1}, count, width, vertex->kernel, out, false, message);
-        break;
-    case JUNCTION_SPECIFIC:
-        for (size_t r = 0; r < count; r++)
-            for (size_t v = 0; v < out / LANES; v++) {
-                vector sum = {0};
-                for (size_t s = 0; s < vertex->axis->count; s++)
-                    sum += vertex->weight[s] * ((const vector *)(value + r * width + s * out))[v];
-                ((vector *)(message + r * out))[v] = sum;
-            }
-        break;
-    }
-    /* The way down divides by it. */
-    VECTORIZED_ACROSS_ROWS
-    for (size_t i = 0; i < count * out; i++)
-        message[i] += TINY;
-}
-
 static void pass_up(const struct pass *pass, const struct vertex *vertex, struct batch batch)
 {
+    if (is_interpolated(vertex)) {
+        interpolate_up(vertex, batch);
+        return;
+    }
     const struct node *node = vertex->node;
     const struct shard_rows *work = &vertex->work[batch.shard];
     size_t at = kept_at(vertex, batch);
@@ -73,38 +50,13 @@ static void find_posterior(const struct pass *pass, const struct vertex *vertex,
                            const real *mass)
 {
     const struct shard_rows *work = &vertex->work[batch.shard];
-    size_t width = vertex->width, out = vertex->parent_width, count = batch.count,
-           at = kept_at(vertex, batch);
-    const real *value = work->value + at * width, *message = work->message + at * out;
-    real *ratio = work->ratio, *posterior = work->posterior;
+    size_t out = vertex->parent_width, at = kept_at(vertex, batch);
+    const real *message = work->message + at * out;
+    real *ratio = work->ratio;
     VECTORIZED_ACROSS_ROWS
-    for (size_t i = 0; i < count * out; i++)
+    for (size_t i = 0; i < batch.count * out; i++)
         ratio[i] = mass[i] / message[i];
-    switch (vertex->junction) {
-    case JUNCTION_TOP:
-        for (size_t r = 0; r < count; r++)
-            for (size_t v = 0, i = r * width / LANES; v < width / LANES; v++, i++)
-                ((vector *)posterior)[i] =
-                    ratio[r] * ((const vector *)top_weights(vertex, work, r))[v] * ((const vector *)value)[i];
-        break;
-    case JUNCTION_KERNEL:
-        if (pass->findings->gradient)
-            matrix_product((struct strided){ratio, 1, out}, out, count, value, width, true,
-                           work->kernel_gradient);
-        matrix_product((struct strided){ratio, out, 1}, count, out, vertex->kernel_by_parent, width, false,
-                       posterior);
-        VECTORIZED_ACROSS_ROWS
-        for (size_t i = 0; i < count * width; i++)
-            posterior[i] *= value[i];
-        break;
-    case JUNCTION_SPECIFIC:
-        for (size_t r = 0, i = 0; r < count; r++)
-            for (size_t s = 0; s < vertex->axis->count; s++)
-                for (size_t v = 0; v < out / LANES; v++, i++)
-                    ((vector *)posterior)[i] = vertex->weight[s] * ((const vector *)(ratio + r * out))[v] *
-                                               ((const vector *)value)[i];
-        break;
-    }
+    return_message(pass, vertex, work, batch.count, work->value + at * vertex->width, ratio);
 }
 
 static void record_moments(const struct pass *pass, const struct vertex *vertex, struct batch batch)
@@ -170,6 +122,10 @@ static void use_posterior(const struct pass *pass, const struct vertex *vertex, 
 static void pass_down(const struct pass *pass, const struct vertex *vertex, struct batch batch,
                       const real *mass)
 {
+    if (is_interpolated(vertex)) {
+        interpolate_down(pass, vertex, batch, mass);
+        return;
+    }
     const struct node *node = vertex->node;
     const struct shard_rows *work = &vertex->work[batch.shard];
     if (pass->findings->cross && vertex->junction == JUNCTION_KERNEL)

@@ -21,11 +21,15 @@ static void build_vertex(void *context, size_t index)
     if (!vertex)
         return;
     FLUSHING_SUBNORMALS;
+    if (vertex->interpolant)
+        place_interpolant(pass, vertex);
     build_table(pass, vertex);
     if (pass->knots)
         build_knots(pass, pass->knots);
     if (vertex->junction == JUNCTION_KERNEL)
         build_kernel(pass, vertex);
+    if (is_interpolated(vertex))
+        build_interpolant(vertex);
     for (size_t first = 0; vertex->node->shared && first < vertex->node->rows; first += BATCH)
         pass_up(pass, vertex, (struct batch){0, first, MIN(BATCH, vertex->node->rows - first)});
 }
@@ -44,7 +48,9 @@ static void pull_back_vertex(void *context, size_t index)
             add_scaled(total->mass, 1, work->mass,
                        round_up(node->rows, GRID_MULTIPLE) * vertex->parent_width);
         if (work->counts)
-            add_scaled(total->counts, 1, work->counts, node->own.sums.entries * vertex->width);
+            add_scaled(total->counts, 1, work->counts, entries_in_use(vertex) * vertex->width);
+        if (work->placing)
+            merge_interpolant(vertex, total, work);
         if (work->kernel_gradient)
             add_scaled(total->kernel_gradient, 1, work->kernel_gradient,
                        vertex->width * vertex->parent_width);
@@ -52,7 +58,9 @@ static void pull_back_vertex(void *context, size_t index)
     for (size_t first = 0; node->shared && first < node->rows; first += BATCH)
         pass_down(pass, vertex, (struct batch){0, first, MIN(BATCH, node->rows - first)},
                   total->mass + first * vertex->parent_width);
-    vertex->derivative = pass->knots ? pull_back_knots(pass, pass->knots, total->counts) : (struct extent){0};
+    vertex->derivative = pass->knots               ? pull_back_knots(pass, pass->knots, total->counts)
+                         : is_interpolated(vertex) ? pull_back_interpolant(pass, vertex, total)
+                                                   : (struct extent){0};
     pull_back_table(pass, vertex, total->counts);
     if (vertex->junction == JUNCTION_KERNEL)
         pull_back_kernel(vertex, total->kernel_gradient);

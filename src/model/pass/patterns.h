@@ -151,7 +151,9 @@ static void clear_totals(const struct pass *pass, size_t shard)
         if (work->mass)
             memset(work->mass, 0, vertex->node->rows * vertex->parent_width * sizeof(real));
         if (work->counts)
-            memset(work->counts, 0, vertex->node->own.sums.entries * vertex->width * sizeof(real));
+            memset(work->counts, 0, entries_in_use(vertex) * vertex->width * sizeof(real));
+        if (work->placing)
+            clear_interpolant(vertex, work);
         if (work->kernel_gradient)
             memset(work->kernel_gradient, 0, vertex->width * vertex->parent_width * sizeof(real));
     }

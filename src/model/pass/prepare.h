@@ -5,10 +5,7 @@
 
 #define REALS(count) ARENA_NEW(arena, real, count)
 
-static size_t round_up(size_t count, size_t multiple)
-{
-    return (count + multiple - 1) / multiple * multiple;
-}
+enum { MAX_INTERPOLANT_KNOTS = 4096 };
 
 static void prepare_nodes(struct vertex *vertex, const struct quadrature *grid, struct arena *arena)
 {
@@ -24,6 +21,24 @@ static void prepare_nodes(struct vertex *vertex, const struct quadrature *grid, 
     vertex->weight = REALS(axis->count);
     for (size_t q = 0; q < axis->count; q++)
         vertex->weight[q] = (real)node_weight(axis, q);
+}
+
+/* Its error is too great for double precision. A knot costs as much as a row, so it must have fewer. */
+static void prepare_interpolant(const struct pass *pass, struct vertex *vertex, struct arena *arena)
+{
+    size_t columns = vertex->node->columns.count,
+           knots = MIN(vertex->node->rows / (pass->layout->class_start ? pass->model->classes : 1) / 2,
+                       MAX_INTERPOLANT_KNOTS);
+    if (!columns || sizeof(real) == sizeof(double))
+        return;
+    size_t rows = knots + GRID_MULTIPLE;
+    struct interpolant own = {.room = knots,
+                              .slope = REALS(columns),
+                              REALS(columns),
+                              REALS(rows * vertex->width),
+                              REALS(rows),
+                              REALS(rows * vertex->parent_width)};
+    vertex->interpolant = ARENA_COPY(arena, &own, 1);
 }
 
 static void prepare_vertex(const struct pass *pass, struct vertex *vertex, const struct quadrature *grid,
@@ -43,6 +58,7 @@ static void prepare_vertex(const struct pass *pass, struct vertex *vertex, const
     vertex->predictor = REALS(vertex->width);
     vertex->predictor_gradient = REALS(vertex->width);
     vertex->table = REALS(vertex->node->own.sums.entries * vertex->width);
+    prepare_interpolant(pass, vertex, arena);
     if (vertex->junction != JUNCTION_KERNEL)
         return;
     size_t size = vertex->width * vertex->parent_width;
@@ -89,6 +105,11 @@ static void prepare_work(const struct pass *pass, const struct vertex *vertex, s
     work->kernel_gradient =
         vertex->junction == JUNCTION_KERNEL ? REALS(vertex->width * vertex->parent_width) : NULL;
     work->factor = ARENA_NEW(arena, struct factor, node->children);
+    if (!vertex->interpolant)
+        return;
+    work->placing = ARENA_NEW(arena, struct placing, 1);
+    work->knot_ratio = REALS((vertex->interpolant->room + GRID_MULTIPLE) * vertex->parent_width);
+    work->by_column = REALS(2 * node->columns.count * LANES);
 }
 
 /* Rough counts of arithmetic decide whether threads pay, and how many shards do. */
@@ -107,6 +128,9 @@ static void choose_shards(struct pass *pass, const struct quadrature *grid)
         linked += pass->joint ? 150 : 0;
         double cost = width * (4.0 * (double)node->own.sums.start[node->rows] +
                                rows * (20 + linked + 3.0 * (double)node->children));
+        if (vertex->interpolant)
+            cost = rows * (2.0 * (double)node->columns.count + 20.0 * (double)vertex->parent_width + 100) +
+                   100 * width * (20 + linked);
         *(node->shared ? &ahead : &by_patterns) += cost;
         ahead += 10 * width * (double)node->own.sums.entries;
         for_each_shard +=

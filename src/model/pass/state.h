@@ -13,6 +13,20 @@ enum junction {
     JUNCTION_SPECIFIC, /* a bifactor group, whose grid is its own crossed with the general one */
 };
 
+/* See interpolation.h. */
+struct interpolant {
+    size_t knots, room; /* with no knots, the pass in hand does without it */
+    real low, step;
+    real *slope, *intercept;       /* by column */
+    real *value, *shift, *message; /* by knot, as in shard_rows */
+};
+
+/* Where a batch of patterns lies among the knots. Rates are derivatives by the weighted score. */
+struct placing {
+    real weight[4][BATCH], rate[4][BATCH], shift_rate[BATCH];
+    int32_t knot[BATCH];
+};
+
 /* One trait in one class. */
 struct vertex {
     const struct node *node;
@@ -28,6 +42,7 @@ struct vertex {
     real *table;    /* by entry, then node: log probabilities */
     real *kernel, *kernel_by_parent, *kernel_by_mean, *kernel_by_variance;
     real *predictor, *predictor_gradient;
+    struct interpolant *interpolant; /* or NULL */
 
     struct shard_rows *work;  /* by shard */
     size_t first_shard;       /* that has any, and takes the others' totals */
@@ -48,6 +63,11 @@ struct shard_rows {
     real *plane;             /* likewise, on the second root of interaction.h; else NULL */
     real *counts, *kernel_gradient;
     struct factor *factor; /* by child */
+
+    /* With an interpolant. */
+    struct placing *placing;
+    real *knot_ratio; /* by knot, then node of the parent */
+    real *by_column;  /* a vector for each slope, and then for each intercept */
 };
 
 /* See propagation.h. The normal curve exp(shift x - precision x^2 / 2) that stands for a trait's answers. */
@@ -125,6 +145,23 @@ struct pass {
 struct batch {
     size_t shard, first, count;
 };
+
+INLINE bool is_interpolated(const struct vertex *vertex)
+{
+    return vertex->interpolant && vertex->interpolant->knots;
+}
+
+INLINE size_t round_up(size_t count, size_t multiple)
+{
+    return (count + multiple - 1) / multiple * multiple;
+}
+
+/* The entries of its table that the pass in hand uses. */
+INLINE size_t entries_in_use(const struct vertex *vertex)
+{
+    const struct sums *sums = &vertex->node->own.sums;
+    return is_interpolated(vertex) ? sums->given : sums->entries;
+}
 
 INLINE struct vertex *vertex_of(const struct pass *pass, size_t class, size_t trait)
 {

@@ -66,7 +66,8 @@ static void build_table(const struct pass *pass, const struct vertex *vertex)
         for (size_t q = 0; q < width; q++)
             entry[q] = (real)score * vertex->theta[q];
     }
-    join_entries(&own->sums, vertex->table, width);
+    if (!is_interpolated(vertex))
+        join_entries(&own->sums, vertex->table, width);
 }
 
 static void pull_back_table(const struct pass *pass, struct vertex *vertex, real *counts)
@@ -75,7 +76,8 @@ static void pull_back_table(const struct pass *pass, struct vertex *vertex, real
     size_t width = vertex->width;
     if (own->items == 0)
         return;
-    split_counts(&own->sums, counts, width);
+    if (!is_interpolated(vertex))
+        split_counts(&own->sums, counts, width);
     real *derivative = vertex->predictor_gradient;
     /* The derivatives by theta gather in the first item's counts, once those are used up. */
     real *theta_gradient = counts;

@@ -4,13 +4,9 @@
  * grid. */
 #pragma once
 
-#include "model/pass/state.h"
+#include "model/pass/interpolation.h"
 
 #include <string.h>
-
-/* The coefficients of 1, t, t^2 and t^3 that each of four knots gives, between the middle two. */
-static const double LAGRANGE[4][4] = {
-    {0, -1.0 / 3, 0.5, -1.0 / 6}, {1, -0.5, -1, 0.5}, {0, 1, 0.5, -0.5}, {0, -1.0 / 6, 0, 1.0 / 6}};
 
 static double knot_score(const struct knots *knots, size_t k)
 {
