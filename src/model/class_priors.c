@@ -42,25 +42,26 @@ static void find_deviations(const struct model *model, enum parameter_kind kind,
 static double likeness(const struct model *model, enum parameter_kind kind, double sd, const double *value,
                        double *gradient)
 {
-    int version[MAX_CLASSES];
-    double deviation[MAX_CLASSES], shared[MAX_CLASSES] = {0}, count = 0, sum = 0;
+    size_t classes = model->classes, count = 0;
+    g_autofree int *version = g_new(int, model->parameters + classes);
+    g_autofree double *deviation = g_new(double, model->parameters);
+    double shared[MAX_CLASSES] = {0}, sum = 0;
     for (size_t p = 0; p < model->parameters; p++)
-        if (find_versions(model, p, kind, version)) {
-            find_deviations(model, kind, version, value, deviation);
-            for (size_t g = 0; g < model->classes; g++)
-                shared[g] += deviation[g];
+        if (model->parameter[p].kind == kind && find_versions(model, p, kind, version + count * classes)) {
+            find_deviations(model, kind, version + count * classes, value, deviation + count * classes);
+            for (size_t g = 0; g < classes; g++)
+                shared[g] += deviation[count * classes + g];
             count++;
         }
-    for (size_t p = 0; count > 0 && p < model->parameters; p++)
-        if (find_versions(model, p, kind, version)) {
-            find_deviations(model, kind, version, value, deviation);
-            for (size_t g = 0; g < model->classes; g++) {
-                double z = (deviation[g] - shared[g] / count) / sd;
-                sum -= z * z;
-                if (gradient)
-                    gradient[version[g]] -= 2 * z / sd / (kind == KIND_SLOPE ? value[version[g]] : 1);
-            }
+    for (size_t g = 0; count > 0 && g < classes; g++) {
+        double mean = shared[g] / (double)count;
+        for (size_t at = g; at < count * classes; at += classes) {
+            double z = (deviation[at] - mean) / sd;
+            sum -= z * z;
+            if (gradient)
+                gradient[version[at]] -= 2 * z / sd / (kind == KIND_SLOPE ? value[version[at]] : 1);
         }
+    }
     return sum;
 }
 
