@@ -1,4 +1,5 @@
 /* Priors that item parameters share, and posteriors with slopes and guessing against Stan's. */
+#include "estimate/mcmc/mcmc.h"
 #include "model/models.h"
 
 #include "data/formats/formats.h"
@@ -108,6 +109,25 @@ TEST(hierarchy_has_true_gradients_volumes_and_inverses)
 }
 
 /* With equal difficulties the SD's posterior reaches 0, where centred coordinates would diverge. */
+static bool is_pooled(const char *design, const char *options)
+{
+    struct result *data = operate("simulate", "3pl", NULL, NULL, design);
+    g_autofree char *all = g_strconcat("model=3pl warmup=0 draws=4 chains=1 seed=1 ", options, NULL);
+    const struct mcmc *run = result_component(operate("mcmc", NULL, data, NULL, all), "run");
+    return prior_is_estimated(&run->model->prior[KIND_SLOPE]);
+}
+
+TEST(hierarchy_is_the_default_where_many_items_share_their_guessing)
+{
+    const char *many = "structure=higher-order subtests=3 items=10 persons=200 seed=1";
+    CHECK(is_pooled(many, "structure=higher-order"));
+    CHECK(!is_pooled(many, "structure=higher-order guessing=item"));
+    CHECK(!is_pooled(many, "structure=higher-order priors=paper"));
+    CHECK(!is_pooled(many, "structure=higher-order priors=slope=lognormal(0,1)"));
+    CHECK(
+        !is_pooled("structure=higher-order subtests=3 items=5 persons=200 seed=1", "structure=higher-order"));
+}
+
 TEST(hierarchy_has_no_funnel_and_is_saved_whole)
 {
     struct result *data =

@@ -6,6 +6,8 @@
 #include "model/distribution.h"
 #include "model/hierarchy.h"
 
+enum { MANY_ITEMS = 10 };
+
 static bool is_shared(const struct named_prior *named)
 {
     return prior_is_estimated(&named->prior) || (kind_is_difference(named->kind) && named->prior.family);
@@ -70,6 +72,26 @@ static void allow_opposed_items(struct model *model, const struct dataset *data)
         model->prior[KIND_SLOPE] = (struct prior){&prior_families[FAMILY_NORMAL], {0, 2.5}, PRIOR_ON_VALUE};
 }
 
+/* Guessing trades off against slope and difficulty. Where many items share it, the small pulls of a fixed
+ * prior on each of those add up, to more than its standard error. A prior whose centre and spread are
+ * estimated has no such pull. */
+static bool many_share_their_guessing(const struct model *model)
+{
+    size_t guessing[MAX_TRAITS] = {0}, most = 0;
+    for (const struct model_item *item = model->item; item < model->item + model->items; item++) {
+        guessing[item->trait] += item->type->guessing;
+        most = MAX(most, guessing[item->trait]);
+    }
+    return model->guessing_by_subtest && most >= MANY_ITEMS;
+}
+
+static void pool_items(struct model *model, const struct dataset *data)
+{
+    model->prior[KIND_SLOPE] = (struct prior){.family = &prior_families[FAMILY_HIERARCHICAL_POSITIVE]};
+    model->prior[KIND_DIFFICULTY] = (struct prior){.family = &prior_families[FAMILY_HIERARCHICAL]};
+    model->answers = count_answers(data, &model->arena);
+}
+
 /* A stated prior takes the place of all that the defaults say of the same thing. */
 static uint64_t class_priors_left(uint64_t stated)
 {
@@ -90,6 +112,9 @@ bool request_priors(const struct request *request, const struct dataset *data, s
     bool usual = model->bayesian && !as_first_released && set == PRIORS_DEFAULT;
     if (usual)
         allow_opposed_items(model, data);
+    if (usual && many_share_their_guessing(model) && prior_is_positive(&model->prior[KIND_SLOPE]) &&
+        !request_given(request, "item_predictors"))
+        pool_items(model, data);
     model->weak_priors = !model->bayesian && set != PRIORS_NONE;
     model->named_prior = ARENA_NEW(&model->arena, struct named_prior, g_strv_length((char **)word));
     bool speaks_of_difficulties = false;
