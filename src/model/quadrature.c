@@ -291,6 +291,21 @@ static size_t count_knots(const struct layout *layout, const double *cells, int 
     return FEWEST_NODES + (size_t)fmin(range / spacing, MAX_KNOTS);
 }
 
+static bool same_nodes(const struct nodes *a, const struct nodes *b)
+{
+    return a->count == b->count && a->low == b->low && a->step == b->step;
+}
+
+bool quadrature_is_same(const struct quadrature *grid, const struct quadrature *other,
+                        const struct model *model)
+{
+    bool same = grid->knots == other->knots && grid->points == other->points &&
+                same_nodes(&grid->intercept, &other->intercept);
+    for (size_t t = 0; t < model->traits; t++)
+        same &= same_nodes(&grid->axis[t], &other->axis[t]);
+    return same;
+}
+
 void quadrature_merge(struct quadrature *grid, const struct quadrature *other, const struct model *model)
 {
     grid->knots = MAX(grid->knots, other->knots);

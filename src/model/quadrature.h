@@ -52,6 +52,9 @@ struct nodes quadrature_next_level(const struct nodes *axis);
  * coarser. */
 void quadrature_plan(struct quadrature *grid, const struct layout *layout, const double *cells, int level);
 
+bool quadrature_is_same(const struct quadrature *grid, const struct quadrature *other,
+                        const struct model *model);
+
 /* Widens and refines `grid` until it covers `other` too. */
 void quadrature_merge(struct quadrature *grid, const struct quadrature *other, const struct model *model);
 

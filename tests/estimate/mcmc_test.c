@@ -67,7 +67,7 @@ static double log_gamma_density(G_GNUC_UNUSED void *context, const double *y, do
     return sum;
 }
 
-static void check_sampler(const struct sampler *sampler, double step_size, size_t length)
+static void check_sampler(const struct sampler *sampler, struct pace pace, size_t length)
 {
     SCRATCH(arena);
     double y[] = {0, 1, 3}, gradient[3], *draws = ARENA_NEW(&arena, double, 6 * length);
@@ -75,8 +75,7 @@ static void check_sampler(const struct sampler *sampler, double step_size, size_
     struct random random = random_stream(1, 0);
     void *workspace = sampler->prepare(3, &arena);
     for (size_t n = 0; n < length; n++) {
-        sampler->move(workspace, &(struct density){3, log_gamma_density, NULL}, step_size, &random,
-                      &position);
+        sampler->move(workspace, &(struct density){3, log_gamma_density, NULL}, pace, &random, &position);
         for (size_t i = 0; i < 3; i++) {
             draws[2 * i * length + n] = exp(y[i]);
             draws[(2 * i + 1) * length + n] = pow(exp(y[i]) - SHAPES[i], 2);
@@ -93,8 +92,10 @@ static void check_sampler(const struct sampler *sampler, double step_size, size_
 
 TEST(both_samplers_reach_a_known_distribution)
 {
-    check_sampler(&sampler_nuts, 0.45, 30000);
-    check_sampler(&sampler_metropolis, 0.5, 150000);
+    check_sampler(&sampler_nuts, (struct pace){0.45, LENGTH_BY_TREE}, 30000);
+    check_sampler(&sampler_nuts, (struct pace){0.45, LENGTH_QUARTER_PERIOD}, 30000);
+    check_sampler(&sampler_nuts, (struct pace){0.45, LENGTH_AT_RANDOM}, 30000);
+    check_sampler(&sampler_metropolis, (struct pace){.step_size = 0.5}, 150000);
 }
 
 static double log_determinant(double *matrix, size_t size)

@@ -142,6 +142,40 @@ static struct mcmc *fresh_run(struct result *finished)
                     (struct mcmc_settings){&sampler_nuts, 2, 40, 1000, true, 1, .may_warm_again = true});
 }
 
+static struct diagnostics steepest_slope_on(struct result *start, const struct nodes *axis, bool corrected)
+{
+    const struct mcmc *first = result_component(start, "run");
+    struct mcmc *run = mcmc_new(first->search, (struct mcmc_settings){&sampler_nuts, 2, 0, 1500, .seed = 1});
+    run->grid.axis[0] = axis ? *axis : run->grid.axis[0];
+    if (!corrected)
+        run->exact_grid = run->grid;
+    for (size_t c = 0; c < 2; c++) {
+        markov_chain_use_grid(run->markov[c], run->layout, &run->grid);
+        run->markov[c]->walk.pace.step_size = 0.7;
+    }
+    while (mcmc_step(run, 0))
+        ;
+    struct chains *chains = mcmc_look(run, true);
+    size_t p = 0;
+    while (!g_str_equal(chains->names[p], "a[item3]"))
+        p++;
+    struct diagnostics found = chains->diagnostics[p];
+    chains_free(chains);
+    mcmc_free(run);
+    return found;
+}
+
+TEST(posterior_draws_on_a_coarse_grid_are_corrected_to_the_fine_one)
+{
+    struct result *start = operate_on("mcmc", "lsat7", "model=2pl warmup=0 draws=4 seed=1");
+    const struct nodes coarse = {8, -5.95, 1.7};
+    struct diagnostics fine = steepest_slope_on(start, NULL, false),
+                       wrong = steepest_slope_on(start, &coarse, false),
+                       mended = steepest_slope_on(start, &coarse, true);
+    CHECK(fabs(wrong.mean - fine.mean) > 6 * hypot(mended.mcse, fine.mcse));
+    CHECK_NEAR(mended.mean, fine.mean, 3.5 * hypot(mended.mcse, fine.mcse));
+}
+
 TEST(posterior_chain_that_loses_a_class_early_starts_again)
 {
     struct mcmc *run =
@@ -166,7 +200,7 @@ TEST(posterior_draws_that_diverge_bring_a_second_warmup_with_shorter_steps)
         mcmc_step(run, 0);
     double acceptance = run->acceptance;
     for (size_t c = 0; c < 2; c++)
-        run->markov[c]->walk.step_size = 20;
+        run->markov[c]->walk.pace = (struct pace){20, LENGTH_BY_TREE};
     while (mcmc_step(run, 0))
         ;
     struct chains *chains = mcmc_look(run, true);

@@ -125,8 +125,9 @@ TEST(trees_of_tiny_steps_are_counted_as_saturated)
     struct chain_status status;
     struct chains chains = {.count = 1, .iterations = 10, .status = &status, .draws = draws_new(1, 1, 10)};
     for (size_t i = 0; i < chains.iterations; i++) {
-        struct transition move = sampler_nuts.move(workspace, &(struct density){1, standard_normal, NULL},
-                                                   i < 3 ? 1e-6 : 1, &random, &position);
+        struct transition move =
+            sampler_nuts.move(workspace, &(struct density){1, standard_normal, NULL},
+                              (struct pace){i < 3 ? 1e-6 : 1, LENGTH_BY_TREE}, &random, &position);
         draws_put(chains.draws, 0, i, false, &y);
         draws_put_sampler(chains.draws, 0, i,
                           (double[]){position.log_density, move.diverged, move.depth, move.energy});

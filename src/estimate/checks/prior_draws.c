@@ -51,12 +51,13 @@ static void draw_stream(void *context, size_t stream)
     struct random random = random_stream(1, stream);
     double step_size = 0.1;
     for (int i = 0; i < WARMUP && !pool_called_off(); i++) {
-        struct transition move = sampler_nuts.move(workspace, &density, step_size, &random, &position);
+        struct transition move =
+            sampler_nuts.move(workspace, &density, (struct pace){.step_size = step_size}, &random, &position);
         step_size *= exp(3 * (move.acceptance - 0.9) / sqrt(i + 1));
     }
     for (size_t d = stream; d < drawing->count && !pool_called_off(); d += STREAMS) {
         for (int i = 0; i < THINNING; i++)
-            sampler_nuts.move(workspace, &density, step_size, &random, &position);
+            sampler_nuts.move(workspace, &density, (struct pace){.step_size = step_size}, &random, &position);
         point_move(&objective->point, position.y);
         memcpy(drawing->value + d * model->parameters, objective->point.value,
                model->parameters * sizeof(double));

@@ -9,10 +9,10 @@
 #include <math.h>
 #include <string.h>
 
-enum { AT_ONCE = 2, MAX_ITERATIONS = 200, STAGES = 10 };
+enum { AT_ONCE = 2, MAX_ITERATIONS = 200, STAGES = 6 };
 
 /* Of NUTS's own step. A jump has one try, so its error in energy must be smaller. */
-static const double STEP_FRACTION = 0.45;
+static const double STEP_FRACTION = 0.65;
 
 /* In log weight: how far below the heaviest a mode is still proposed. */
 static const double NEGLIGIBLE = 8;
@@ -106,8 +106,8 @@ static void approximate(void *context, size_t index)
     swapped.from[1] = 0;
     if (k >= jumps->modes.count)
         relabel(model, swapped, cells);
-    struct markov_chain *markov =
-        markov_chain_new(source->sampler, source->metric, source->reparam, (struct random){{0}});
+    struct markov_chain *markov = markov_chain_new(source->sampler, source->metric, source->skew,
+                                                   source->reparam, (struct random){{0}});
     markov_chain_use_grid(markov, source->objective->target.layout, jumps->grid);
     markov_chain_go_to(markov, cells);
     find_peak(markov);
@@ -205,7 +205,7 @@ static bool kick(struct bridge *bridge, const struct component *component, doubl
 static bool cross(struct bridge *bridge, const struct component *from, const struct component *to)
 {
     size_t size = from->normal.size;
-    double step = STEP_FRACTION * fmin(bridge->markov->walk.step_size, 1);
+    double step = STEP_FRACTION * fmin(bridge->markov->walk.pace.step_size, 1);
     metric_pull_back(&from->normal, bridge->markov->position.gradient, bridge->force, bridge->markov->spare);
     vector_add(bridge->momentum, step / 2, bridge->force, size);
     for (int stage = 1; stage < STAGES; stage++) {
@@ -241,8 +241,8 @@ void jumps_attempt(const struct jumps *jumps, struct markov_chain *markov)
     if (!crossed || owner_of(jumps, bridge.position.y) != to ||
         !(log(random_uniform(random)) < after - before))
         return;
-    memcpy(position->y, bridge.position.y, size * sizeof(double));
-    memcpy(position->gradient, bridge.position.gradient, size * sizeof(double));
-    position->log_density = bridge.position.log_density;
-    markov->walk.totals.jumps++;
+    markov_chain_begin_move(markov);
+    position_copy(position, &bridge.position, size);
+    markov_chain_end_move(markov);
+    markov->walk.totals.jumps += *position->y == *bridge.position.y;
 }

@@ -3,19 +3,25 @@
 #include <math.h>
 #include <string.h>
 
+static const double LONGEST_NORMAL_STEP = 1.3;
+
 struct markov_chain *markov_chain_new(const struct sampler *sampler, const struct metric *metric,
-                                      const struct reparameterization *reparam, struct random random)
+                                      const struct skew *skew, const struct reparameterization *reparam,
+                                      struct random random)
 {
     size_t size = metric->size;
     struct markov_chain *markov = g_new(struct markov_chain, 1);
     struct arena *arena = &markov->arena;
     *markov = (struct markov_chain){.sampler = sampler,
                                     .metric = metric,
+                                    .skew = skew,
                                     .reparam = reparam,
-                                    .walk = {random, sampler->first_step_size(size)}};
+                                    .walk = {random, {sampler->first_step_size(size)}}};
     markov->position = (struct position){ARENA_NEW(arena, double, size), ARENA_NEW(arena, double, size), 0};
+    markov->before = (struct position){ARENA_NEW(arena, double, size), ARENA_NEW(arena, double, size), 0};
     markov->window = window_new(size, arena);
     markov->workspace = sampler->prepare(size, arena);
+    markov->y = ARENA_NEW(arena, double, size);
     markov->straight = ARENA_NEW(arena, double, size);
     markov->unbent = ARENA_NEW(arena, double, size);
     markov->x = ARENA_NEW(arena, double, size);
@@ -30,6 +36,7 @@ void markov_chain_free(struct markov_chain *markov)
     if (!markov)
         return;
     objective_free(markov->objective);
+    objective_free(markov->exact);
     arena_clear(&markov->arena);
     g_free(markov);
 }
@@ -37,17 +44,17 @@ void markov_chain_free(struct markov_chain *markov)
 /* Sets `x`, and returns the log determinant of the way there. */
 static double find_coordinates(struct markov_chain *markov, const double *y)
 {
-    metric_to_model(markov->metric, y, markov->straight, markov->spare);
-    return reparam_apply(markov->reparam, markov->straight, markov->unbent, markov->x);
+    double log_volume = skew_apply(markov->skew, markov->metric->size, y, markov->y);
+    metric_to_model(markov->metric, markov->y, markov->straight, markov->spare);
+    return log_volume + reparam_apply(markov->reparam, markov->straight, markov->unbent, markov->x);
 }
 
-static double log_density(void *context, const double *y, double *gradient)
+static double density_by(struct markov_chain *markov, struct objective *objective, const double *y,
+                         double *gradient)
 {
-    struct markov_chain *markov = context;
     double value = find_coordinates(markov, y);
     size_t spares = markov->reparam->spares;
-    value +=
-        objective_at(markov->objective, markov->x + spares, gradient ? markov->x_gradient + spares : NULL);
+    value += objective_at(objective, markov->x + spares, gradient ? markov->x_gradient + spares : NULL);
     for (size_t s = 0; s < spares; s++) {
         value -= markov->x[s] * markov->x[s] / 2;
         markov->x_gradient[s] = -markov->x[s];
@@ -55,8 +62,15 @@ static double log_density(void *context, const double *y, double *gradient)
     if (gradient) {
         reparam_pull_back(markov->reparam, markov->straight, markov->unbent, markov->x_gradient);
         metric_pull_back(markov->metric, markov->x_gradient, gradient, markov->spare);
+        skew_pull_back(markov->skew, markov->metric->size, markov->y, gradient);
     }
     return isfinite(value) ? value : -INFINITY;
+}
+
+static double log_density(void *context, const double *y, double *gradient)
+{
+    struct markov_chain *markov = context;
+    return density_by(markov, markov->objective, y, gradient);
 }
 
 static double evaluate(struct markov_chain *markov)
@@ -70,12 +84,42 @@ void markov_chain_use_grid(struct markov_chain *markov, const struct layout *lay
 {
     objective_free(markov->objective);
     markov->objective = objective_new(target_of(layout), grid, SINGLE_PRECISION);
+    g_clear_pointer(&markov->exact, objective_free);
     evaluate(markov);
+}
+
+void markov_chain_correct_to(struct markov_chain *markov, const struct quadrature *grid)
+{
+    objective_free(markov->exact);
+    markov->exact = objective_new(markov->objective->target, grid, SINGLE_PRECISION);
+    markov->exact_log_density = density_by(markov, markov->exact, markov->position.y, NULL);
+}
+
+void markov_chain_begin_move(struct markov_chain *markov)
+{
+    if (markov->exact)
+        position_copy(&markov->before, &markov->position, markov->metric->size);
+}
+
+double markov_chain_end_move(struct markov_chain *markov)
+{
+    struct position *position = &markov->position;
+    if (!markov->exact || *position->y == *markov->before.y)
+        return 1;
+    double exact = density_by(markov, markov->exact, position->y, NULL);
+    double chance = fmin(
+        exp((exact - position->log_density) - (markov->exact_log_density - markov->before.log_density)), 1);
+    if (random_uniform(&markov->walk.random) < chance)
+        markov->exact_log_density = exact;
+    else
+        position_copy(position, &markov->before, markov->metric->size);
+    return chance;
 }
 
 void markov_chain_follow_metric(struct markov_chain *markov)
 {
     metric_from_model(markov->metric, markov->straight, markov->position.y);
+    skew_invert(markov->skew, markov->metric->size, markov->position.y);
     evaluate(markov);
 }
 
@@ -115,12 +159,12 @@ void markov_chain_restart_tuning(struct markov_chain *markov)
     struct chain_state *walk = &markov->walk;
     memset(&walk->totals, 0, sizeof walk->totals);
     walk->tuning.iterations = walk->tuning.mean_shortfall = 0;
-    walk->tuning.centre = walk->tuning.log_average = log(walk->step_size);
+    walk->tuning.centre = walk->tuning.log_average = log(walk->pace.step_size);
 }
 
 void markov_chain_end_tuning(struct markov_chain *markov)
 {
-    markov->walk.step_size = exp(markov->walk.tuning.log_average);
+    markov->walk.pace.step_size = exp(markov->walk.tuning.log_average);
 }
 
 /* Dual averaging (Hoffman and Gelman 2014), more damped than theirs: the metric makes the first guess a
@@ -131,23 +175,39 @@ static void tune(struct chain_state *walk, double shortfall)
     double n = ++walk->tuning.iterations;
     walk->tuning.mean_shortfall += (shortfall - walk->tuning.mean_shortfall) / (n + delay);
     double log_step = walk->tuning.centre - sqrt(n) / damping * walk->tuning.mean_shortfall;
+    /* A quarter period takes no longer step than it needs, so nothing else would stop this one growing. */
+    if (walk->pace.length == LENGTH_QUARTER_PERIOD && log_step > log(LONGEST_NORMAL_STEP)) {
+        walk->tuning.mean_shortfall += (log_step - log(LONGEST_NORMAL_STEP)) * damping / sqrt(n);
+        log_step = log(LONGEST_NORMAL_STEP);
+    }
     walk->tuning.log_average += pow(n, -forgetting) * (log_step - walk->tuning.log_average);
-    walk->step_size = exp(log_step);
+    walk->pace.step_size = exp(log_step);
+}
+
+static void remember(struct markov_chain *markov)
+{
+    size_t size = markov->metric->size;
+    double *gradient = memcpy(markov->x_gradient, markov->position.gradient, size * sizeof *gradient);
+    skew_apply(markov->skew, size, markov->position.y, markov->y);
+    skew_push_forward(markov->skew, size, markov->y, gradient);
+    window_add(&markov->window, markov->y, gradient);
 }
 
 struct transition markov_chain_move(struct markov_chain *markov, double acceptance)
 {
     struct chain_state *walk = &markov->walk;
     struct density density = markov_chain_density(markov);
+    markov_chain_begin_move(markov);
     struct transition transition =
-        markov->sampler->move(markov->workspace, &density, walk->step_size, &walk->random, &markov->position);
+        markov->sampler->move(markov->workspace, &density, walk->pace, &walk->random, &markov->position);
+    transition.acceptance *= markov_chain_end_move(markov);
     walk->totals.iterations++;
     walk->totals.evaluations += transition.evaluations;
     walk->totals.acceptance += transition.acceptance;
     walk->totals.divergences += transition.diverged;
     if (acceptance > 0) {
         tune(walk, acceptance - transition.acceptance);
-        window_add(&markov->window, &markov->position);
+        remember(markov);
     }
     return transition;
 }

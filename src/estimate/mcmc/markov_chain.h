@@ -2,13 +2,14 @@
 #pragma once
 
 #include "estimate/mcmc/reparam.h"
+#include "estimate/mcmc/sampler.h"
 #include "estimate/mcmc/window.h"
 #include "estimate/objective.h"
 
 /* The part that is plain data. With the position, it is all that a chain needs to go on. */
 struct chain_state {
     struct random random;
-    double step_size;
+    struct pace pace;
     struct {
         double iterations, centre, mean_shortfall, log_average;
     } tuning;
@@ -22,25 +23,38 @@ struct markov_chain {
     struct arena arena;
     const struct sampler *sampler;
     const struct metric *metric;
+    const struct skew *skew; /* by coordinate, between the position and the metric */
     const struct reparameterization *reparam;
     struct objective *objective;
+    struct objective *exact; /* on a finer grid, by which each move is then accepted or refused; or NULL */
+    double exact_log_density;
+    struct position before;
     struct chain_state walk;
     struct position position;
     struct window window;
     void *workspace;
-    double *straight, *unbent, *x, *x_gradient;
+    double *y, *straight, *unbent, *x, *x_gradient;
     float *spare;
 };
 
 struct markov_chain *markov_chain_new(const struct sampler *sampler, const struct metric *metric,
-                                      const struct reparameterization *reparam, struct random random);
+                                      const struct skew *skew, const struct reparameterization *reparam,
+                                      struct random random);
 void markov_chain_free(struct markov_chain *markov);
 
 /* Needed at first, and whenever the grid or position.y is changed from outside. */
 void markov_chain_use_grid(struct markov_chain *markov, const struct layout *layout,
                            const struct quadrature *grid);
 
-/* Stays where `chain_point` last found it, though the metric has changed since. */
+/* Later moves are corrected to this finer grid, until the chain is given another of its own. */
+void markov_chain_correct_to(struct markov_chain *markov, const struct quadrature *grid);
+
+/* Any reversible move between these two calls samples the exact density (Liu's surrogate transitions, 2001).
+ * The second may undo it, and returns the chance that it would not. */
+void markov_chain_begin_move(struct markov_chain *markov);
+double markov_chain_end_move(struct markov_chain *markov);
+
+/* Stays where `markov_chain_point` last found it, though the metric has changed since. */
 void markov_chain_follow_metric(struct markov_chain *markov);
 
 /* The density that it samples, by `position.y`. */

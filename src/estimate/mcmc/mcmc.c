@@ -11,9 +11,13 @@
 #include <string.h>
 
 enum { LONGEST_SLICE = 5, FEWEST_DRAWS = 100, MAX_FRESH_WARMUPS = 2, FEWEST_DIVERGENCES = 8 };
-/* With at least this much warm-up in which to refine it, the grid starts coarser than the search's. */
+/* With at least this much warm-up in which to mend them, the grid starts coarser than the search's, and the
+ * trajectories start short. */
 enum { SPARING_WARMUP = 40 };
 static const double SLICE_SECONDS = 0.05;
+
+/* In effective draws for each one kept. Below this, longer trajectories pay for themselves. */
+static const double LEAST_EFFICIENCY = 0.1;
 
 static size_t max_iterations(struct mcmc_settings settings)
 {
@@ -37,6 +41,7 @@ static struct mcmc *allocate(const struct search *search, struct mcmc_settings s
     run->reference = ARENA_NEW(&run->arena, double, profile_size(run->model));
     run->reparam = reparam_new(run->model, search->mode, search->inverse_factor, !settings.first_coordinates,
                                &run->arena);
+    run->skew = ARENA_NEW(&run->arena, struct skew, run->reparam.size);
     run->design_effect = design_effect_new(search, &run->arena);
     run->next_check = settings.warmup + FEWEST_DRAWS;
     return run;
@@ -50,14 +55,17 @@ struct mcmc *mcmc_new(const struct search *search, struct mcmc_settings settings
     run->grid_level = search->solution.level;
     quadrature_plan(&run->grid, run->layout, search->solution.cell,
                     run->grid_level - (settings.warmup >= SPARING_WARMUP));
+    run->exact_grid = run->grid;
     run->metric = metric_new(run->reparam.size, run->reparam.spares, run->reparam.origin,
                              search->inverse_factor, &run->arena);
 
     run->modes = modes_of(search, &run->arena);
     profile_classes(run->model, search->solution.cell, run->reference);
     for (size_t c = 0; c < settings.chains; c++) {
-        run->markov[c] = markov_chain_new(settings.sampler, &run->metric, &run->reparam,
+        run->markov[c] = markov_chain_new(settings.sampler, &run->metric, run->skew, &run->reparam,
                                           random_stream(settings.seed, first_stream + c));
+        if (settings.sampler->uses_gradient && settings.warmup >= SPARING_WARMUP)
+            run->markov[c]->walk.pace.length = LENGTH_QUARTER_PERIOD;
         markov_chain_use_grid(run->markov[c], run->layout, &run->grid);
         markov_chain_scatter(run->markov[c], NULL, settings.scatter);
     }
@@ -132,8 +140,10 @@ struct mcmc *mcmc_extend(const struct mcmc *run, size_t draws)
     more->modes = run->modes;
     more->modes.cells = ARENA_COPY(&more->arena, run->modes.cells, MAX_MODES * run->model->cells);
     more->grid = run->grid;
+    more->exact_grid = run->exact_grid;
     more->grid_level = run->grid_level;
     more->metric = metric_copy(&run->metric, &more->arena);
+    memcpy(more->skew, run->skew, run->metric.size * sizeof *run->skew);
 
     more->iterations = more->inherited = run->iterations;
     more->warmup_start = run->warmup_start;
@@ -142,7 +152,7 @@ struct mcmc *mcmc_extend(const struct mcmc *run, size_t draws)
     for (size_t c = 0; c < settings.chains; c++) {
         const struct markov_chain *old = run->markov[c];
         struct markov_chain *markov = more->markov[c] =
-            markov_chain_new(settings.sampler, &more->metric, &more->reparam, old->walk.random);
+            markov_chain_new(settings.sampler, &more->metric, more->skew, &more->reparam, old->walk.random);
         markov->walk = old->walk;
         memcpy(markov->position.y, old->position.y, run->metric.size * sizeof(double));
         window_copy(&markov->window, &old->window);
@@ -171,10 +181,12 @@ static void advance_chain(void *context, size_t chain)
     struct markov_chain *markov = run->markov[chain];
     for (size_t i = run->iterations; i < run->iterations + run->slice; i++) {
         bool warming = i < run->settings.warmup;
-        if (run->jumps)
+        for (int attempt = 0; run->jumps && attempt <= (markov->walk.pace.length == LENGTH_AT_RANDOM);
+             attempt++)
             jumps_attempt(run->jumps, markov);
         struct transition move = markov_chain_move(markov, warming ? run->acceptance : 0);
-        const double columns[] = {[SAMPLER_LP] = markov->position.log_density,
+        const double columns[] = {[SAMPLER_LP] = markov->exact ? markov->exact_log_density
+                                                               : markov->position.log_density,
                                   [SAMPLER_DIVERGENT] = move.diverged,
                                   [SAMPLER_TREEDEPTH] = move.depth,
                                   [SAMPLER_ENERGY] = move.energy};
@@ -216,6 +228,11 @@ static struct progress_so_far so_far(const struct mcmc *run)
     return (struct progress_so_far){run->draws, run->settings.chains, run->settings.warmup, run->iterations};
 }
 
+static size_t check_interval(const struct mcmc *run)
+{
+    return MAX(25, (run->iterations - run->settings.warmup) / 20);
+}
+
 /* More draws cannot cure divergences, but shorter steps may. */
 static bool needs_fresh_warmup(const struct mcmc *run)
 {
@@ -224,6 +241,15 @@ static bool needs_fresh_warmup(const struct mcmc *run)
         divergences += run->markov[c]->walk.totals.divergences;
     return run->settings.may_warm_again && run->fresh_warmups < MAX_FRESH_WARMUPS &&
            divergences >= FEWEST_DIVERGENCES && (double)divergences > DIVERGENCE_LIMIT * (double)draws;
+}
+
+/* Warm-up may have missed what is not normal. This is asked each time that the draws have doubled. */
+static bool moves_are_too_short(const struct mcmc *run)
+{
+    size_t kept = run->iterations - run->settings.warmup;
+    return (*run->markov)->walk.pace.length == LENGTH_QUARTER_PERIOD &&
+           g_bit_storage(kept) < g_bit_storage(kept + check_interval(run)) &&
+           monitor_efficiency(run->monitor, so_far(run)) < LEAST_EFFICIENCY;
 }
 
 /* The iteration at which it is expected to end. */
@@ -261,6 +287,10 @@ bool mcmc_step(struct mcmc *run, size_t last)
     if (!prepare_jumps(run))
         return true;
     bool warming = run->iterations < settings->warmup;
+    if (!warming && !quadrature_is_same(&run->grid, &run->exact_grid, run->model))
+        for (size_t c = 0; c < settings->chains; c++)
+            if (!run->markov[c]->exact)
+                markov_chain_correct_to(run->markov[c], &run->exact_grid);
     size_t end = settings->warmup + settings->draws;
     size_t pause = warming                     ? warmup_next_pause(run)
                    : settings->until_converged ? MIN(run->next_check, end)
@@ -284,7 +314,9 @@ bool mcmc_step(struct mcmc *run, size_t last)
         run->next_check = settings->warmup + FEWEST_DRAWS;
         return true;
     }
-    run->next_check += MAX(25, (run->iterations - settings->warmup) / 20);
+    if (moves_are_too_short(run))
+        warmup_set_length(run, LENGTH_AT_RANDOM);
+    run->next_check += check_interval(run);
     order_by_mean_share(run);
     return !monitor_converged(run->monitor, so_far(run));
 }
@@ -313,7 +345,7 @@ struct chains *mcmc_look(struct mcmc *run, bool final)
     for (size_t c = 0; c < chains->count; c++) {
         const struct chain_state *walk = &run->markov[c]->walk;
         double iterations = fmax((double)walk->totals.iterations, 1);
-        chains->status[c] = (struct chain_status){walk->step_size,
+        chains->status[c] = (struct chain_status){walk->pace.step_size,
                                                   walk->totals.acceptance / iterations,
                                                   (double)walk->totals.evaluations / iterations,
                                                   walk->totals.divergences,

@@ -24,9 +24,11 @@ struct mcmc {
     const struct search *search;
     const struct layout *layout;
     struct mcmc_settings settings;
-    struct quadrature grid;
+    struct quadrature grid;       /* on which the chains move */
+    struct quadrature exact_grid; /* the same or finer, to which their kept draws are corrected */
     int grid_level;
     struct metric metric;
+    struct skew *skew; /* by coordinate */
     struct reparameterization reparam;
     struct markov_chain **markov;
     struct modes modes;

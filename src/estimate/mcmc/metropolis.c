@@ -15,12 +15,12 @@ static void *prepare(size_t size, struct arena *arena)
     return ARENA_NEW(arena, double, size);
 }
 
-static struct transition move(void *workspace, const struct density *density, double step_size,
+static struct transition move(void *workspace, const struct density *density, struct pace pace,
                               struct random *random, struct position *position)
 {
     double *proposal = workspace;
     for (size_t i = 0; i < density->size; i++)
-        proposal[i] = position->y[i] + step_size * random_normal(random);
+        proposal[i] = position->y[i] + pace.step_size * random_normal(random);
     double log_density = density->at(density->context, proposal, NULL);
     double acceptance = fmin(exp(log_density - position->log_density), 1);
     if (random_uniform(random) < acceptance) {

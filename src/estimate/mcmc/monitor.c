@@ -94,6 +94,16 @@ bool monitor_converged(struct monitor *monitor, struct progress_so_far run)
     return passed == parameters;
 }
 
+double monitor_efficiency(const struct monitor *monitor, struct progress_so_far run)
+{
+    struct judge judge = judge_new(run, true);
+    double least = INFINITY;
+    for (size_t p = 0; p < monitor->model->parameters; p++)
+        least = fmin(least, diagnose(judge.diagnoser, collect(&judge, p, false)).ess_bulk);
+    judge_free(&judge);
+    return least / (double)(run.chains * judge.length);
+}
+
 struct review {
     struct progress_so_far run;
     bool exact;

@@ -23,7 +23,10 @@ void monitor_serialize(struct serializer io, struct monitor *monitor);
 /* Whether every parameter meets the rule. It depends on the draws alone. */
 bool monitor_converged(struct monitor *monitor, struct progress_so_far run);
 
-/* A guess at the iteration by which they will. */
+/* The least bulk ESS, as a part of the kept draws. */
+double monitor_efficiency(const struct monitor *monitor, struct progress_so_far run);
+
+/* A guess at the iteration by which the rule will be met. */
 size_t monitor_forecast(const struct monitor *monitor, struct progress_so_far run);
 
 /* All of a look but the chains' status and the verdict. */

@@ -95,14 +95,24 @@ static void serialize_draws(struct serializer io, const struct mcmc *run)
                     record_deferred(g_memdup2(&stock, sizeof stock), fill_stock, release_stock));
 }
 
+/* 0.1 kept only sums, so a warm-up that it began gathers its window anew. */
 static void serialize_window(struct serializer io, struct window *window)
 {
-    serialize_count(io, "count", &window->count, UINT32_MAX);
-    serialize_numbers(io, "sum", window->sum, window->size);
-    serialize_numbers(io, "square", window->square, window->size);
-    serialize_numbers(io, "gradient square", window->gradient_square, window->size);
-    serialize_numbers(io, "products", window->products, window->dense * window->dense);
-    serialize_numbers(io, "gradient products", window->gradient_products, window->dense * window->dense);
+    if (!serializer_has(io, "window draws", window->count > 0)) {
+        window->count = 0;
+        return;
+    }
+    if (serialize_count(io, "window count", &window->count, UINT32_MAX))
+        serialize_array(io, "window draws", FIELD_F32, window->draws, window_numbers(window));
+}
+
+static void serialize_skews(struct serializer io, struct skew *skew, size_t size)
+{
+    if (!serializer_has(io, "skews", true) ||
+        !serialize_finite(io, "skews", (double *)skew, size * sizeof *skew / sizeof(double)))
+        return;
+    for (const struct skew *own = skew; own < skew + size; own++)
+        serializer_require(io, fabs(own->lean) < 1 && own->scale >= 0, "skews");
 }
 
 static void serialize_walk(struct serializer io, struct chain_state *walk)
@@ -110,7 +120,11 @@ static void serialize_walk(struct serializer io, struct chain_state *walk)
     const uint64_t *state = walk->random.state;
     serialize_array(io, "random", FIELD_U64, walk->random.state, G_N_ELEMENTS(walk->random.state));
     serializer_require(io, state[0] | state[1] | state[2] | state[3], "random");
-    serialize_numbers(io, "step size", &walk->step_size, 1);
+    serialize_numbers(io, "step size", &walk->pace.step_size, 1);
+    size_t length = serializer_is_reading(io) ? LENGTH_BY_TREE : walk->pace.length;
+    if (serializer_has(io, "length", true))
+        serialize_count(io, "length", &length, LENGTHS - 1);
+    walk->pace.length = (enum length)length;
     serialize_numbers(io, "tuning iterations", &walk->tuning.iterations, 1);
     serialize_numbers(io, "tuning centre", &walk->tuning.centre, 1);
     serialize_numbers(io, "tuning shortfall", &walk->tuning.mean_shortfall, 1);
@@ -128,16 +142,14 @@ static void serialize_markov(struct serializer io, const struct mcmc *run, struc
 {
     if (serializer_is_reading(io)) {
         objective_free(markov->objective);
+        g_clear_pointer(&markov->exact, objective_free);
         markov->objective = objective_new(target_of(run->layout), &run->grid, SINGLE_PRECISION);
     }
     serialize_walk(io, &markov->walk);
     serialize_finite(io, "position", markov->position.y, run->metric.size);
     serialize_numbers(io, "gradient", markov->position.gradient, run->metric.size);
     serialize_numbers(io, "log density", &markov->position.log_density, 1);
-    if (serializer_has(io, "window", markov->window.count > 0))
-        serialize_window(serializer_part(io, "window"), &markov->window);
-    else if (serializer_is_reading(io))
-        window_clear(&markov->window);
+    serialize_window(io, &markov->window);
 }
 
 /* The lower triangle, by rows. */
@@ -175,11 +187,19 @@ bool mcmc_serialize(struct serializer io, struct mcmc *run)
     io = serializer_part(io, "run");
     if (!serialize_schedule(io, run) || !quadrature_serialize(io, &run->grid, &run->grid_level, run->model))
         return false;
+    if (!serializer_has(io, "exact", !quadrature_is_same(&run->grid, &run->exact_grid, run->model)))
+        run->exact_grid = run->grid;
+    else if (!quadrature_serialize(serializer_part(io, "exact"), &run->exact_grid, &run->grid_level,
+                                   run->model))
+        return false;
     serialize_metric(io, &run->metric);
+    serialize_skews(io, run->skew, run->metric.size);
     serialize_modes(io, run);
     serialize_numbers(io, "class profiles", run->reference, profile_size(run->model));
     for (size_t c = 0; c < run->settings.chains && serializer_ok(io); c++)
         serialize_markov(serializer_part(io, "chain %zu", c + 1), run, run->markov[c]);
+    for (size_t c = 1; c < run->settings.chains; c++)
+        serializer_require(io, run->markov[c]->window.count == (*run->markov)->window.count, "window count");
     monitor_serialize(io, run->monitor);
     serialize_draws(io, run);
     return serializer_ok(io);

@@ -14,5 +14,8 @@ bool warmup_has_settled(const struct mcmc *run);
 /* Does what is due now that the chains have reached a pause. */
 void warmup_pause(struct mcmc *run);
 
+/* For every chain. */
+void warmup_set_length(struct mcmc *run, enum length length);
+
 /* Drops the draws so far and warms up again, for longer and aiming at a higher acceptance. */
 void warmup_again(struct mcmc *run);

@@ -22,7 +22,8 @@ static const struct sampler *const samplers[] = {&sampler_nuts, &sampler_metropo
 
 const struct option mcmc_options[] = {
     {"sampler", OPTION_CHOICE, "nuts", .choices = (const char *const[]){"nuts", "metropolis", NULL},
-     .help = "NUTS follows the gradient. Metropolis is a random walk on the same posterior, to show what "
+     .help = "NUTS follows the gradient, with trees only where warm-up cannot tell how far to go. Metropolis "
+             "is a random walk on the same posterior, to show what "
              "slow mixing looks like."},
     {"chains", OPTION_INTEGER, "4", .least = 1, .most = 64,
      .help = "Independent chains, each from its own far-flung start."},
