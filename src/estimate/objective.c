@@ -105,9 +105,10 @@ double objective_at(struct objective *objective, const double *x, double *gradie
 {
     struct point *point = &objective->point;
     point_move(point, x);
-    objective->loglik = likelihood_pass(
-        objective->likelihood, point->cell,
-        &(struct findings){gradient ? point->cell_gradient : NULL, .loglik = objective->by_pattern});
+    objective->loglik =
+        likelihood_pass(objective->likelihood, point->cell,
+                        &(struct findings){gradient ? point->cell_gradient : NULL,
+                                           .loglik = objective->by_pattern, .rough = objective->rough});
     return objective_complete(objective, x, gradient);
 }
 

@@ -42,6 +42,7 @@ struct objective {
     struct likelihood *likelihood;
     size_t walls;
     struct wall *wall;  /* the coordinates that have one */
+    bool rough;         /* may be set: see struct findings */
     double noise;       /* how far rounding may move the value, relative to its size */
     double *by_pattern; /* if the caller sets this, each pattern's log-likelihood */
 

@@ -65,6 +65,7 @@ static void use_grid(struct optimizer *optimizer, const struct quadrature *grid)
     objective_free(optimizer->objective);
     optimizer->objective =
         objective_new(optimizer->target, grid, optimizer->exact ? DOUBLE_PRECISION : SINGLE_PRECISION);
+    optimizer->objective->rough = true;
     optimizer->lbfgs->problem.noise = optimizer->objective->noise;
     lbfgs_evaluate(optimizer->lbfgs);
     optimizer->highest = optimizer->lbfgs->value;

@@ -192,7 +192,7 @@ static const uint8_t *who_passed(struct layout *layout, const struct item *item,
     return passed;
 }
 
-/* Only a sampler can afford the error: a Hessian by differences would magnify it. */
+/* Only a sampler, and the search for its start, can afford the error. */
 static bool may_interpolate(const struct layout *layout, size_t trait, struct rows rows)
 {
     const struct model *model = layout->model;

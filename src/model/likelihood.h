@@ -37,6 +37,10 @@ struct findings {
     double *membership;    /* by pattern, then class */
     double *mean, *square; /* by pattern, then trait: posterior moments. Not with `gradient`. */
 
+    /* Allows the short cut of pass/interpolation.h, whose gradient is too rough to be differenced. Not with
+     * `mean`. */
+    bool rough;
+
     /* Only with `mean`, and `visit` only in double precision, which never takes a pass twice. */
     double *cross; /* likewise: the product of the trait and its parent, where a link joins them */
     void (*visit)(void *context, const struct grid_posterior *posterior); /* after the pattern's membership */

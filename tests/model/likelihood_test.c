@@ -268,7 +268,7 @@ static double pass_with(const struct pass_variant *variant, struct specimen *spe
 {
     *gradient = ARENA_NEW(&specimen->arena, double, specimen->model->cells);
     return variant->run(variant->prepare(layout, &specimen->grid, &specimen->arena), specimen->point.cell,
-                        &(struct findings){.gradient = *gradient});
+                        &(struct findings){.gradient = *gradient, .rough = true});
 }
 
 static void check_same_gradient(const struct model *model, const double *a, const double *b, double tolerance)

@@ -79,19 +79,25 @@ static double evaluate(struct markov_chain *markov)
     return position->log_density = log_density(markov, position->y, position->gradient);
 }
 
+static void replace_objective(struct objective **objective, const struct layout *layout,
+                              const struct quadrature *grid)
+{
+    objective_free(*objective);
+    *objective = objective_new(target_of(layout), grid, SINGLE_PRECISION);
+    (*objective)->rough = true;
+}
+
 void markov_chain_use_grid(struct markov_chain *markov, const struct layout *layout,
                            const struct quadrature *grid)
 {
-    objective_free(markov->objective);
-    markov->objective = objective_new(target_of(layout), grid, SINGLE_PRECISION);
+    replace_objective(&markov->objective, layout, grid);
     g_clear_pointer(&markov->exact, objective_free);
     evaluate(markov);
 }
 
 void markov_chain_correct_to(struct markov_chain *markov, const struct quadrature *grid)
 {
-    objective_free(markov->exact);
-    markov->exact = objective_new(markov->objective->target, grid, SINGLE_PRECISION);
+    replace_objective(&markov->exact, markov->objective->target.layout, grid);
     markov->exact_log_density = density_by(markov, markov->exact, markov->position.y, NULL);
 }
 

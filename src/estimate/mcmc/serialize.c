@@ -140,11 +140,8 @@ static void serialize_walk(struct serializer io, struct chain_state *walk)
 
 static void serialize_markov(struct serializer io, const struct mcmc *run, struct markov_chain *markov)
 {
-    if (serializer_is_reading(io)) {
-        objective_free(markov->objective);
-        g_clear_pointer(&markov->exact, objective_free);
-        markov->objective = objective_new(target_of(run->layout), &run->grid, SINGLE_PRECISION);
-    }
+    if (serializer_is_reading(io))
+        markov_chain_use_grid(markov, run->layout, &run->grid);
     serialize_walk(io, &markov->walk);
     serialize_finite(io, "position", markov->position.y, run->metric.size);
     serialize_numbers(io, "gradient", markov->position.gradient, run->metric.size);

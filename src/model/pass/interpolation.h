@@ -12,7 +12,7 @@
 static const double LAGRANGE[4][4] = {
     {0, -1.0 / 3, 0.5, -1.0 / 6}, {1, -0.5, -1, 0.5}, {0, 1, 0.5, -0.5}, {0, -1.0 / 6, 0, 1.0 / 6}};
 
-/* Leaves no knots if too many would be needed, or if the findings need each pattern's own row. */
+/* Leaves no knots if too many would be needed, or if the caller wants none. */
 static void place_interpolant(const struct pass *pass, const struct vertex *vertex)
 {
     const struct columns *columns = &vertex->node->columns;
@@ -30,7 +30,7 @@ static void place_interpolant(const struct pass *pass, const struct vertex *vert
                   extent_of(pass, vertex->class, vertex->trait).spread;
     double first = floor(low / step) - 2, knots = ceil(high / step) + 3 - first;
     own->knots =
-        knots <= (double)own->room && step > 1e-6 && step < 1e6 && !pass->findings->mean ? (size_t)knots : 0;
+        knots <= (double)own->room && step > 1e-6 && step < 1e6 && pass->findings->rough ? (size_t)knots : 0;
     own->low = (real)(first * step);
     own->step = (real)step;
 }
