@@ -35,7 +35,8 @@ struct recovery recovery_of(const struct result *fit_result, const struct result
     g_autofree double *cells = matched_truth(fit, truth);
     model_values_from_cells(fit->model, cells, value);
     struct recovery recovery = {0};
-    for (size_t p = 0; p < fit->model->parameters; p++) {
+    /* A simulation has no true values for the means and SDs of priors. */
+    for (size_t p = 0; p < fit->model->parameters - fit->model->hyperparameters; p++) {
         struct estimate estimate = fit_parameter(fit, p);
         double z = fabs(estimate.value - value[p]) / estimate.se;
         recovery.doubtful += isnan(z);
