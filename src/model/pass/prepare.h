@@ -26,12 +26,11 @@ static void prepare_nodes(struct vertex *vertex, const struct quadrature *grid, 
 /* Its error is too great for double precision. A knot costs as much as a row, so it must have fewer. */
 static void prepare_interpolant(const struct pass *pass, struct vertex *vertex, struct arena *arena)
 {
-    size_t columns = vertex->node->columns.count,
-           knots = MIN(vertex->node->rows / (pass->layout->class_start ? pass->model->classes : 1) / 2,
-                       MAX_INTERPOLANT_KNOTS);
+    size_t columns = vertex->node->columns.count;
     if (!columns || sizeof(real) == sizeof(double))
         return;
-    size_t rows = knots + GRID_MULTIPLE;
+    size_t groups = pass->layout->class_start ? pass->model->classes : 1;
+    size_t knots = MIN(vertex->node->rows / groups / 2, MAX_INTERPOLANT_KNOTS), rows = knots + GRID_MULTIPLE;
     struct interpolant own = {.room = knots,
                               .slope = REALS(columns),
                               REALS(columns),
