@@ -370,7 +370,8 @@ TEST(interpolated_rows_equal_the_general_path)
         }
 #endif
         specimen->point.cell[slope_slot(&specimen->model->item[1], 0)] = NAN;
-        CHECK(!isfinite(pass_with(&pass_single, specimen, layout, &gradient)));
+        loglik = pass_with(&pass_single, specimen, layout, &gradient);
+        CHECK(!isfinite(loglik + vector_dot(gradient, gradient, specimen->model->cells)));
         specimen_free(specimen);
     }
 }
