@@ -33,8 +33,9 @@ static size_t column_of(const char *reference)
 static void add_merged(struct reader *reader, const char *first)
 {
     const char *last = strchr(first, ':');
-    if (!last++)
+    if (!last)
         return;
+    last++;
     struct merged_range range = {
         strtoul(first + strspn(first, G_CSET_A_2_Z), NULL, 10) - 1, column_of(first) - 1,
         strtoul(last + strspn(last, G_CSET_A_2_Z), NULL, 10) - 1, column_of(last) - 1};
