@@ -15,8 +15,9 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wundef -Wvla -Wpointer-arith -Wwr
             -Wstrict-prototypes -Wmissing-prototypes -Wimplicit-fallthrough $(if $(WERROR),-Werror)
 
 release_FLAGS := -O2
-asan_FLAGS := -O2 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
-tsan_FLAGS := -O2 -fsanitize=thread
+# Reports need only line numbers, and tracking variables through the unrolled loops takes minutes.
+asan_FLAGS := -O2 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+tsan_FLAGS := -O2 -g1 -fsanitize=thread
 fuzz_FLAGS := $(asan_FLAGS) -fsanitize=fuzzer-no-link -w
 portable_FLAGS := -O2 -DPORTABLE
 arm64_FLAGS := -O2
@@ -81,7 +82,7 @@ ifneq ($(and $(filter x86_64-%,$(MACHINE)),$(filter-out portable,$(FLAVOUR))),)
 endif
 
 # Objects are made again when the command that makes them changes.
-COMMAND := $(filter-out -Werror -g -g0,$(CC) $(LANGUAGE) $(FLAGS))
+COMMAND := $(filter-out -Werror -g -g0 -g1,$(CC) $(LANGUAGE) $(FLAGS))
 $(OUT)/command: always
 	@mkdir -p $(@D)
 	@echo '$(subst ',,$(COMMAND))' >$@.new

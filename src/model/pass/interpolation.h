@@ -162,9 +162,8 @@ static void return_to_knots(const struct vertex *vertex, const struct shard_rows
         by_score[r] += sum_of(ratio + r * out, out);
 }
 
-/* Inlined into the recursion of pass_down, it is too large for the compiler to track under the sanitizers. */
-__attribute__((noinline)) static void interpolate_down(const struct pass *pass, const struct vertex *vertex,
-                                                       struct batch batch, const real *mass)
+static void interpolate_down(const struct pass *pass, const struct vertex *vertex, struct batch batch,
+                             const real *mass)
 {
     const struct columns *columns = &vertex->node->columns;
     const struct shard_rows *work = &vertex->work[batch.shard];
