@@ -167,8 +167,15 @@ void ledger_set_variables(struct ledger *ledger, GArray *variables)
 
 GArray *ledger_variables(struct ledger *ledger)
 {
+    GArray *copy = variables_new();
     pthread_mutex_lock(&ledger->lock);
-    GArray *variables = g_array_ref(ledger->variables);
+    for (size_t v = 0; v < ledger->variables->len; v++) {
+        struct variable own = g_array_index(ledger->variables, struct variable, v);
+        own = (struct variable){g_strdup(own.path), g_strdup(own.listed_as), g_strdup(own.origin),
+                                result_hold(own.result),
+                                own.provenance ? provenance_hold(own.provenance) : NULL};
+        g_array_append_val(copy, own);
+    }
     pthread_mutex_unlock(&ledger->lock);
-    return variables;
+    return copy;
 }

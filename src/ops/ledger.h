@@ -50,6 +50,7 @@ struct variable {
 /* Of struct variable, all of which it owns. It is not changed once it is shared. */
 GArray *variables_new(void);
 
-/* Both share the array by count. */
+/* The first shares the array by count. The second copies it, since TSan cannot follow GLib's counts between
+ * threads. */
 void ledger_set_variables(struct ledger *ledger, GArray *variables);
 GArray *ledger_variables(struct ledger *ledger);
