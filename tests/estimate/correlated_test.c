@@ -184,17 +184,17 @@ TEST(general_traits_that_restrict_nothing_give_the_correlated_fit)
 /* A higher-order model is a two-tier one whose items' two slopes keep one ratio in each group. */
 TEST(the_two_tier_structure_holds_the_model_that_made_the_answers)
 {
-    struct result *simulation = operate_on("simulate", "2pl",
+    struct result *simulation = operate_on("simulate", "graded",
                                            "structure=higher-order subtests=a/a1,a/a2,a/a3,b/b1,b/b2,b/b3 "
-                                           "items=5 persons=1500 slopes=1:2 seed=1");
-    const char *subtests = "model=2pl subtests=a/a1=a1*,a/a2=a2*,a/a3=a3*,b/b1=b1*,b/b2=b2*,b/b3=b3*";
+                                           "items=5 categories=5 persons=600 slopes=1:2 seed=1");
+    const char *subtests = "model=graded subtests=a/a1=a1*,a/a2=a2*,a/a3=a3*,b/b1=b1*,b/b2=b2*,b/b3=b3*";
     g_autofree char *tiers = g_strconcat("structure=two-tier ", subtests, NULL),
                     *orders = g_strconcat("structure=correlated ", subtests, NULL);
     struct result *fit = operate("fit", NULL, simulation, NULL, tiers),
                   *nested = operate("fit", NULL, simulation, NULL, orders);
     CHECK_CONTAINS(fit->title, "two-tier");
-    /* Two slopes and an intercept for each item, and the general traits' correlation. */
-    CHECK(summary_of(fit, "parameters") == 91 && summary_of(nested, "parameters") == 67);
+    /* Two slopes and four intercepts for each item, and the general traits' correlation. */
+    CHECK(summary_of(fit, "parameters") == 181 && summary_of(nested, "parameters") == 157);
     /* The middle 99% of chi-square on 24 degrees of freedom. */
     double ratio = 2 * (summary_of(fit, "loglik") - summary_of(nested, "loglik"));
     CHECK(ratio > 9.9 && ratio < 45.6);
